@@ -123,9 +123,10 @@ def test_bad_options_are_explained(job, options, message):
 
 
 @pytest.mark.parametrize("job", ["find_eddies", "warn_eddies", "replay_schedule", "next_schedule"])
-def test_inputs_are_checked_and_never_replaced(job, inbox):
+def test_inputs_are_checked_and_never_replaced(job, inbox, tmp_path):
+    (tmp_path / "out").symlink_to(inbox / "itp900grd0001.dat")
     with pytest.raises(clinecast.InputError, match="found the input"):
-        getattr(clinecast, job)(inbox, output=inbox / "itp900grd0001.dat")
+        getattr(clinecast, job)(inbox, output=tmp_path / "out")
     with pytest.raises(clinecast.InputError, match="no salinity"):
         getattr(clinecast, job)(drift(3, days=25).drop_vars("salinity"))
 

@@ -20,6 +20,7 @@ from clinecast.water.sites import Sites, Where
 from clinecast.water.transect import cut_transect
 from clinecast.write.atomic import check_output
 from clinecast.write.bellhop import Link, Sediment, companions, write_environment
+from clinecast.write.names import BELLHOP, output_path
 
 _DEFAULT_RANGE_KM = 10.0
 
@@ -60,7 +61,7 @@ def write_bellhop(
         salinity: Practical salinity to use where the input has none.
         **reading: As for `open_record`.
     """
-    path, bottom = Path(output).expanduser(), Sediment.parse(sediment)
+    path, bottom = output_path(output, BELLHOP), Sediment.parse(sediment)
     if path.suffix != ".env":
         raise InputError(f"{path}: expected a name ending in .env, which Bellhop looks for.")
     if to is not None and range_km is not None:

@@ -12,12 +12,13 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from clinecast.api.files import Destination, Input, Reading, input_paths, open_track
+from clinecast.api.files import Input, Reading, input_paths, open_track
 from clinecast.eddies.catalogue import HELD_DAYS, find_crossings
 from clinecast.eddies.label_list import deal_labels, read_label_list, with_edges
 from clinecast.eddies.labels import Buoy
 from clinecast.eddies.section import check_track
 from clinecast.errors import InputError
+from clinecast.paths import user_path
 from clinecast.progress import watched
 from clinecast.read.screen import find_repeats, screen_track
 from clinecast.read.sources import Paths, Source
@@ -66,18 +67,17 @@ def note_spacing(track: xr.Dataset) -> None:
 
 
 def check_outputs(
-    outputs: Sequence[Destination], tracks: Iterable[xr.Dataset], *read: object
+    outputs: Sequence[Path | None], tracks: Iterable[xr.Dataset], *read: object
 ) -> None:
-    """Refuse outputs that would replace the tracks' files, any other that is `read`, or a twin."""
+    """Refuse outputs that would replace the tracks' files, or any other that is `read`."""
     given_files = (path for track in tracks for path in input_paths(track))
-    names = {Path(output).name for output in outputs if output}
+    names = {output.name for output in outputs if output}
     taken = [path for path in given_files if not (path.name in names and _is_result(path))]
     for given in read:
         for one in given if isinstance(given, list | tuple) else [given]:
             taken += _matches(one) if isinstance(one, str | os.PathLike) else []
     for output in filter(None, outputs):
-        check_output(Path(output), [path for path in taken if not path.is_dir() or is_zarr(path)])
-        taken.append(Path(output))
+        check_output(output, [path for path in taken if not path.is_dir() or is_zarr(path)])
 
 
 def open_buoys(
@@ -130,7 +130,7 @@ def _is_result(path: Path) -> bool:
 
 
 def _matches(typed: str | os.PathLike[str]) -> list[Path]:
-    path = Path(typed).expanduser()
+    path = user_path(typed)
     return [path] if path.exists() else sorted(map(Path, glob.glob(str(path))))  # noqa: PTH207
 
 

@@ -8,6 +8,7 @@ from clinecast.api.eddies import find_eddies, warn_eddies
 from clinecast.api.files import convert_input
 from clinecast.api.forecast import make_forecast
 from clinecast.api.schedule import replay_schedule
+from clinecast.paths import user_path
 from clinecast.progress import watched
 from clinecast.simulate.drift import synthetic_drift
 from clinecast.simulate.sea import synthetic_sea
@@ -22,7 +23,7 @@ _JOBS: dict[str, tuple[Callable[..., object], str]] = {
 
 def run_demo(folder: str | os.PathLike[str] = "demo") -> list[Path]:
     """Write a synthetic sea and buoy to `folder`, run both jobs on them, and list the reports."""
-    folder = Path(folder).expanduser()
+    folder = user_path(folder)
     # Every name says "synthetic", so that none can be mistaken for, or replace, a real result.
     convert_input(synthetic_sea(seed=0), output=folder / "synthetic_sea.nc")
     buoy, _lenses = synthetic_drift(seed=0, hours_apart=6, lens_every_km=70)

@@ -3,7 +3,6 @@
 import logging
 import os
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any, Unpack
 
 import pandas as pd
@@ -17,7 +16,7 @@ from clinecast.api.buoys import (
     open_buoys,
     open_raw_track,
 )
-from clinecast.api.files import Destination, Input, Reading, open_track
+from clinecast.api.files import Input, Reading, open_track
 from clinecast.eddies.casts import Casts
 from clinecast.eddies.catalogue import find_crossings
 from clinecast.eddies.classifier import (
@@ -32,9 +31,11 @@ from clinecast.eddies.folds import split_buoys
 from clinecast.eddies.labels import OUTPUTS, Buoy
 from clinecast.eddies.scores import Warned, score_table, warn_buoy
 from clinecast.errors import InputError
+from clinecast.paths import user_path
 from clinecast.progress import watched
 from clinecast.simulate.label import is_synthetic
 from clinecast.write.atomic import atomic_output
+from clinecast.write.names import MODEL, ONNX, TABLE, Destination, output_path, output_paths
 from clinecast.write.table import write_table
 
 Model = EddyModel | str | os.PathLike[str] | None
@@ -51,19 +52,20 @@ def find_eddies(
     **reading: Unpack[Reading],
 ) -> pd.DataFrame:
     """A row for each eddy that the buoy crossed. Times are UTC, depths in m and chords in km."""
+    path, page = output_paths(output, TABLE, report)
     track = open_track(source, **reading)
-    check_outputs([output, report], [track])
+    check_outputs([path, page], [track])
     track = track.assign_attrs(platform=buoy_name(track))
     catalogue = find_crossings(track)
     note_spacing(track)
     crossings = catalogue.crossings.assign(buoy=track.platform)
     crossings.attrs = {"buoy": track.platform, "synthetic": is_synthetic(track.attrs)}
-    if output:
-        write_table(crossings, Path(output))
-    if report:
+    if path:
+        write_table(crossings, path)
+    if page:
         from clinecast.report.eddy_catalogue import write_catalogue_page
 
-        write_catalogue_page(Path(report), track, catalogue)
+        write_catalogue_page(page, track, catalogue)
     return crossings
 
 
@@ -81,9 +83,10 @@ def warn_eddies(
     one, and `p_near` of being within five days of a centre. Where `usable` is 0 the cast is a
     stub, and the answer rests on those before it.
     """
+    path, page = output_paths(output, TABLE, report)
     fitted = open_model(model)
     track = open_raw_track(source, **reading)
-    check_outputs([output, report], [track], model)
+    check_outputs([path, page], [track], model)
     usable = Casts.of(track).usable
     if not usable.any():
         raise InputError(
@@ -99,12 +102,12 @@ def warn_eddies(
         | {"profile": track.profile.values, "buoy": track.platform}
     )
     table.attrs = {"buoy": track.platform, "synthetic": is_synthetic(track.attrs)}
-    if output:
-        write_table(table, Path(output))
-    if report:
+    if path:
+        write_table(table, path)
+    if page:
         from clinecast.report.eddy_warning import write_warning_page
 
-        write_warning_page(Path(report), track, table, fitted)
+        write_warning_page(page, track, table, fitted)
     return table
 
 
@@ -123,17 +126,18 @@ def train_eddy_model(
 
     `sizes` takes any of width, layers, time_hidden, feature_hidden and dropout.
     """
+    path = output_path(output, MODEL)
     settings = _settings(model, epochs, sizes)
     buoys = open_buoys(sources, labels, **reading)
-    check_outputs([output], [buoy.track for buoy in buoys], labels)
+    check_outputs([path], [buoy.track for buoy in buoys], labels)
     if all(buoy.crossings.empty for buoy in buoys):
         raise InputError(
             f"{buoys[0].name}: expected crossings to learn from, found none. Add buoys or "
             "--labels, or keep to the shipped model."
         )
     fitted = fit_model(model, buoys, seed=seed, **settings)
-    if output:
-        with atomic_output(Path(output)) as draft:
+    if path:
+        with atomic_output(path) as draft:
             draft.write_bytes(fitted.to_bytes())
     return fitted
 
@@ -156,8 +160,9 @@ def evaluate_eddy_model(
     A model's name is trained afresh for each fold of whole buoys left out. A fitted model is scored
     as it is. By default that is the one in the package, or "tsmixer" if it has seen any of these.
     """
+    path, page = output_paths(output, TABLE, report)
     buoys = open_buoys(sources, labels, **reading)
-    check_outputs([output, report], [buoy.track for buoy in buoys], labels, model)
+    check_outputs([path, page], [buoy.track for buoy in buoys], labels, model)
     if model is None and len(buoys) > 1 and (epochs or sizes or _seen(load_model(), buoys)):
         model = DEFAULT
     warned: dict[str, list[Warned]] = {}
@@ -186,24 +191,25 @@ def evaluate_eddy_model(
     scores = score_table(warned, seed=seed)
     synthetic = any(is_synthetic(buoy.track.attrs) for buoy in buoys)
     scores.attrs = {"method": method, "synthetic": synthetic}
-    if output:
-        write_table(scores, Path(output))
-    if report:
+    if path:
+        write_table(scores, path)
+    if page:
         from clinecast.report.eddy_warning import write_scores_page
 
-        write_scores_page(Path(report), scores, warned)
+        write_scores_page(page, scores, warned)
     return scores
 
 
 def export_eddy_model(model: Model = None, *, output: Destination = None) -> bytes:
     """The warning, with its screening and inputs, as ONNX."""
+    path = output_path(output, ONNX)
     fitted = open_model(model)
-    check_outputs([output], [], model)
+    check_outputs([path], [], model)
     from clinecast.eddies.export import export_onnx
 
     contents = export_onnx(fitted)
-    if output:
-        with atomic_output(Path(output)) as draft:
+    if path:
+        with atomic_output(path) as draft:
             draft.write_bytes(contents)
     return contents
 
@@ -212,7 +218,7 @@ def open_model(model: Model) -> EddyModel:
     """The fitted model that `model` stands for."""
     if isinstance(model, EddyModel):
         return model
-    return load_model(None if model in (None, DEFAULT) else Path(str(model)))
+    return load_model(None if model is None or model == DEFAULT else user_path(model))
 
 
 def note_limits(model: EddyModel, track: xr.Dataset) -> None:

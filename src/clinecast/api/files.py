@@ -2,7 +2,6 @@
 
 import json
 import logging
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Unpack, cast
@@ -20,12 +19,12 @@ from clinecast.read.sources import Paths, Source, as_texts, find_sources
 from clinecast.record import average_steps, in_blocks, label, month_numbers, notes, with_note
 from clinecast.track import is_track
 from clinecast.write.atomic import check_output
+from clinecast.write.names import DATASET, PAGE, Destination, output_path, output_paths
 from clinecast.write.provenance import stamp
 
 __all__ = [
     "Input",
     "Reading",
-    "as_path",
     "convert_input",
     "input_paths",
     "inspect_input",
@@ -35,7 +34,6 @@ __all__ = [
 ]
 
 Input = xr.Dataset | pd.DataFrame | Sequence[pd.DataFrame] | Paths
-Destination = str | os.PathLike[str] | None
 _DATA_ENDINGS = (".nc", ".nc4", ".cdf", ".zarr")
 IN_MEMORY_BYTES = 256e6
 """Records up to this size are read at once, and never touch Dask."""
@@ -94,18 +92,14 @@ def input_paths(dataset: xr.Dataset) -> list[Path]:
     return list(dataset.encoding.get("paths", ()))
 
 
-def as_path(name: Destination) -> Path | None:
-    """Where to write. In Python no shell has expanded a "~"."""
-    return None if name is None else Path(name).expanduser()
-
-
 def inspect_input(source: Input, *, report: Destination = None, **reading: Unpack[Reading]) -> str:
     """Say what was understood, assumed and dropped; `report` is a page that shows it."""
     from clinecast.api.describe import describe
 
+    page = output_path(report, PAGE)
     dataset = _open(source, reading)
     dataset = _screened(dataset) if is_track(dataset) else dataset
-    if page := as_path(report):
+    if page:
         check_output(page, input_paths(dataset))
         _write_page(page, dataset)
     return describe(dataset)
@@ -125,14 +119,14 @@ def convert_input(
     """
     from clinecast.api.cluster import computing, write_result
 
+    path, page = output_paths(output, DATASET, report)
     dataset = open_input(source, **reading)
     paths = input_paths(dataset)
     result = stamp(dataset, dataset, "convert")
     # Lets a folder that holds both this file and its inputs be read without counting them twice.
     result.attrs["clinecast_inputs"] = json.dumps([path.name for path in paths[:20]])
-    path, page = as_path(output), as_path(report)
     if page:
-        check_output(page, [*paths, path] if path else paths)
+        check_output(page, paths)
     with computing(scheduler):
         if path:
             check_output(path, paths, result.nbytes)

@@ -7,7 +7,7 @@ import numpy as np
 import xarray as xr
 
 from clinecast.api.blocks import run_everywhere, scores_at
-from clinecast.api.files import Destination, Input, Reading, as_path
+from clinecast.api.files import Input, Reading
 from clinecast.api.forecasting import Model, Run, started
 from clinecast.errors import InputError
 from clinecast.forecast.models import DEFAULT_MODEL
@@ -23,6 +23,7 @@ from clinecast.forecast.result import as_forecast, labelled_scores
 from clinecast.water.clines import Bounds
 from clinecast.water.criteria import Criteria
 from clinecast.water.sites import Where
+from clinecast.write.names import DATASET, Destination, output_paths
 
 MOST_MEMBERS = 1000
 
@@ -63,7 +64,7 @@ def make_forecast(
     if not 0 <= members <= MOST_MEMBERS:
         raise InputError(f"--members: expected 0 to {MOST_MEMBERS}, found {members}.")
     criteria = Criteria(critical_gradient, bounds, isotherm)
-    path, page = as_path(output), as_path(report)
+    path, page = output_paths(output, DATASET, report)
     with started(source, reading, (path, page), model, seed, epochs, scheduler) as run:
         leads = checked_leads(horizon, run.steps, run.source)
         last = run.steps.count - 1

@@ -23,12 +23,12 @@ from clinecast.forecast.plan import SAMPLE_SERIES, observed_years, sample_places
 from clinecast.forecast.result import result_bytes
 from clinecast.forecast.steps import on_regular_steps
 from clinecast.forecast.trained import TrainedModel, Training
+from clinecast.paths import user_path
 from clinecast.record import label, notes, temperature_kind, variables, with_note
 from clinecast.water.criteria import Criteria
 from clinecast.water.layers import limits
 from clinecast.water.sites import Sites, Where
 from clinecast.write.atomic import check_output
-from clinecast.write.dataset import check_name
 from clinecast.write.provenance import stamp
 
 Model = str | os.PathLike[str] | TrainedModel
@@ -68,7 +68,7 @@ class Run:
             raise InputError("--epochs: expected a model's name, found a trained one. Give one.")
         if isinstance(model, TrainedModel):
             return model
-        path = Path(model).expanduser()
+        path = user_path(model)
         if not path.is_file():
             raise InputError(
                 f"{model}: expected a model file or one of {', '.join(MODELS)}, found neither."
@@ -92,7 +92,6 @@ class Run:
         """Refuse before the work if so many forecast steps would not fit."""
         size = result_bytes(self.record, forecasts, members)
         if output:
-            check_name(output)
             check_output(output, self.inputs, size)
         elif size > MOST_BYTES_IN_MEMORY:
             raise InputError(
@@ -219,11 +218,8 @@ def started(
     """A Run whose outputs have been checked; its scratch files last as long as the block."""
     with computing(scheduler), ExitStack() as exits:
         run = Run(open_record(source, chunked=False, **reading), model, seed, epochs, exits)
-        paths = [path for path in outputs if path]
-        for path in paths:
+        for path in filter(None, outputs):
             check_output(path, run.inputs)
-        if len({path.resolve() for path in paths}) < len(paths):
-            raise InputError(f"{paths[0]}: expected the report to have a name of its own.")
         yield run
 
 

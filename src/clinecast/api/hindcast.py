@@ -8,7 +8,7 @@ import numpy as np
 import xarray as xr
 
 from clinecast.api.blocks import run_everywhere
-from clinecast.api.files import Destination, Input, Reading, as_path
+from clinecast.api.files import Input, Reading
 from clinecast.api.forecasting import Model, Run, started
 from clinecast.errors import InputError
 from clinecast.forecast.models import DEFAULT_MODEL
@@ -17,6 +17,7 @@ from clinecast.forecast.result import as_hindcast, labelled_scores
 from clinecast.water.clines import Bounds
 from clinecast.water.criteria import Criteria
 from clinecast.water.sites import Where
+from clinecast.write.names import DATASET, Destination, output_paths
 
 
 def run_hindcast(
@@ -45,7 +46,7 @@ def run_hindcast(
     a grid is far larger than the input. The other arguments are those of `make_forecast`.
     """
     criteria = Criteria(critical_gradient, bounds, isotherm)
-    path, page = as_path(output), as_path(report)
+    path, page = output_paths(output, DATASET, report)
     if page and scores_only:
         raise InputError("A report draws the forecasts, so it cannot go with `scores_only`.")
     with started(source, reading, (path, page), model, seed, epochs, scheduler) as run:

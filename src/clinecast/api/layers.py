@@ -8,7 +8,7 @@ import numpy as np
 import xarray as xr
 
 from clinecast.api.cluster import computing, write_result
-from clinecast.api.files import Destination, Input, Reading, as_path, input_paths, open_input
+from clinecast.api.files import Input, Reading, input_paths, open_input
 from clinecast.errors import InputError
 from clinecast.record import ATTRS, label, notes, with_note
 from clinecast.track import is_track
@@ -17,6 +17,7 @@ from clinecast.water.criteria import Criteria, checked_sea_floor
 from clinecast.water.layers import layers, limits
 from clinecast.water.sites import Sites, Where
 from clinecast.write.atomic import check_output
+from clinecast.write.names import DATASET, Destination, output_paths
 from clinecast.write.provenance import stamp
 
 
@@ -49,9 +50,7 @@ def compute_layers(
         **reading: As for `open_record`.
     """
     criteria = Criteria(critical_gradient, bounds, isotherm)
-    path, page = as_path(output), as_path(report)
-    if path and page and path.resolve() == page.resolve():
-        raise InputError(f"{path}: expected the report to have a name of its own.")
+    path, page = output_paths(output, DATASET, report)
     with computing(scheduler):
         water = open_input(source, **reading)
         inputs = input_paths(water)

@@ -3,7 +3,6 @@
 import json
 import math
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, Unpack
 
 import numpy as np
@@ -11,7 +10,7 @@ import pandas as pd
 
 from clinecast.api.buoys import Labels, check_outputs, open_buoys, open_raw_track
 from clinecast.api.eddies import Model, note_limits, open_model
-from clinecast.api.files import Destination, Input, Reading
+from clinecast.api.files import Input, Reading
 from clinecast.eddies.casts import Casts
 from clinecast.eddies.classifier import EddyModel
 from clinecast.eddies.mission import Mission, budget_for, next_order
@@ -21,6 +20,7 @@ from clinecast.read.dates import parse_dates
 from clinecast.read.screen import find_stubs
 from clinecast.simulate.label import is_synthetic
 from clinecast.write.atomic import atomic_output
+from clinecast.write.names import ORDER, TABLE, Destination, output_path, output_paths
 from clinecast.write.table import write_table
 
 REPLAY_SHARE = 1 / 3
@@ -46,10 +46,11 @@ def replay_schedule(
     `attrs["comparison"]` sets it beside a fixed schedule of the same cost and an oracle, on the
     catalogue's crossings or those in `labels`. `Mission` lists the budget's options.
     """
+    path, page = output_paths(output, TABLE, report)
     mission, reading = _split(options)
     fitted = open_model(model)
     (buoy,) = open_buoys(open_raw_track(source, **reading), labels, dates=reading.get("dates"))
-    check_outputs([output, report], [buoy.track], model, labels)
+    check_outputs([path, page], [buoy.track], model, labels)
     note_limits(fitted, buoy.track)
     # Samples taken while parked are no casts, and there is no choice to make about them.
     track = buoy.track.isel(profile=~find_stubs(buoy.track))
@@ -70,9 +71,9 @@ def replay_schedule(
         "buoy": buoy.name,
         "synthetic": is_synthetic(track.attrs),
     }
-    if output:
-        write_table(table, Path(output))
-    if report:
+    if path:
+        write_table(table, path)
+    if page:
         from clinecast.report.eddy_replay import write_replay_page
 
         curve = [comparison]
@@ -81,7 +82,7 @@ def replay_schedule(
             other = replace(budget, per_day=budget.per_day * factor, longest_hours=longest_hours)
             run = run_policy(casts, _answer(fitted), other)
             curve.append(compare_schedules(track, crossings, run, estimates=False))
-        write_replay_page(Path(report), track, crossings, taken, curve, budget, fitted)
+        write_replay_page(page, track, crossings, taken, curve, budget, fitted)
     return table
 
 
@@ -99,16 +100,17 @@ def next_schedule(
     It keeps no state and reads no clock: give `now` to have overdue casts noticed. `at_dbar` is
     where the profiler is; by default odd-numbered casts end at their top, as an ITP's do.
     """
+    path = output_path(output, ORDER)
     mission, reading = _split(options)
     fitted = open_model(model)
     track = open_raw_track(source, **reading)
-    check_outputs([output], [track], model)
+    check_outputs([path], [track], model)
     if at_dbar is not None and not 0 <= at_dbar < math.inf:
         raise InputError(f"--at: expected a pressure of 0 dbar or more, found {at_dbar}.")
     order = next_order(track, _answer(fitted), mission, _instant(now), at_dbar)
     order |= {"synthetic": is_synthetic(track.attrs)}
-    if output:
-        with atomic_output(Path(output)) as draft:
+    if path:
+        with atomic_output(path) as draft:
             draft.write_text(json.dumps(order, indent=2) + "\n")
     return order
 

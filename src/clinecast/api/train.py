@@ -5,12 +5,13 @@ from typing import Unpack
 
 import numpy as np
 
-from clinecast.api.files import Destination, Input, Reading, as_path
+from clinecast.api.files import Input, Reading
 from clinecast.api.forecasting import started
 from clinecast.errors import InputError
 from clinecast.forecast.models import DEFAULT_MODEL, MODELS
 from clinecast.forecast.trained import TrainedModel
 from clinecast.write.atomic import atomic_output
+from clinecast.write.names import MODEL, Destination, output_path
 
 
 def train_forecaster(
@@ -34,7 +35,7 @@ def train_forecaster(
         raise InputError(f"--model: expected one of {', '.join(MODELS)}, found {model}.")
     if epochs is None:
         epochs = MODELS[model.lower()].saved_epochs
-    path = as_path(output)
+    path = output_path(output, MODEL)
     with started(source, reading, (path,), model, seed, epochs, scheduler) as run:
         last = run.steps.count - 1
         if train_until is not None:

@@ -14,6 +14,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from clinecast.errors import InputError
+from clinecast.paths import real_path, user_path
 from clinecast.zarr_store import ZARR_MARKERS, is_zarr
 
 MOST_UNPACKED_BYTES = 2_000_000_000
@@ -86,15 +87,17 @@ def find_sources(paths: Paths) -> list[Source]:
     for text in as_texts(paths):
         if "://" in text:
             raise InputError(f"{text}: expected a local file, found an address. Download it first.")
-        path = Path(os.path.expanduser(text))  # noqa: PTH111 - Path's version raises on "~$a.xlsx"
-        exists = bool(text) and os.path.exists(path)  # noqa: PTH110 - as for names too long
+        path = user_path(text)
+        exists = bool(text) and path.exists()
         matches = [path] if exists else sorted(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207
-        found = [file for match in matches for file in _files_in(match)] if text else []
+        found = [file for match in matches for file in _files_in(user_path(match))] if text else []
         if not found:
             problem = "an empty folder" if exists else "nothing by that name"
             raise InputError(f"{text}: expected data files, found {problem}. Check the path.")
         for file in found:
-            files.setdefault(file.resolve(), Source(str(file), file.absolute(), named=file == path))
+            files.setdefault(
+                real_path(file), Source(str(file), file.absolute(), named=file == path)
+            )
     if not files:
         raise InputError("expected at least one input, found none. Name a file or a folder.")
     budget = _Budget()
@@ -106,7 +109,7 @@ def _files_in(path: Path) -> Iterator[Path]:
         yield path
         return
     for child in sorted(path.iterdir()):
-        loops = child.is_symlink() and path.resolve().is_relative_to(child.resolve())
+        loops = child.is_symlink() and real_path(path).is_relative_to(real_path(child))
         if not _is_clutter(child.name) and not loops and (child.is_file() or child.is_dir()):
             yield from _files_in(child)
 

@@ -7,14 +7,15 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from clinecast.errors import InputError
+from clinecast.paths import real_path, user_path
 from clinecast.zarr_store import is_zarr
 
 
 def check_output(path: Path, inputs: Iterable[Path] = (), size_bytes: int = 0) -> None:
     """Refuse, before any work, an output that would replace an input or cannot be written."""
-    target = path.resolve()
+    target = real_path(user_path(path))
     for source in inputs:
-        source = source.resolve()
+        source = real_path(source)
         inside_store = is_zarr(source) and target.is_relative_to(source)
         same_file = target.exists() and source.exists() and target.samefile(source)
         if same_file or inside_store or source.is_relative_to(target):
@@ -39,7 +40,7 @@ def check_output(path: Path, inputs: Iterable[Path] = (), size_bytes: int = 0) -
 def atomic_output(path: Path) -> Iterator[Path]:
     """Give a scratch path to write a file or store to; it becomes `path` if the block succeeds."""
     check_output(path)
-    path = path.resolve()
+    path = real_path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".clinecast-", dir=path.parent) as folder:
         draft = Path(folder, path.name)

@@ -16,23 +16,15 @@ import numpy as np
 import xarray as xr
 from xarray.backends.netCDF4_ import NETCDF4_PYTHON_LOCK
 
-from clinecast.errors import InputError
 from clinecast.write.atomic import atomic_output, check_output
 from clinecast.write.cf import as_cf
 
 _CHUNK_BYTES = 4e6
 
 
-def check_name(path: Path) -> None:
-    """Refuse a name that promises a table or a page."""
-    if path.suffix.lower() in (".csv", ".txt", ".xlsx", ".json", ".html"):
-        raise InputError(f"{path}: expected a name that ends in .nc or .zarr. Choose one of those.")
-
-
 def write_dataset(dataset: xr.Dataset, path: str | os.PathLike[str]) -> None:
     """Write CF netCDF or, if `path` ends in .zarr, Zarr: whole or not at all."""
     path = Path(path)
-    check_name(path)
     check_output(path, size_bytes=dataset.nbytes)
     dataset = as_cf(dataset)
     lazy = [name for name, variable in dataset.variables.items() if variable.chunks is not None]
