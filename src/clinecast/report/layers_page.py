@@ -10,7 +10,16 @@ from matplotlib.figure import Figure
 from clinecast.record import month_numbers
 from clinecast.report.facts import evenly, render_result, shown_place, values_by_place
 from clinecast.report.maps import can_map, map_figure
-from clinecast.report.page import BLUE, GREEN, ORANGE, PURPLE, Section, figure_style, new_figure
+from clinecast.report.page import (
+    BLUE,
+    GREEN,
+    ORANGE,
+    PURPLE,
+    RED,
+    Section,
+    figure_style,
+    new_figure,
+)
 from clinecast.report.sections import FIELDS, month_label, section_figure
 from clinecast.water.layers import as_record
 from clinecast.water.sites import Sites, Where
@@ -21,6 +30,7 @@ _TABLE = {
     "thermocline_depth": "Thermocline depth (m)",
     "thermocline_span": "Span (m)",
     "thermocline_strength": "Strength (°C/m)",
+    "second_thermocline_depth": "Second step (m)",
     "mixed_layer_depth": "Mixed layer (m)",
     "sonic_layer_depth": "Surface duct (m)",
 }
@@ -95,6 +105,12 @@ def write_layers_page(
         critical = float(column["thermocline_critical_gradient"].max())
         median_m = float(column["thermocline_depth"].median())
         finding += f" of {critical:.2g} °C/m or more, at a median depth of {median_m:.3g} m"
+    second_m = column["second_thermocline_depth"].dropna("time")
+    if second_m.size:
+        finding += (
+            f". Profiles with a second step: {second_m.size:,}, at a median depth of "
+            f"{float(second_m.median()):.3g} m"
+        )
     sections = view.sections("temperature", "sound_speed")
     if column["time"].dtype.kind == "M":
         sections.append(
@@ -130,8 +146,13 @@ def _profile_figure(cast: xr.Dataset, names: tuple[str, ...]) -> Figure:
         axes.plot(profile, profile["depth"], "o-" if profile.size < 40 else "-", color=BLUE, ms=4)
         axes.set_xlabel(FIELDS[name][0])
         axes.locator_params(axis="x", nbins=5)
-    lines = {"mixed_layer_depth": (0, GREEN), "thermocline_depth": (0, ORANGE)}
-    for name, (panel, colour) in (lines | {"sonic_layer_depth": (-1, PURPLE)}).items():
+    lines = {
+        "mixed_layer_depth": (0, GREEN),
+        "thermocline_depth": (0, ORANGE),
+        "second_thermocline_depth": (0, RED),
+        "sonic_layer_depth": (-1, PURPLE),
+    }
+    for name, (panel, colour) in lines.items():
         if name in cast and cast[name] > 0:
             label = f"{name.replace('_', ' ')}, {float(cast[name]):.3g} m"
             panels[panel].axhline(float(cast[name]), color=colour, ls="--", label=label)

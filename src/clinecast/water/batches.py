@@ -83,11 +83,12 @@ def _of_temperature(
     degc: np.ndarray, depth_m: np.ndarray, sea_floor_m: np.ndarray, criteria: Criteria
 ) -> dict[str, np.ndarray]:
     profiles = close_gaps(degc, depth_m)
-    thermocline = criteria.cline(profiles, criteria.temperature, sea_floor_m)
+    thermocline, second_step = criteria.thermocline_steps(profiles, sea_floor_m)
     inversion = criteria.cline(_negated(profiles), criteria.temperature, sea_floor_m)
     mixed_m, throughout = mixed_layer(profiles, TEMPERATURE.least_change, either_way=True)
     return {
         **_named("thermocline", thermocline),
+        **_named("second_thermocline", second_step),
         **_named("inversion", inversion),
         "thermocline_present": presence(thermocline, profiles),
         "thermocline_critical_gradient": criteria.temperature.critical(sea_floor_m),

@@ -25,6 +25,28 @@ class Cline(NamedTuple):
     depth: np.ndarray
 
 
+class Intervals(NamedTuple):
+    """The water between levels, on (interval, profile). A run of `steep` intervals is a layer."""
+
+    profiles: Profiles
+    critical_per_m: np.ndarray
+    thickness_m: np.ndarray
+    gradient: np.ndarray
+    """Fall per metre; 0 below the last valid level."""
+    steep: np.ndarray
+    fallen: np.ndarray
+    """The fall from the top of each layer through this interval; 0 outside layers."""
+
+
+class Run(NamedTuple):
+    """Some neighbouring intervals of each profile, by level number."""
+
+    top: np.ndarray
+    bottom: np.ndarray
+    steepest: np.ndarray
+    fall: np.ndarray
+
+
 def find_cline(
     profiles: Profiles, critical_per_m: np.ndarray, least_fall: float, bounds: Bounds = "gradient"
 ) -> Cline:
@@ -34,6 +56,12 @@ def find_cline(
     fall under `least_fall` is noise. `strength` is fall / span, and `depth` the middle of the
     layer's steepest interval. `critical_per_m` is one value, or one for each profile.
     """
+    intervals = find_intervals(profiles, critical_per_m)
+    return measure(intervals, largest_layer(intervals, intervals.fallen), least_fall, bounds)
+
+
+def find_intervals(profiles: Profiles, critical_per_m: np.ndarray) -> Intervals:
+    """Mark where values fall with depth at the critical rate or faster."""
     values, depth_m = profiles
     critical_per_m = critical_per_m * (1 - _ROUNDING)
     thickness_m = depth_m[1:] - depth_m[:-1]
@@ -49,25 +77,36 @@ def find_cline(
     for level in range(1, len(fall)):
         fallen[level] += fallen[level - 1]
         fallen[level] *= inside[level]
-    largest = fallen.max(0)
-    found = largest >= least_fall * (1 - _ROUNDING)
-    end = first(fallen == largest)
-    levels = level_numbers(len(fall))
-    above_end = levels <= end
-    top, bottom = last(above_end > inside) + 1, end + 1
+    return Intervals(profiles, critical_per_m, thickness_m, fall / thickness_m, inside, fallen)
 
-    gradient = fall / thickness_m
-    in_layer = gradient * (above_end & (levels >= top))
-    steepest = first(in_layer == in_layer.max(0))
+
+def largest_layer(intervals: Intervals, fallen: np.ndarray) -> Run:
+    """The layer with the largest fall. `fallen` is that of `intervals`, 0 in layers to skip."""
+    largest = fallen.max(0)
+    end = first(fallen == largest)
+    levels = level_numbers(len(fallen))
+    above_end = levels <= end
+    top = last(above_end > intervals.steep) + 1
+    in_layer = intervals.gradient * (above_end & (levels >= top))
+    return Run(top, end + 1, first(in_layer == in_layer.max(0)), largest)
+
+
+def measure(intervals: Intervals, run: Run, least_fall: float, bounds: Bounds) -> Cline:
+    """The run in metres; NaN where it falls by less than `least_fall`."""
+    values, depth_m = intervals.profiles
+    top, bottom, steepest, fall = run
+    found = fall >= least_fall * (1 - _ROUNDING)
     if bounds == "curvature":
-        top, bottom = _curvature_points(profiles, gradient, top, bottom, steepest)
-        largest = at(values, top) - at(values, bottom)
-        found &= largest >= critical_per_m * (at(depth_m, bottom) - at(depth_m, top))
+        top, bottom = _curvature_points(
+            intervals.profiles, intervals.gradient, top, bottom, steepest
+        )
+        fall = at(values, top) - at(values, bottom)
+        found &= fall >= intervals.critical_per_m * (at(depth_m, bottom) - at(depth_m, top))
 
     blank = np.where(found, np.float32(0), np.float32("nan"))
     top_m, bottom_m = at(depth_m, top) + blank, at(depth_m, bottom) + blank
-    middle_m = at(depth_m[:-1] + thickness_m / 2, steepest) + blank
-    return Cline(top_m, bottom_m, bottom_m - top_m, largest / (bottom_m - top_m), middle_m)
+    middle_m = at(depth_m[:-1] + intervals.thickness_m / 2, steepest) + blank
+    return Cline(top_m, bottom_m, bottom_m - top_m, fall / (bottom_m - top_m), middle_m)
 
 
 def presence(cline: Cline, profiles: Profiles) -> np.ndarray:

@@ -9,6 +9,7 @@ import numpy as np
 from clinecast.errors import InputError
 from clinecast.water.clines import Bounds, Cline, find_cline
 from clinecast.water.profiles import Profiles
+from clinecast.water.steps import find_steps
 
 SHELF_DEPTH_M = 200.0
 
@@ -69,3 +70,8 @@ class Criteria:
     def cline(self, falling: Profiles, threshold: Threshold, sea_floor_m: np.ndarray) -> Cline:
         critical = threshold.critical(sea_floor_m)
         return find_cline(falling, critical, threshold.least_change, self.bounds)
+
+    def thermocline_steps(self, degc: Profiles, sea_floor_m: np.ndarray) -> tuple[Cline, Cline]:
+        """The thermocline, and its second step."""
+        critical = self.temperature.critical(sea_floor_m)
+        return find_steps(degc, critical, self.temperature.least_change, self.bounds)

@@ -28,6 +28,7 @@ def describe(criteria: Criteria, *, has_salinity: bool) -> Attributes:
         **_cline("thermocline", "K m-1", criteria.temperature, criteria),
         "thermocline_present": _flag("whether the profile has a thermocline", "absent present"),
         "thermocline_critical_gradient": _variable("critical gradient used here", "K m-1"),
+        **_cline("second_thermocline", "K m-1", criteria.temperature, criteria),
         **{name: inversion[name] for name in inversion if not name.endswith(("span", "depth"))},
         "temperature_gradient": _variable(
             "change of temperature with depth, from this level to the next valid one", "K m-1"
@@ -55,16 +56,17 @@ def describe(criteria: Criteria, *, has_salinity: bool) -> Attributes:
 
 
 def _cline(name: str, units: str, threshold: Threshold, criteria: Criteria) -> Attributes:
+    layer = name.replace("_", " ")
     rule = f"critical gradient {threshold.shelf_per_m:g} {units}"
     if threshold.shelf_per_m != threshold.ocean_per_m:
         rule += f" where the sea floor is known to lie within 200 m, else {threshold.ocean_per_m:g}"
-    comment = {"comment": f"{rule}; bounds by {criteria.bounds}; missing where there is no {name}"}
+    comment = {"comment": f"{rule}; bounds by {criteria.bounds}; missing where there is no {layer}"}
     return {
-        f"{name}_top": _variable(f"depth of the top of the {name}", "m") | comment,
-        f"{name}_bottom": _variable(f"depth of the bottom of the {name}", "m") | comment,
-        f"{name}_span": _variable(f"thickness of the {name}", "m") | comment,
-        f"{name}_strength": _variable(f"mean gradient across the {name}", units) | comment,
-        f"{name}_depth": _variable(f"depth of the steepest gradient in the {name}", "m") | comment,
+        f"{name}_top": _variable(f"depth of the top of the {layer}", "m") | comment,
+        f"{name}_bottom": _variable(f"depth of the bottom of the {layer}", "m") | comment,
+        f"{name}_span": _variable(f"thickness of the {layer}", "m") | comment,
+        f"{name}_strength": _variable(f"mean gradient across the {layer}", units) | comment,
+        f"{name}_depth": _variable(f"depth of the steepest gradient in the {layer}", "m") | comment,
     }
 
 
