@@ -15,6 +15,7 @@ from clinecast.errors import InputError
 from clinecast.read.dates import parse_dates
 from clinecast.record import label, usual_spacing_days, with_note
 from clinecast.simulate.label import is_synthetic
+from clinecast.water.deep_water import DeepWater
 from clinecast.water.layers import as_record
 from clinecast.water.sites import Sites, Where
 from clinecast.water.transect import cut_transect
@@ -41,6 +42,8 @@ def write_bellhop(
     run: str = "incoherent",
     member: int | None = None,
     salinity: float | None = None,
+    deep_water: Input | None = None,
+    extend: bool = False,
     **reading: Unpack[Reading],
 ) -> xr.Dataset:
     """Write Bellhop's .env, and for a path its .ssp and .bty; return the sound speed written.
@@ -59,7 +62,9 @@ def write_bellhop(
         run: "incoherent" transmission loss, or "arrivals".
         member: One of the profiles saved by `make_forecast(members=N)`, from 1, not the mean.
         salinity: Practical salinity to use where the input has none.
-        **reading: As for `open_record`.
+        deep_water: A deep cast or a climatology, in any format, to join below the profile.
+        extend: Make up water that is far from any sample, rather than refuse.
+        **reading: As for `open_record`. They apply to `source` alone.
     """
     path, bottom = output_path(output, BELLHOP), Sediment.parse(sediment)
     if path.suffix != ".env":
@@ -67,25 +72,29 @@ def write_bellhop(
     if to is not None and range_km is not None:
         raise InputError("Expected --to or --range, found both. A path sets its own range.")
     record = as_record(_open(source, member, reading))
+    deep = None if deep_water is None else as_record(open_input(deep_water, chunked=False))
+    inputs = [record] if deep is None else [record, deep]
     for name in (path, *(companions(path) if to is not None else ())):
-        check_output(name, input_paths(record))
+        check_output(name, [file for water in inputs for file in input_paths(water)])
 
     now = record.isel(time=_step(record, time))
     now.encoding["label"] = label(record)
     sites = Sites(now)
     ends = [sites.find(where) for where in ((at,) if to is None else (at, to))]
     floors_m = None if sea_floor is None else _numbers(sea_floor)
-    transect, notes = cut_transect(now, sites, ends, floors_m, salinity)
+    moment = now["time"].values if "time" in now.coords else None
+    below = None if deep is None else DeepWater(deep, moment, salinity)
+    transect, notes = cut_transect(now, sites, ends, floors_m, salinity, below, extend)
     if transect.is_path:
         range_km = transect.range_km[-1]
     depths_m = _numbers(source_depth), _numbers(receiver_depth)
     link = Link(frequency, *depths_m, _DEFAULT_RANGE_KM if range_km is None else range_km, run)
     link.check(transect)
 
-    when = str(now["time"].values)[:10] if "time" in now.coords else ""
+    when = "" if moment is None else str(moment)[:10]
     places = " to ".join(sites.name(end.place) for end in ends)
     words = (
-        "SYNTHETIC" * is_synthetic(record.attrs),
+        "SYNTHETIC" * any(is_synthetic(water.attrs) for water in inputs),
         when,
         f"member {member}" * bool(member),
         places,

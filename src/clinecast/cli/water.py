@@ -98,6 +98,13 @@ def bellhop(
     salinity: Annotated[
         float | None, typer.Option(help="Practical salinity, where the input has none.")
     ] = None,
+    deep_water: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="A deep cast or climatology to join below the profile."),
+    ] = None,
+    extend: Annotated[
+        bool, typer.Option("--extend", help="Make up water that is far from any sample.")
+    ] = False,
     **reading: Any,
 ) -> None:
     """Write a Bellhop environment for a place or a path, at one time."""
@@ -118,5 +125,7 @@ def bellhop(
         run=run,
         member=member,
         salinity=salinity,
+        deep_water=deep_water,
+        extend=extend,
         **reading,
     )

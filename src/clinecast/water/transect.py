@@ -8,11 +8,14 @@ import xarray as xr
 from clinecast.errors import InputError
 from clinecast.record import ATTRS, label, temperature_kind
 from clinecast.water.criteria import checked_sea_floor
+from clinecast.water.deep_water import DeepWater
+from clinecast.water.reach import Column, completed, fading, unsampled
 from clinecast.water.seawater import Seawater, Setting
 from clinecast.water.sites import Site, Sites
 
 PRESSURE_GRADIENT_PER_S = 0.0165
 """How fast sound speed (m/s) rises with depth (m) in uniform water."""
+_DEPTHS_IN_MEAN = 200
 
 
 @dataclass(frozen=True)
@@ -55,8 +58,13 @@ def cut_transect(
     ends: list[Site],
     sea_floor_m: list[float] | None,
     salinity: float | None,
+    deep_water: DeepWater | None = None,
+    extend: bool = False,
 ) -> tuple[Transect, list[str]]:
-    """The water of a Record's one time at a site or between two, and what had to be assumed."""
+    """The water of a Record's one time at a site or between two, and what had to be assumed.
+
+    Water that is far from any sample comes from `deep_water`, or is made up only if `extend`.
+    """
     places, range_km = sites.along(*ends) if len(ends) == 2 else ([ends[0].place], np.zeros(1))
     water = now.isel(sites.points(places)).compute()
 
@@ -90,19 +98,102 @@ def cut_transect(
         notes.append(f"Left out {sites.name(places[stop])}, which has no data at this time.")
 
     floor_km, floor_m = _floor(label(now), range_km, values("sea_floor_depth"), sea_floor_m)
-    depth_m, speed_m_s, extended = fit_to_floor(levels_m, speed[:, kept], floor_m.max())
-    deepest_m = np.array([levels_m[~np.isnan(profile)][-1] for profile in speed.T[kept]])
-    short_m = np.interp(range_km[kept], floor_km, floor_m) - deepest_m
+    places, range_km = np.array(places)[kept].tolist(), range_km[kept]
+    columns = [Column.valid(levels_m, profile) for profile in speed.T[kept]]
+    bed_m = np.interp(range_km, floor_km, floor_m)
+    shallowest_end_m = min(column.depth_m[-1] for column in columns)
+    above_floor = ~np.isnan(speed) & (levels_m <= max(floor_m.max(), shallowest_end_m))[:, None]
+    mean_degc, mean_salinity = degc[above_floor].mean(), salt[above_floor].mean()
+    if deep_water:
+        own_degc = [Column.valid(levels_m, profile) for profile in degc.T[kept]]
+        positions = sites.lon[places], sites.lat[places]
+        columns, mean_degc, note = _deepened(columns, own_degc, positions, bed_m, deep_water)
+        notes.append(note)
+    if not extend:
+        source = label(now) + (f" with {deep_water.label}" if deep_water else "")
+        names = [sites.name(place) for place in places]
+        _check_reach(source, columns, names, range_km, floor_km, floor_m)
+
+    levels_m = np.unique(np.concatenate([column.depth_m for column in columns]))
+    speed = np.stack([column.at(levels_m) for column in columns], 1)
+    depth_m, speed_m_s, extended = fit_to_floor(levels_m, speed, floor_m.max())
+    deepest_m = np.array([column.depth_m[-1] for column in columns])
+    _follow_deeper_neighbours(depth_m, speed_m_s, range_km, np.maximum(deepest_m, bed_m))
+    short_m = (bed_m - deepest_m).max()
     ways = ["up to the surface"] * int(extended[0].any())
-    ways += [f"by up to {short_m.max():.4g} m down to the sea floor"] * int(short_m.max() > 0.01)
+    ways += [f"by up to {short_m:.4g} m down to the sea floor"] * int(short_m > 0.01)
     if ways:
         notes.append(
             f"Extended the profile {' and '.join(ways)}, as unchanged water in which only "
             "pressure alters sound speed."
         )
-    above_floor = ~np.isnan(speed) & (levels_m <= max(floor_m.max(), deepest_m.min()))[:, None]
-    means = degc[above_floor].mean(), salt[above_floor].mean()
-    return Transect(range_km[kept], depth_m, speed_m_s, extended, floor_km, floor_m, *means), notes
+    means = mean_degc, mean_salinity
+    return Transect(range_km, depth_m, speed_m_s, extended, floor_km, floor_m, *means), notes
+
+
+def _deepened(
+    speeds: list[Column],
+    temperatures: list[Column],
+    positions: tuple[np.ndarray, np.ndarray],
+    bed_m: np.ndarray,
+    deep_water: DeepWater,
+) -> tuple[list[Column], float, str]:
+    """Each profile of sound speed with the deep water joined, their mean temperature, a note."""
+    joined, means_degc, jumps_m_s, used = [], [], [], {}
+    for speed, degc, lon, lat, floor_m in zip(speeds, temperatures, *positions, bed_m, strict=True):
+        deep = deep_water.near(lon, lat, floor_m)
+        joined.append(completed(speed, deep.speed_m_s, floor_m))
+        evenly_m = np.linspace(0, floor_m, _DEPTHS_IN_MEAN)
+        means_degc.append(np.interp(evenly_m, *completed(degc, deep.degc, floor_m)).mean())
+        jumps_m_s.append(abs(speed.values[-1] - deep.speed_m_s.at(speed.depth_m[-1])))
+        used[deep.place] = deep_water.sites.name(deep.place)
+    where = next(iter(used.values())) if len(used) == 1 else f"{len(used)} places"
+    note = f"Deep water: {deep_water.label}, at {where}."
+    if (jump_m_s := np.fmax.reduce(jumps_m_s)) >= 0:
+        note += f" It differed by up to {jump_m_s:.1f} m/s where the profile ends, and was blended."
+    return joined, float(np.average(means_degc, weights=bed_m)), note
+
+
+def _check_reach(
+    source: str,
+    columns: list[Column],
+    names: list[str],
+    range_km: np.ndarray,
+    floor_km: np.ndarray,
+    floor_m: np.ndarray,
+) -> None:
+    """Refuse to make up water, under a profile or in a hollow between two."""
+    needed_m = np.interp(range_km, floor_km, floor_m)
+    for km, hollow_m in zip(floor_km, floor_m, strict=True):
+        beside = np.searchsorted(range_km, km, "right") - 1, np.searchsorted(range_km, km)
+        deeper = max(np.clip(beside, 0, len(columns) - 1), key=lambda k: columns[k].depth_m[-1])
+        needed_m[deeper] = max(needed_m[deeper], hollow_m)
+    for column, name, bed_m in zip(columns, names, needed_m, strict=True):
+        if stretches := unsampled(column.depth_m, bed_m):
+            missing = " or ".join(f"from {top:.5g} to {bottom:.5g} m" for top, bottom in stretches)
+            raise InputError(
+                f"{source}: expected data through most of the {bed_m:.5g} m of water at {name}, "
+                f"found none {missing}. Supply that water with --deep-water FILE (a deep cast or "
+                "a climatology), or give --extend to have it made up from the nearest samples."
+            )
+
+
+def _follow_deeper_neighbours(
+    depth_m: np.ndarray, speed_m_s: np.ndarray, range_km: np.ndarray, ends_m: np.ndarray
+) -> None:
+    """Below its own floor and data, let each profile turn into the nearest deeper one.
+
+    Bellhop interpolates along the path at each depth. Shelf water carried down under the shelf
+    would otherwise be mixed into the deep water over the slope.
+    """
+    for column in np.argsort(-ends_m):
+        end_m = ends_m[column]
+        deeper = np.flatnonzero(ends_m > end_m)
+        if deeper.size:
+            neighbour = speed_m_s[:, deeper[abs(range_km[deeper] - range_km[column]).argmin()]]
+            shift = np.interp(end_m, depth_m, speed_m_s[:, column] - neighbour)
+            below = depth_m > end_m
+            speed_m_s[below, column] = (neighbour + shift * fading(depth_m, end_m))[below]
 
 
 def _floor(

@@ -1,0 +1,72 @@
+"""How far a profile speaks for water that it did not sample, and how other water joins it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from clinecast.water.crossings import DEEPEST_START_M
+
+REACH = 0.5
+"""A sample speaks for the water down to this share of its own depth below it."""
+SMALL_GAP_M = 100.0
+"""A straight line may always bridge this much between two samples."""
+_SHORTEST_FADE_M = 100.0
+
+
+class Column(NamedTuple):
+    """One profile's valid values, at increasing depths."""
+
+    depth_m: np.ndarray
+    values: np.ndarray
+
+    @classmethod
+    def valid(cls, depth_m: np.ndarray, values: np.ndarray) -> "Column":
+        seen = ~np.isnan(values)
+        return cls(depth_m[seen], values[seen])
+
+    def at(self, depth_m: np.ndarray | float) -> np.ndarray:
+        """Interpolated; NaN above and below the column."""
+        return np.asarray(np.interp(depth_m, *self, left=np.nan, right=np.nan))
+
+
+def unsampled(sampled_m: np.ndarray, floor_m: float) -> list[tuple[float, float]]:
+    """The top and bottom of each stretch above the floor that no sample speaks for."""
+    stretches = [(0.0, min(sampled_m[0], floor_m))] if sampled_m[0] > DEEPEST_START_M else []
+    upper_m, lower_m = sampled_m[:-1], np.minimum(sampled_m[1:], floor_m)
+    # The sample below a gap reaches up as far as the one above reaches down, for its depth.
+    wide = (lower_m * (1 - REACH) > upper_m * (1 + REACH)) & (lower_m - upper_m > SMALL_GAP_M)
+    stretches += zip(upper_m[wide], lower_m[wide], strict=True)
+    if floor_m > sampled_m[-1] * (1 + REACH):
+        stretches.append((sampled_m[-1], floor_m))
+    return stretches
+
+
+def faded_by_m(join_m: float) -> float:
+    """The depth at which a profile that ends at `join_m` has given way to the water below."""
+    return join_m + max(join_m, _SHORTEST_FADE_M)
+
+
+def fading(depth_m: np.ndarray, join_m: float) -> np.ndarray:
+    """1 down to the join, then falling evenly to 0."""
+    return np.interp(depth_m, [join_m, faded_by_m(join_m)], [1, 0])
+
+
+def completed(own: Column, other: Column, floor_m: float) -> Column:
+    """`own`, with the shape of `other` below it and wherever else it is `unsampled`.
+
+    `other` is shifted to meet `own` without a jump, which would act as a false duct or mirror.
+    """
+    join_m = own.depth_m[-1]
+    depth_m = np.union1d(other.depth_m, faded_by_m(join_m))
+    wanted = depth_m > join_m
+    for top_m, bottom_m in unsampled(own.depth_m, floor_m):
+        wanted |= (depth_m >= top_m) & (depth_m < bottom_m)
+    depth_m = np.setdiff1d(depth_m[wanted], own.depth_m)
+    values = other.at(depth_m)
+
+    shift = Column.valid(own.depth_m, own.values - other.at(own.depth_m))
+    if shift.depth_m.size:
+        values += np.interp(depth_m, *shift) * fading(depth_m, join_m)
+    depth_m, values = np.append(own.depth_m, depth_m), np.append(own.values, values)
+    order = depth_m.argsort()
+    return Column.valid(depth_m[order], values[order])
