@@ -6,20 +6,23 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import xarray as xr
 
 from clinecast.errors import InputError
+from clinecast.lazy import as_slice
 from clinecast.progress import watched
 from clinecast.read import argo, cast_arrays, cast_table, itp, roms, roms_run, seabird
 from clinecast.read.casts import Casts
-from clinecast.read.fields import count_places, is_field, read_field
+from clinecast.read.fields import Piece, count_places, is_field, read_field
 from clinecast.read.join import join_pieces
 from clinecast.read.options import Options
 from clinecast.read.platforms import not_one_platform, shape_casts
 from clinecast.read.roles import Roles, find_roles
 from clinecast.read.sources import Source
 from clinecast.read.stored import NETCDF_MAGIC, Stored, open_netcdf, open_zarr
-from clinecast.record import with_note
+from clinecast.read.stray_dates import KEPT_NOTE, find_strays
+from clinecast.record import notes, with_note
 from clinecast.zarr_store import is_zarr
 
 _NETCDF_ENDINGS = (".nc", ".nc4", ".cdf", ".netcdf")
@@ -101,7 +104,18 @@ class Loader:
             )
             pieces.append(read_field(files[source], roles, self.options, kind not in probed))
             probed.add(kind)
-        return join_pieces(pieces), used
+        return self._without_strays(join_pieces(pieces), pieces), used
+
+    def _without_strays(self, record: xr.Dataset, pieces: list[Piece]) -> xr.Dataset:
+        if "time" not in record.coords or any(note.startswith(KEPT_NOTE) for note in notes(record)):
+            return record
+        as_stored = np.concatenate([p.coords["time"].values for p in pieces if "time" in p.coords])
+        found: list[str] = []
+        stray = find_strays(as_stored, self.options, self.name, found)
+        if stray.any():
+            kept = np.flatnonzero(~np.isin(record["time"].values, as_stored[stray]))
+            record = record.isel(time=as_slice(kept))
+        return with_note(record, *found)
 
     def _with_water(self, files: dict[Source, Stored]) -> dict[Source, Roles]:
         """The files with temperature or salinity; surface fields only if there is nothing else."""

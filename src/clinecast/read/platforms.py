@@ -14,6 +14,7 @@ from clinecast.read.casts import LABELS, MEASURED, Casts
 from clinecast.read.cut import within_period
 from clinecast.read.options import Options
 from clinecast.read.stations import find_stations, home_positions, name_after_tables
+from clinecast.read.stray_dates import find_strays
 from clinecast.record import with_note
 from clinecast.track import make_track, track_from_samples
 
@@ -23,7 +24,7 @@ _BETWEEN_CASTS = np.timedelta64(15, "m")
 
 def shape_casts(casts: Casts, options: Options, name: str, moving: bool) -> xr.Dataset:
     """A Record of fixed stations or a Track. `moving` insists on a Track."""
-    _keep_usable(casts, options, name)
+    _keep_usable(casts, options, name, moving)
     rows = casts.rows.assign(number=_cast_numbers(casts.rows))
     heads = rows.groupby("number")[[*LABELS, "time", "lat", "lon", "floor"]].first()
     visits = heads["station"][heads["station"] != ""].value_counts()
@@ -47,11 +48,15 @@ def not_one_platform(name: str, places: int) -> InputError:
     )
 
 
-def _keep_usable(casts: Casts, options: Options, name: str) -> None:
+def _keep_usable(casts: Casts, options: Options, name: str, moving: bool) -> None:
     casts.rows = casts.rows[casts.rows[list(MEASURED)].notna().any(axis=1)]
     casts.drop(~casts.rows["depth"].between(-0.5, DEEPEST_M), "with no depth in the water")
     if casts.rows["time"].notna().any():
         casts.drop(casts.rows["time"].isna(), "with no date")
+    # A drifter's clock is judged along its track instead.
+    if not (moving or casts.drifting):
+        times = casts.rows["time"].to_numpy()
+        casts.rows = casts.rows[~find_strays(times, options, name, casts.notes)]
     name_after_tables(casts)
     casts.drop(casts.rows.drop(columns="table").duplicated(), "that repeat another")
     if not casts.rows["temperature"].notna().any():
