@@ -24,6 +24,7 @@ def test_means_match_pandas_and_gaps_stay(months, chunked):
     record = record.sel(time=record.time.dt.month != 3)
     means = average_steps(record.chunk(time=50) if chunked else record, months)
     expected = record.temperature.to_pandas().resample(f"{months}MS").mean()
+    expected.iloc[2 // months] = np.nan  # the step that lacks March
     assert bool(means.chunks) == chunked
     assert_allclose(means.temperature, expected, rtol=1e-6)
 
@@ -31,6 +32,11 @@ def test_means_match_pandas_and_gaps_stay(months, chunked):
 def test_partly_covered_end_months_are_dropped():
     means = average_steps(daily("2001-01-20", "2001-04-05"))
     assert means.time.values.astype("M8[D]").astype(str).tolist() == ["2001-02-15", "2001-03-15"]
+
+
+def test_one_month_is_no_quarter():
+    months = average_steps(daily("2001-03-01", "2001-10-31"))
+    assert average_steps(months, 3).time.dt.month.values.tolist() == [5, 8]
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,9 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from clinecast.lazy import Part, on_demand, take
+from clinecast.coverage import ALL_QUARTERS, HABIT_STEPS, quarter_bits
+from clinecast.lazy import on_demand, take
+from clinecast.step_means import step_means
 
 TEMPERATURE_KINDS = {
     "in_situ": "sea_water_temperature",
@@ -29,6 +31,9 @@ ATTRS: dict[str, dict[str, str]] = {
     "observed_time": {"long_name": "mean time of the casts in the step"},
 }
 BLOCK_BYTES = 32e6
+PARTIAL_ENDS_NOTE = "Dropped a first or last step that the input covers only in part."
+_FINE_SPACING_DAYS = 11
+_MOST_BYTES_SEARCHED = 256e6
 _MONTHS_TO_1970 = 1970 * 12
 _DAY = np.timedelta64(1, "D")
 
@@ -91,17 +96,33 @@ def usual_spacing_days(times: np.ndarray) -> float:
     return float(np.median(np.diff(times) / _DAY)) if len(times) > 1 else math.nan
 
 
+def position_in_step(times: np.ndarray, months: int) -> np.ndarray:
+    """From 0 at the start of each time's step of `months` calendar months, to 1 at its end."""
+    first_month = month_numbers(times) // months * months
+    start = month_start(first_month)
+    return (times - start) / (month_start(first_month + months) - start)
+
+
+def step_stamps(first: int, last: int, months: int) -> np.ndarray:
+    """The stamps of steps of `months` calendar months, which are counted from year 0."""
+    return mid_month(np.arange(first, last + 1) * months + (months - 1) // 2)
+
+
 def average_steps(record: xr.Dataset, months: int = 1) -> xr.Dataset:
     """Means over whole steps of `months` calendar months. A step with no values is NaN.
 
-    Daily or weekly input that covers only part of its first or last step loses that step, whose
-    mean would lean towards one end of the season. Lazy input gives a lazy result.
+    Input that covers only part of its first or last step loses that step, whose mean would lean
+    towards one end of the season. So does each series in any step that it `covered_in_part`.
+    Lazy input gives a lazy result.
     """
     times = record.time.values
     step = month_numbers(times) // months
-    first, last = _whole_steps(times, step[0], step[-1], months)
+    first, last = whole_steps(times[_with_values(record)], months)
     edges = np.searchsorted(step, np.arange(first, last + 2))
-    stamps = mid_month(np.arange(first, last + 1) * months + (months - 1) // 2)
+    stamps = step_stamps(first, last, months)
+    position = position_in_step(times, months)
+    bits = quarter_bits(position)
+    has_loggers = (np.bitwise_or.reduceat(bits, np.unique(step, True)[1]) == ALL_QUARTERS).any()
     means = record.drop_dims("time").assign_coords(time=("time", stamps, ATTRS["time"]))
     for name, array in record.data_vars.items():
         if "time" not in array.dims or name == "observed_time":
@@ -110,52 +131,72 @@ def average_steps(record: xr.Dataset, months: int = 1) -> xr.Dataset:
         sizes = {**source.sizes, "time": len(stamps)}
         layout = {**source.encoding.get("preferred_chunks", {}), "time": 1}
         encoding = {**source.encoding, "preferred_chunks": layout}
-        means[name] = on_demand(sizes, partial(_means, source, edges), source.attrs, encoding)
+        read = partial(step_means, source, edges, position if has_loggers else None)
+        means[name] = on_demand(sizes, read, source.attrs, encoding)
     if "observed_time" in record:
         late = (record.observed_time - record.time) / _DAY + (record.time - times[0]) / _DAY
         whole = {dim: np.arange(size) for dim, size in late.sizes.items()}
-        days = _means(late.variable, edges, {**whole, "time": np.arange(len(stamps))}, float)
+        days = step_means(
+            late.variable, edges, None, {**whole, "time": np.arange(len(stamps))}, float
+        )
         observed = times[0] + (days * 86400).astype("timedelta64[s]")
         means["observed_time"] = (late.dims, observed, ATTRS["observed_time"])
     span = "months" if months == 1 else f"steps of {months} months"
     means = with_note(means, f"Averaged {len(times):,} times into {len(stamps):,} {span}.")
     if (first, last) != (step[0], step[-1]):
-        means = with_note(means, "Dropped a first or last step that the input covers only in part.")
+        means = with_note(means, PARTIAL_ENDS_NOTE)
+    if has_loggers:
+        means = with_note(means, "Any step that a sensor covers only in part is a gap.")
     means.encoding = record.encoding
     if record.temperature.chunks:
         return in_blocks(means)
     return means.load() if record.temperature.variable._in_memory else means
 
 
-def _whole_steps(times: np.ndarray, first: int, last: int, months: int) -> tuple[int, int]:
-    spacing_days = usual_spacing_days(times)
-    if not spacing_days <= 11:
-        return first, last
-    slack_days = spacing_days + 2
-    starts_late = (times[0] - month_start(first * months)) / _DAY > slack_days
-    ends_early = (month_start((last + 1) * months) - times[-1]) / _DAY > slack_days
-    whole = first + int(starts_late), last - int(ends_early)
-    return whole if whole[0] <= whole[1] else (first, last)
+def whole_steps(times: np.ndarray, months: int) -> tuple[int, int]:
+    """The first and last step of `months` calendar months that increasing times cover whole."""
+    month = month_numbers(times)
+    (first, last), (before, after) = np.divmod(month[[0, -1]], months)
+
+    def is_partial(nearby: np.ndarray, missing: np.timedelta64, missing_months: int) -> bool:
+        spacing_days = usual_spacing_days(times[np.isin(month, nearby)])
+        if spacing_days <= _FINE_SPACING_DAYS:
+            return bool(missing / _DAY > spacing_days + 2)
+        return bool(spacing_days <= 31 and missing_months)
+
+    # Each end goes by its own spacing: a logger may follow a survey, or a survey a logger.
+    present = np.unique(month)
+    start, end = month_start([first * months, (last + 1) * months])
+    starts_late = is_partial(present[:HABIT_STEPS], times[0] - start, before)
+    ends_early = is_partial(present[-HABIT_STEPS:], end - times[-1], months - 1 - after)
+    whole = int(first + starts_late), int(last - ends_early)
+    return whole if whole[0] <= whole[1] else (int(first), int(last))
 
 
-def _means(
-    source: xr.Variable, edges: np.ndarray, part: Part, dtype: Any = np.float32
-) -> np.ndarray:
-    shape = [len(index) for index in part.values()]
-    steps = part["time"]
-    members = np.concatenate([np.arange(edges[step], edges[step + 1]) for step in steps])
-    owner = np.repeat(np.arange(len(steps)), edges[steps + 1] - edges[steps])
-    total, count = np.zeros(shape), np.zeros(shape, np.int32)
-    batch = max(1, int(BLOCK_BYTES / 4 / math.prod(shape[1:])))
-    for start in range(0, len(members), batch):
-        values = take(source, {**part, "time": members[start : start + batch]})
-        rows, firsts = np.unique(owner[start : start + batch], return_index=True)
-        for row, group in zip(rows, np.split(values, firsts[1:]), strict=True):
-            seen = ~np.isnan(group)
-            total[row] += group.sum(0, float, where=seen)
-            count[row] += seen.sum(0, np.int32)
-    with np.errstate(invalid="ignore"):
-        return (total / count).astype(dtype)
+def _with_values(record: xr.Dataset) -> slice:
+    """Daily or weekly times without the blank ones at either end, which cover nothing.
+
+    Searching a large input could mean reading all of it; its series are still judged one by one.
+    """
+    count, size_bytes = record.sizes["time"], record.temperature.nbytes
+    is_fine = usual_spacing_days(record.time.values) <= _FINE_SPACING_DAYS
+    if not is_fine or size_bytes > _MOST_BYTES_SEARCHED:
+        return slice(None)
+
+    def has_values(rows: np.ndarray) -> np.ndarray:
+        sources = [record[name].variable for name in variables(record)]
+        parts = [take(v, {"time": rows}, v.transpose("time", ...).dims) for v in sources]
+        return np.any([np.isfinite(part).reshape(len(rows), -1).any(1) for part in parts], 0)
+
+    reach = 1
+    while True:
+        opening, closing = np.arange(min(reach, count)), np.arange(max(count - reach, 0), count)
+        opening, closing = opening[has_values(opening)], closing[has_values(closing)]
+        if opening.size and closing.size:
+            return slice(opening[0], closing[-1] + 1)
+        if reach >= count:
+            return slice(None)
+        reach *= 8
 
 
 def storage_chunks(record: xr.Dataset) -> dict[Hashable, int]:

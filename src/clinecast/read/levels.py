@@ -14,6 +14,7 @@ from clinecast.read.axes import DEEPEST_M, standard_levels
 MOST_SAMPLED_LEVELS = 60
 """More than this many in a long record means CTD profiles, which go onto standard levels."""
 _MOST_OWN_LEVELS = 200
+_FEWEST_SENSOR_DAYS = 10
 _YEAR = np.timedelta64(365, "D")
 
 
@@ -72,6 +73,28 @@ def survey_levels(rows: pd.DataFrame, opening_end: np.datetime64) -> Levels:
                 since.append(end + 1)
     order = np.argsort(depth_m)
     return Levels(*(np.array(values)[order] for values in (depth_m, reach_m, since)))  # type: ignore[arg-type]
+
+
+def sensor_levels(rows: pd.DataFrame, opening_end: np.datetime64) -> Levels:
+    """For loggers: each sensor's depth from its first value on, however short its life.
+
+    A sensor that takes over from another, at nearly the same depth, continues that level.
+    """
+    usual = survey_levels(rows, opening_end)
+    if usual.interpolate:
+        return usual
+    samples = rows.assign(depth=rows["depth"].round(3), day=rows["time"].dt.floor("D"))
+    lives = samples.groupby("depth")["day"].agg(["min", "nunique"])
+    lives = lives[lives["nunique"] >= _FEWEST_SENSOR_DAYS].sort_values("min", kind="stable")
+    if len(lives) > MOST_SAMPLED_LEVELS:
+        return usual
+    casts_at = samples.groupby("depth")["number"].unique()
+    depth_m = usual.depth_m
+    for sensor_m in lives.index.difference(depth_m.tolist(), sort=False):
+        near_m = depth_m[abs(depth_m - sensor_m) <= _reach_m(depth_m)]
+        if all(np.isin(casts_at[sensor_m], casts_at.get(level_m, [])).any() for level_m in near_m):
+            depth_m = np.append(depth_m, sensor_m)
+    return _spaced(np.sort(depth_m))
 
 
 def _usual_depths(rows: pd.DataFrame, decimals: int, fewest: int = 2) -> np.ndarray:
