@@ -12,6 +12,11 @@ EARTH_RADIUS_KM = 6371.0
 DEEPEST_DBAR = 12_000
 MOST_CELLS = 200_000_000
 """Casts times levels: ten times what the busiest buoy has gathered."""
+FASTEST_KM_PER_DAY = 100.0
+"""Over a metre a second, which drifting ice does not keep up."""
+USUAL_KM_PER_DAY = 6.0
+FIX_ERROR_KM = 2.0
+_UNCOUNTED = "The input did not number its casts."
 
 _ATTRIBUTES: dict[str, dict[str, str]] = {
     "temperature": {"standard_name": "sea_water_temperature", "units": "degC"},
@@ -29,6 +34,17 @@ _ATTRIBUTES: dict[str, dict[str, str]] = {
 def is_track(dataset: xr.Dataset) -> bool:
     """Whether `dataset` has a Track's dimensions."""
     return {"profile", "pressure"} <= set(dataset.dims)
+
+
+def is_counted(track: xr.Dataset) -> bool:
+    """Whether `profile` holds the input's own cast numbers."""
+    return track.profile.attrs.get("comment") != _UNCOUNTED
+
+
+def mostly_rises(days: np.ndarray) -> bool:
+    """Whether casts are in order of time, but for what a few bad clocks would explain."""
+    backwards = np.diff(days) < 0
+    return bool(backwards.sum() <= max(1, 0.2 * len(backwards)))
 
 
 def make_track(
@@ -52,6 +68,8 @@ def make_track(
     track = xr.Dataset(cells, coordinates)
     for name, variable in track.variables.items():
         variable.attrs.update(_ATTRIBUTES.get(str(name), {}))
+    if profile is None:
+        track.profile.attrs["comment"] = _UNCOUNTED
     order = np.argsort(track.time.values, kind="stable")
     return track if (np.diff(order) > 0).all() else track.isel(profile=order)
 

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from clinecast.errors import InputError
+from clinecast.read.clocks import mend_clocks
 from clinecast.read.itp import is_itp, read_itp
 
 LEVEL_2 = b"""%ITP 7, profile 3: year day longitude(E+) latitude(N+) ndepths
@@ -59,3 +60,26 @@ def test_whoi_files(real_data):
     assert first.time.values[0] == np.datetime64("2005-08-16T06:00:01")
     assert first.salinity.sel(pressure=10).item() == pytest.approx(28.9558)
     assert second.temperature.sel(pressure=524).item() == pytest.approx(0.7927)
+
+
+@pytest.mark.parametrize("header", [b"2022  32.25000", b"2021  33.25000", b"0000  32.25000"])
+def test_the_samples_outvote_a_misdated_header(header):
+    track = read_itp([("a.dat", LEVEL_2.replace(b"2021  32.25000", header))])
+    assert track.time.values[0] == np.datetime64("2021-02-01T06:00")
+    assert "wrong date" in track.notes
+
+
+def test_an_impossible_year_is_taken_from_the_file_before():
+    typo = ("itp7grd0004.csv", COPY.replace(b"2021", b"2921"))
+    assert read_itp([("a.dat", LEVEL_2), typo]).time.values[1] == np.datetime64("2021-02-02")
+    with pytest.raises(InputError, match="year 2921"):
+        read_itp([typo])
+
+
+def test_files_with_no_numbers_show_a_bad_clock_by_their_order():
+    def copy(cast, day):
+        return f"{cast:02}.csv", COPY.replace(b"33.0,-150.6", b"%d,%.1f" % (day, cast / 2 - 150))
+
+    files = [copy(cast, 40 + cast + 9 * (cast == 5)) for cast in range(20)]
+    days = mend_clocks(read_itp(files))[0].time.dt.dayofyear
+    assert days.values.tolist() == list(range(40, 60))

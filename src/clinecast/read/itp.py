@@ -6,10 +6,12 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 from clinecast.errors import InputError
-from clinecast.track import time_from_days, track_from_samples
+from clinecast.record import with_note
+from clinecast.track import mostly_rises, time_from_days, track_from_samples
 
 _SEPARATORS = str.maketrans(',;\t"', "    ")
 _HEAD = re.compile(
@@ -20,6 +22,7 @@ _HEAD = re.compile(
 _TITLE = re.compile(r"%ITP *(\d+) +profile +(\d+)", re.IGNORECASE)
 _FILE_NAME = re.compile(r"itp(\d+)grd(\d+)", re.IGNORECASE)
 _HEAD_LENGTH = 2000
+_YEARS = (1901, 2199)
 # How a column's name starts -> the Track's variable, and the factor to its unit.
 _COLUMNS = {
     "pressure": ("pressure", 1.0),
@@ -33,7 +36,10 @@ _COLUMNS = {
 class _Cast(NamedTuple):
     buoy: int | None
     number: int | None
-    days: float
+    year: float
+    day: float
+    outvoted: bool
+    """Whether the date is that of the samples, and not the header's."""
     lon_deg: float
     lat_deg: float
     columns: dict[str, np.ndarray]
@@ -69,6 +75,11 @@ def read_itp(files: Iterable[tuple[str, bytes]]) -> xr.Dataset:
             "Give each buoy a folder or archive of its own."
         )
     track = _join(casts)
+    if np.isnat(track.time.values).all():
+        raise InputError(
+            f"input: expected ITP casts with dates, found year {casts[0].year:.0f}, day "
+            f"{casts[0].day:g} and none that is possible. Fetch the files again."
+        )
     if buoys:
         track.attrs["platform"] = f"ITP {buoys[0]}"
     if faults:
@@ -99,23 +110,47 @@ def _parse(name: str, text: str) -> _Cast:
         raise ValueError(f"cut short: {len(table)} of {head['rows']} rows and no %endofdat")
     if table.shape[1] <= max(found.values()):
         raise ValueError("fewer columns than its header names")
-    year, day = int(head["year"]), float(head["day"])
-    if not (1900 < year < 2200 and 0 <= day < 1000):
-        raise ValueError(f"impossible date: year {year}, day {day}")
+    said = float(head["year"]), float(head["day"])
+    has_dates = len(table) > 0 and head["columns"].lower().split()[:2] == ["year", "day"]
+    year, day = _outvoted(*said, table[:, :2]) if has_dates else said
     numbers = title or _FILE_NAME.search(PurePath(name).name)
     return _Cast(
         buoy=int(numbers[1]) if numbers else None,
         number=int(numbers[2]) if numbers else None,
-        # Day 1.0 is midnight at the start of 1 January.
-        days=np.datetime64(f"{year}-01-01").astype(int) + day - 1,
+        year=year,
+        day=day,
+        outvoted=(year, day) != said,
         lon_deg=float(head["lon"]),
         lat_deg=float(head["lat"]),
         columns={name: table[:, column] * factor for (name, factor), column in found.items()},
     )
 
 
+def _outvoted(year: float, day: float, samples: np.ndarray) -> tuple[float, float]:
+    """A header's date, or that of the samples' own years and days if it is out by whole days."""
+    own_year, own_day = samples[len(samples) // 2]
+    apart = _days(own_year, own_day) - _days(year, day)
+    if np.isnan(_days(own_year, own_day)) or np.ptp(samples[:, 1]) > 1 or abs(apart) < 0.5:
+        return year, day
+    return own_year, day + round(own_day - day)
+
+
+def _days(year: float, day: float) -> float:
+    """Days since 1970, or NaN for an impossible date. Day 1.0 is the start of 1 January."""
+    if not (_YEARS[0] <= year <= _YEARS[1] and 0 <= day < 1000):
+        return np.nan
+    return np.datetime64(f"{year:.0f}-01-01").astype(int) + day - 1
+
+
 def _join(casts: list[_Cast]) -> xr.Dataset:
-    casts = sorted(casts, key=lambda cast: cast.days)
+    years = pd.Series([cast.year for cast in casts])
+    years = years.where(years.between(*_YEARS)).ffill().bfill()
+    days = np.array([_days(year, cast.day) for year, cast in zip(years, casts, strict=True)])
+    redated = sum(c.outvoted or year != c.year for year, c in zip(years, casts, strict=True))
+    # Casts with no numbers are numbered as they come, so files in order can show up a bad clock.
+    if not mostly_rises(days):
+        order = np.argsort(days, kind="stable")
+        casts, days = [casts[index] for index in order], days[order]
     lengths = [len(cast.columns["pressure"]) for cast in casts]
     samples = {
         name: np.concatenate(
@@ -128,8 +163,8 @@ def _join(casts: list[_Cast]) -> xr.Dataset:
         if any(name in cast.columns for cast in casts)
     }
     numbers = [cast.number for cast in casts]
-    return track_from_samples(
-        time=time_from_days([cast.days for cast in casts]),
+    track = track_from_samples(
+        time=time_from_days(days),
         lon_deg=np.array([cast.lon_deg for cast in casts]),
         lat_deg=np.array([cast.lat_deg for cast in casts]),
         cast=np.repeat(np.arange(len(casts)), lengths),
@@ -137,3 +172,5 @@ def _join(casts: list[_Cast]) -> xr.Dataset:
         values=samples,
         profile=None if None in numbers else np.array(numbers),
     )
+    note = f"Took a wrong date in a header from its samples, or the files beside it: {redated:,}."
+    return with_note(track, note) if redated else track

@@ -1,10 +1,12 @@
-"""Takes duplicates, stubs, spikes and fouled sensors out of a Track, and says what went."""
+"""Takes duplicates, stubs, spikes, fouling and false times and places out of a Track."""
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
 from clinecast.errors import InputError
+from clinecast.read.clocks import mend_clocks
+from clinecast.read.positions import mend_positions
 
 POSSIBLE = {"temperature": (-2.6, 40.0), "salinity": (2.0, 42.0)}
 _SPIKE = {"temperature": 2.0, "salinity": 0.3}
@@ -21,11 +23,16 @@ _STEADY_DEGC = 0.3
 def screen_track(track: xr.Dataset) -> xr.Dataset:
     """The Track without what cannot be true; `attrs["dropped"]` has a line for each kind.
 
-    No cast is judged by a later one. A Track that has been screened is returned as it is.
+    No cast's values are judged by a later cast, but its time and place are. Values are screened
+    only once.
     """
+    total = track.sizes["profile"]
+    track, dating = dated_once(track)
+    track, placing = mend_positions(track)
     if "dropped" in track.attrs:
-        return track
-    notes: list[str] = []
+        lines = dict.fromkeys([*track.attrs["dropped"].splitlines(), *dating, *placing])
+        return track.assign_attrs(dropped="\n".join(lines))
+    notes = dating + placing
 
     def note(count: int, what: str) -> None:
         if count:
@@ -35,10 +42,7 @@ def screen_track(track: xr.Dataset) -> xr.Dataset:
         note(int((~casts).sum()), what)
         return track if casts.all() else track.isel(profile=casts)
 
-    total = track.sizes["profile"]
     note(len(track.attrs.get("unread", "").splitlines()), "files that could not be read")
-    track = keep(~np.isnat(track.time.values), "casts with no time")
-    track = keep(~find_repeats(track), "duplicate casts")
     pressure = track.pressure.values
     track = track.copy(deep=True)
     for name in (name for name in POSSIBLE if name in track):
@@ -60,6 +64,23 @@ def screen_track(track: xr.Dataset) -> xr.Dataset:
             f"none among {total} ({' '.join(notes)}). Check the files and their units."
         )
     return track.assign_attrs(dropped="\n".join(notes))
+
+
+def dated_once(track: xr.Dataset, now: np.datetime64 | None = None) -> tuple[xr.Dataset, list[str]]:
+    """Each cast once, at its true time, and a line for each kind of change."""
+    mended, notes = mend_clocks(without_repeats(track), now)
+    undated = np.isnat(mended.time.values)
+    # A cast that was sent again with its clock put right is a repeat only now.
+    once = without_repeats(mended.isel(profile=~undated) if undated.any() else mended)
+    repeats = track.sizes["profile"] - undated.sum() - once.sizes["profile"]
+    counts = {"casts with no time": undated.sum(), "duplicate casts": repeats}
+    return once, notes + [f"Dropped {what}: {count:,}." for what, count in counts.items() if count]
+
+
+def without_repeats(track: xr.Dataset) -> xr.Dataset:
+    """The Track with only the fullest of the casts that share a time and a place."""
+    repeats = find_repeats(track)
+    return track.isel(profile=~repeats) if repeats.any() else track
 
 
 def find_repeats(track: xr.Dataset) -> np.ndarray:

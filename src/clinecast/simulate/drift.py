@@ -51,6 +51,7 @@ def synthetic_drift(
         lat_deg=lat[casts],
         pressure_dbar=dbar,
         values={"temperature": temperature, "salinity": salinity},
+        profile=np.arange(1, len(casts) + 1),
     ).assign_attrs(
         title="A synthetic buoy", platform=f"synthetic buoy {seed}", source="synthetic drift"
     )
