@@ -20,9 +20,10 @@ from clinecast.eddies.section import check_track
 from clinecast.errors import InputError
 from clinecast.paths import user_path
 from clinecast.progress import watched
-from clinecast.read.screen import find_repeats, screen_track
+from clinecast.read.positions import mend_positions
+from clinecast.read.screen import dated_once, screen_track
 from clinecast.read.sources import Paths, Source
-from clinecast.record import label
+from clinecast.record import label, notes, with_note
 from clinecast.track import days_since_1970
 from clinecast.write.atomic import check_output
 from clinecast.zarr_store import is_zarr
@@ -46,14 +47,30 @@ def buoy_name(track: xr.Dataset) -> str:
     return str(track.attrs.get("platform") or Path(label(track)).name)
 
 
-def open_raw_track(source: Input, **reading: Unpack[Reading]) -> xr.Dataset:
-    """Every cast once, unscreened: the warning has its own screening, which goes into ONNX."""
-    track = open_track(source, screen=False, **reading)
-    check_track(track)
-    spare = find_repeats(track) | np.isnat(track.time.values)
-    if spare.any():
-        _log.warning(f"{spare.sum():,} duplicate or undated casts were left out.")
-    return track.isel(profile=~spare).assign_attrs(platform=buoy_name(track))
+def open_raw_track(
+    source: Input, now: np.datetime64 | None = None, **reading: Unpack[Reading]
+) -> xr.Dataset:
+    """Every cast once, at its true time and place. The warning screens the values itself."""
+    track = at_true_times(open_track(source, screen=False, **reading), now)
+    track, changes = mend_positions(track)
+    return noted(track, *changes)
+
+
+def at_true_times(given: xr.Dataset, now: np.datetime64 | None = None) -> xr.Dataset:
+    """Each cast once, with bad clocks put right."""
+    check_track(given)
+    track, changes = dated_once(given, now)
+    if not track.sizes["profile"]:
+        raise InputError(f"{label(given)}: expected dated casts, found none. Check their dates.")
+    return noted(track, *changes).assign_attrs(platform=buoy_name(given))
+
+
+def noted(track: xr.Dataset, *texts: str) -> xr.Dataset:
+    """Tell the user what was dropped or assumed, and keep it for the report."""
+    for text in texts:
+        if text not in notes(track):
+            _log.warning(text)
+    return with_note(track, *texts)
 
 
 def note_spacing(track: xr.Dataset) -> None:

@@ -10,11 +10,12 @@ import xarray as xr
 
 from clinecast.api.buoys import (
     Labels,
+    at_true_times,
     buoy_name,
     check_outputs,
     note_spacing,
+    noted,
     open_buoys,
-    open_raw_track,
 )
 from clinecast.api.files import Input, Reading, open_track
 from clinecast.eddies.casts import Casts
@@ -29,10 +30,12 @@ from clinecast.eddies.classifier import (
 )
 from clinecast.eddies.folds import split_buoys
 from clinecast.eddies.labels import OUTPUTS, Buoy
+from clinecast.eddies.received import predict_as_received
 from clinecast.eddies.scores import Warned, score_table, warn_buoy
 from clinecast.errors import InputError
 from clinecast.paths import user_path
 from clinecast.progress import watched
+from clinecast.read.positions import mend_positions
 from clinecast.simulate.label import is_synthetic
 from clinecast.write.atomic import atomic_output
 from clinecast.write.names import MODEL, ONNX, TABLE, Destination, output_path, output_paths
@@ -58,6 +61,14 @@ def find_eddies(
     track = track.assign_attrs(platform=buoy_name(track))
     catalogue = find_crossings(track)
     note_spacing(track)
+    if not catalogue.section.placed.all():
+        note = (
+            f"Where {(~catalogue.section.placed).sum():,} casts have no position near in time, the "
+            "buoy's usual headway is assumed, and a marginal crossing may be missed. Crossings "
+            "listed with an empty place or chord: "
+            f"{catalogue.crossings.chord_length.isna().sum()}."
+        )
+        track = noted(track, note)
     crossings = catalogue.crossings.assign(buoy=track.platform)
     crossings.attrs = {"buoy": track.platform, "synthetic": is_synthetic(track.attrs)}
     if path:
@@ -80,12 +91,13 @@ def warn_eddies(
     """A row a cast, each from that cast and earlier ones alone.
 
     `p_inside` is the chance of being in an eddy, `p_soon` of entering one within 24 h if not in
-    one, and `p_near` of being within five days of a centre. Where `usable` is 0 the cast is a
-    stub, and the answer rests on those before it.
+    one, and `p_near` of being within five days of a centre. Where `usable` is 0 the cast has too
+    little of the top 300 dbar, and the answer rests on those before it.
     """
     path, page = output_paths(output, TABLE, report)
     fitted = open_model(model)
-    track = open_raw_track(source, **reading)
+    given = open_track(source, screen=False, **reading)
+    track = at_true_times(given)
     check_outputs([path, page], [track], model)
     usable = Casts.of(track).usable
     if not usable.any():
@@ -94,7 +106,13 @@ def warn_eddies(
             "salinity in the top 300 dbar, found none. Give finer casts."
         )
     note_limits(fitted, track)
-    said = fitted.classifier.predict(track)
+    said = predict_as_received(fitted.classifier, given, track)
+    # The warning cannot look ahead to tell true positions from false, and has a rule of its own.
+    placed, doubts = mend_positions(track)
+    if doubts:
+        kept = (placed.lon.values == track.lon.values) & (placed.lat.values == track.lat.values)
+        note = f"Missing or false positions: {(~kept).sum():,}. The usual drift is assumed there."
+        track = noted(track, note)
     table = pd.DataFrame(
         {"time": track.time.values}
         | {name: said[:, OUTPUTS.index(name)] for name in ("p_inside", "p_soon", "p_near")}

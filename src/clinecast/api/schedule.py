@@ -1,7 +1,6 @@
 """Sampling schedules: what the policy would have done, and what the buoy should do next."""
 
 import json
-import math
 from dataclasses import replace
 from typing import Any, Unpack
 
@@ -10,14 +9,14 @@ import pandas as pd
 
 from clinecast.api.buoys import Labels, check_outputs, open_buoys, open_raw_track
 from clinecast.api.eddies import Model, note_limits, open_model
-from clinecast.api.files import Input, Reading
+from clinecast.api.files import Input, Reading, open_track
 from clinecast.eddies.casts import Casts
 from clinecast.eddies.classifier import EddyModel
-from clinecast.eddies.mission import Mission, budget_for, next_order
+from clinecast.eddies.mission import Mission, budget_for, made_casts
+from clinecast.eddies.next_order import next_order
 from clinecast.eddies.replay import Answer, compare_schedules, run_policy
 from clinecast.errors import InputError
 from clinecast.read.dates import parse_dates
-from clinecast.read.screen import find_stubs
 from clinecast.simulate.label import is_synthetic
 from clinecast.write.atomic import atomic_output
 from clinecast.write.names import ORDER, TABLE, Destination, output_path, output_paths
@@ -49,11 +48,12 @@ def replay_schedule(
     path, page = output_paths(output, TABLE, report)
     mission, reading = _split(options)
     fitted = open_model(model)
-    (buoy,) = open_buoys(open_raw_track(source, **reading), labels, dates=reading.get("dates"))
+    given = open_track(source, screen=False, **reading)
+    (buoy,) = open_buoys(given, labels, dates=reading.get("dates"))
     check_outputs([path, page], [buoy.track], model, labels)
     note_limits(fitted, buoy.track)
     # Samples taken while parked are no casts, and there is no choice to make about them.
-    track = buoy.track.isel(profile=~find_stubs(buoy.track))
+    track = buoy.track.isel(profile=made_casts(buoy.track))
     budget = budget_for(track, mission, share=REPLAY_SHARE)
     track = track.sel(pressure=slice(budget.top_dbar - 0.5, budget.bottom_dbar + 0.5))
     casts = Casts.of(track)
@@ -103,11 +103,10 @@ def next_schedule(
     path = output_path(output, ORDER)
     mission, reading = _split(options)
     fitted = open_model(model)
-    track = open_raw_track(source, **reading)
+    instant = _instant(now)
+    track = open_raw_track(source, instant, **reading)
     check_outputs([path], [track], model)
-    if at_dbar is not None and not 0 <= at_dbar < math.inf:
-        raise InputError(f"--at: expected a pressure of 0 dbar or more, found {at_dbar}.")
-    order = next_order(track, _answer(fitted), mission, _instant(now), at_dbar)
+    order = next_order(track, _answer(fitted), mission, instant, at_dbar)
     order |= {"synthetic": is_synthetic(track.attrs)}
     if path:
         with atomic_output(path) as draft:

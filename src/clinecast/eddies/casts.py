@@ -1,7 +1,7 @@
 """A Track as the warning meets it: raw arrays, from which any subset of casts can be taken."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +10,8 @@ import xarray as xr
 from clinecast.eddies.history import choose_casts, screened_levels, usable_casts
 from clinecast.eddies.inputs import window_inputs
 from clinecast.eddies.isopycnals import on_whole_dbar
-from clinecast.track import days_since_1970
+from clinecast.read.screen import cast_limits_dbar
+from clinecast.track import days_since_1970, distance_km
 
 _BLOCK_CASTS = 64
 
@@ -23,6 +24,8 @@ class Casts:
     lon_deg: np.ndarray
     lat_deg: np.ndarray
     usable: np.ndarray
+    top_dbar: np.ndarray
+    bottom_dbar: np.ndarray
     levels: np.ndarray
     """Density and temperature on (2, cast, level)."""
 
@@ -32,12 +35,19 @@ class Casts:
         with np.errstate(invalid="ignore", over="ignore"):
             levels = screened_levels(temperature, salinity)
         days = days_since_1970(track.time)
-        return cls(days, track.lon.values, track.lat.values, usable_casts(salinity), levels)
+        lon, lat = track.lon.values, track.lat.values
+        return cls(days, lon, lat, usable_casts(salinity), *cast_limits_dbar(track), levels)
 
     def only(self, casts: Any) -> Self:
         """What would be known had only these casts been taken."""
-        days, lon, lat = self.days[casts], self.lon_deg[casts], self.lat_deg[casts]
-        return type(self)(days, lon, lat, self.usable[casts], self.levels[:, casts])
+        each = (field.name for field in fields(self) if field.name != "levels")
+        kept = {name: getattr(self, name)[casts] for name in each}
+        return type(self)(**kept, levels=self.levels[:, casts])
+
+    def km_per_day(self) -> float:
+        """The speed of the drift between the last two casts; NaN if it is not known."""
+        lon, lat, days = self.lon_deg[-2:], self.lat_deg[-2:], np.ptp(self.days[-2:])
+        return float(distance_km(lon[0], lat[0], lon[-1], lat[-1]) / (days or np.nan))
 
     def inputs(self, now: np.ndarray | None = None) -> Iterator[np.ndarray]:
         """The network's inputs at each time in `now`, by default at each cast, in blocks."""

@@ -204,7 +204,8 @@ def _run(
     edge_days = edge(first, first - 1), edge(last, last + 1)
     lon, lat = _position(section, np.linspace(*edge_days, 16))
     chord_km = float(distance_km(lon[:, None], lat[:, None], lon, lat).max())
-    if not _CHORD_KM[0] <= chord_km <= _CHORD_KM[1]:
+    # A chord that is not known rules nothing out.
+    if chord_km < _CHORD_KM[0] or chord_km > _CHORD_KM[1]:
         return None
     return _Run(
         casts[inside], change_m[inside], edge_days, chord_km, peak / noise_m, len(flanks) == 2
@@ -212,11 +213,12 @@ def _run(
 
 
 def _position(section: Section, days: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Longitude and latitude at `days`, interpolated on a plane about the pole."""
+    """Longitude and latitude at `days`, interpolated on a plane about the pole, or NaN."""
     fixed = np.isfinite(section.lon_deg + section.lat_deg)
     pole = np.sign(section.lat_deg[fixed][0]) or 1
     plane = (90 - pole * section.lat_deg[fixed]) * np.exp(1j * np.radians(section.lon_deg[fixed]))
     point = np.interp(days, section.days[fixed], plane)
+    point[np.interp(days, section.days, ~section.placed) > 0] = np.nan
     return np.angle(point, deg=True), pole * (90 - np.abs(point))
 
 

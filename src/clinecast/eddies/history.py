@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clinecast.eddies.isopycnals import LEVEL_M, Array, layer_means
-from clinecast.track import position_km
+from clinecast.track import FASTEST_KM_PER_DAY, FIX_ERROR_KM, USUAL_KM_PER_DAY, position_km
 
 HISTORY_DAYS = 32.0
 """No older cast can change the answer."""
@@ -24,7 +24,6 @@ STEPS = len(_RECENT_DAYS)
 _BACKGROUND_CASTS = 11
 _BACKGROUND_KM = 32.0
 _KM_PER_DAY_AT_REST = 0.7
-_USUAL_KM_PER_DAY = 6.0
 _LEAST_SAMPLES = 24
 
 # Every level near the surface, where lenses are thin, and every other one below.
@@ -82,7 +81,9 @@ def choose_casts(
     place = position_km(lon[cast], lat[cast], xp)
     apart = xp.astype(place - place[:, :1], xp.float32)
     away = xp.sqrt(xp.sum(apart * apart, axis=-1))
-    away = xp.where(xp.isnan(away), _USUAL_KM_PER_DAY * age, away)
+    # A position that is missing, at 0, 0 or out of reach gives way to the usual drift.
+    placed = (away <= FASTEST_KM_PER_DAY * age + FIX_ERROR_KM) & (xp.abs(lat[cast]) > 0)
+    away = xp.where(placed, away, USUAL_KM_PER_DAY * age)
     # The background should lie outside any eddy that the buoy is in, but in the same waters.
     reach = (away + _KM_PER_DAY_AT_REST * age)[:, STEPS:] * (1 / _BACKGROUND_KM)
     misfit = xp.where(found[:, STEPS:], xp.abs(xp.log(reach)), 99.0)

@@ -14,7 +14,8 @@ from clinecast.eddies.catalogue import find_crossings
 from clinecast.eddies.history import HISTORY_DAYS
 from clinecast.eddies.inputs import has_signal
 from clinecast.eddies.labels import OUTPUTS, crossing_days, overlaps, within
-from clinecast.eddies.policy import Budget, Order, decide, next_stop_dbar
+from clinecast.eddies.policy import Budget, Order, decide, next_stop_dbar, travel_hours
+from clinecast.eddies.stalls import Stall, latest_stall
 from clinecast.errors import InputError
 from clinecast.read.screen import screen_track
 from clinecast.track import days_since_1970, time_from_days
@@ -30,17 +31,21 @@ _SLACK_DAYS = 0.1 / 24
 """Casts start a few minutes off the hour."""
 
 
-def chance_or_fault(
-    inputs: np.ndarray, probabilities: np.ndarray, usable: bool, gap_hours: float, budget: Budget
-) -> float | str:
-    """What `decide` is told about one cast, which came `gap_hours` after the one before."""
-    if not usable:
-        return "the latest cast is a stub or has no salinity"
+def evidence(
+    casts: Casts, inputs: np.ndarray, probabilities: np.ndarray, budget: Budget
+) -> tuple[float | str, Stall | None]:
+    """The chance or fault, and the stall, that `decide` is told of for the last of `casts`."""
+    gap_hours = 24 * np.ptp(casts.days[-2:])
     if gap_hours > 1.5 * max(budget.longest_hours, 24):
-        return f"casts are missing from the {gap_hours:.0f} h before the latest"
-    if not has_signal(inputs):
-        return "there are too few good casts to compare the latest with"
-    return float(alarm_score(probabilities))
+        return f"casts are missing from the {gap_hours:.0f} h before the latest", None
+    stall = latest_stall(casts, budget.top_dbar)
+    if casts.usable[-1] and has_signal(inputs):
+        return float(alarm_score(probabilities)), stall
+    if stall:
+        return f"the profiler got no higher than {stall.at_dbar:.0f} dbar", stall
+    if casts.usable[-1]:
+        return "there are too few good casts to compare the latest with", None
+    return "the latest cast is a stub or has no salinity", None
 
 
 def run_policy(casts: Casts, answer: Answer, budget: Budget) -> pd.DataFrame:
@@ -56,22 +61,24 @@ def run_policy(casts: Casts, answer: Answer, budget: Budget) -> pd.DataFrame:
         spent += budget.cost(at_dbar, to_dbar)
         if spent > budget.total + 1e-9:
             break
-        gap_hours = 24 * (days[cast] - days[taken[-1]]) if taken else 0
         taken.append(cast)
         while days[cast] - days[taken[oldest]] > HISTORY_DAYS:
             oldest += 1
-        inputs = next(casts.only(taken[oldest:]).inputs(casts.days[[cast]]))
+        # One cast more shows how long a silence was.
+        known = casts.only(taken[max(oldest - 1, 0) :])
+        inputs = next(known.inputs(casts.days[[cast]]))
         said = answer(inputs)[0]
-        chance = chance_or_fault(inputs[0], said, casts.usable[cast], gap_hours, budget)
-        newest = decide(newest, days[cast], spent, chance, budget)
+        chance, stall = evidence(known, inputs[0], said, budget)
+        newest = decide(newest, days[cast], spent, chance, budget, stall)
         rows.append((standing.mode, at_dbar, to_dbar, *said))
+        cast_ends = days[cast] + travel_hours(at_dbar, to_dbar) / 24 + _SLACK_DAYS
         at_dbar = to_dbar
 
         under_way.append((days[cast] + budget.delay_hours / 24, newest))
-        following = _following(days, cast, standing, days[cast], budget)
+        following = _following(days, cast, standing, cast_ends, budget)
         while under_way and under_way[0][0] <= np.append(days, np.inf)[following] + _SLACK_DAYS:
             arrival, standing = under_way.popleft()
-            following = _following(days, cast, standing, arrival, budget)
+            following = _following(days, cast, standing, max(arrival, cast_ends), budget)
         cast = following
     table = pd.DataFrame(rows, taken, columns=["mode", "from_dbar", "to_dbar", *OUTPUTS])
     table.insert(0, "time", time_from_days(casts.days[taken]))

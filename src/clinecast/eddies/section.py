@@ -15,7 +15,7 @@ from clinecast.eddies.isopycnals import (
     on_whole_dbar,
 )
 from clinecast.errors import InputError
-from clinecast.track import along_track_km, days_since_1970, position_km
+from clinecast.track import USUAL_KM_PER_DAY, along_track_km, days_since_1970, position_km
 
 LEAST_LEVELS = 15
 """A cast needs density at this many 4-dbar levels to show a lens."""
@@ -24,6 +24,8 @@ _BLOCK_CASTS = 64
 _STRIDE_KM = 20
 _KM_PER_DAY_AT_REST = 1.0
 """Water passes a stalled buoy too, so a day counts as this much drift on top of the real one."""
+_BRIDGED_DAYS = 3.0
+"""Between fixes no further apart than this, a straight line is close to the drift."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class Section:
     days: np.ndarray
     lon_deg: np.ndarray
     lat_deg: np.ndarray
+    placed: np.ndarray
+    """Whether the cast has a position, or lies in a short gap between two."""
     profile: np.ndarray
     passed_km: np.ndarray
     """Headway plus an allowance for time: roughly how much water has gone by."""
@@ -67,17 +71,38 @@ def make_section(track: xr.Dataset) -> Section:
             f"{name}: expected casts with temperature and salinity over at least 60 of the top "
             "300 dbar, at most 8 dbar apart, found none. Give finer or deeper casts."
         )
-    if np.isnan(drift_km).all():
+    fixed = np.isfinite(track.lon.values + track.lat.values)
+    if not (fixed & usable).any():
         raise InputError(f"{name}: expected the casts' positions, found none. Add them.")
+    placed = _placed(days, fixed)
+    headway_km = _assume_headway(_headway_km(track, drift_km), days, placed)
     return Section(
         days=days[usable],
         lon_deg=track.lon.values[usable],
         lat_deg=track.lat.values[usable],
+        placed=placed[usable],
         profile=track.profile.values[usable],
-        passed_km=(_headway_km(track, drift_km) + _KM_PER_DAY_AT_REST * (days - days[0]))[usable],
+        passed_km=(headway_km + _KM_PER_DAY_AT_REST * (days - days[0]))[usable],
         density=density[usable].astype(np.float32),
         temperature=temperature[usable].astype(np.float32),
     )
+
+
+def _placed(days: np.ndarray, fixed: np.ndarray) -> np.ndarray:
+    last_fix = np.maximum.accumulate(np.where(fixed, days, -np.inf))
+    next_fix = np.minimum.accumulate(np.where(fixed, days, np.inf)[::-1])[::-1]
+    return next_fix - last_fix <= _BRIDGED_DAYS
+
+
+def _assume_headway(headway_km: np.ndarray, days: np.ndarray, placed: np.ndarray) -> np.ndarray:
+    """Where positions are unknown, the buoy is taken to make at least its usual headway."""
+    steps_km, gaps, known = np.diff(headway_km), np.diff(days), placed[:-1] & placed[1:]
+    # The usual drift stands in for the buoy's own while little of that has been seen.
+    km_per_day = (steps_km[known].sum() + USUAL_KM_PER_DAY * _BRIDGED_DAYS) / (
+        gaps[known].sum() + _BRIDGED_DAYS
+    )
+    unseen_km = np.where(known, 0, np.maximum(km_per_day * gaps - steps_km, 0))
+    return headway_km + np.append(0, np.cumsum(unseen_km))
 
 
 def _headway_km(track: xr.Dataset, drift_km: np.ndarray) -> np.ndarray:
