@@ -66,7 +66,7 @@ def gain_intervals(predictions, rivals, panels):
         for rows in (saved, references)
     )
     pairs = [*zip(saved, references, strict=True), tuple(shares)]
-    ends = (resampled_interval(top[:, None], bottom[:, None], 0)[:, 0] for top, bottom in pairs)
+    ends = (resampled_interval(top[:, None], bottom[:, None])[:, 0] for top, bottom in pairs)
     *columns, survey = (f"{low:.3f} to {high:.3f}" for low, high in ends)
     return columns, survey
 

@@ -152,7 +152,7 @@ class Experiment:
             return score_sums(pair, observed, normal, area, self.years[:, leads])
 
         def pick(found, *metrics):
-            scores = scores_from_sums(found, dict.fromkeys(names, ""), SEED).isel(model=0)
+            scores = scores_from_sums(found, dict.fromkeys(names, "")).isel(model=0)
             return {key: [scores[f"{name}_{key}"].values for name in names] for key in metrics}
 
         whole = sums(12, slice(None))

@@ -2,7 +2,7 @@
 
 import numpy as np
 from cells import markdown_table
-from ocean_mixer_study_runs import HORIZONS_MONTHS, SEED, near_15_m, variables
+from ocean_mixer_study_runs import HORIZONS_MONTHS, near_15_m, variables
 
 from clinecast.forecast.models import DEFAULT_MODEL, MODELS
 from clinecast.forecast.scores import scores_from_sums
@@ -116,7 +116,7 @@ def verdict(cells, panels):
     for record, position, label in subjects(panels):
         by_year = np.concatenate([cells[record, "later", name]["by_year"] for name in order], 2)
         sums = {"by_year": by_year[[position]], "by_depth": by_year[[position]].sum(3)}
-        found = scores_from_sums(sums, {"x": ""}, SEED)
+        found = scores_from_sums(sums, {"x": ""})
         gain = "{:+.3f} ({:+.3f} to {:+.3f})".format(
             *(float(found[f"x_gain{end}"]) for end in ("", "_low", "_high"))
         )

@@ -12,6 +12,20 @@ from clinecast.forecast.scores import score_sums, scores_from_sums
 from clinecast.forecast.seasons import seasonal_mean, target_steps
 
 RECORDS = ("yellow_sea", "korea_strait", "equatorial_pacific", "black_sea")
+_BOTH = ("temperature", "salinity")
+POOL = {
+    "yellow_sea": _BOTH,
+    "korea_strait": _BOTH,
+    "equatorial_pacific": ("temperature",),
+    "black_sea": ("temperature",),
+    "scotian_shelf": _BOTH,
+    "hawaii": ("temperature",),
+    "cariaco": _BOTH,
+    "port_hacking": ("temperature",),
+    "bc_lighthouses": _BOTH,
+    "vancouver_shelf": _BOTH,
+}
+"""The rows of the pool. Black Sea salinity is left out: it is all drift."""
 TRAINING_SHARE = 0.7
 
 
@@ -59,4 +73,4 @@ def sums_by_year(prediction, panel, rival=None):
 
 def score(prediction, panel):
     units = dict.fromkeys(("temperature", "salinity")[: panel.values.shape[3]], "")
-    return scores_from_sums(sums_by_year(prediction, panel), units, seed=0)
+    return scores_from_sums(sums_by_year(prediction, panel), units)

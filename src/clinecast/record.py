@@ -13,6 +13,7 @@ import xarray as xr
 from clinecast.coverage import ALL_QUARTERS, HABIT_STEPS, quarter_bits
 from clinecast.lazy import on_demand, take
 from clinecast.step_means import step_means
+from clinecast.wild_readings import find_wild_readings
 
 TEMPERATURE_KINDS = {
     "in_situ": "sea_water_temperature",
@@ -117,6 +118,8 @@ def average_steps(record: xr.Dataset, months: int = 1) -> xr.Dataset:
     """
     times = record.time.values
     step = month_numbers(times) // months
+    if usual_spacing_days(times) <= _FINE_SPACING_DAYS:
+        record = _without_wild_readings(record)
     first, last = whole_steps(times[_with_values(record)], months)
     edges = np.searchsorted(step, np.arange(first, last + 2))
     stamps = step_stamps(first, last, months)
@@ -151,6 +154,27 @@ def average_steps(record: xr.Dataset, months: int = 1) -> xr.Dataset:
     if record.temperature.chunks:
         return in_blocks(means)
     return means.load() if record.temperature.variable._in_memory else means
+
+
+def _without_wild_readings(record: xr.Dataset) -> xr.Dataset:
+    """No logger's file is too large for this. A large grid's means are screened as any are."""
+    if record.temperature.nbytes > _MOST_BYTES_SEARCHED:
+        return record
+    encoding, times = record.encoding, record.time.values
+    for name in variables(record):
+        readings = record[name].variable.transpose("time", ...).compute()
+        wild = find_wild_readings(name, readings.values, month_numbers(times))
+        if count := int(wild.sum()):
+            kept = readings.copy(data=np.where(wild, np.nan, readings.values))
+            record = record.assign({name: kept})
+            latest = tuple(np.argwhere(wild)[-1])
+            record = with_note(
+                record,
+                f"Dropped {count:,} wild {name} reading{'s' * (count > 1)} before averaging; the "
+                f"latest was {readings.values[latest]:.4g} on {str(times[latest[0]])[:10]}.",
+            )
+    record.encoding = encoding
+    return record
 
 
 def whole_steps(times: np.ndarray, months: int) -> tuple[int, int]:

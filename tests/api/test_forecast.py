@@ -32,10 +32,9 @@ def with_values(sea, change):
 
 
 @pytest.mark.parametrize("model", MODELS)
-@pytest.mark.parametrize(("origin", "added"), [("2006-06-15", 1000), ("2006-11-15", np.nan)])
-def test_the_future_does_not_leak(sea, model, origin, added, monkeypatch):
-    # The reader would refuse water so warm, and so hide a leak.
-    monkeypatch.setattr("clinecast.api.forecasting.open_record", lambda record, **_: record)
+@pytest.mark.parametrize(("origin", "added"), [("2006-06-15", 1.5), ("2006-11-15", np.nan)])
+def test_the_future_does_not_leak(sea, model, origin, added):
+    # Screening would drop much more than this, and so hide a leak.
     sea = open_record(sea)
     later = sea.time > np.datetime64(origin) + 10
     spoilt = with_values(sea, lambda field: field.where(~later, field + np.float32(added)))

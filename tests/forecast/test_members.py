@@ -5,7 +5,7 @@ import pytest
 
 from clinecast.forecast.baselines import Climatology, DampedPersistence
 from clinecast.forecast.block_layers import BlockLayers, forecast_attributes
-from clinecast.forecast.interface import Panel
+from clinecast.forecast.interface import Panel, spread
 from clinecast.forecast.layer_scores import crps, layer_score_sums, layer_scores_from_sums
 from clinecast.forecast.seasons import target_steps
 from clinecast.water.criteria import Criteria
@@ -42,7 +42,9 @@ def some_places(panel, places):
 def test_members_have_the_forecasts_mean_and_spread_and_the_seas_correlations():
     layers = block_layers(stepped_sea())
     members, prediction = layers.members(300), layers.prediction
-    np.testing.assert_allclose(members.mean(0), prediction.mean, atol=1e-3)
+    bias = abs(members.mean(0) - prediction.mean) / spread(prediction)
+    # Only where members are mixed or stabilised, about the summer's step, can their mean move.
+    assert bias[:, [0, 1, 3]].max() < 0.01 and bias.max() < 0.3
     assert ((members > prediction.lower) & (members < prediction.upper)).mean() == pytest.approx(
         0.8, abs=0.04
     )
@@ -119,7 +121,7 @@ def test_scores_add_over_blocks_and_a_perfect_forecast_is_perfect():
     whole, left, right = (sums(some_places(panel, cut)) for cut in np.s_[:, :2, 2:])
     for name in whole:
         np.testing.assert_allclose(whole[name], left[name] + right[name], rtol=1e-4)
-    scores = layer_scores_from_sums(whole, climatology=1, seed=0)
+    scores = layer_scores_from_sums(whole, climatology=1)
     for subject in ("thermocline_depth", "thermocline_strength", "sound_speed"):
         assert scores[f"{subject}_skill"].values[:2] == pytest.approx([1, 0], abs=1e-5)
     assert scores.thermocline_presence_brier[0] == 0

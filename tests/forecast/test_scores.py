@@ -19,7 +19,7 @@ def scored(means, observed, area=None, batch=None):
         predictions = [Prediction(mean[part], mean[part] - 1, mean[part] + 1) for mean in means]
         normal, years = np.zeros_like(observed[part]), np.arange(starts)[:, None]
         sums.append(score_sums(predictions, observed[part], normal, area[part[2]], years))
-    return scores_from_sums(add_sums(*sums), {"t": "K"}, seed=0)
+    return scores_from_sums(add_sums(*sums), {"t": "K"})
 
 
 @pytest.mark.parametrize("batch", [1, 4, 64])
@@ -45,10 +45,10 @@ def test_places_count_by_area():
     assert scored([[[0, 0]], [[0, 0]]], [[1, 5]], area=[3, 1]).t_mae[0] == 2
 
 
-def test_all_models_are_scored_on_the_same_observations():
-    scores = scored([[[0, np.nan, 0]], [[0, 0, 0]]], [[1, 100, np.nan]])
-    assert scores.t_mae.values.tolist() == [1, 1]
-    assert scores.t_count == 1
+def test_a_missing_forecast_counts_as_the_seasonal_mean():
+    scores = scored([[[1, np.nan, 0]], [[0, 0, 0]]], [[1, 100, np.nan]])
+    assert scores.t_mae.values.tolist() == [50, 50.5]
+    assert scores.t_count == 2
 
 
 def test_too_few_years_give_no_interval():
@@ -59,7 +59,7 @@ def test_too_few_years_give_no_interval():
 @pytest.mark.parametrize("years", [6, 12])
 def test_an_interval_rarely_claims_a_gain_that_is_not_there(years):
     gains = np.random.default_rng(1).normal(size=(500, years, 1))
-    low, high = resampled_interval(gains, np.ones((years, 1)), seed=0)
+    low, high = resampled_interval(gains, np.ones((years, 1)))
     assert 0.9 <= np.mean((low < 0) & (high > 0)) <= 0.98
 
 

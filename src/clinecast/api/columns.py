@@ -10,8 +10,11 @@ import numpy as np
 import xarray as xr
 
 from clinecast.api.cluster import dask_work, scratch_folder
-from clinecast.forecast.places import Places, boxes, place_numbers
+from clinecast.forecast.inventory import Inventory
+from clinecast.forecast.places import Block, Places, boxes, place_numbers
+from clinecast.forecast.screening import LIMITS
 from clinecast.forecast.spool import Spool, spool_tile
+from clinecast.forecast.steps import Steps
 from clinecast.record import BLOCK_BYTES, in_blocks, variables
 from clinecast.write.atomic import check_output
 
@@ -28,6 +31,23 @@ def in_tiles(record: xr.Dataset) -> xr.Dataset:
     fewer = math.prod(map(len, chunks)) < field.data.npartitions
     joined = dict(zip(field.dims, chunks if fewer else field.chunks, strict=True))
     return record.assign({name: record[name].chunk(joined) for name in variables(record)})
+
+
+def last_observed_step(record: xr.Dataset) -> int:
+    """Of a Record `in_tiles`, or -1. Only as much is read, from the end, as it takes to tell."""
+    temperature = record["temperature"]
+    chunks = temperature.chunks or [(size,) for size in temperature.shape]
+    tiles = boxes(dict(zip(map(str, temperature.dims), chunks, strict=True))).values()
+    last = -1
+    for box in reversed(tiles):
+        for name, limits in zip(variables(record), LIMITS, strict=False):
+            if last >= box["time"].stop - 1:
+                return last
+            values = record[name].variable.isel(box).values
+            possible = (values >= limits.possible[0]) & (values <= limits.possible[1])
+            steps = box["time"].start + np.flatnonzero(possible.reshape(len(values), -1).any(1))
+            last = int(steps.max(initial=last))
+    return last
 
 
 class Columns:
@@ -48,8 +68,25 @@ class Columns:
         self.wet, self.in_training = observed.any(0), observed[: last_training_step + 1].any(0)
 
     def read(self, places: np.ndarray) -> np.ndarray:
-        """The values of `places`, on (time, place, depth, variable)."""
+        """The values of `places`, which increase, on (time, place, depth, variable)."""
         return self._spool.read(places) if self._spool else self._values.take(places, axis=1)
+
+    def inventory(self, steps: Steps) -> Inventory:
+        """Of all places that were ever observed."""
+        places, wet = self.places, np.flatnonzero(self.wet)
+        setting = steps, places.record["depth"].values, self._last_training_step
+        if not self._spool:
+            return _take_inventory(self, places.block(wet), setting)
+        import dask
+
+        pieces = math.ceil(4 * len(wet) * math.prod(self._spool.shape) / BLOCK_BYTES)
+        spool = dask.delayed(self._spool, name=f"spool-{uuid4().hex}", traverse=False)
+        tasks = [
+            dask.delayed(partial(_take_inventory, block=places.block(some), setting=setting))(spool)
+            for some in np.array_split(wet, min(pieces, len(wet)))
+        ]
+        with dask_work("Screening"):
+            return Inventory.joined(dask.compute(*tasks))
 
     def spool(self) -> Spool:
         """The columns in a form that any worker can read; the one pass over a large input."""
@@ -79,3 +116,11 @@ class Columns:
         shape = (record.sizes["time"], record.sizes["depth"], len(places.variables))
         self._spool = Spool([part.tile for part in spooled if part.tile], shape)
         return self._spool
+
+
+def _take_inventory(
+    source: Columns | Spool, block: Block, setting: tuple[Steps, np.ndarray, int]
+) -> Inventory:
+    steps, depth_m, last_training_step = setting
+    panel = block.panel(source.read(block.places), steps, depth_m)
+    return Inventory.of(panel, block.places, last_training_step)

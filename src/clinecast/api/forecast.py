@@ -56,7 +56,7 @@ def make_forecast(
         model: A model's name, a model file, or the result of `train_forecaster`.
         members: How many whole profiles to draw from the forecast's uncertainty.
         critical_gradient, bounds, isotherm: As for `compute_layers`.
-        seed: Fixes the sample of places, the training and the members.
+        seed: Fixes the training and the members.
         epochs: Of training; by default, the model's own number.
         scheduler: The address of a Dask scheduler; by default, the active client or this machine.
         **reading: As for `open_record`.
@@ -66,6 +66,7 @@ def make_forecast(
     criteria = Criteria(critical_gradient, bounds, isotherm)
     path, page = output_paths(output, DATASET, report)
     with started(source, reading, (path, page), model, seed, epochs, scheduler) as run:
+        run.drop_empty_end()
         leads = checked_leads(horizon, run.steps, run.source)
         last = run.steps.count - 1
         run.check_room(leads, members, path)
@@ -77,7 +78,9 @@ def make_forecast(
                 f"The model was trained until {trained.training.last_date}, after this record "
                 "ends, so it may have seen what it forecasts here."
             )
-        if unseen := unseen_months(run.sample, leads):
+        sample = run.sample(last)
+        run.note_weak_series(sample)
+        if unseen := unseen_months(sample, leads):
             run.note(f"Nothing was ever observed in {', '.join(unseen)}: no forecast for then.")
         scores = _recent_scores(run, leads) if page else None
         job = replace(
@@ -111,5 +114,6 @@ def _recent_scores(run: Run, leads: int) -> xr.Dataset | None:
         )
     job = run.job(trained, starts, leads, Criteria(), scored=True)
     job = replace(job, gives_fields=False, scores_layers=False)
-    tested = sample_places(run.sampled, run.columns.places.series_each, TESTED_SERIES, run.seed)
-    return labelled_scores(scores_at(job, run.columns, tested), run.record, job, len(tested))
+    tested = sample_places(run.sampled, run.columns.places.series_each, TESTED_SERIES)
+    scores = scores_at(job, run.columns, np.sort(tested))
+    return labelled_scores(scores, run.record, job, len(tested))

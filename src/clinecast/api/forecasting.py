@@ -4,7 +4,7 @@ import logging
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +12,18 @@ import numpy as np
 import xarray as xr
 
 from clinecast.api.cluster import computing, dask_work, write_result
-from clinecast.api.columns import Columns, in_tiles
+from clinecast.api.columns import Columns, in_tiles, last_observed_step
 from clinecast.api.files import Input, Reading, input_paths, open_record
 from clinecast.errors import InputError
 from clinecast.forecast.baselines import BASELINES
 from clinecast.forecast.interface import Panel
 from clinecast.forecast.job import Job
 from clinecast.forecast.models import MODELS, new_forecaster
+from clinecast.forecast.notes import list_wild_values, weak_series_notes, wild_values_note
 from clinecast.forecast.plan import SAMPLE_SERIES, observed_years, sample_places
 from clinecast.forecast.result import result_bytes
+from clinecast.forecast.screening import screened
+from clinecast.forecast.standing import Standing
 from clinecast.forecast.steps import on_regular_steps
 from clinecast.forecast.trained import TrainedModel, Training
 from clinecast.paths import user_path
@@ -35,6 +38,7 @@ Model = str | os.PathLike[str] | TrainedModel
 """A model's name, its file, or what `train_forecaster` gave."""
 
 MOST_BYTES_IN_MEMORY = 2_000_000_000
+_IN_SECONDS = xr.coders.CFDatetimeCoder(time_unit="s")
 _LOG = logging.getLogger("clinecast")
 
 
@@ -81,6 +85,18 @@ class Run:
         _LOG.warning(text)
         self.record = with_note(self.record, text)
 
+    def drop_empty_end(self, fewest_steps: int = 1) -> None:
+        """End the Record at its last observation, as files are often laid out for years ahead."""
+        count = last_observed_step(self.record) + 1
+        if 0 < count <= self.steps.count - fewest_steps:
+            empty, encoding = self.steps.count - count, self.record.encoding
+            self.record = self.record.isel(time=slice(count))
+            self.record.encoding, self.steps = encoding, replace(self.steps, count=count)
+            self.note(
+                f"Left out {empty:,} empty step{'s' * (empty > 1)} at the end: the last "
+                f"observations are from {self.steps.date(count - 1)}."
+            )
+
     def check_layers(self, criteria: Criteria, at: Where | None) -> None:
         """Say what the layers will lack, and refuse an unknown place before the work."""
         for text in limits(self.record, criteria):
@@ -100,23 +116,41 @@ class Run:
             )
 
     def read(self, last_training_step: int, beside: Path | None) -> None:
-        """Make the one pass over the input, and draw the sample from the places known by then."""
+        """Pass over the input, screen it, and draw the sample from the places known by then."""
         self.columns = Columns(self.record, last_training_step, beside, self._exits)
-        observed = np.flatnonzero(self.columns.in_training)
-        if not len(observed):
+        if not self.columns.in_training.any():
             raise InputError(
                 f"{self.source}: expected observations up to the end of training, found none. "
                 "Check --region, --depth and --train-until."
             )
-        self.sampled = sample_places(
-            observed, self.columns.places.series_each, SAMPLE_SERIES, self.seed
-        )
-        block = self.columns.places.block(self.sampled)
-        self.sample = block.panel(self.columns.read(self.sampled), self.steps, self.depth_m)
+        inventory = self.columns.inventory(self.steps)
+        self._suspects = {last_training_step: inventory.suspects}
+        self._wild_values = list_wild_values(inventory.latest_wild, self.record, self.steps)
+        if inventory.wild_count:
+            self.note(wild_values_note(inventory.wild_count, self._wild_values))
+
+        ranked, places = inventory.ranked_places(), self.columns.places
+        observed = ranked[self.columns.in_training[ranked]]
+        self.sampled = sample_places(observed, places.series_each, SAMPLE_SERIES)
+        stored = np.sort(self.sampled)
+        sample = places.block(stored).panel(self.columns.read(stored), self.steps, self.depth_m)
+        self._unscreened_sample = sample.at(np.searchsorted(stored, self.sampled))
+
+    def sample(self, last_training_step: int) -> Panel:
+        """The sampled places, in their own order, screened as forecasts from that step need."""
+        known = self._suspects.get(last_training_step)
+        suspects = None if known is None else np.isin(self.sampled, known)
+        return screened(self._unscreened_sample, last_training_step, suspects)
+
+    def note_weak_series(self, sample: Panel) -> None:
+        """Say which series are stale or short-lived at the end of `sample`."""
+        whole = len(self.sampled) == self.columns.wet.sum()
+        for text in weak_series_notes(sample, variables(self.record), self.steps, whole=whole):
+            self.note(text)
 
     def training_panel(self, last_step: int) -> Panel:
         """The sample up to `last_step`, if that is enough for the model."""
-        training = self.sample.until(last_step)
+        training = self.sample(last_step).until(last_step)
         self._check_length(observed_years(training), last_step)
         return training
 
@@ -156,15 +190,25 @@ class Run:
     ) -> Job:
         """The job of forecasting from `starts`, and if `scored`, of doing so beside baselines."""
         self.training_panel(starts[0])
+        sample = self.sample(starts[0])
         rivals = [baseline() for baseline in BASELINES if scored and baseline.name != self.name]
         forecasters = [
-            (forecaster, forecaster.summarise(self.sample, starts))
+            (forecaster, forecaster.summarise(sample, starts))
             for forecaster in (model.forecaster, *rivals)
         ]
-        attrs = {name: self.record[name].attrs for name in variables(self.record)}
-        kind = temperature_kind(self.record)
         return Job(
-            forecasters, self.steps, self.depth_m, attrs, kind, criteria, starts, leads, self.seed
+            forecasters=forecasters,
+            steps=self.steps,
+            depth_m=self.depth_m,
+            attrs={name: self.record[name].attrs for name in variables(self.record)},
+            temperature_kind=temperature_kind(self.record),
+            criteria=criteria,
+            starts=starts,
+            leads=leads,
+            seed=self.seed,
+            sample=sample,
+            longest_years=Standing.of(sample, starts).longest_years,
+            suspects=self._suspects.get(starts[0]),
         )
 
     def deliver(
@@ -177,6 +221,7 @@ class Run:
             "last_training_date": model.training.last_date,
             "critical_gradient": job.criteria.critical_gradient,
             "thermocline_bounds": job.criteria.bounds,
+            "wild_values": "\n".join(self._wild_values) or None,
         }
         result = stamp(
             result.assign_attrs({key: fact for key, fact in facts.items() if fact is not None}),
@@ -196,7 +241,7 @@ class Run:
         if not output:
             with dask_work("Forecasting"):
                 return result.compute()
-        written = xr.open_dataset(output, chunks={}, decode_times=False)
+        written = xr.open_dataset(output, chunks={}, decode_times=_IN_SECONDS)
         views = {
             name: written[name].variable.transpose(*field.dims)
             for name, field in result.data_vars.items()

@@ -50,6 +50,9 @@ def run_hindcast(
     if page and scores_only:
         raise InputError("A report draws the forecasts, so it cannot go with `scores_only`.")
     with started(source, reading, (path, page), model, seed, epochs, scheduler) as run:
+        if train_until is None:
+            # Empty years would use up the steps that are kept for scoring.
+            run.drop_empty_end(fewest_steps=run.steps.per_year)
         leads = checked_leads(horizon, run.steps, run.source)
         last = _last_training_step(run, train_until)
         left = run.steps.count - 1 - last

@@ -37,6 +37,7 @@ def train_forecaster(
         epochs = MODELS[model.lower()].saved_epochs
     path = output_path(output, MODEL)
     with started(source, reading, (path,), model, seed, epochs, scheduler) as run:
+        run.drop_empty_end()
         last = run.steps.count - 1
         if train_until is not None:
             last = min(last, run.steps.holding(train_until, run.source))

@@ -18,7 +18,7 @@ Horizon = Annotated[
 Model = Annotated[
     str, typer.Option(metavar="NAME|FILE", help=f"A file from `train`, or {', '.join(MODELS)}.")
 ]
-Seed = Annotated[int, typer.Option(metavar="N", help="The same seed gives the same result.")]
+Seed = Annotated[int, typer.Option(metavar="N", help="Fixes the training and the members.")]
 Epochs = Annotated[
     int | None,
     typer.Option(

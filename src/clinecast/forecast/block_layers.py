@@ -1,36 +1,44 @@
-"""The layers of a forecast for one block of places, with error bars on the thermocline."""
+"""The layers of a forecast for one block of places, all taken from its members.
+
+Averaging smears every step, so the mean profile has a weaker thermocline and a shallower mixed
+layer than almost any year.
+"""
 
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from clinecast.forecast.ensemble import Ensemble
 from clinecast.forecast.interface import COVERAGE, Arrays, Panel, Prediction
-from clinecast.forecast.members import ErrorShapes, draw_members, spread
-from clinecast.forecast.seasons import target_steps
-from clinecast.water.batches import BATCH_VALUES, layer_arrays
+from clinecast.forecast.members import Members
+from clinecast.forecast.past_years import PastYears
+from clinecast.forecast.possible import PossibleWater, by_case
+from clinecast.water.batches import layer_arrays, seawater_layers, temperature_layers
 from clinecast.water.clines import Cline
 from clinecast.water.criteria import Criteria
-from clinecast.water.profiles import Profiles, gap_order
-from clinecast.water.variables import Attributes, describe
+from clinecast.water.profiles import close_gaps
+from clinecast.water.surface_fits import sigma_fit, sound_speed_fit
+from clinecast.water.variables import ON_LEVELS, Attributes, describe
 
 MEMBERS = 32
-"""Behind each band. Three times as many improve the CRPS of depth by about 1%."""
+"""Behind each layer. Three times as many improve the CRPS of thermocline depth by about 1%."""
 LIKELY = 0.5
-"""A forecast has a thermocline if at least this share of its members do."""
+"""A forecast has a layer if at least this share of its members do."""
 
 _BANDED = ("depth", "strength")
-_TAIL = (1 - COVERAGE) / 2
 _ENDS = ("lower", "upper")
 _LEFT_OUT = ("thermocline_present", "temperature_gradient", "sigma_theta")
+_NOT_OF_MEMBERS = (*ON_LEVELS, *_LEFT_OUT, "thermocline_critical_gradient")
 
 
 def forecast_attributes(criteria: Criteria, *, has_salinity: bool) -> Attributes:
     """Name and attributes of each variable of `BlockLayers.variables`."""
     found = describe(criteria, has_salinity=has_salinity)
-    for part in Cline._fields:
-        attrs = found[f"thermocline_{part}"]
-        attrs["comment"] += f" in most members; median of those of {MEMBERS} members that have one"
+    method = f"median of those of {MEMBERS} members that have one, where most do"
+    for name in found.keys() - _NOT_OF_MEMBERS:
+        comment = "; ".join(filter(None, (found[name].get("comment"), method)))
+        found[name] = found[name] | {"comment": comment}
     for part in _BANDED:
         attrs = found[f"thermocline_{part}"]
         for end in _ENDS:
@@ -40,42 +48,16 @@ def forecast_attributes(criteria: Criteria, *, has_salinity: bool) -> Attributes
     return {name: attrs for name, attrs in found.items() if name not in _LEFT_OUT}
 
 
-class Ensemble(NamedTuple):
-    """The thermoclines of a forecast's members."""
+class Thermoclines(NamedTuple):
+    """Of a prediction's members, on (start, lead, place)."""
 
-    parts: Arrays
-    """On (start, lead, place, member), each sorted, with NaN last for members that have none."""
-    having: np.ndarray
-    """How many members have one."""
+    depth: Ensemble
+    strength: Ensemble
     probability: np.ndarray
 
-    def median(self, part: str) -> np.ndarray:
-        return self._ranked(part, (self.having - 1) // 2)
-
     def band(self, part: str) -> tuple[np.ndarray, np.ndarray]:
-        """The members that bound the central interval, ends included."""
-        outside = np.rint(_TAIL * (self.having + 1)) - 1
-        lower, upper = self._ranked(part, outside), self._ranked(part, self.having - 1 - outside)
-        if part != "depth":
-            return lower, upper
-        # Many members share one depth between two levels. Keeping every end that reaches into
-        # the band would cover 95%, so an end stays only if most of its members lie inside.
-        members, ones = self.parts[part], np.ones(MEMBERS, "f4")
-
-        def inward(beyond: np.ndarray, as_far: np.ndarray) -> np.ndarray:
-            before, through = beyond @ ones, as_far @ ones
-            return np.where(before + through < 2 * _TAIL * self.having - 1, through, before)
-
-        low, high = lower[..., None], upper[..., None]
-        first, from_last = (
-            inward(members < low, members <= low),
-            inward(members > high, members >= high),
-        )
-        return self._ranked(part, first), self._ranked(part, self.having - 1 - from_last)
-
-    def _ranked(self, part: str, rank: np.ndarray) -> np.ndarray:
-        rank = np.minimum(rank, self.having - 1).clip(min=0).astype(np.intp)
-        return self.parts[part].take(rank + MEMBERS * np.arange(rank.size).reshape(rank.shape))
+        """Of "depth" or "strength"."""
+        return getattr(self, part).band(stepped=part == "depth")
 
 
 class BlockLayers:
@@ -96,16 +78,23 @@ class BlockLayers:
         self.block, self.prediction, self.kind, self.criteria = block, prediction, kind, criteria
         self.sea_floor_m = block.lat_deg * np.nan if sea_floor_m is None else sea_floor_m
         leads = prediction.mean.shape[1]
-        self._shapes = ErrorShapes(block, starts, leads, seed)
-        self._seasons = block.season(target_steps(starts, leads))
+        self._past = PastYears(block, starts, leads, seed)
+        self._water = PossibleWater(block, starts, leads, kind)
+        self._cases = prediction.mean.shape[:3]
+        self._case_floor_m = np.broadcast_to(self.sea_floor_m, self._cases).ravel()
+        self._depth_m = block.depth_m.astype("f4")[:, None]
+        self._own_thermoclines: Thermoclines | None = None
+
+    def members(self, count: int) -> np.ndarray:
+        """On (member, start, lead, place, depth, variable); the first 32 are behind the layers."""
+        return Members(self._past, self._water, count).draw(self.prediction)
 
     def variables(self) -> Arrays:
         """On (start, lead, place), or with depth last for sound speed and density."""
         mean = self.prediction.mean
-        has_salinity = mean.shape[-1] > 1
         found = layer_arrays(
             mean[..., 0],
-            mean[..., 1] if has_salinity else None,
+            mean[..., 1] if mean.shape[-1] > 1 else None,
             self.block.lat_deg,
             self.block.lon_deg,
             self.sea_floor_m,
@@ -113,80 +102,86 @@ class BlockLayers:
             kind=self.kind,
             criteria=self.criteria,
         )
-        # Averaging smears a step, so the mean profile's own thermocline is too weak and too thick.
-        ensemble = self._own_ensemble
-        blank = np.where(ensemble.probability >= LIKELY, np.float32(0), np.float32("nan"))
-        for part in ensemble.parts:
-            found[f"thermocline_{part}"] = ensemble.median(part) + blank
-        found["thermocline_span"] = found["thermocline_bottom"] - found["thermocline_top"]
+        names = [name for name in found if name not in _NOT_OF_MEMBERS]
+        medians = np.full((len(names), len(self._case_floor_m)), np.nan, "f4")
+        banded = self._no_thermoclines()
+        if len(self._depth_m) > 1:
+            offsets = self._exact_less_fitted(found)
+            for cases, profiles in self._members.batches(self.prediction):
+                of_members = self._all_layers(profiles, offsets[:, :, cases], cases)
+                of_members |= _other_steps(of_members)
+                ensemble = Ensemble.of(np.stack([of_members[name] for name in names]))
+                medians[:, cases] = np.where(ensemble.share >= LIKELY, ensemble.median(), np.nan)
+                banded[:, cases] = [of_members[f"thermocline_{part}"] for part in _BANDED]
+        found |= dict(zip(names, medians.reshape(-1, *self._cases), strict=True))
+
+        for layer in (name.removesuffix("_span") for name in names if name.endswith("_span")):
+            found[f"{layer}_span"] = found[f"{layer}_bottom"] - found[f"{layer}_top"]
+        self._own_thermoclines = thermoclines = self._as_thermoclines(banded, self.prediction)
+        likely = thermoclines.probability >= LIKELY
         for part in _BANDED:
-            for end, values in zip(_ENDS, ensemble.band(part), strict=True):
-                found[f"thermocline_{part}_{end}"] = values + blank
-        found["thermocline_probability"] = ensemble.probability
+            for end, values in zip(_ENDS, thermoclines.band(part), strict=True):
+                found[f"thermocline_{part}_{end}"] = np.where(likely, values, np.nan)
+        found["thermocline_probability"] = thermoclines.probability
         return {name: values for name, values in found.items() if name not in _LEFT_OUT}
 
-    def members(self, count: int) -> np.ndarray:
-        """On (member, start, lead, place, depth, variable); the first 32 are behind the bands."""
-        return draw_members(self.prediction, self._shapes, count)
-
-    def ensemble(self, prediction: Prediction) -> Ensemble:
-        """Depth and strength of the thermocline in each member of any prediction for this block."""
-        return self._own_ensemble if prediction is self.prediction else self._draw(prediction)
+    def thermoclines(self, prediction: Prediction) -> Thermoclines:
+        """Those of the members of any prediction for this block."""
+        if prediction is self.prediction and self._own_thermoclines:
+            return self._own_thermoclines
+        banded = self._no_thermoclines()
+        for cases, profiles in self._members.batches(prediction):
+            degc = close_gaps(profiles[0].reshape(len(self._depth_m), -1), self._depth_m)
+            floor_m = self._case_floor_m[cases].repeat(MEMBERS)
+            cline = self.criteria.cline(degc, self.criteria.temperature, floor_m)
+            banded[:, cases] = [getattr(cline, part).reshape(-1, MEMBERS) for part in _BANDED]
+        return self._as_thermoclines(banded, prediction)
 
     @cached_property
-    def _own_ensemble(self) -> Ensemble:
-        return self._draw(self.prediction, (*_BANDED, "top", "bottom"))
+    def _members(self) -> Members:
+        return Members(self._past, self._water, MEMBERS)
 
-    @cached_property
-    def _errors(self) -> np.ndarray:
-        """Of temperature, on (depth, pool and place, member)."""
-        _, places, levels, _ = self.block.values.shape
-        errors = np.empty((levels, self._shapes.pools.max() + 1, places, MEMBERS), "f4")
-        for pool in range(errors.shape[1]):
-            errors[:, pool] = self._shapes.draw(pool, MEMBERS, variables=1)[..., 0].T
-        return errors.reshape(levels, -1, MEMBERS)
+    def _no_thermoclines(self) -> np.ndarray:
+        return np.full((len(_BANDED), len(self._case_floor_m), MEMBERS), np.nan, "f4")
 
-    def _draw(self, prediction: Prediction, parts: tuple[str, ...] = _BANDED) -> Ensemble:
-        mean, sigma, pools = prediction.mean[..., 0], spread(prediction)[..., 0], self._shapes.pools
-        # Climatology repeats each season's first forecast, and learns nothing after training.
-        _, firsts, seasons = np.unique(self._seasons, return_index=True, return_inverse=True)
-        first, seasons = np.unravel_index(firsts, pools.shape), seasons.reshape(pools.shape)
-        repeats = ~(abs(mean[first][seasons] - mean) > 0).any((0, 1, 3))
-        repeats &= (sigma[first][seasons] == sigma).all((0, 1, 3))
-        pools = np.where(repeats, pools[first][seasons][..., None], pools[..., None])
-        cases: Any = ...
-        if repeats.all():
-            mean, sigma, pools, cases = mean[first], sigma[first], pools[first], seasons
-        drawn = np.full((len(parts), *mean.shape[:-1], MEMBERS), np.nan, "f4")
-        profiled = (~np.isnan(mean)).sum(-1) > 1
-        if profiled.any():
-            self._find_thermoclines(mean, sigma, pools, dict(zip(parts, drawn, strict=True)))
-        drawn.sort()
-        count = ~np.isnan(drawn[0]) @ np.ones(MEMBERS, "f4")
-        probability = np.where(profiled, count / MEMBERS, np.nan)
-        by_part = {part: values[cases] for part, values in zip(parts, drawn, strict=True)}
-        return Ensemble(by_part, count[cases], probability[cases])
+    def _as_thermoclines(self, banded: np.ndarray, prediction: Prediction) -> Thermoclines:
+        depth, strength = (Ensemble.of(part.reshape(*self._cases, MEMBERS)) for part in banded)
+        profiled = (~np.isnan(prediction.mean[..., 0])).sum(-1) > 1
+        return Thermoclines(depth, strength, np.where(profiled, depth.share, np.nan))
 
-    def _find_thermoclines(
-        self, mean: np.ndarray, sigma: np.ndarray, pools: np.ndarray, into: Arrays
-    ) -> None:
-        """Build each batch of members in the cache, search it, and keep only what was found."""
-        *_, places, levels = mean.shape
-        means, sigmas = mean.reshape(-1, levels).T, sigma.reshape(-1, levels).T
-        rows = (pools * places + np.arange(places)).ravel()
-        size = max(BATCH_VALUES // (levels * MEMBERS), 16)
-        for start in range(0, rows.size, size):
-            batch = slice(start, start + size)
-            values = self._errors.take(rows[batch], 1)
-            values *= sigmas[:, batch, None]
-            values += means[:, batch, None]
-            depth_m = self.block.depth_m.astype("f4")[:, None]
-            order = gap_order(means[:, batch])
-            if order is not None:
-                values = values[order, np.arange(values.shape[1])]
-                depth_m = depth_m[order, 0].repeat(MEMBERS, 1)
-            profiles = Profiles(values.reshape(levels, -1), depth_m)
-            floor_m = self.sea_floor_m[rows[batch] % places].repeat(MEMBERS)
-            cline = self.criteria.cline(profiles, self.criteria.temperature, floor_m)
-            for part, found in into.items():
-                found.reshape(-1, MEMBERS)[batch] = getattr(cline, part).reshape(-1, MEMBERS)
+    def _exact_less_fitted(self, of_mean: Arrays) -> np.ndarray:
+        """Of the mean's density and sound speed, on (2, level, case); mostly pressure's part."""
+        mean = by_case(self.prediction.mean)
+        if len(mean) == 1:
+            return mean[:0]
+        exact = by_case(np.stack([of_mean["sigma_theta"], of_mean["sound_speed"]], -1))
+        return exact - np.stack([sigma_fit()(*mean), sound_speed_fit()(*mean)])
+
+    def _all_layers(self, profiles: np.ndarray, offsets: np.ndarray, cases: slice) -> Arrays:
+        """On (case, member)."""
+        degc, *salinity = profiles.reshape(*profiles.shape[:2], -1)
+        floor_m = self._case_floor_m[cases].repeat(MEMBERS)
+        found = temperature_layers(close_gaps(degc, self._depth_m), floor_m, self.criteria)
+        if salinity:
+            sigma_theta, sound_speed = (
+                fit(degc, salinity[0]) + offset.repeat(MEMBERS, 1)
+                for fit, offset in zip((sigma_fit(), sound_speed_fit()), offsets, strict=True)
+            )
+            found |= seawater_layers(
+                salinity[0], sigma_theta, sound_speed, self._depth_m, floor_m, self.criteria
+            )
+        return {name: values.reshape(-1, MEMBERS) for name, values in found.items()}
+
+
+def _other_steps(of_members: Arrays) -> Arrays:
+    """Of each member with two steps, the one further from the forecast's thermocline.
+
+    Members differ in which of their steps is the larger, so their own second steps are a mixture.
+    """
+    first_m, second_m = of_members["thermocline_depth"], of_members["second_thermocline_depth"]
+    forecast_m = Ensemble.of(first_m).median()[:, None]
+    swapped = abs(first_m - forecast_m) > abs(second_m - forecast_m)
+    return {
+        f"second_{name}": np.where(swapped, of_members[name], of_members[f"second_{name}"])
+        for name in (f"thermocline_{part}" for part in Cline._fields)
+    }

@@ -1,6 +1,7 @@
 """What every forecaster takes, gives and does."""
 
 from dataclasses import dataclass, replace
+from statistics import NormalDist
 from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
@@ -9,6 +10,9 @@ Arrays = dict[str, np.ndarray]
 
 COVERAGE = 0.8
 """The share of outcomes that a forecast's central interval should hold."""
+FIXED_DRAW = 0
+"""Seeds the draws that the user's seed must not move: samples, anchors and resampled years."""
+_SIGMAS_IN_INTERVAL = 2 * NormalDist().inv_cdf((1 + COVERAGE) / 2)
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,16 @@ class Panel:
         late_years = None if self.late_years is None else self.late_years[known]
         return replace(self, values=self.values[known], late_years=late_years)
 
+    def at(self, places: np.ndarray) -> Self:
+        """Some of the places, in the order given."""
+        return replace(
+            self,
+            values=self.values.take(places, 1),
+            lat_deg=self.lat_deg[places],
+            lon_deg=self.lon_deg[places],
+            late_years=None if self.late_years is None else self.late_years[:, places],
+        )
+
 
 class Prediction(NamedTuple):
     """float32 on (start, lead, place, depth, variable); NaN for series not yet observed."""
@@ -48,6 +62,11 @@ class Prediction(NamedTuple):
     mean: np.ndarray
     lower: np.ndarray
     upper: np.ndarray
+
+
+def spread(prediction: Prediction) -> np.ndarray:
+    """The standard deviation that a prediction's interval implies."""
+    return (prediction.upper - prediction.lower) / _SIGMAS_IN_INTERVAL
 
 
 class Forecaster(Protocol):

@@ -6,18 +6,24 @@ from typing import Any, NamedTuple
 import numpy as np
 import xarray as xr
 
-from clinecast.forecast.baselines import Climatology
+from clinecast.forecast.baselines import Baseline, Climatology
 from clinecast.forecast.block_layers import BlockLayers, forecast_attributes
-from clinecast.forecast.interface import COVERAGE, Arrays, Forecaster
+from clinecast.forecast.borrowing import Borrowed, borrow
+from clinecast.forecast.interface import COVERAGE, Arrays, Forecaster, Panel, Prediction
 from clinecast.forecast.layer_scores import layer_score_sums, layer_scores_from_sums
 from clinecast.forecast.places import Block
+from clinecast.forecast.possible import PossibleWater
 from clinecast.forecast.scores import score_sums, scores_from_sums
+from clinecast.forecast.screening import screened
 from clinecast.forecast.seasons import seasonal_mean, target_steps
+from clinecast.forecast.standing import Standing
 from clinecast.forecast.steps import Steps
 from clinecast.water.criteria import Criteria
 
 BLOCK_VALUES = 16_000_000
 """Bounds the memory of a block, in float32 values of its history and its results."""
+DAY_NUMBERS = "days since 1970-01-01"
+"""The units of dates in a block's fields, which are all float32."""
 _COPIES_OF_A_FORECAST = 8
 _DIMS = ("init", "lead", "place", "depth")
 _UNITS = {"temperature": "K", "salinity": "1"}
@@ -46,6 +52,12 @@ class Job:
     starts: np.ndarray
     leads: int
     seed: int
+    sample: Panel
+    """Screened. Weak series borrow from its places."""
+    longest_years: np.ndarray
+    """Of the sample's series, on (start, variable)."""
+    suspects: np.ndarray | None
+    """The only places that have wild values, if that is known."""
     members: int = 0
     gives_fields: bool = True
     scores_layers: bool = True
@@ -72,10 +84,12 @@ class Job:
     def run(self, block: Block, values: np.ndarray) -> Outcome:
         """Forecast `block` from its `values`, on (time, place, depth, variable)."""
         panel = block.panel(values, self.steps, self.depth_m)
-        predictions = [
-            forecaster.predict(panel, summary, self.starts, self.leads)
-            for forecaster, summary in self.forecasters
-        ]
+        suspects = None if self.suspects is None else np.isin(block.places, self.suspects)
+        panel = screened(panel, self.starts[0], suspects)
+        standing = Standing.of(panel, self.starts)
+        water = PossibleWater(panel, self.starts, self.leads, self.temperature_kind)
+        forecasts = [self._forecast(*each, water, standing) for each in self.forecasters]
+        predictions = [forecast.prediction for forecast in forecasts]
         targets = target_steps(self.starts, self.leads)
         normal = seasonal_mean(panel, self.starts[0])[panel.season(targets)]
         layers = BlockLayers(
@@ -87,10 +101,13 @@ class Job:
             criteria=self.criteria,
             seed=self.seed,
         )
-        fields = self._fields(layers, normal) if self.gives_fields else {}
+        fields = {}
+        if self.gives_fields:
+            borrowed = forecasts[0].normal
+            fields = self._fields(layers, np.where(np.isnan(borrowed), normal, borrowed), standing)
         if not self.scored:
             return Outcome(fields, {})
-        observed = values[targets]
+        observed = panel.values[targets]
         sums = score_sums(predictions, observed, normal, block.area, self.years)
         if self.scores_layers:
             sums |= layer_score_sums(layers, predictions, observed, block.area, self.years)
@@ -98,12 +115,35 @@ class Job:
 
     def scores(self, sums: Arrays) -> xr.Dataset:
         """The scores that the sums of all blocks add up to."""
-        scores = scores_from_sums(sums, {name: _UNITS[name] for name in self.attrs}, self.seed)
-        of_layers = layer_scores_from_sums(sums, self.names.index(Climatology.name), self.seed)
+        scores = scores_from_sums(sums, {name: _UNITS[name] for name in self.attrs})
+        of_layers = layer_scores_from_sums(sums, self.names.index(Climatology.name))
         return scores.assign(of_layers.variables)
 
-    def _fields(self, layers: BlockLayers, normal: np.ndarray) -> dict[str, xr.Variable]:
+    def _forecast(
+        self, forecaster: Forecaster, summary: Arrays, water: PossibleWater, standing: Standing
+    ) -> Borrowed:
+        """A forecaster's answer for a block, as possible water that has an honest interval."""
+
+        def predict(panel: Panel) -> Prediction:
+            return forecaster.predict(panel, summary, self.starts, self.leads)
+
+        prediction, normal = predict(water.block), np.array(np.nan, np.float32)
+        # Baselines keep to their definitions, as scores are measured against them.
+        if not isinstance(forecaster, Baseline):
+            weak = standing.weak(self.longest_years)
+            if weak.any():
+                lenders = self.sample, self.longest_years, predict
+                prediction, normal = borrow(prediction, water.block, self.starts, weak, *lenders)
+            prediction = water.stable(prediction)
+        mean = np.where(np.isnan(prediction.upper), np.nan, prediction.mean)
+        return Borrowed(water.bounded(prediction._replace(mean=mean)), normal)
+
+    def _fields(
+        self, layers: BlockLayers, normal: np.ndarray, standing: Standing
+    ) -> dict[str, xr.Variable]:
         fields = {}
+        days = self.steps.stamps(np.arange(self.steps.count)).astype("datetime64[D]").astype("f4")
+        last_observed_day = np.where(standing.years > 0, days[standing.last_step], np.nan)
         members = layers.members(self.members) if self.members else None
         for position, (name, attrs) in enumerate(self.attrs.items()):
             mean, lower, upper = (array[..., position] for array in layers.prediction)
@@ -114,6 +154,10 @@ class Job:
                 fields[f"{name}_{end}"] = _field(_DIMS, values, meaning, units)
             anomaly, meaning = mean - normal[..., position], f"{name} minus its seasonal mean"
             fields[f"{name}_anomaly"] = _field(_DIMS, anomaly, meaning, _UNITS[name])
+            meaning = f"last step up to the start at which {name} was observed"
+            fields[f"{name}_last_observed"] = _field(
+                ("init", "place", "depth"), last_observed_day[..., position], meaning, DAY_NUMBERS
+            )
             if members is not None:
                 drawn, meaning = members[..., position], f"{name} of profiles drawn at random"
                 fields[f"{name}_members"] = _field(("member", *_DIMS), drawn, meaning, units)

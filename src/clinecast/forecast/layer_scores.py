@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import xarray as xr
 
-from clinecast.forecast.block_layers import LIKELY, BlockLayers, Ensemble
+from clinecast.forecast.block_layers import LIKELY, BlockLayers, Thermoclines
 from clinecast.forecast.interface import COVERAGE, Arrays, Prediction
 from clinecast.forecast.scores import CONFIDENCE, in_year, resampled_interval
 from clinecast.forecast.seasons import ratio, without_gaps
@@ -62,14 +62,14 @@ def layer_score_sums(
 
     terms: dict[str, list[list[np.ndarray]]] = {name: [] for name in list(_SUBJECTS)[:3]}
     for prediction in predictions:
-        ensemble = layers.ensemble(prediction)
-        chance = ensemble.probability
+        members = layers.thermoclines(prediction)
+        chance = members.probability
         terms["thermocline_presence"].append(
             [(chance - present) ** 2, (chance >= LIKELY) == present]
         )
         depth, strength = truth.depth.reshape(shape), truth.strength.reshape(shape)
-        terms["thermocline_depth"].append([*_band_terms(ensemble, "depth", depth), spacing_m])
-        terms["thermocline_strength"].append(_band_terms(ensemble, "strength", strength))
+        terms["thermocline_depth"].append([*_band_terms(members, "depth", depth), spacing_m])
+        terms["thermocline_strength"].append(_band_terms(members, "strength", strength))
     sums = {name: _total(np.array(rows, "f4")[..., None], area) for name, rows in terms.items()}
     if observed.shape[-1] > 1:
         speeds = _sound_speeds(layers, [observed, *(each.mean for each in predictions)])
@@ -78,7 +78,7 @@ def layer_score_sums(
     return {name: np.einsum("mtsl,sly->tmyl", part, in_year(years)) for name, part in sums.items()}
 
 
-def layer_scores_from_sums(sums: Arrays, climatology: int, seed: int) -> xr.Dataset:
+def layer_scores_from_sums(sums: Arrays, climatology: int) -> xr.Dataset:
     """Scores on (model) and (model, lead). `climatology` is that model's position."""
     variables = {}
     for subject, (units, metrics) in _SUBJECTS.items():
@@ -95,7 +95,7 @@ def layer_scores_from_sums(sums: Arrays, climatology: int, seed: int) -> xr.Data
             loss = by_year[2]
             scores["skill"] = 1 - ratio(totals[0], totals[0][climatology])
             scores["skill_low"], scores["skill_high"] = resampled_interval(
-                loss[climatology] - loss, loss[climatology], seed
+                loss[climatology] - loss, loss[climatology]
             )
             for name, values in (scores | {"count": count}).items():
                 meaning = f"{subject.replace('_', ' ')}: {_MEANINGS[name]}"
@@ -120,11 +120,12 @@ def crps(sorted_members: np.ndarray, count: np.ndarray, observed: np.ndarray) ->
     return ratio(abs(errors) @ ones - ratio(half_spread, count), count) + 0 * observed
 
 
-def _band_terms(ensemble: Ensemble, part: str, observed: np.ndarray) -> list[np.ndarray]:
-    lower, upper = ensemble.band(part)
+def _band_terms(thermoclines: Thermoclines, part: str, observed: np.ndarray) -> list[np.ndarray]:
+    ensemble = getattr(thermoclines, part)
+    lower, upper = thermoclines.band(part)
     return [
-        crps(ensemble.parts[part], ensemble.having, observed),
-        abs(ensemble.median(part) - observed),
+        crps(ensemble.members, ensemble.having, observed),
+        abs(ensemble.median() - observed),
         (lower <= observed) & (observed <= upper),
         upper - lower,
     ]

@@ -5,7 +5,7 @@ import calendar
 import numpy as np
 
 from clinecast.errors import InputError
-from clinecast.forecast.interface import Panel
+from clinecast.forecast.interface import FIXED_DRAW, Panel
 from clinecast.forecast.steps import Steps
 
 TRAINING_SHARE = 0.7
@@ -46,16 +46,14 @@ def hindcast_starts(last_training_step: int, leads: int, steps: Steps, source: s
     return starts
 
 
-def sample_places(
-    observed: np.ndarray, series_each: int, most_series: int, seed: int
-) -> np.ndarray:
-    """The places `observed`, or a seeded choice of them if they hold too many series."""
+def sample_places(observed: np.ndarray, series_each: int, most_series: int) -> np.ndarray:
+    """The places `observed`, or a fixed choice of them if they hold too many series."""
     most = max(_SAMPLE_PLACES_AT_LEAST, most_series // series_each)
     if len(observed) <= most:
         return observed
     # One from each run of places spreads the choice over the whole region.
     edges = np.linspace(0, len(observed), most + 1).astype(int)
-    return observed[np.random.default_rng(seed).integers(edges[:-1], edges[1:])]
+    return observed[np.random.default_rng(FIXED_DRAW).integers(edges[:-1], edges[1:])]
 
 
 def observed_years(panel: Panel) -> float:

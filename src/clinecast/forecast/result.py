@@ -7,7 +7,7 @@ import numpy as np
 import xarray as xr
 
 from clinecast.forecast.block_layers import forecast_attributes
-from clinecast.forecast.job import Job
+from clinecast.forecast.job import DAY_NUMBERS, Job
 from clinecast.forecast.seasons import target_steps
 from clinecast.record import variables
 from clinecast.water.criteria import Criteria
@@ -85,7 +85,15 @@ def labelled_scores(scores: xr.Dataset, record: xr.Dataset, job: Job, places: in
 
 def _on_places(fields: Mapping[str, xr.Variable], record: xr.Dataset) -> xr.Dataset:
     static = record.drop_dims("time").compute().drop_attrs(deep=False)
+    fields = {name: _dated(field) for name, field in fields.items()}
     return xr.Dataset({**fields, **static.data_vars.variables}, static.coords)
+
+
+def _dated(field: xr.Variable) -> xr.Variable:
+    if field.attrs.get("units") != DAY_NUMBERS:
+        return field
+    dates = field.data.astype("timedelta64[D]") + np.datetime64(0, "s")
+    return xr.Variable(field.dims, dates, {"long_name": field.attrs["long_name"]})
 
 
 def _lead_coords(job: Job) -> dict[str, Any]:

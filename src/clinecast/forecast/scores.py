@@ -7,7 +7,7 @@ from statistics import NormalDist
 import numpy as np
 import xarray as xr
 
-from clinecast.forecast.interface import COVERAGE, Arrays, Prediction
+from clinecast.forecast.interface import COVERAGE, FIXED_DRAW, Arrays, Prediction
 from clinecast.forecast.seasons import ratio
 from clinecast.forecast.student import student_quantile
 
@@ -39,15 +39,13 @@ def score_sums(
     area: np.ndarray,
     years: np.ndarray,
 ) -> Arrays:
-    """Area-weighted sums for each prediction, over the observations that all of them forecast.
+    """Area-weighted sums for each prediction. A missing forecast counts as the seasonal mean.
 
     `observed` and the seasonal mean `normal` are on (start, lead, place, depth, variable), and
     `years`, the year that each forecast is for, on (start, lead).
     """
     anomaly = observed - normal
     scored = ~np.isnan(anomaly)
-    for prediction in predictions:
-        scored &= ~np.isnan(prediction.mean)
     anomaly = np.where(scored, anomaly, 0)
     weights = area.astype(np.float32)
 
@@ -58,7 +56,7 @@ def score_sums(
     shared["count"] = scored.sum(2).reshape(shared["weight"].shape)
     sums = []
     for mean, lower, upper in predictions:
-        predicted = np.where(scored, mean - normal, 0)
+        predicted = np.where(scored & ~np.isnan(mean), mean - normal, 0)
         error = predicted - anomaly
         terms = shared | {
             "absolute": total(abs(error)),
@@ -80,7 +78,7 @@ def in_year(years: np.ndarray) -> np.ndarray:
     return (years[..., None] == np.unique(years)).astype(float)
 
 
-def scores_from_sums(sums: Arrays, units: dict[str, str], seed: int) -> xr.Dataset:
+def scores_from_sums(sums: Arrays, units: dict[str, str]) -> xr.Dataset:
     """The scores of each variable named in `units`: pooled, by lead and by depth.
 
     Skill is 1 - MSE / MSE of the seasonal mean. The anomaly correlation is uncentred:
@@ -91,10 +89,10 @@ def scores_from_sums(sums: Arrays, units: dict[str, str], seed: int) -> xr.Datas
         units.items(), sums["by_year"], sums["by_depth"], strict=True
     ):
         pooled = by_year.sum(3, keepdims=True)
-        overall = _metrics(pooled.sum(2)) | _resampled(pooled, seed)
+        overall = _metrics(pooled.sum(2)) | _resampled(pooled)
         views = {
             (): {metric: values[..., 0] for metric, values in overall.items()},
-            ("lead",): _metrics(by_year.sum(2)) | _resampled(by_year, seed),
+            ("lead",): _metrics(by_year.sum(2)) | _resampled(by_year),
             ("depth",): _metrics(by_depth),
         }
         for dims, metrics in views.items():
@@ -121,13 +119,13 @@ def _metrics(sums: np.ndarray) -> Arrays:
     }
 
 
-def _resampled(sums: np.ndarray, seed: int) -> Arrays:
+def _resampled(sums: np.ndarray) -> Arrays:
     """Intervals of skill, and the gain over the best baseline, from (term, model, year, x)."""
     square, reference = sums[TERMS.index("square")], sums[TERMS.index("observed"), 0]
     best = 1 + square[1:].sum(1).argmin(0)
     saved = np.take_along_axis(square, best[None, None], 0)[0] - square[0]
-    skill_low, skill_high = resampled_interval(reference - square, reference, seed)
-    gain_low, gain_high = resampled_interval(saved, reference, seed)
+    skill_low, skill_high = resampled_interval(reference - square, reference)
+    gain_low, gain_high = resampled_interval(saved, reference)
     return {
         "skill_low": skill_low,
         "skill_high": skill_high,
@@ -138,7 +136,7 @@ def _resampled(sums: np.ndarray, seed: int) -> Arrays:
     }
 
 
-def resampled_interval(top: np.ndarray, bottom: np.ndarray, seed: int) -> np.ndarray:
+def resampled_interval(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
     """Both ends for sum(top) / sum(bottom) over years, from (..., year, x) and (year, x).
 
     Errors within a year move together, so whole years are drawn. Plain percentiles of so few are
@@ -148,7 +146,7 @@ def resampled_interval(top: np.ndarray, bottom: np.ndarray, seed: int) -> np.nda
     for column, seen in enumerate((bottom > 0).T):
         if (years := int(seen.sum())) < MIN_YEARS:
             continue
-        draws = _times_drawn(years, seed)
+        draws = _times_drawn(years)
         ratios = top[..., seen, column] @ draws / (bottom[seen, column] @ draws)
         reach = student_quantile((1 + CONFIDENCE) / 2, years - 1) * np.sqrt(years / (years - 1))
         rank = int(NormalDist().cdf(-reach) * _RESAMPLES)
@@ -157,7 +155,7 @@ def resampled_interval(top: np.ndarray, bottom: np.ndarray, seed: int) -> np.nda
 
 
 @lru_cache(maxsize=8)
-def _times_drawn(years: int, seed: int) -> np.ndarray:
+def _times_drawn(years: int) -> np.ndarray:
     """On (year, resample): how often each year is drawn."""
     shares = np.full(years, 1 / years)
-    return np.random.default_rng(seed).multinomial(years, shares, _RESAMPLES).T.astype(float)
+    return np.random.default_rng(FIXED_DRAW).multinomial(years, shares, _RESAMPLES).T.astype(float)

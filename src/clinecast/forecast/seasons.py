@@ -34,3 +34,8 @@ def seasonal_mean(panel: Panel, last_step: int) -> np.ndarray:
 def target_steps(starts: np.ndarray, leads: int) -> np.ndarray:
     """On (start, lead): the step that each forecast is for."""
     return starts[:, None] + np.arange(1, leads + 1)
+
+
+def mean_observed(values: np.ndarray, axis: int | tuple[int, ...]) -> np.ndarray:
+    """The mean of the values that are not gaps; quietly NaN where all are."""
+    return ratio(without_gaps(values).sum(axis), (~np.isnan(values)).sum(axis, values.dtype))

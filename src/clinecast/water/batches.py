@@ -62,11 +62,15 @@ def layer_arrays(
     def fill(start: int) -> None:
         batch, here = wet[start : start + size], setting.take(place[start : start + size])
         degc = levels_first(rows[batch])
-        found = _of_temperature(degc, here.depth_m, sea_floor_m[batch], criteria)
+        profiles, floor_m = close_gaps(degc, here.depth_m), sea_floor_m[batch]
+        found = temperature_layers(profiles, floor_m, criteria)
+        found["temperature_gradient"] = _gradient(degc, profiles)
         if salinity is not None:
             salt = levels_first(salinity[batch])
             water = Seawater(degc, salt, kind, here)
-            found |= _of_seawater(water, salt, here.depth_m, sea_floor_m[batch], criteria)
+            speed, sigma_theta = water.sound_speed(), water.sigma_theta()
+            found |= {"sound_speed": speed, "density": water.density(), "sigma_theta": sigma_theta}
+            found |= seawater_layers(salt, sigma_theta, speed, here.depth_m, floor_m, criteria)
         for name, values in results.items():
             values[batch] = found[name][: levels.size].T if name in ON_LEVELS else found[name]
 
@@ -79,10 +83,10 @@ def layer_arrays(
     return {name: values.reshape(shape + values.shape[1:]) for name, values in results.items()}
 
 
-def _of_temperature(
-    degc: np.ndarray, depth_m: np.ndarray, sea_floor_m: np.ndarray, criteria: Criteria
+def temperature_layers(
+    profiles: Profiles, sea_floor_m: np.ndarray, criteria: Criteria
 ) -> dict[str, np.ndarray]:
-    profiles = close_gaps(degc, depth_m)
+    """The layers that need only temperature, each with one value a profile."""
     thermocline, second_step = criteria.thermocline_steps(profiles, sea_floor_m)
     inversion = criteria.cline(_negated(profiles), criteria.temperature, sea_floor_m)
     mixed_m, throughout = mixed_layer(profiles, TEMPERATURE.least_change, either_way=True)
@@ -92,7 +96,6 @@ def _of_temperature(
         **_named("inversion", inversion),
         "thermocline_present": presence(thermocline, profiles),
         "thermocline_critical_gradient": criteria.temperature.critical(sea_floor_m),
-        "temperature_gradient": _gradient(degc, profiles),
         "isotherm_depth": isotherm_depth(profiles, criteria.isotherm_degc),
         "mixed_layer_depth": mixed_m,
         "mixed_layer_depth_by_temperature": mixed_m,
@@ -100,21 +103,19 @@ def _of_temperature(
     }
 
 
-def _of_seawater(
-    water: Seawater,
+def seawater_layers(
     salinity: np.ndarray,
+    sigma_theta: np.ndarray,
+    sound_speed: np.ndarray,
     depth_m: np.ndarray,
     sea_floor_m: np.ndarray,
     criteria: Criteria,
 ) -> dict[str, np.ndarray]:
-    sound_speed, sigma_theta = water.sound_speed(), water.sigma_theta()
+    """The layers that need salinity too, from values on (level, profile)."""
     stratification = close_gaps(sigma_theta, depth_m)
     mixed_m, throughout = mixed_layer(stratification, DENSITY.least_change, either_way=False)
     halocline = criteria.cline(close_gaps(-salinity, depth_m), SALINITY, sea_floor_m)
     return {
-        "sound_speed": sound_speed,
-        "density": water.density(),
-        "sigma_theta": sigma_theta,
         "mixed_layer_depth": mixed_m,
         "mixed_to_deepest_level": throughout,
         **find_duct(close_gaps(sound_speed, depth_m))._asdict(),

@@ -48,7 +48,7 @@ class Seawater:
         # gsw is no quicker on NaN, so the sea floor and gaps are left out.
         self._wet = (temperature_degc >= _LIQUID_DEGC[0]) & (temperature_degc <= _LIQUID_DEGC[1])
         self._wet &= salinity <= _SALTIEST
-        # A forecast of nearly fresh water can dip below zero.
+        # A model's nearly fresh water can dip below zero.
         absolute = setting.fresh_g_kg + setting.salt_ratio * np.maximum(salinity, 0)
         self._salt = absolute[self._wet]
         self._pressure = np.broadcast_to(setting.pressure_dbar, self._wet.shape)[self._wet]
@@ -78,3 +78,12 @@ class Seawater:
         values = np.full(self._wet.shape, np.nan, "f4")
         values[self._wet] = wet_values
         return values
+
+
+def freezing_point_degc(
+    salinity: np.ndarray | float, depth_m: np.ndarray | float, kind: str
+) -> np.ndarray:
+    """Of air-free water of this practical salinity, as the `kind` of temperature."""
+    freezing = gsw.CT_freezing if kind == "conservative" else gsw.t_freezing
+    # A metre of water weighs a decibar, near enough for 0.001 degC in the upper ocean.
+    return freezing(gsw.SR_from_SP(salinity), depth_m, 0)

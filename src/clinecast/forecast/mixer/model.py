@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from clinecast.forecast.interface import Arrays, Panel, Prediction
+from clinecast.forecast.interface import FIXED_DRAW, Arrays, Panel, Prediction
 from clinecast.forecast.mixer.calibration import LOOK_BACK_YEARS, width_factors
 from clinecast.forecast.mixer.fitting import Examples, fit_network
 from clinecast.forecast.mixer.region import Region
@@ -37,11 +37,9 @@ class OceanMixer:
             net = _network(shipped.description, shipped.arrays)
         self.net = net.eval().to(best_device())
         self.epochs = epochs
-        self.seed = 0
 
     def fit(self, training: Panel, seed: int) -> None:
         """Fine-tune, if asked, on the earlier training years, and stop by the last ones."""
-        self.seed = seed
         per_year = training.steps_per_year
         starts = torch.arange(len(training.values) - 1)[_FIRST_YEARS * per_year - 1 :]
         held = max(round(_VALIDATION_SHARE * len(starts)), 2 * per_year)
@@ -54,7 +52,7 @@ class OceanMixer:
         chosen = series.subset(points, len(training.values) - 1, seed)
 
         def gathered(some: Tensor) -> Examples:
-            pieces = chosen.examples(some, series.region(some, seed))
+            pieces = chosen.examples(some, series.region(some))
             parts = ((*examples.inputs, examples.targets) for _, _, examples in pieces)
             *inputs, targets = map(torch.cat, zip(*parts, strict=True))
             return Examples(Inputs(*inputs), targets)
@@ -67,8 +65,8 @@ class OceanMixer:
         series, per_year = Series.of(sample), sample.steps_per_year
         first = max(starts.min() - LOOK_BACK_YEARS * per_year, _FIRST_YEARS * per_year - 1)
         tried = np.arange(min(first, starts.min()), starts.max() + 1)
-        region = series.region(torch.tensor(tried), self.seed)
-        chosen = series.subset(_CALIBRATION_POINTS, starts.min(), self.seed)
+        region = series.region(torch.tensor(tried))
+        chosen = series.subset(_CALIBRATION_POINTS, starts.min(), FIXED_DRAW)
         excess = torch.empty(len(tried), per_year, chosen.values.shape[1])
         for cases, columns, (inputs, targets) in chosen.examples(torch.tensor(tried), region):
             mean, log_width = self._run(inputs)
@@ -107,13 +105,11 @@ class OceanMixer:
 
     def state(self) -> tuple[dict[str, Any], Arrays]:
         weights = {name: x.cpu().numpy() for name, x in self.net.state_dict().items()}
-        return {"sizes": asdict(self.net.sizes), "seed": self.seed}, weights
+        return {"sizes": asdict(self.net.sizes)}, weights
 
     @classmethod
     def from_state(cls, description: dict[str, Any], arrays: Arrays) -> Self:
-        model = cls(net=_network(description, arrays))
-        model.seed = description["seed"]
-        return model
+        return cls(net=_network(description, arrays))
 
     def _run(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
         with torch.no_grad():

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from clinecast.forecast.interface import Panel
+from clinecast.forecast.interface import FIXED_DRAW, Panel
 from clinecast.forecast.mixer.examples import build_inputs, describe_places
 from clinecast.forecast.mixer.fitting import Examples, standardised
 from clinecast.forecast.mixer.history import History, align, split_seasons, years_back
@@ -74,10 +74,10 @@ class Series:
         first_variable = order[order % self.variables == 0] // self.variables
         return Series.of(self.panel, self.points[first_variable[:points]])
 
-    def region(self, starts: Tensor, seed: int) -> Region:
+    def region(self, starts: Tensor) -> Region:
         """Summarise these series at each start by the first ones drawn."""
         years = years_back(starts, self.panel.steps_per_year)
-        anchors = self.drawn(starts, seed)[:, :ANCHORS]
+        anchors = self.drawn(starts, FIXED_DRAW)[:, :ANCHORS]
         size = _PIECE_SERIES // anchors.shape[1]
         parts = [
             summarise_region(self.history(some, years, chosen), self.places[-1, chosen])

@@ -1,0 +1,55 @@
+"""Tells the user what a forecast dropped from the Record, and which series had to borrow."""
+
+import numpy as np
+import xarray as xr
+
+from clinecast.forecast.interface import Panel
+from clinecast.forecast.standing import STALE_AFTER_YEARS, Standing
+from clinecast.forecast.steps import Steps
+from clinecast.record import variables
+from clinecast.water.sites import Sites
+
+_MOST_NAMED = 3
+
+
+def list_wild_values(listed: np.ndarray, record: xr.Dataset, steps: Steps) -> list[str]:
+    """A line for each record of `inventory.WILD_VALUE`."""
+    names, depth_m, sites = variables(record), record["depth"].values, Sites(record)
+    return [
+        f"{names[variable]} {value:.4g} at {depth_m[level]:.4g} m on {steps.date(step)}"
+        + f" at {sites.name(place)}" * (sites.count > 1)
+        for step, place, level, variable, value in listed.tolist()
+    ]
+
+
+def wild_values_note(count: int, lines: list[str]) -> str:
+    """`lines` list the latest of `count` values."""
+    more = f"; and {count - _MOST_NAMED:,} more, listed in `wild_values`" * (count > _MOST_NAMED)
+    named = "; ".join(lines[:_MOST_NAMED])
+    return f"Dropped {count:,} wild value{'s' * (count > 1)}: {named}{more}."
+
+
+def weak_series_notes(sample: Panel, names: list[str], steps: Steps, *, whole: bool) -> list[str]:
+    """Of the series that are stale or short-lived at the end of `sample`, `whole` or not."""
+    standing = Standing.of(sample, np.array([len(sample.values) - 1]))
+    weak = standing.weak(standing.longest_years)
+    notes = []
+    for variable, name in enumerate(names):
+        years, last_step, stale = (
+            part[0, ..., variable] for part in (standing.years, standing.last_step, standing.stale)
+        )
+        out_of = f"of {np.count_nonzero(years):,} {name} series{'' if whole else ' sampled'}"
+        if stale.any():
+            notes.append(
+                f"Silent for over {STALE_AFTER_YEARS} years: {stale.sum():,} {out_of}, one of them "
+                f"since {steps.date(last_step[stale].min())}. See `{name}_last_observed`."
+            )
+        if short_lived := np.count_nonzero(weak[0, ..., variable] & ~stale):
+            notes.append(
+                f"Too short-lived to have a normal of their own: {short_lived:,} {out_of}."
+            )
+        if years.max() == 1:
+            notes.append(f"No season has {name} in two years, so it cannot be forecast.")
+    if weak.any():
+        notes.append("Such series follow their live neighbours, if any, with wider intervals.")
+    return notes

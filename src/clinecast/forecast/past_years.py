@@ -1,0 +1,137 @@
+"""What members take from the past years of their place and season: errors and mixed layers."""
+
+from statistics import NormalDist
+
+import numpy as np
+
+from clinecast.forecast.interface import Panel
+from clinecast.forecast.seasons import mean_observed, target_steps, without_gaps
+from clinecast.water.criteria import DENSITY, TEMPERATURE
+from clinecast.water.crossings import mixed_layer
+from clinecast.water.profiles import close_gaps
+from clinecast.water.surface_fits import sigma_fit
+
+MOST_YEARS = 32
+FEWEST_SHAPES = 12
+"""A record with fewer years than this borrows errors from neighbouring seasons too."""
+BLEND = 0.7
+"""Weight of a second year in each member, which makes members differ beyond the years at hand."""
+REACH = 3
+"""A past mixed layer is lent with its base: down to this many times the change that ends it."""
+
+
+class PastYears:
+    """The pools of past steps that a block's forecasts draw on."""
+
+    def __init__(self, block: Panel, starts: np.ndarray, leads: int, seed: int) -> None:
+        self._block, self._seed = block, seed
+        self._ever_observed = ~np.isnan(block.values).all(0)
+        self._mixed_water = _mixed_water(block.until(starts[-1]))
+        targets, period = target_steps(starts, leads), block.steps_per_year
+        # No lead exceeds a year, so the step a year before the target is known at every start.
+        known = np.maximum(targets - period, starts[0])
+        pools, numbers = np.unique(known * period + block.season(targets), return_inverse=True)
+        self._last_steps, self._seasons = np.divmod(pools, period)
+        self.pools = numbers.reshape(targets.shape)
+        """On (start, lead): the number of the pool of past steps that each forecast draws on."""
+
+    def errors(self, pool: int, members: int) -> np.ndarray:
+        """In standard deviations, on (member, place, depth, variable)."""
+        groups = [_anomalies(self._block.values[steps]) for steps in self._steps(pool)]
+        shapes = _standardised(np.concatenate(groups))
+        # Land and the sea floor are missed in every year, and need no filling.
+        gappy = (np.isnan(shapes) & self._ever_observed).any((0, 2, 3))
+        if gappy.any():
+            shapes[:, gappy] = _standardised(_fill_gaps(shapes[:, gappy]))
+        shapes = without_gaps(shapes)
+        years, others = self._pairs(len(shapes), members)
+        return (1 - BLEND**2) ** 0.5 * shapes[years] + BLEND * shapes[others]
+
+    def mixed_layers(self, pool: int, members: int) -> np.ndarray:
+        """The water of each member's first year down to that year's mixed layer, and NaN below.
+
+        On (member, place, the upper depths, variable). Only the pool's own season lends these.
+        """
+        groups = self._steps(pool)
+        water = self._mixed_water[groups[0]]
+        years, _others = self._pairs(sum(map(len, groups)), members)
+        return _with_stand_ins(water)[years % len(water)]
+
+    def _steps(self, pool: int) -> list[np.ndarray]:
+        """Newest first: those of the pool's season, then of each neighbouring one that it needs."""
+        block, period = self._block, self._block.steps_per_year
+        steps = np.arange(self._last_steps[pool], -1, -1)[: MOST_YEARS * period]
+        later_by = (block.season(steps) - self._seasons[pool]) % period
+        apart = np.minimum(later_by, period - later_by)
+        reach = np.sort(apart)[:FEWEST_SHAPES][-1]
+        return [steps[later_by == near] for near in np.unique(later_by[apart <= reach])]
+
+    def _pairs(self, shapes: int, members: int) -> tuple[np.ndarray, np.ndarray]:
+        """Two different shapes for each member. All are used in turn before any is used again."""
+        order = np.random.default_rng(self._seed).permutation(shapes)
+        rounds, turn = np.divmod(np.arange(members), shapes)
+        return order[turn], order[(turn + 1 + rounds % max(shapes - 1, 1)) % shapes]
+
+
+def _mixed_water(block: Panel) -> np.ndarray:
+    """`block.values` with NaN below each profile's mixed layer, and no gaps inside it."""
+    steps, places, levels, variables = block.values.shape
+    water = block.values.reshape(-1, levels, variables).T.copy()
+    if levels == 1:
+        return block.values * np.nan
+    depth_m = block.depth_m.astype("f4")[:, None]
+
+    def base_m(values: np.ndarray, change: float, either_way: bool) -> np.ndarray:
+        return mixed_layer(close_gaps(values, depth_m), REACH * change, either_way=either_way)[0]
+
+    bases_m = [base_m(water[0], TEMPERATURE.least_change, True)]
+    if variables == 2:
+        by_density_m = base_m(sigma_fit()(*water), DENSITY.least_change, False)
+        bases_m = [np.fmax(bases_m[0], by_density_m), by_density_m]
+    mixed = depth_m <= np.stack(bases_m)[:, None]
+    upper = max(int(mixed.any((0, 2)).sum()), 1)
+    _fill_levels(water[:, :upper].swapaxes(0, 1))
+    return np.where(mixed[:, :upper], water[:, :upper], np.nan).T.reshape(
+        steps, places, upper, variables
+    )
+
+
+def _anomalies(same_season: np.ndarray) -> np.ndarray:
+    """A lone value is its own mean, and shows no anomaly."""
+    repeated = (~np.isnan(same_season)).sum(0, np.int16) > 1
+    return same_season - np.where(repeated, mean_observed(same_season, 0), np.nan)
+
+
+def _standardised(anomalies: np.ndarray) -> np.ndarray:
+    centred = anomalies - mean_observed(anomalies, 0)
+    return centred / np.sqrt(np.maximum(mean_observed(centred**2, 0), 1e-12))
+
+
+def _fill_gaps(shapes: np.ndarray) -> np.ndarray:
+    """Give a missed level the error of its neighbour, and a missed cast that of another year."""
+    _fill_levels(np.moveaxis(shapes, 2, 0))
+    shapes = _with_stand_ins(shapes)
+    # A column with no past of its own can only move as a whole.
+    shares = (np.arange(len(shapes)) + 0.5) / len(shapes)
+    as_a_whole = np.array([NormalDist().inv_cdf(share) for share in shares], "f4")
+    return np.where(np.isnan(shapes), as_a_whole[:, None, None, None], shapes)
+
+
+def _fill_levels(levels: np.ndarray) -> None:
+    """Along the first axis, in place: a gap takes the value above it, or else that below."""
+    downward = [(level, level - 1) for level in range(1, len(levels))]
+    for gap, source in downward + [pair[::-1] for pair in reversed(downward)]:
+        np.copyto(levels[gap], levels[source], where=np.isnan(levels[gap]))
+
+
+def _with_stand_ins(years: np.ndarray) -> np.ndarray:
+    """On (year, place, depth, variable). Years that lack their top level are replaced.
+
+    The others stand in by turns, so that a long silence does not repeat one of them.
+    """
+    missed = np.isnan(years[:, :, :1])
+    if (missed == missed[:1]).all():
+        return years
+    turn = (missed.cumsum(0) - 1) % (~missed).sum(0).clip(min=1)
+    stand_in = np.take_along_axis(np.argsort(missed, axis=0, kind="stable"), turn, 0)
+    return np.where(missed, np.take_along_axis(years, stand_in, 0), years)

@@ -1,0 +1,204 @@
+"""Finds wild values: those that no sea produced, and that would mislead a forecast.
+
+A value is judged by its own place alone, so blocks do not matter, and by nothing later than the
+first forecast that reads it. Real extremes build up over months, move neighbouring levels
+together, or leave the column stable. Wild values do none of these, or are far larger.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from clinecast.forecast.interface import Panel
+
+
+class Limits(NamedTuple):
+    """For one variable, in its own units. Sizes are of anomalies."""
+
+    possible: tuple[float, float]
+    least_spike: float
+    least_gross_error: float
+    impossible_spike: float
+    """A value this far beyond both neighbouring levels is wild, however lively its series."""
+    impossible_anomaly: float
+    lighter: int
+    """The sign of a change that makes water lighter."""
+
+
+LIMITS = (
+    Limits(
+        (-3.0, 45.0),
+        least_spike=2.0,
+        least_gross_error=6.0,
+        impossible_spike=8.0,
+        impossible_anomaly=20.0,
+        lighter=1,
+    ),
+    Limits(
+        (-0.5, 70.0),
+        least_spike=0.5,
+        least_gross_error=3.0,
+        impossible_spike=2.0,
+        impossible_anomaly=30.0,
+        lighter=-1,
+    ),
+)
+"""Of temperature, then salinity."""
+LONE_DEVIATIONS = 5.0
+"""For a value that the levels beside it do not share."""
+GROSS_DEVIATIONS = 7.0
+"""For any other."""
+SHARED = 1 / 3
+"""A neighbouring level shares an anomaly if it has this much of it."""
+PLUME_DEPTH_M, PLUME_FRESHENING = 30.0, 10.0
+"""A river in flood can freshen water this deep by this much."""
+_FEWEST_YEARS_FOR_A_MEDIAN = 3
+_DOUBT_YEARS = 3
+_UPPER_QUARTILE_DEVIATIONS = 1.15
+"""Three quarters of a normal distribution lie within so many standard deviations of its mean."""
+
+
+def screened(panel: Panel, last_training_step: int, suspects: np.ndarray | None = None) -> Panel:
+    """`panel` with gaps for its wild values. `suspects` marks the only places that have any."""
+    places = np.arange(panel.values.shape[1]) if suspects is None else np.flatnonzero(suspects)
+    if not len(places):
+        return panel
+    some, values = panel.at(places), panel.values.copy()
+    values[:, places] = np.where(find_wild_values(some, last_training_step), np.nan, some.values)
+    return replace(panel, values=values)
+
+
+def find_wild_values(panel: Panel, last_training_step: int) -> np.ndarray:
+    """True at the wild ones of `panel.values`.
+
+    The training steps are judged together. Each later year is judged by the years before it.
+    """
+    wild = np.zeros_like(panel.values, bool)
+    per_year, steps = panel.steps_per_year, len(panel.values)
+    for variable, limits in enumerate(LIMITS[: wild.shape[-1]]):
+        wild[..., variable] = impossible(panel.values[..., variable], limits)
+        values = np.where(wild[..., variable], np.nan, panel.values[..., variable])
+        for end in range(last_training_step + 1, steps + per_year, per_year):
+            first = 0 if end == last_training_step + 1 else end - per_year
+            normal, deviation = _usual(values[: first or end], per_year)
+            judged = slice(max(first - per_year, 0), min(end, steps))
+            seasons = np.arange(judged.start, judged.stop) % per_year
+            found = _outliers(values[judged], normal[seasons], deviation[seasons], panel, limits)
+            wild[first:end, ..., variable] |= found[first - judged.start :]
+    return wild
+
+
+def impossible(values: np.ndarray, limits: Limits) -> np.ndarray:
+    """True where no natural water has such a value."""
+    return (values < limits.possible[0]) | (values > limits.possible[1])
+
+
+def _usual(values: np.ndarray, per_year: int) -> tuple[np.ndarray, np.ndarray]:
+    """The median and a robust standard deviation, by step of the year from the first step."""
+    years = -(-len(values) // per_year)
+    by_year = np.full((per_year, *values.shape[1:], years), np.nan, np.float32)
+    for season in range(per_year):
+        same_season = np.moveaxis(values[season::per_year], 0, -1)
+        by_year[season, ..., : same_season.shape[-1]] = same_season
+    count = (~np.isnan(by_year)).sum(-1)
+
+    def ranked(rank: np.ndarray) -> np.ndarray:
+        return np.take_along_axis(by_year, rank.clip(min=0)[..., None], -1)[..., 0]
+
+    by_year.sort()
+    normal = (ranked((count - 1) // 2) + ranked(count // 2)) / 2
+    # Of two years, either may be the wild one, so the seasons beside them have a say.
+    earlier, later = np.roll(normal, 1, 0), np.roll(normal, -1, 0)
+    between = normal.clip(np.minimum(earlier, later), np.maximum(earlier, later))
+    normal = np.where((count < _FEWEST_YEARS_FOR_A_MEDIAN) & ~np.isnan(between), between, normal)
+
+    by_year -= normal[..., None]
+    np.abs(by_year, out=by_year).sort()
+    deviation = ranked(3 * (count - 1) // 4) / np.float32(_UPPER_QUARTILE_DEVIATIONS)
+    beside = np.fmax(np.roll(deviation, 1, 0), np.roll(deviation, -1, 0))
+    deviation = np.fmax(deviation, beside)
+    # A few years seldom show how far a series can go.
+    return normal, deviation * (1 + _DOUBT_YEARS / count.clip(min=1).astype(np.float32))
+
+
+def _outliers(
+    values: np.ndarray, normal: np.ndarray, deviation: np.ndarray, panel: Panel, limits: Limits
+) -> np.ndarray:
+    """All arrays are on (time, place, depth)."""
+    anomaly = values - normal
+    least = (LONE_DEVIATIONS * deviation).clip(limits.least_spike, limits.impossible_spike)
+    suspects = np.unravel_index(np.flatnonzero(abs(anomaly) > least), values.shape)
+    step, place, level = suspects
+    allowed = _allowed_anomaly(
+        values[step, place], anomaly[step, place], level, deviation[suspects], panel, limits
+    )
+    large = abs(anomaly[suspects]) > allowed
+    wild = np.zeros(values.shape, bool)
+    if large.any():
+        series, column = np.unique((place * values.shape[2] + level)[large], return_inverse=True)
+        places, levels = np.divmod(series, values.shape[2])
+        limit = np.full((len(values), len(series)), np.inf, np.float32)
+        limit[step[large], column] = allowed[large]
+        wild[:, places, levels] = _sudden(anomaly[:, places, levels], limit, panel.steps_per_year)
+        observed = ~np.isnan(values)
+        # A cast that is wild at most levels cannot be trusted at the others.
+        wild |= observed & (2 * wild.sum(2) > observed.sum(2))[..., None]
+    return wild
+
+
+def _allowed_anomaly(
+    profiles: np.ndarray,
+    anomalies: np.ndarray,
+    level: np.ndarray,
+    deviation: np.ndarray,
+    panel: Panel,
+    limits: Limits,
+) -> np.ndarray:
+    """How large the anomaly at each `level` of `profiles`, on (suspect, depth), may be."""
+    rows = np.arange(len(level))
+    value, anomaly = profiles[rows, level], anomalies[rows, level]
+    sign = np.sign(anomaly)
+    beside = nearest_levels(~np.isnan(anomalies), level)
+    exists = beside >= 0
+    protrusion = np.where(exists, sign * (value - profiles[rows, beside]), np.inf).min(0)
+    shared = (exists & (sign * anomalies[rows, beside] > SHARED * abs(anomaly))).any(0)
+    lone = exists.any(0) & (protrusion > limits.least_spike / 2) & ~shared
+    lighter = sign == limits.lighter
+    # Light water on top, or dense water at the bottom, can really be confined to one level.
+    spike = lone & np.where(lighter, exists[0], exists[1])
+    plume = lighter & (limits.lighter < 0) & (panel.depth_m[level] <= PLUME_DEPTH_M)
+
+    least = np.where(plume, PLUME_FRESHENING, limits.least_gross_error)
+    least = np.where(spike, limits.least_spike, least)
+    allowed = np.maximum(np.where(lone, LONE_DEVIATIONS, GROSS_DEVIATIONS) * deviation, least)
+    beyond_doubt = lone & exists.all(0) & (protrusion > limits.impossible_spike)
+    most = np.where(beyond_doubt, limits.impossible_spike, limits.impossible_anomaly)
+
+    # Water that the column usually holds at another depth may just have been lifted or mixed down.
+    normals = profiles - anomalies
+    at_hand = (sign[:, None] * (value[:, None] - normals) <= limits.least_gross_error / 2).any(1)
+    return np.where(at_hand & ~lone, np.inf, np.minimum(allowed, most))
+
+
+def nearest_levels(usable: np.ndarray, level: np.ndarray) -> np.ndarray:
+    """On (2, profile): the nearest `usable` level above and below each `level`, or -1."""
+    levels = np.arange(usable.shape[1])
+    above = np.where(usable & (levels < level[:, None]), levels, -1).max(1)
+    deeper = usable & (levels > level[:, None])
+    return np.stack([above, np.where(deeper.any(1), deeper.argmax(1), -1)])
+
+
+def _sudden(anomaly: np.ndarray, limit: np.ndarray, per_year: int) -> np.ndarray:
+    """On (time, series): anomalies over their limit that jumped there from the last good one.
+
+    A series that stays away for a whole year has really moved, and is believed again.
+    """
+    wild = np.zeros(anomaly.shape, bool)
+    last_good, steps_away = np.zeros((2, anomaly.shape[1]))
+    for step, (now, most) in enumerate(zip(anomaly, limit, strict=True)):
+        wild[step] = (abs(now - last_good) > most) & (steps_away < per_year)
+        good = ~wild[step] & ~np.isnan(now)
+        last_good = np.where(good, now, last_good)
+        steps_away = np.where(good, 0, steps_away + wild[step])
+    return wild
