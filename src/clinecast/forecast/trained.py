@@ -11,6 +11,8 @@ from clinecast.forecast.interface import Forecaster
 from clinecast.forecast.models import MODELS
 from clinecast.forecast.steps import Steps
 
+_STATE_FIELDS = {"seed": int, "shape": list[int], "settings": dict, "sizes": dict}
+
 
 @dataclass(frozen=True)
 class Training:
@@ -52,18 +54,18 @@ class TrainedModel:
     @classmethod
     def from_file(cls, path: Path) -> Self:
         """Open a file written by `clinecast train`."""
-        from clinecast.nets.model_file import load_model_file
+        from clinecast.nets.model_file import building_model, check_types, load_model_file
 
         file = load_model_file(path, "forecast")
-        try:
+        with building_model(path):
+            state, training = file.description["state"], file.description["training"]
+            check_types(file.description, {"state": dict, "training": dict})
+            check_types(state, _STATE_FIELDS)
+            check_types(training, Training.__annotations__)
+            if training["step_months"] < 1:
+                raise ValueError(f"its step_months is {training['step_months']}")
             forecaster = MODELS[file.description["model"]].load()
-            training = Training(**file.description["training"])
-            return cls(forecaster.from_state(file.description["state"], file.arrays), training)
-        except (KeyError, TypeError, RuntimeError) as fault:
-            raise InputError(
-                f"{path}: expected a model written by `clinecast train`, found one that this "
-                f"version cannot use ({fault!r}). Train it again."
-            ) from fault
+            return cls(forecaster.from_state(state, file.arrays), Training(**training))
 
     def check_suits(
         self, step_months: int, variables: list[str], depth_m: np.ndarray, source: str
