@@ -13,6 +13,8 @@ from clinecast.cli.bars import progress_bars
 from clinecast.errors import InputError
 from clinecast.version import __version__
 
+_STOP_SIGNALS = [stop for stop in signal.Signals if stop.name in ("SIGTERM", "SIGHUP")]
+
 # Rich's help pages take several times as long to start as plain ones.
 app = typer.Typer(
     no_args_is_help=True,
@@ -40,11 +42,21 @@ def _common(
     """Predict the upper ocean from its own past profiles."""
 
 
+def _unwind(number: int, _frame: object) -> None:
+    """Unwinding, unlike dying at once, clears half-written scratch files."""
+    # A closing terminal hangs up twice, and the second must not cut the clearing short.
+    for stop in _STOP_SIGNALS:
+        signal.signal(stop, lambda _number, _frame: None)
+    sys.exit(128 + number)
+
+
 def main() -> None:
     """Run the command line. Status 2 means bad input, 1 a failure of the system, 130 Ctrl-C."""
     logging.basicConfig(format="%(message)s")
-    # Unwinding, unlike dying at once, clears half-written scratch files.
-    signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
+    for stop in _STOP_SIGNALS:
+        # Under nohup a hang-up is ignored, and must stay so.
+        if signal.getsignal(stop) != signal.SIG_IGN:
+            signal.signal(stop, _unwind)
     # Sweeping the millions of objects that the libraries make takes a fifth of a short command.
     gc.set_threshold(100_000)
     try:
