@@ -25,6 +25,14 @@ def real_path(path: Path) -> Path:
     return Path(os.path.realpath(path))
 
 
+def unshared_error(folder: Path | None) -> InputError:
+    """For a folder that some of a cluster's workers cannot see."""
+    return InputError(
+        f"{folder}: expected a folder that the cluster's workers share, found that some "
+        "cannot see it. Put the input and the output on a shared file system."
+    )
+
+
 def _fault(path: Path) -> str | None:
     if "\0" in str(path):
         return "a null character"

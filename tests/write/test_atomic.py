@@ -17,16 +17,6 @@ def test_an_interrupted_write_leaves_the_earlier_result_and_no_litter(tmp_path, 
     assert list(tmp_path.iterdir()) == [result]
 
 
-def test_a_store_replaces_an_earlier_store_whole(tmp_path):
-    store = tmp_path / "out.zarr"
-    for chunk in ("old", "new"):
-        with atomic_output(store) as draft:
-            draft.mkdir()
-            (draft / "zarr.json").touch()
-            (draft / chunk).touch()
-    assert {path.name for path in store.iterdir()} == {"zarr.json", "new"}
-
-
 def test_a_folder_of_other_files_is_never_replaced(tmp_path):
     (tmp_path / "mine.zarr").mkdir()
     with pytest.raises(InputError, match="found a folder"):

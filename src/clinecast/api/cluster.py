@@ -12,6 +12,7 @@ from typing import Any
 import xarray as xr
 
 from clinecast.errors import InputError
+from clinecast.paths import real_path, unshared_error
 from clinecast.progress import watched
 from clinecast.write.dataset import write_dataset
 
@@ -63,17 +64,14 @@ def scratch_folder(beside: Path | None) -> Iterator[Path]:
     """A folder for the length of the block, which a cluster's workers can reach too."""
     client = active_client()
     # The system's own temporary folder is rarely shared between machines.
-    parent = beside.resolve().parent if beside else Path.cwd() if client else None
+    parent = real_path(beside).parent if beside else Path.cwd() if client else None
     if parent:
         parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(
         prefix=".clinecast-", dir=parent, ignore_cleanup_errors=True
     ) as folder:
         if client and not all(client.run(Path.is_dir, Path(folder)).values()):
-            raise InputError(
-                f"{parent}: expected a folder that the cluster's workers share, found that some "
-                "cannot see it. Put the input and the output on a shared file system."
-            )
+            raise unshared_error(parent)
         yield Path(folder)
 
 
@@ -114,5 +112,8 @@ def _task_progress(label: str) -> Any:
 
 def write_result(result: xr.Dataset, path: Path) -> None:
     """Write `result`, computing its lazy parts on the cluster or on this machine's threads."""
+    if result.chunks and active_client():
+        with scratch_folder(path):
+            pass  # Making one refuses, before any work, a folder that the workers cannot see.
     with dask_work(f"Writing {path.name}") if result.chunks else nullcontext():
         write_dataset(result, path)

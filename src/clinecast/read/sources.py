@@ -104,14 +104,20 @@ def find_sources(paths: Paths) -> list[Source]:
     return [source for file in files.values() for source in _unpacked(file, budget)]
 
 
-def _files_in(path: Path) -> Iterator[Path]:
+def _files_in(path: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
+    if path.exists() and not path.is_dir() and not path.is_file():
+        raise InputError(
+            f"{path}: expected a file, found a device or pipe, which can be read only once. "
+            "Save the data to a file first."
+        )
     if not path.is_dir() or is_zarr(path):
         yield path
         return
+    above = (*above, real_path(path))
     for child in sorted(path.iterdir()):
-        loops = child.is_symlink() and real_path(path).is_relative_to(real_path(child))
+        loops = child.is_symlink() and any(up.is_relative_to(real_path(child)) for up in above)
         if not _is_clutter(child.name) and not loops and (child.is_file() or child.is_dir()):
-            yield from _files_in(child)
+            yield from _files_in(child, above)
 
 
 def _is_clutter(name: str) -> bool:

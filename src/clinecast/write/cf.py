@@ -12,7 +12,7 @@ from clinecast.track import position_km
 from clinecast.version import __version__
 
 _AXES = {"time": "T", "depth": "Z", "pressure": "Z", "lat": "Y", "lon": "X"}
-_TIME_UNITS = {
+TIME_UNITS = {
     "units": "seconds since 1970-01-01 00:00:00",
     "calendar": "proleptic_gregorian",
     "units_metadata": "leap_seconds: none",
@@ -79,7 +79,7 @@ def _portable(variable: xr.Variable) -> xr.Variable:
     kind = variable.dtype.kind
     if kind == "M":
         seconds = variable.data.astype("datetime64[s]") - np.datetime64(0, "s")
-        attrs = variable.attrs | _TIME_UNITS
+        attrs = variable.attrs | TIME_UNITS
         return xr.Variable(variable.dims, seconds / np.timedelta64(1, "s"), attrs)
     if kind == "m":
         days = variable.data / np.timedelta64(1, "D")

@@ -18,6 +18,7 @@ from xarray.backends.netCDF4_ import NETCDF4_PYTHON_LOCK
 
 from clinecast.write.atomic import atomic_output, check_output
 from clinecast.write.cf import as_cf
+from clinecast.write.own_store import SEAL, seal
 
 _CHUNK_BYTES = 4e6
 
@@ -27,10 +28,12 @@ def write_dataset(dataset: xr.Dataset, path: str | os.PathLike[str]) -> None:
     path = Path(path)
     check_output(path, size_bytes=dataset.nbytes)
     dataset = as_cf(dataset)
+    dataset.attrs.pop(SEAL, None)  # That of an input, which says nothing of this result.
     lazy = [name for name, variable in dataset.variables.items() if variable.chunks is not None]
     with atomic_output(path) as draft:
         if path.suffix.lower() == ".zarr":
             _write_zarr(dataset, draft)
+            seal(draft)
         elif lazy and _on_cluster():
             # Workers cannot share an HDF5 file. They write Zarr, which this process then copies.
             store = draft.with_name(f"{draft.name}.zarr")
@@ -63,6 +66,8 @@ def _on_cluster() -> bool:
 
 
 def _write_zarr(dataset: xr.Dataset, path: Path, **array_options: Any) -> None:
+    from clinecast.write.shared_store import SharedStore
+
     dataset = dataset.copy()
     for name, variable in dataset.variables.items():
         if variable.dtype.kind == "U":
@@ -76,7 +81,7 @@ def _write_zarr(dataset: xr.Dataset, path: Path, **array_options: Any) -> None:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Consolidated metadata")
         with _own_threads():
-            dataset.to_zarr(path, mode="w-")
+            dataset.to_zarr(SharedStore(path), mode="w-", zarr_format=3)
 
 
 def _write_netcdf(dataset: xr.Dataset, path: Path, **compute: Any) -> None:
