@@ -7,7 +7,7 @@ from distributed import Client
 
 from clinecast import convert_input, open_record
 from clinecast.api import files
-from clinecast.read import stored
+from clinecast.read.grids import stored
 from clinecast.simulate.sea import synthetic_sea
 
 

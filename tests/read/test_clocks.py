@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import clinecast
-from clinecast.read.clocks import mend_clocks
-from clinecast.read.screen import screen_track
+from clinecast.read.tracks.clocks import mend_clocks
+from clinecast.read.tracks.screen import screen_track
 from clinecast.simulate.drift import synthetic_drift
 
 TRACK = synthetic_drift(seed=3, days=150, lenses=[])[0].isel(pressure=slice(0, 30))

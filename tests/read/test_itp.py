@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from clinecast.errors import InputError
-from clinecast.read.clocks import mend_clocks
-from clinecast.read.itp import is_itp, read_itp
+from clinecast.read.formats.itp import is_itp, read_itp
+from clinecast.read.tracks.clocks import mend_clocks
 
 LEVEL_2 = b"""%ITP 7, profile 3: year day longitude(E+) latitude(N+) ndepths
 2021  32.25000  -150.5000  78.2500  2 0

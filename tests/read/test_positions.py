@@ -3,7 +3,7 @@ import pytest
 
 import clinecast
 from clinecast.eddies.labels import overlaps
-from clinecast.read.positions import mend_positions
+from clinecast.read.tracks.positions import mend_positions
 from clinecast.simulate.drift import synthetic_drift
 from clinecast.simulate.drift_lenses import Lens
 

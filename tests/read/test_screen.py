@@ -3,7 +3,7 @@ import pytest
 import xarray as xr
 
 from clinecast.errors import InputError
-from clinecast.read.screen import screen_track
+from clinecast.read.tracks.screen import screen_track
 from clinecast.simulate.drift import synthetic_drift
 
 

@@ -6,7 +6,7 @@ import pytest
 import xarray as xr
 
 from clinecast import InputError, open_record
-from clinecast.read import stray_dates
+from clinecast.read.casts import stray_dates
 
 
 @pytest.fixture(autouse=True)

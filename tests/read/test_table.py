@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from clinecast import InputError
-from clinecast.read.dates import parse_dates
-from clinecast.read.numbers import parse_degrees
 from clinecast.read.sources import Source
-from clinecast.read.table import read_table
+from clinecast.read.tables.dates import parse_dates
+from clinecast.read.tables.numbers import parse_degrees
+from clinecast.read.tables.table import read_table
 
 USUAL = {"time": ("time", "date"), "depth": ("depth",), "station": ("station",)}
 SPELLINGS = [

@@ -12,7 +12,7 @@ import xarray as xr
 
 from clinecast.api.files import Input, Reading, input_paths, open_input
 from clinecast.errors import InputError
-from clinecast.read.dates import parse_dates
+from clinecast.read.tables.dates import parse_dates
 from clinecast.record import label, usual_spacing_days, with_note
 from clinecast.simulate.label import is_synthetic
 from clinecast.water.deep_water import DeepWater

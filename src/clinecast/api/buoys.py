@@ -20,9 +20,9 @@ from clinecast.eddies.section import check_track
 from clinecast.errors import InputError
 from clinecast.paths import user_path
 from clinecast.progress import watched
-from clinecast.read.positions import mend_positions
-from clinecast.read.screen import dated_once, screen_track
 from clinecast.read.sources import Paths, Source
+from clinecast.read.tracks.positions import mend_positions
+from clinecast.read.tracks.screen import dated_once, screen_track
 from clinecast.record import label, notes, with_note
 from clinecast.track import days_since_1970
 from clinecast.write.atomic import check_output

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import xarray as xr
 
-from clinecast.read.values import first_values
+from clinecast.read.grids.values import first_values
 from clinecast.record import (
     label,
     notes,

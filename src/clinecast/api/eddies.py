@@ -35,7 +35,7 @@ from clinecast.eddies.scores import Warned, score_table, warn_buoy
 from clinecast.errors import InputError
 from clinecast.paths import user_path
 from clinecast.progress import watched
-from clinecast.read.positions import mend_positions
+from clinecast.read.tracks.positions import mend_positions
 from clinecast.simulate.label import is_synthetic
 from clinecast.write.atomic import atomic_output
 from clinecast.write.names import MODEL, ONNX, TABLE, Destination, output_path, output_paths

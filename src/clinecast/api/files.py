@@ -12,7 +12,7 @@ import xarray as xr
 
 from clinecast.errors import InputError
 from clinecast.read.cut import cut
-from clinecast.read.join import undated_error
+from clinecast.read.grids.join import undated_error
 from clinecast.read.load import Loader
 from clinecast.read.options import Options, Reading
 from clinecast.read.sources import Paths, Source, as_texts, find_sources
@@ -220,7 +220,7 @@ def _listed(paths: list[Path]) -> str:
 
 
 def _screened(track: xr.Dataset) -> xr.Dataset:
-    from clinecast.read.screen import screen_track
+    from clinecast.read.tracks.screen import screen_track
 
     screened = screen_track(track)
     screened.encoding = track.encoding

@@ -16,7 +16,7 @@ from clinecast.eddies.mission import Mission, budget_for, made_casts
 from clinecast.eddies.next_order import next_order
 from clinecast.eddies.replay import Answer, compare_schedules, run_policy
 from clinecast.errors import InputError
-from clinecast.read.dates import parse_dates
+from clinecast.read.tables.dates import parse_dates
 from clinecast.simulate.label import is_synthetic
 from clinecast.write.atomic import atomic_output
 from clinecast.write.names import ORDER, TABLE, Destination, output_path, output_paths

@@ -32,6 +32,8 @@ _READING: dict[str, tuple[str, Any, str, str]] = {
     "units": ("--units", list[str], "ROLE=UNIT", "State units: depth=ft."),
     "origin": ("--origin", str, "DATE", "The date that the input's times count from."),
     "dates": ("--dates", str, "dmy|mdy", "How a table spells dates such as 01/02/2020."),
+    "encoding": ("--encoding", str, "NAME", "The encoding of text that is not Unicode: cp949."),
+    "flags": ("--flags", str, "SCHEME", "The scheme of a file's quality flags: woce, wod, none."),
     "vtransform": ("--vtransform", int, "1|2", "The transform of ROMS files that do not say."),
 }
 

@@ -11,7 +11,7 @@ from clinecast.eddies.casts import Casts
 from clinecast.eddies.catalogue import find_crossings
 from clinecast.eddies.isopycnals import COLUMNS
 from clinecast.eddies.labels import Buoy, label_casts, overlaps
-from clinecast.read.screen import screen_track
+from clinecast.read.tracks.screen import screen_track
 from clinecast.simulate.drift import add_faults, synthetic_drift
 from clinecast.simulate.drift_lenses import displaced, lay_lenses, random_lenses
 

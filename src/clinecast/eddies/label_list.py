@@ -8,7 +8,7 @@ import pandas as pd
 
 from clinecast.errors import InputError
 from clinecast.read.sources import Paths, Source, find_sources
-from clinecast.read.table import read_table
+from clinecast.read.tables.table import read_table
 
 _TITLES = {
     "centre": ("centre", "center", "time", "date", "datetime", "centre time", "center time"),

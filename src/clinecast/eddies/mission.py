@@ -8,7 +8,7 @@ import xarray as xr
 from clinecast.eddies.policy import CLIMB_DBAR_PER_S, Budget, travel_hours
 from clinecast.eddies.stalls import real_casts
 from clinecast.errors import InputError
-from clinecast.read.screen import cast_limits_dbar, find_stubs
+from clinecast.read.tracks.screen import cast_limits_dbar, find_stubs
 from clinecast.track import days_since_1970
 
 _USUAL_CASTS_PER_DAY = 2.0

@@ -5,8 +5,8 @@ import xarray as xr
 
 from clinecast.eddies.classifier import Classifier
 from clinecast.eddies.history import HISTORY_DAYS
-from clinecast.read.clocks import Stamps, true_days, unsettled_casts
-from clinecast.read.screen import without_repeats
+from clinecast.read.tracks.clocks import Stamps, true_days, unsettled_casts
+from clinecast.read.tracks.screen import without_repeats
 from clinecast.track import days_since_1970, time_from_days
 
 _SECOND_DAYS = 1 / 86400

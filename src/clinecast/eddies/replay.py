@@ -17,7 +17,7 @@ from clinecast.eddies.labels import OUTPUTS, crossing_days, overlaps, within
 from clinecast.eddies.policy import Budget, Order, decide, next_stop_dbar, travel_hours
 from clinecast.eddies.stalls import Stall, latest_stall
 from clinecast.errors import InputError
-from clinecast.read.screen import screen_track
+from clinecast.read.tracks.screen import screen_track
 from clinecast.track import days_since_1970, time_from_days
 
 Answer = Callable[[np.ndarray], np.ndarray]

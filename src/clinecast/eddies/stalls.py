@@ -6,7 +6,7 @@ import numpy as np
 import xarray as xr
 
 from clinecast.eddies.casts import Casts
-from clinecast.read.screen import cast_limits_dbar, find_stubs
+from clinecast.read.tracks.screen import cast_limits_dbar, find_stubs
 
 STALL_HOURS = 48.0
 """A profiler that has not climbed for longer is taken to be jammed."""

@@ -9,7 +9,7 @@ import xarray as xr
 from clinecast.errors import InputError
 from clinecast.lazy import Part, as_slice, on_demand, take
 from clinecast.read.options import Options
-from clinecast.read.units import depth_from_pressure
+from clinecast.read.vocabulary.units import depth_from_pressure
 
 _EDGE = 1e-4
 """Coordinates stored as float32 miss a typed edge by a little."""

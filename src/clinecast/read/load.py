@@ -6,23 +6,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 import xarray as xr
 
 from clinecast.errors import InputError
-from clinecast.lazy import as_slice
 from clinecast.progress import watched
-from clinecast.read import argo, cast_arrays, cast_table, itp, roms, roms_run, seabird
-from clinecast.read.casts import Casts
-from clinecast.read.fields import Piece, count_places, is_field, read_field
-from clinecast.read.join import join_pieces
+from clinecast.read.casts.platforms import shape_casts
+from clinecast.read.casts.samples import Casts
+from clinecast.read.formats import itp, seabird
+from clinecast.read.formats.cf import ArrayReader
+from clinecast.read.grids.stored import NETCDF_MAGIC, Stored, open_netcdf, open_zarr
 from clinecast.read.options import Options
-from clinecast.read.platforms import not_one_platform, shape_casts
-from clinecast.read.roles import Roles, find_roles
 from clinecast.read.sources import Source
-from clinecast.read.stored import NETCDF_MAGIC, Stored, open_netcdf, open_zarr
-from clinecast.read.stray_dates import KEPT_NOTE, find_strays
-from clinecast.record import notes, with_note
+from clinecast.read.tables import cast_table
+from clinecast.record import with_note
 from clinecast.zarr_store import is_zarr
 
 _NETCDF_ENDINGS = (".nc", ".nc4", ".cdf", ".netcdf")
@@ -77,63 +73,7 @@ class Loader:
         return Loaded(dataset, used, own, told)
 
     def _arrays(self, files: dict[Source, Stored]) -> tuple[xr.Dataset, list[Source]]:
-        if all(map(cast_arrays.is_stored_track, files.values())):
-            return cast_arrays.read_tracks(list(files.values())), list(files)
-        files = roms_run.best_kind(files, self.options)
-        grids = roms_run.lend_grid(files)
-        others = {s: stored for s, stored in files.items() if not argo.is_argo(stored)}
-        found = self._with_water(others)
-        floats = [
-            s for s in files if s not in others and (s.named or argo.is_core_profile(files[s]))
-        ]
-        if not found and not floats:
-            raise self._lacks("temperature", next(iter(files.values())))
-        used = [*found, *floats, *grids]
-        fields = [source for source in found if is_field(files[source], found[source])]
-        for source in fields if self.moving else ():
-            if (places := count_places(files[source], found[source])) > 1:
-                raise not_one_platform(source.name, places)
-        if floats or self.moving or len(fields) < len(found):
-            casts = [argo.read_argo(files[s]) for s in watched(floats, "Reading profiles")]
-            casts += [cast_arrays.read_casts(files[s], found[s], self.options) for s in found]
-            return self._shaped(casts), used
-        pieces, probed = [], set()
-        for source, roles in watched(found.items(), "Reading files"):
-            kind = tuple(
-                (name, files[source].attr(name, "units")) for name in roles.measured.values()
-            )
-            pieces.append(read_field(files[source], roles, self.options, kind not in probed))
-            probed.add(kind)
-        return self._without_strays(join_pieces(pieces), pieces), used
-
-    def _without_strays(self, record: xr.Dataset, pieces: list[Piece]) -> xr.Dataset:
-        if "time" not in record.coords or any(note.startswith(KEPT_NOTE) for note in notes(record)):
-            return record
-        as_stored = np.concatenate([p.coords["time"].values for p in pieces if "time" in p.coords])
-        found: list[str] = []
-        stray = find_strays(as_stored, self.options, self.name, found)
-        if stray.any():
-            kept = np.flatnonzero(~np.isin(record["time"].values, as_stored[stray]))
-            record = record.isel(time=as_slice(kept))
-        return with_note(record, *found)
-
-    def _with_water(self, files: dict[Source, Stored]) -> dict[Source, Roles]:
-        """The files with temperature or salinity; surface fields only if there is nothing else."""
-        names = self.options.names
-        found = {s: roles for s, stored in files.items() if (roles := find_roles(stored, names))}
-        for role in {"temperature", "salinity"} & set(names):
-            if files and not any(role in roles.measured for roles in found.values()):
-                raise self._lacks(role, next(iter(files.values())))
-        deep = {s: r for s, r in found.items() if r.vertical or roms.terrain_dim(files[s], r)}
-        return deep or found
-
-    def _lacks(self, role: str, stored: Stored) -> InputError:
-        wanted = repr(self.options.names[role]) if role in self.options.names else f"water {role}"
-        held = [n for n, v in stored.variables.items() if v.dims and n not in v.dims]
-        return InputError(
-            f"{self.name}: expected {wanted}, found {', '.join(held)[:300] or 'no variables'}. "
-            f"If one of these is it, name it with --name {role}=NAME."
-        )
+        return ArrayReader(self.name, self.options, self.moving).read(files)
 
     def _texts(self, heads: dict[Source, bytes]) -> tuple[xr.Dataset, list[Source]]:
         if any(map(itp.is_itp, heads.values())):

@@ -1,5 +1,6 @@
 """The options that every reading function takes, checked before any file is opened."""
 
+import codecs
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -8,11 +9,15 @@ from typing import Any, Self, TypedDict
 import numpy as np
 
 from clinecast.errors import InputError
-from clinecast.read.dates import parse_dates
+from clinecast.read.tables.dates import parse_dates
 
 ROLES = (
     *("temperature", "salinity", "depth", "pressure", "time", "lat", "lon"),
     *("station", "cast", "platform"),
+)
+FLAG_SCHEMES = (
+    *("argo", "woce", "igoss", "qartod", "odv", "seadatanet", "wod", "imos", "tao"),
+    "none",
 )
 
 
@@ -37,6 +42,10 @@ class Reading(TypedDict, total=False):
     """The date that the input's times count from, or the date of an input with no time."""
     dates: str | None
     """"dmy" or "mdy", for a table whose dates do not show which."""
+    encoding: str | None
+    """Of text that is not Unicode, such as "cp949"."""
+    flags: str | None
+    """The scheme of quality flags that do not name theirs, such as "woce"; "none" ignores flags."""
     vtransform: int | None
     """1 or 2, for ROMS files that do not say."""
 
@@ -56,6 +65,8 @@ class Options:
     units: dict[str, str] = field(default_factory=dict)
     origin: np.datetime64 | None = None
     dates: str | None = None
+    encoding: str | None = None
+    flags: str | None = None
     vtransform: int | None = None
 
     @classmethod
@@ -68,7 +79,7 @@ class Options:
             check, expected = _CHECKS[key]
             try:
                 options[key] = check(value)
-            except (ValueError, TypeError, OverflowError):
+            except (ValueError, TypeError, OverflowError, LookupError):
                 flag = "name" if key == "names" else key
                 raise InputError(f"--{flag}: expected {expected}, found {value}.") from None
         if options.get("step") == "cast":
@@ -142,5 +153,7 @@ _CHECKS: dict[str, tuple[Any, str]] = {
     "units": (_by_role(ROLES[:5]), f"ROLE=UNIT with a role among {', '.join(ROLES[:5])}"),
     "origin": (lambda value: _span(value)[0], "a date such as 2000-01-01"),
     "dates": (_one_of("dmy", "mdy"), "dmy or mdy"),
+    "encoding": (lambda name: codecs.lookup(name).name, "an encoding such as cp1252 or cp949"),
+    "flags": (_one_of(*FLAG_SCHEMES), f"one of {', '.join(FLAG_SCHEMES)}"),
     "vtransform": (_one_of(1, 2), "1 or 2"),
 }

@@ -1,0 +1,1 @@
+"""From loose samples to casts, and from casts to a Record or a Track."""

@@ -1,0 +1,144 @@
+"""Chooses depth levels for casts, and gives each cast's value at them.
+
+A value at a level depends on its own cast alone, and the levels of a long record on earlier
+years alone, so that a later cast never changes an earlier step.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from clinecast.read.grids.axes import DEEPEST_M, standard_levels
+
+MOST_SAMPLED_LEVELS = 60
+"""More than this many in a long record means CTD profiles, which go onto standard levels."""
+_MOST_OWN_LEVELS = 200
+_FEWEST_SENSOR_DAYS = 10
+_YEAR = np.timedelta64(365, "D")
+
+
+class Levels(NamedTuple):
+    depth_m: np.ndarray
+    reach_m: np.ndarray
+    """How far from a level a sample may lie and still stand for it."""
+    since: np.ndarray | None = None
+    """The time from which each level is in use."""
+    interpolate: bool = False
+
+
+def _reach_m(depth_m: np.ndarray) -> np.ndarray:
+    return np.maximum(2.5, 0.05 * depth_m)
+
+
+def _spaced(depth_m: np.ndarray, interpolate: bool = False) -> Levels:
+    gaps = np.diff(depth_m, prepend=-np.inf, append=np.inf)
+    reach_m = np.minimum(_reach_m(depth_m), np.minimum(gaps[:-1], gaps[1:]) / 2)
+    return Levels(depth_m, reach_m, None, interpolate)
+
+
+def given_levels(depth_m: tuple[float, ...]) -> Levels:
+    return _spaced(np.array(depth_m), interpolate=True)
+
+
+def own_levels(rows: pd.DataFrame) -> Levels:
+    """For a few casts: every depth that was sampled or, if those are many, whole metres."""
+    depth_m = np.unique(rows["depth"].round(3))
+    if rows["number"].nunique() == 1 or len(depth_m) <= _MOST_OWN_LEVELS:
+        return Levels(depth_m, np.full(len(depth_m), 1e-3))
+    whole_m = np.unique(depth_m.round()) + 0.0
+    return Levels(whole_m, np.full(len(whole_m), 0.5), None, True)
+
+
+def survey_levels(rows: pd.DataFrame, opening_end: np.datetime64) -> Levels:
+    """The depths that the opening casts usually sampled, and those that later became usual."""
+    opening = rows[rows["time"] <= opening_end]
+    for decimals in (3, 0):
+        usual_m = _usual_depths(opening, decimals)
+        covered = opening["depth"].round(decimals).isin(usual_m).mean()
+        if covered >= 0.7 and len(usual_m) <= MOST_SAMPLED_LEVELS:
+            break
+    else:
+        ladder = _spaced(standard_levels(DEEPEST_M), interpolate=True)
+        reached = ladder.depth_m - ladder.reach_m <= rows["depth"].max()
+        return ladder._replace(depth_m=ladder.depth_m[reached], reach_m=ladder.reach_m[reached])
+    depth_m, reach_m = map(list, _spaced(usual_m)[:2])
+    times = rows["time"].to_numpy()
+    since = [times.min()] * len(depth_m)
+    for end in np.arange(opening_end + _YEAR, times.max(), _YEAR):
+        recent = rows[(times <= end) & (times > end - 2 * _YEAR)]
+        for new_m in _usual_depths(recent, decimals, fewest=4):
+            if (np.abs(np.array(depth_m) - new_m) >= np.array(reach_m) + _reach_m(new_m)).all():
+                depth_m, reach_m = [*depth_m, new_m], [*reach_m, _reach_m(new_m)]
+                since.append(end + 1)
+    order = np.argsort(depth_m)
+    return Levels(*(np.array(values)[order] for values in (depth_m, reach_m, since)))  # type: ignore[arg-type]
+
+
+def sensor_levels(rows: pd.DataFrame, opening_end: np.datetime64) -> Levels:
+    """For loggers: each sensor's depth from its first value on, however short its life.
+
+    A sensor that takes over from another, at nearly the same depth, continues that level.
+    """
+    usual = survey_levels(rows, opening_end)
+    if usual.interpolate:
+        return usual
+    samples = rows.assign(depth=rows["depth"].round(3), day=rows["time"].dt.floor("D"))
+    lives = samples.groupby("depth")["day"].agg(["min", "nunique"])
+    lives = lives[lives["nunique"] >= _FEWEST_SENSOR_DAYS].sort_values("min", kind="stable")
+    if len(lives) > MOST_SAMPLED_LEVELS:
+        return usual
+    casts_at = samples.groupby("depth")["number"].unique()
+    depth_m = usual.depth_m
+    for sensor_m in lives.index.difference(depth_m.tolist(), sort=False):
+        near_m = depth_m[abs(depth_m - sensor_m) <= _reach_m(depth_m)]
+        if all(np.isin(casts_at[sensor_m], casts_at.get(level_m, [])).any() for level_m in near_m):
+            depth_m = np.append(depth_m, sensor_m)
+    return _spaced(np.sort(depth_m))
+
+
+def _usual_depths(rows: pd.DataFrame, decimals: int, fewest: int = 2) -> np.ndarray:
+    """Depths sampled by half of the casts that reach them, or by half of one station's."""
+    depth_m, level = np.unique(rows["depth"].to_numpy().round(decimals) + 0.0, return_inverse=True)
+    _, first, cast = np.unique(rows["number"].to_numpy(), return_index=True, return_inverse=True)
+    if not len(cast):
+        return depth_m
+    cast, level = np.divmod(np.unique(cast * len(depth_m) + level), len(depth_m))
+    is_deepest = np.diff(cast, append=-1) != 0
+    sampled = np.bincount(level, minlength=len(depth_m))
+    reached = np.bincount(level[is_deepest], minlength=len(depth_m))[::-1].cumsum()[::-1]
+    usual = (sampled >= reached / 2) & (sampled >= min(fewest, len(first)))
+    # The few deepest casts share their last depth by chance, unless it is a round one.
+    usual &= (depth_m % 5 == 0) | (sampled >= len(first) / 10)
+    # A cast's last sample is often just wherever the floor was, unless it keeps the cast's spacing.
+    gap_m = np.diff(depth_m[level], prepend=np.nan)
+    planned = ~is_deepest | (np.diff(gap_m, prepend=np.nan) == 0)
+    station = rows["place"].to_numpy()[first]
+    pairs, count = np.unique((station[cast] * len(depth_m) + level)[planned], return_counts=True)
+    own = (count >= np.bincount(station)[pairs // len(depth_m)] / 2) & (count >= 4)
+    usual[pairs[own] % len(depth_m)] = True
+    return depth_m[usual]
+
+
+def at_levels(
+    cast: np.ndarray, depth_m: np.ndarray, values: np.ndarray, count: int, levels: Levels
+) -> np.ndarray:
+    """float32 on (cast, level), from samples in order of cast and depth."""
+    result = np.full((count, len(levels.depth_m)), np.nan, np.float32)
+    if not len(cast):
+        return result
+    # Casts are laid end to end, far enough apart that no level can reach into another cast.
+    along, starts = cast * 4.0 * DEEPEST_M + depth_m, np.arange(count) * 4.0 * DEEPEST_M
+    along = np.concatenate([[-1e15], along, [1e15]])
+    values = np.pad(values, 1)
+    change = np.diff(values)
+    for column, level_m, reach_m in zip(result.T, levels.depth_m, levels.reach_m, strict=True):
+        below = np.searchsorted(along, starts + level_m)
+        up_m, down_m = starts + level_m - along[below - 1], along[below] - starts - level_m
+        nearest = np.where(up_m < down_m, values[below - 1], values[below])
+        column[:] = np.where((up_m < reach_m) | (down_m <= reach_m), nearest, np.nan)
+        if levels.interpolate:
+            between = values[below - 1] + change[below - 1] * up_m / (up_m + down_m)
+            close = up_m + down_m < 4 * _reach_m(level_m)
+            column[close] = between[close]
+    return result

@@ -1,0 +1,69 @@
+"""Loose samples, as every reader of casts gives them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from clinecast.errors import InputError
+from clinecast.read.vocabulary import units
+
+LABELS = ("platform", "station", "cast")
+MEASURED = ("temperature", "salinity")
+_TEXTS = (*LABELS, "table")
+
+
+@dataclass
+class Casts:
+    """A row a sample: `LABELS`, time, lat, lon, floor, depth (m), pressure (dbar), `MEASURED`.
+
+    `table` names the sheet or file that a table's row came from.
+    """
+
+    name: str
+    rows: pd.DataFrame
+    kind: str = "in_situ"
+    notes: list[str] = field(default_factory=list)
+    attrs: dict[str, Any] = field(default_factory=dict)
+    drifting: bool = False
+    """Whether the format itself says that the platform moves."""
+
+    @classmethod
+    def of(cls, name: str, columns: dict[str, Any], absolute: bool = False, **rest: Any) -> Self:
+        """From the columns that a file has. `absolute` marks its salinity as Absolute Salinity."""
+        count = len(next(columns[role] for role in MEASURED if role in columns))
+        blank = dict.fromkeys(_TEXTS, "") | dict.fromkeys(
+            ("lat", "lon", "floor", *MEASURED), np.nan
+        )
+        columns = blank | {"time": np.datetime64("NaT", "s")} | columns
+        arrays = {role: np.broadcast_to(values, count) for role, values in columns.items()}
+        if "depth" not in arrays:
+            arrays["depth"] = units.depth_from_pressure(arrays["pressure"], arrays["lat"])
+        if absolute:
+            where = (arrays[role] for role in ("salinity", "depth", "lon", "lat"))
+            arrays["salinity"] = units.practical_salinity(*where)
+            rest["notes"] = [*rest.get("notes", ()), "Converted Absolute Salinity to practical."]
+        arrays.setdefault("pressure", np.full(count, np.nan))
+        labels = {role: pd.Series(arrays[role], dtype=object) for role in _TEXTS}
+        return cls(name, pd.DataFrame(arrays | labels), **rest)
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        kinds = {p.kind: p.name for p in parts if p.rows["temperature"].notna().any()}
+        if len(kinds) > 1:
+            raise InputError(
+                f"{' and '.join(kinds.values())}: expected one kind of temperature, found "
+                f"{' and '.join(kinds)}. Give the files of one kind."
+            )
+        rows = pd.concat([part.rows for part in parts], ignore_index=True)
+        notes = list(dict.fromkeys(note for part in parts for note in part.notes))
+        kind, drifting = next(iter(kinds), "in_situ"), any(part.drifting for part in parts)
+        return cls(parts[0].name, rows, kind, notes, parts[0].attrs, drifting)
+
+    def drop(self, unwanted: Any, reason: str) -> None:
+        """Leave out rows, and note how many and why."""
+        if count := int(np.sum(unwanted)):
+            self.notes.append(f"Dropped {count:,} of {len(self.rows):,} samples {reason}.")
+            self.rows = self.rows[~np.asarray(unwanted)]

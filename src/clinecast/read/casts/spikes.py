@@ -1,0 +1,63 @@
+"""Finds values in casts that no sea produced, from the cast itself and from earlier years."""
+
+import numpy as np
+
+from clinecast.read.vocabulary.units import PLAUSIBLE
+
+SPIKE = {"temperature": 8.0, "salinity": 2.0}
+"""How far a sample may stand beyond both its neighbours. Wider than Argo's 6 degC and 0.9, because
+bottles lie far apart and cold intermediate layers are real."""
+UNUSUAL = {"temperature": 3.0, "salinity": 1.0}
+_PASSES = 4
+_DEVIATIONS = 5.0
+_FEWEST_YEARS = 6
+_PLUME = 10.0
+"""River water can freshen the top level alone by this much."""
+
+
+def spikes_in_casts(role: str, cast: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Impossible values and lone spikes, among samples in order of cast and depth."""
+    low, high = PLAUSIBLE[role]
+    bad = (values < low) | (values > high)
+    for _ in range(_PASSES):
+        good = np.flatnonzero(~bad)
+        step = np.where(np.diff(cast[good]) == 0, np.diff(values[good]), 0.0)
+        height = np.minimum(np.abs(step[:-1]), np.abs(step[1:]))
+        stands_out = (step[:-1] * step[1:] < 0) & (height > SPIKE[role])
+        # A good sample between two spikes stands out too, so only the first of a run goes at once.
+        bad[good[1:-1]] = stands_out & ~np.roll(np.append(stands_out, False), 1)[:-1]
+    return bad
+
+
+def unlike_earlier_years(
+    role: str, values: np.ndarray, means: np.ndarray, step: np.ndarray, place: np.ndarray, year: int
+) -> np.ndarray:
+    """Values on (cast, level) far from both their season's past and the levels beside them.
+
+    `means` is on (step, place, level), and `year` is in steps. A warm or fresh year moves
+    neighbouring levels together, and a displaced thermocline lies between them: both are kept.
+    """
+    years = -(-len(means) // year) + 1
+    past = np.full((years * year, *means.shape[1:]), np.nan)
+    past[year : year + len(means)] = means
+    past = past.reshape(years, year, *means.shape[1:])
+
+    def so_far(terms: np.ndarray) -> np.ndarray:
+        return np.nancumsum(terms, axis=0)[step // year, step % year, place]
+
+    count = so_far(np.isfinite(past))
+    mean = so_far(past) / np.maximum(count, 1)
+    spread = np.sqrt(np.maximum(so_far(past**2) / np.maximum(count, 1) - mean**2, 0))
+    anomaly = values - mean
+    odd = (count >= _FEWEST_YEARS) & (
+        abs(anomaly) > np.maximum(_DEVIATIONS * spread, UNUSUAL[role])
+    )
+    for row, level in np.argwhere(odd):
+        seen = np.flatnonzero(np.isfinite(values[row]))
+        beside = [*seen[seen < level][-1:], *seen[seen > level][:1]]
+        sign = np.sign(anomaly[row, level])
+        stands_out = (sign * (values[row, level] - values[row, beside]) > UNUSUAL[role]).all()
+        alone = (sign * anomaly[row, beside] < abs(anomaly[row, level]) / 3).all()
+        plume = role == "salinity" and level == seen[0] and -_PLUME < anomaly[row, level] < 0
+        odd[row, level] = bool(beside) and stands_out and alone and not plume
+    return odd

@@ -1,0 +1,1 @@
+"""A file a format, each listed in the registry."""

@@ -1,0 +1,154 @@
+"""Casts in netCDF: CF's ragged and padded arrays, points, moorings, and clinecast's Tracks."""
+
+from collections.abc import Hashable
+
+import numpy as np
+import xarray as xr
+
+from clinecast.errors import InputError
+from clinecast.read.casts.samples import LABELS, Casts
+from clinecast.read.grids.axes import read_position, read_vertical
+from clinecast.read.grids.fields import kept_attrs
+from clinecast.read.grids.roles import Roles
+from clinecast.read.grids.stored import Stored
+from clinecast.read.grids.times import read_times
+from clinecast.read.grids.values import (
+    bad_flags,
+    check_values,
+    is_flagged,
+    measured_values,
+    numbers,
+)
+from clinecast.read.options import Options
+from clinecast.record import TEMPERATURE_KINDS
+
+MOST_SAMPLES = 100_000_000
+
+
+def is_stored_track(stored: Stored) -> bool:
+    on_casts = all(
+        stored.dims(n) == ("profile",) for n in ("time", "lat", "lon") if n in stored.variables
+    )
+    named = {"temperature", "time", "lat", "lon", "pressure"} <= set(stored.variables)
+    if not (named and on_casts and stored.dims("temperature") == ("profile", "pressure")):
+        return False
+    usual = {"temperature": ("degC", ""), "pressure": ("dbar", ""), "salinity": ("1", "")}
+    return all(stored.attr(n, "units") in usual[n] for n in usual if n in stored.variables)
+
+
+def read_tracks(files: list[Stored]) -> xr.Dataset:
+    """Tracks that clinecast wrote, with whatever else they hold."""
+    tracks = []
+    for stored in files:
+        track = xr.decode_cf(xr.Dataset(stored.variables, attrs=stored.attrs)).load()
+        tracks.append(track.set_coords(["time", "lat", "lon"]).drop_encoding())
+    track = xr.concat(tracks, "profile", "minimal", join="outer") if tracks[1:] else tracks[0]
+    return track.sortby("time").sortby("pressure")
+
+
+def read_casts(stored: Stored, roles: Roles, options: Options) -> Casts:
+    main = stored.variables[roles.main]
+    if main.size > MOST_SAMPLES or main.ndim > 3:
+        raise InputError(
+            f"{stored.name}: expected casts of at most {MOST_SAMPLES:,} samples, or a grid on "
+            f"fixed levels, found {roles.main} on {dict(main.sizes)}. Cut it, or regrid it first."
+        )
+    values = measured_values(stored, roles, options)
+    for role, name in roles.measured.items():
+        check_values(values[role], role, f"{stored.name}, variable {name}")
+    found = dict(values)
+    found["pressure" if roles.by_pressure else "depth"] = _unflagged(
+        stored, roles.vertical, read_vertical(stored, roles, options)
+    )
+    if (times := read_times(stored, roles.time, options)) is not None:
+        found["time"] = _unflagged(stored, roles.time, times)
+    for role in ("lat", "lon", *LABELS):
+        if name := getattr(roles, role):
+            found[role] = (
+                stored.strings(name) if role in LABELS else read_position(stored, name, role)
+            )
+    rows = _rows(stored, roles)
+    columns = {}
+    for role, variable in found.items():
+        variable = variable.squeeze(
+            [d for d, n in variable.sizes.items() if d not in rows and n == 1]
+        )
+        if set(variable.dims) <= set(rows):
+            indices = tuple(rows[dim] for dim in variable.dims)
+            columns[role] = variable.values[indices]
+            if variable.ndim == 1 and (indices[0] < 0).any():
+                columns[role][indices[0] < 0] = np.nan
+        elif role not in LABELS:
+            raise InputError(
+                f"{stored.name}: expected a {role} for each value of {roles.main}, found it on "
+                f"{variable.dims}, which nothing links to {main.dims}. Check the file's layout."
+            )
+    if code := stored.attrs.get("platform_code") or stored.attrs.get("site_code"):
+        columns.setdefault("platform", str(code))
+    kinds = {standard: kind for kind, standard in TEMPERATURE_KINDS.items()}
+    standard = {role: variable.attrs["standard_name"] for role, variable in values.items()}
+    return Casts.of(
+        stored.name,
+        columns,
+        absolute="practical" not in standard.get("salinity", "practical"),
+        kind=kinds.get(standard.get("temperature", ""), "in_situ"),
+        notes=stored.notes,
+        attrs=kept_attrs(stored),
+    )
+
+
+def _unflagged(stored: Stored, name: str | None, variable: xr.Variable) -> xr.Variable:
+    flags = bad_flags(stored, name) if name else None
+    if flags is None:
+        return variable
+    return variable.where(~flags[0].copy(data=is_flagged(flags[0].values, flags[1])))
+
+
+def _rows(stored: Stored, roles: Roles) -> dict[Hashable, np.ndarray]:
+    """For each sample, its index along every dimension that the file's links reach."""
+    main = stored.variables[roles.main]
+    rows = dict(zip(main.dims, np.indices(main.shape).reshape(main.ndim, -1), strict=True))
+    # Twice, since samples belong to casts and casts to stations, in either order in the file.
+    for _ in range(2):
+        for name, link in stored.variables.items():
+            if link.ndim != 1:
+                continue
+            samples, owner = (stored.attr(name, f"{k}_dimension") for k in ("sample", "instance"))
+            if samples in rows and link.dims[0] not in rows:
+                counts = _counts(stored, name)
+                rows[link.dims[0]] = np.repeat(np.arange(len(counts)), counts)[rows[samples]]
+            elif samples in set(stored.sizes) - set(rows) and link.dims[0] in rows:
+                rows[samples] = _parallel_samples(rows[link.dims[0]], _counts(stored, name))
+            elif owner and owner not in rows and link.dims[0] in rows:
+                index = numbers(stored, name).values[rows[link.dims[0]]]
+                _check_link(
+                    stored, name, bool(((index >= 0) & (index < stored.sizes.get(owner, 0))).all())
+                )
+                rows[owner] = index.astype(np.intp)
+    # OceanSITES gives a position for each time, but on dimensions of their own.
+    time = stored.dims(roles.time)
+    for name in filter(None, (roles.lat, roles.lon)):
+        position = stored.variables[name]
+        if len(time) == position.ndim == 1 and position.size == main.sizes.get(time[0]):
+            rows.setdefault(position.dims[0], rows[time[0]])
+    return rows
+
+
+def _counts(stored: Stored, name: str) -> np.ndarray:
+    counts = np.nan_to_num(numbers(stored, name).values).astype(np.intp).clip(0)
+    _check_link(stored, name, counts.sum() == stored.sizes[stored.attr(name, "sample_dimension")])
+    return counts
+
+
+def _parallel_samples(cast: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """The World Ocean Database packs each variable by itself; -1 where a cast lacks this one."""
+    into_cast = np.arange(len(cast)) - np.searchsorted(cast, cast)
+    return np.where(into_cast < counts[cast], (np.cumsum(counts) - counts)[cast] + into_cast, -1)
+
+
+def _check_link(stored: Stored, name: str, holds: bool) -> None:
+    if not holds:
+        raise InputError(
+            f"{stored.name}: expected {name} to account for every sample, found that it does not. "
+            "The file may have been cut without it: download it again."
+        )

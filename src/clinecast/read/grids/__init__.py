@@ -1,0 +1,1 @@
+"""Arrays in netCDF, Zarr and xarray: their roles, axes and values."""

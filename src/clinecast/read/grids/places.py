@@ -1,0 +1,84 @@
+"""The horizontal side of a field: its positions, its dimensions and their labels."""
+
+from collections.abc import Hashable
+
+import numpy as np
+import xarray as xr
+
+from clinecast.errors import InputError
+from clinecast.read.grids.axes import read_position
+from clinecast.read.grids.roles import Roles
+from clinecast.read.grids.stored import Stored
+
+
+def fixed_positions(stored: Stored, roles: Roles) -> dict[str, xr.Variable]:
+    own, time = set(stored.dims(roles.main)), set(stored.dims(roles.time))
+    positions = {}
+    for role, name in (("lat", roles.lat), ("lon", roles.lon)):
+        if name is None:
+            continue
+        position = read_position(stored, name, role)
+        along = [dim for dim in position.dims if dim in time or dim not in own]
+        if position.ndim == 1 and along:
+            known = position.values[np.isfinite(position.values)]
+            position = xr.Variable((), known[0] if known.size else np.nan)
+        positions[role] = position.isel(dict.fromkeys(along, 0), missing_dims="ignore")
+    return positions
+
+
+def place_dims(
+    stored: Stored,
+    roles: Roles,
+    main: xr.Variable,
+    positions: dict[str, xr.Variable],
+    taken: set[Hashable],
+) -> tuple[dict[Hashable, str], dict[Hashable, int]]:
+    """The new name of each horizontal dimension, in order; and the dimensions to squeeze out."""
+    others = [dim for dim in main.dims if dim not in taken]
+    lat, lon = (positions[role].dims if role in positions else () for role in ("lat", "lon"))
+    places: dict[Hashable, str]
+    if len(lat) == 1 and lat == lon:
+        places = {lat[0]: "station"}
+    elif len(lat) <= 1 and len(lon) <= 1 and (lat or lon):
+        places = dict.fromkeys(lat, "lat") | dict.fromkeys(lon, "lon")
+    elif lat or lon:
+        # xarray cannot hold a 2-D `lat` beside a dimension of that name.
+        clashing = {"lat": "y", "lon": "x"}
+        places = {d: clashing.get(str(d), str(d)) for d in others if d in lat + lon}
+    elif len(others) == 1 and others[0] in stored.dims(roles.station):
+        places = {others[0]: "station"}
+    else:
+        places = {dim: str(dim) for dim in others[-2:] if not _is_ensemble(dim)}
+    spare = {dim: main.sizes[dim] for dim in others if dim not in places}
+    if len(places) < 2 and not (lat and lon):
+        places |= {dim: str(dim) for dim in list(spare)[-1:] if not _is_ensemble(dim)}
+        spare = {dim: size for dim, size in spare.items() if dim not in places}
+    if many := [f"{dim} ({size})" for dim, size in spare.items() if size > 1]:
+        raise InputError(
+            f"{stored.name}: expected {roles.main} on time, depth and place, found it also on "
+            f"{', '.join(many)}. Keep one entry of that, or name the axis with --name time=NAME."
+        )
+    return places, dict.fromkeys(spare, 0)
+
+
+def _is_ensemble(dim: Hashable) -> bool:
+    return str(dim).lower().startswith(("member", "ens", "realization", "lead", "init", "time"))
+
+
+def place_labels(
+    stored: Stored, roles: Roles, places: dict[Hashable, str]
+) -> dict[str, xr.Variable]:
+    """Station names, and the axes of a grid that are not latitude and longitude."""
+    labels = {}
+    for dim, name in places.items():
+        ids = roles.station if name == "station" and dim in stored.dims(roles.station) else str(dim)
+        if name in ("lat", "lon") or ids not in stored.variables:
+            continue
+        raw = stored.variables[ids]
+        label = raw if raw.dtype.kind in "iuf" else stored.strings(ids)
+        if label.dims == (dim,):
+            projected = stored.attr(ids, "standard_name").startswith("projection_")
+            keys = ("long_name", "units", *(("standard_name", "axis") if projected else ()))
+            attrs = {key: raw.attrs[key] for key in keys if key in raw.attrs}
+            labels[name] = xr.Variable(name, label.values, attrs)
+    return labels

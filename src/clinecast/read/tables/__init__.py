@@ -1,0 +1,1 @@
+"""Text tables, workbooks and DataFrames, as people and programs save them."""

@@ -1,0 +1,1 @@
+"""Mends the clocks, positions and casts of a moving platform."""

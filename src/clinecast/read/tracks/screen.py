@@ -1,0 +1,137 @@
+"""Takes duplicates, stubs, spikes, fouling and false times and places out of a Track."""
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from clinecast.errors import InputError
+from clinecast.read.tracks.clocks import mend_clocks
+from clinecast.read.tracks.positions import mend_positions
+
+POSSIBLE = {"temperature": (-2.6, 40.0), "salinity": (2.0, 42.0)}
+_SPIKE = {"temperature": 2.0, "salinity": 0.3}
+"""How far a value may stand outside both of its neighbours."""
+_NEIGHBOUR_DBAR = 5
+_STUB_DBAR = 20
+_DEEP_DBAR = 300
+_DEEP_LAYER_DBAR = 50
+_DEEP_CASTS = 15
+_FOULED_SALINITY = 0.1
+_STEADY_DEGC = 0.3
+
+
+def screen_track(track: xr.Dataset) -> xr.Dataset:
+    """The Track without what cannot be true; `attrs["dropped"]` has a line for each kind.
+
+    No cast's values are judged by a later cast, but its time and place are. Values are screened
+    only once.
+    """
+    total = track.sizes["profile"]
+    track, dating = dated_once(track)
+    track, placing = mend_positions(track)
+    if "dropped" in track.attrs:
+        lines = dict.fromkeys([*track.attrs["dropped"].splitlines(), *dating, *placing])
+        return track.assign_attrs(dropped="\n".join(lines))
+    notes = dating + placing
+
+    def note(count: int, what: str) -> None:
+        if count:
+            notes.append(f"Dropped {what}: {count:,}.")
+
+    def keep(casts: np.ndarray, what: str) -> xr.Dataset:
+        note(int((~casts).sum()), what)
+        return track if casts.all() else track.isel(profile=casts)
+
+    note(len(track.attrs.get("unread", "").splitlines()), "files that could not be read")
+    pressure = track.pressure.values
+    track = track.copy(deep=True)
+    for name in (name for name in POSSIBLE if name in track):
+        values = track[name].values
+        impossible = (values < POSSIBLE[name][0]) | (values > POSSIBLE[name][1])
+        values[impossible] = np.nan
+        spikes = _spikes(values, pressure, _SPIKE[name])
+        values[spikes] = np.nan
+        note(int(impossible.sum()), f"impossible {name} values")
+        note(int(spikes.sum()), f"{name} spikes")
+    if "salinity" in track:
+        fouled = _fouled(track.temperature.values, track.salinity.values, pressure)
+        track.salinity.values[fouled] = np.nan
+        note(int(fouled.sum()), "the salinity of casts with a fouled sensor")
+    track = keep(~find_stubs(track), "stubs (casts that hardly moved, or have no temperature)")
+    if not track.sizes["profile"]:
+        raise InputError(
+            f"{track.attrs.get('platform', 'input')}: expected casts with temperatures, found "
+            f"none among {total} ({' '.join(notes)}). Check the files and their units."
+        )
+    return track.assign_attrs(dropped="\n".join(notes))
+
+
+def dated_once(track: xr.Dataset, now: np.datetime64 | None = None) -> tuple[xr.Dataset, list[str]]:
+    """Each cast once, at its true time, and a line for each kind of change."""
+    mended, notes = mend_clocks(without_repeats(track), now)
+    undated = np.isnat(mended.time.values)
+    # A cast that was sent again with its clock put right is a repeat only now.
+    once = without_repeats(mended.isel(profile=~undated) if undated.any() else mended)
+    repeats = track.sizes["profile"] - undated.sum() - once.sizes["profile"]
+    counts = {"casts with no time": undated.sum(), "duplicate casts": repeats}
+    return once, notes + [f"Dropped {what}: {count:,}." for what, count in counts.items() if count]
+
+
+def without_repeats(track: xr.Dataset) -> xr.Dataset:
+    """The Track with only the fullest of the casts that share a time and a place."""
+    repeats = find_repeats(track)
+    return track.isel(profile=~repeats) if repeats.any() else track
+
+
+def find_repeats(track: xr.Dataset) -> np.ndarray:
+    """Marks all but the fullest of the casts that share a time and a place."""
+    fullest_first = np.argsort(-track.temperature.count("pressure").values, kind="stable")
+    stamps = pd.DataFrame({name: track[name].values for name in ("time", "lon", "lat")})
+    return stamps.iloc[fullest_first].duplicated().sort_index().to_numpy()
+
+
+def cast_limits_dbar(track: xr.Dataset) -> tuple[np.ndarray, np.ndarray]:
+    """Each cast's least and greatest pressure with a temperature; NaN if it has none."""
+    dbar = np.where(np.isfinite(track.temperature.values), track.pressure.values, np.nan)
+    return np.fmin.reduce(dbar, axis=1, initial=np.nan), np.fmax.reduce(
+        dbar, axis=1, initial=np.nan
+    )
+
+
+def find_stubs(track: xr.Dataset) -> np.ndarray:
+    """Marks casts that span under 20 dbar, unless that is how the platform always samples."""
+    top, bottom = cast_limits_dbar(track)
+    span = np.nan_to_num(bottom - top, nan=-1)
+    return span < min(_STUB_DBAR, span.max(initial=0) / 2)
+
+
+def _spikes(values: np.ndarray, pressure_dbar: np.ndarray, limit: float) -> np.ndarray:
+    seen = np.isfinite(values)
+    sample, dbar = values[seen], np.broadcast_to(pressure_dbar.astype("f4"), values.shape)[seen]
+    rise, step = np.diff(sample), np.diff(dbar)
+    # Pressure falls where one cast ends and the next begins.
+    rise[(step <= 0) | (step > _NEIGHBOUR_DBAR)] = 0
+    up, down = rise > limit, rise < -limit
+    is_spike = np.zeros(len(sample), bool)
+    is_spike[1:-1] = (up[:-1] & down[1:]) | (down[:-1] & up[1:])
+    seen[seen] = is_spike
+    return seen
+
+
+def _fouled(temperature: np.ndarray, salinity: np.ndarray, dbar: np.ndarray) -> np.ndarray:
+    """Casts whose deep salinity has all jumped from that of recent casts, but not their warmth.
+
+    Moving water changes both. An offset that lasts becomes the new normal, as eddies are sought
+    in differences between casts.
+    """
+    layer = dbar // _DEEP_LAYER_DBAR
+    layers = [layer == number for number in np.unique(layer[dbar >= _DEEP_DBAR])]
+    if not layers:
+        return np.zeros(len(salinity), bool)
+
+    def change(values: np.ndarray) -> pd.Series:
+        means = pd.concat([pd.DataFrame(values[:, rows]).mean(axis=1) for rows in layers], axis=1)
+        usual = means.rolling(_DEEP_CASTS, min_periods=3).median().shift()
+        return (means - usual).abs().median(axis=1)
+
+    return ((change(salinity) > _FOULED_SALINITY) & (change(temperature) < _STEADY_DEGC)).to_numpy()

@@ -1,0 +1,1 @@
+"""What names, units and flags mean, kept as data."""
