@@ -4,9 +4,10 @@ import numpy as np
 
 from clinecast.errors import InputError
 from clinecast.read.casts.samples import Casts
+from clinecast.read.grids.decoding import numbers
 from clinecast.read.grids.stored import Stored
 from clinecast.read.grids.times import read_times
-from clinecast.read.grids.values import BAD_FLAGS, is_flagged, numbers
+from clinecast.read.grids.values import BAD_FLAGS, is_flagged
 from clinecast.read.options import Options
 
 _PARAMETERS = {"pressure": "PRES", "temperature": "TEMP", "salinity": "PSAL"}

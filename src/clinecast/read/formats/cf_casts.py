@@ -8,17 +8,12 @@ import xarray as xr
 from clinecast.errors import InputError
 from clinecast.read.casts.samples import LABELS, Casts
 from clinecast.read.grids.axes import read_position, read_vertical
+from clinecast.read.grids.decoding import numbers
 from clinecast.read.grids.fields import kept_attrs
 from clinecast.read.grids.roles import Roles
 from clinecast.read.grids.stored import Stored
 from clinecast.read.grids.times import read_times
-from clinecast.read.grids.values import (
-    bad_flags,
-    check_values,
-    is_flagged,
-    measured_values,
-    numbers,
-)
+from clinecast.read.grids.values import bad_flags, check_values, is_flagged, measured_values
 from clinecast.read.options import Options
 from clinecast.record import TEMPERATURE_KINDS
 

@@ -7,9 +7,9 @@ import xarray as xr
 
 from clinecast.errors import InputError
 from clinecast.lazy import Part, on_demand, take
+from clinecast.read.grids.decoding import numbers, unpacked
 from clinecast.read.grids.roles import Roles
 from clinecast.read.grids.stored import Stored
-from clinecast.read.grids.values import numbers, unpacked
 from clinecast.read.options import Options
 from clinecast.read.vocabulary import units
 

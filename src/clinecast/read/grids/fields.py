@@ -12,11 +12,12 @@ from clinecast.errors import InputError
 from clinecast.lazy import Part, on_demand, take
 from clinecast.read.grids import roms
 from clinecast.read.grids.axes import downward, read_position, read_vertical
+from clinecast.read.grids.decoding import unpacked
 from clinecast.read.grids.places import fixed_positions, place_dims, place_labels
 from clinecast.read.grids.roles import Roles
 from clinecast.read.grids.stored import Stored
 from clinecast.read.grids.times import read_times
-from clinecast.read.grids.values import check_values, measured_values, unpacked
+from clinecast.read.grids.values import check_values, measured_values
 from clinecast.read.options import Options
 from clinecast.read.vocabulary import units
 from clinecast.record import ATTRS

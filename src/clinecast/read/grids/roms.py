@@ -12,9 +12,9 @@ import xarray as xr
 from clinecast.errors import InputError
 from clinecast.lazy import Part, on_demand, take
 from clinecast.read.grids.axes import standard_levels
+from clinecast.read.grids.decoding import numbers, unpacked
 from clinecast.read.grids.roles import Roles
 from clinecast.read.grids.stored import Stored
-from clinecast.read.grids.values import numbers, unpacked
 from clinecast.read.options import Options
 from clinecast.record import ATTRS, TEMPERATURE_KINDS
 

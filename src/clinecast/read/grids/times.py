@@ -8,8 +8,8 @@ import numpy as np
 import xarray as xr
 
 from clinecast.errors import InputError
+from clinecast.read.grids.decoding import unpacked
 from clinecast.read.grids.stored import Stored
-from clinecast.read.grids.values import unpacked
 from clinecast.read.options import Options
 from clinecast.read.tables.dates import parse_dates
 from clinecast.record import month_numbers, month_start

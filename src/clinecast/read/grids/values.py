@@ -1,16 +1,16 @@
-"""Stored numbers to degC and practical salinity: packing, fills, flags, units and land."""
+"""Stored numbers to degC and practical salinity: flags, units and land."""
 
 import re
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-import netCDF4
 import numpy as np
 import xarray as xr
 
 from clinecast.errors import InputError
 from clinecast.lazy import Part, on_demand, take
+from clinecast.read.grids.decoding import unpacked
 from clinecast.read.grids.roles import Roles, is_absolute, kind_of_temperature
 from clinecast.read.grids.stored import Stored
 from clinecast.read.options import Options
@@ -23,32 +23,6 @@ _TAO_FLAGS = {"T_20": "QT_5020", "S_41": "QS_5041"}
 _TAO_BAD_FLAGS = (0, 4, 5)
 _FAILED = "bad|fail|suspect|questionable|missing|wrong"
 _PROBE_VALUES = 2_000_000
-
-
-def unpacked(raw: np.ndarray, attrs: Mapping[Any, Any], dtype: Any = np.float32) -> np.ndarray:
-    """A new array of `raw`, scaled, with declared and default fill values as NaN."""
-    fills = [v for key in ("_FillValue", "missing_value") for v in np.ravel(attrs.get(key, []))]
-    if "_FillValue" not in attrs and raw.dtype.itemsize > 1:
-        fills.append(netCDF4.default_fillvals.get(raw.dtype.str[1:], np.nan))
-    unsigned = attrs.get("_Unsigned") == "true" and raw.dtype.kind == "i"
-    signed = raw.view(raw.dtype.str.replace("i", "u")) if unsigned else raw
-    with np.errstate(over="ignore", invalid="ignore"):
-        values = np.array(signed, dtype)
-        for fill in {fill for fill in fills if not isinstance(fill, str | bytes) and fill == fill}:
-            filled = raw == (raw.dtype.type(fill) if raw.dtype.kind == "f" else fill)
-            if filled.any():
-                np.copyto(values, np.nan, where=filled)
-    if "scale_factor" in attrs:
-        values *= float(attrs["scale_factor"])
-    if "add_offset" in attrs:
-        values += float(attrs["add_offset"])
-    return values
-
-
-def numbers(stored: Stored, name: str) -> xr.Variable:
-    """A small variable, read now, as float64."""
-    variable = stored.variables[name]
-    return xr.Variable(variable.dims, unpacked(variable.values, variable.attrs, np.float64))
 
 
 def bad_flags(stored: Stored, name: str) -> tuple[xr.Variable, list[Any]] | None:
