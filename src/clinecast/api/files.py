@@ -11,6 +11,7 @@ import pandas as pd
 import xarray as xr
 
 from clinecast.errors import InputError
+from clinecast.read.addresses import shown
 from clinecast.read.cut import cut
 from clinecast.read.grids.join import undated_error
 from clinecast.read.load import Loader
@@ -193,7 +194,7 @@ def _from_frames(frames: Sequence[pd.DataFrame], options: Options, moving: bool)
 
 def _from_files(source: Paths, options: Options, moving: bool) -> xr.Dataset:
     typed = as_texts(source)
-    name = ", ".join(typed[:3]) + (", ..." if typed[3:] else "")
+    name = ", ".join(map(shown, typed[:3])) + (", ..." if typed[3:] else "")
     sources = find_sources(typed)
     dataset, used, own_results, told = Loader(name, options, moving).from_sources(sources)
     unread = str(dataset.attrs.get("unread", "")).splitlines()[:5]

@@ -1,21 +1,21 @@
 """Progress bars on standard error, when that is a terminal."""
 
 import sys
-from collections.abc import Collection, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from clinecast.progress import watcher
 
 
-def _bar(items: Collection[Any], label: str) -> Iterator[Any]:
+def _bar(items: Iterable[Any], label: str, total: int | None) -> Iterator[Any]:
     from rich.console import Console
     from rich.progress import track
 
     # A loop inside a watched loop gets no bar of its own.
     watcher.set(None)
     try:
-        yield from track(items, label, console=Console(stderr=True), transient=True)
+        yield from track(items, label, total, console=Console(stderr=True), transient=True)
     finally:
         watcher.set(_bar)
 

@@ -10,6 +10,7 @@ import typer
 
 from clinecast.cli import demo, eddies, files, forecast, water
 from clinecast.cli.bars import progress_bars
+from clinecast.cli.options import mended_command
 from clinecast.errors import InputError
 from clinecast.version import __version__
 
@@ -50,6 +51,12 @@ def _unwind(number: int, _frame: object) -> None:
     sys.exit(128 + number)
 
 
+def _message(fault: Exception) -> str:
+    if isinstance(fault, InputError) and fault.remedy:
+        return f"{fault.cause} Run:\n{mended_command(sys.argv[1:], fault.remedy)}"
+    return str(fault)
+
+
 def main() -> None:
     """Run the command line. Status 2 means bad input, 1 a failure of the system, 130 Ctrl-C."""
     logging.basicConfig(format="%(message)s")
@@ -63,7 +70,7 @@ def main() -> None:
         with progress_bars():
             app(prog_name="clinecast")
     except (InputError, OSError) as fault:
-        print(f"clinecast: {fault}", file=sys.stderr)
+        print(f"clinecast: {_message(fault)}", file=sys.stderr)
         sys.exit(2 if isinstance(fault, InputError) else 1)
     finally:
         gc.freeze()

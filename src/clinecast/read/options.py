@@ -129,6 +129,11 @@ def _period(value: Any) -> tuple[np.datetime64, np.datetime64]:
     return start, end
 
 
+def _text_encoding(name: Any) -> str:
+    "a".encode(name)  # Refuses codecs that are not for text, too.
+    return codecs.lookup(name).name
+
+
 def _one_of(*allowed: Any) -> Any:
     return lambda value: allowed[[str(one) for one in allowed].index(str(value).lower())]
 
@@ -153,7 +158,7 @@ _CHECKS: dict[str, tuple[Any, str]] = {
     "units": (_by_role(ROLES[:5]), f"ROLE=UNIT with a role among {', '.join(ROLES[:5])}"),
     "origin": (lambda value: _span(value)[0], "a date such as 2000-01-01"),
     "dates": (_one_of("dmy", "mdy"), "dmy or mdy"),
-    "encoding": (lambda name: codecs.lookup(name).name, "an encoding such as cp1252 or cp949"),
+    "encoding": (_text_encoding, "an encoding such as cp1252 or cp949"),
     "flags": (_one_of(*FLAG_SCHEMES), f"one of {', '.join(FLAG_SCHEMES)}"),
     "vtransform": (_one_of(1, 2), "1 or 2"),
 }

@@ -11,11 +11,16 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from clinecast.errors import InputError
 from clinecast.paths import real_path, user_path
+from clinecast.read.addresses import is_url, shown
+from clinecast.read.text import Text, decoded
 from clinecast.zarr_store import ZARR_MARKERS, is_zarr
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MOST_UNPACKED_BYTES = 2_000_000_000
 """Archives are unpacked in memory, never onto the disk."""
@@ -42,6 +47,10 @@ class Source:
     named: bool = True
     """Whether the user gave this very file, and not a folder, glob or archive that holds it."""
     content: bytes | None = field(default=None, repr=False)
+    address: str | None = field(default=None, repr=False)
+    """Of an OPeNDAP data set, which is read where it lies and has no bytes of its own."""
+    frame: "pd.DataFrame | None" = field(default=None, repr=False, compare=False)
+    """A table that the user has already loaded, which has no bytes either."""
 
     @property
     def suffix(self) -> str:
@@ -58,12 +67,9 @@ class Source:
         except OSError as fault:
             raise InputError(f"{self.name}: cannot be read: {fault.strerror}.") from fault
 
-    def text(self) -> str:
-        """The content as text with Unix line ends; empty if it is not text."""
-        from charset_normalizer import from_bytes
-
-        best = from_bytes(self.read(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=9)
-        return str(best.best() or "").lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    def text(self, encoding: str | None = None) -> Text:
+        """The content as text. `encoding` is the user's word for what is not Unicode."""
+        return decoded(self.read(), encoding, self.name)
 
 
 def as_texts(paths: Paths) -> list[str]:
@@ -82,11 +88,13 @@ def as_texts(paths: Paths) -> list[str]:
 
 
 def find_sources(paths: Paths) -> list[Source]:
-    """Every file among `paths`, in folders at any depth, matched by globs or held in archives."""
+    """Every file among `paths`: in folders at any depth, in globs, at URLs or in archives."""
     files: dict[Path, Source] = {}
     for text in as_texts(paths):
         if "://" in text:
-            raise InputError(f"{text}: expected a local file, found an address. Download it first.")
+            remote = _remote(text)
+            files.setdefault(remote.path, remote)
+            continue
         path = user_path(text)
         exists = bool(text) and path.exists()
         matches = [path] if exists else sorted(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207
@@ -102,6 +110,20 @@ def find_sources(paths: Paths) -> list[Source]:
         raise InputError("expected at least one input, found none. Name a file or a folder.")
     budget = _Budget()
     return [source for file in files.values() for source in _unpacked(file, budget)]
+
+
+def _remote(url: str) -> Source:
+    if not is_url(url):
+        raise InputError(
+            f"{shown(url)}: expected a file or an http(s) URL, found another kind of address. "
+            "Download it first."
+        )
+    from clinecast.read.urls import locate
+
+    found = locate(url)
+    if isinstance(found, Path):
+        return Source(shown(url), found)
+    return Source(shown(url), Path(shown(found)), content=b"", address=found)
 
 
 def _files_in(path: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
@@ -143,6 +165,8 @@ class _Budget:
 
 
 def _unpacked(file: Source, budget: _Budget) -> list[Source]:
+    if file.address:
+        return [file]
     name = file.path.name.lower()
     try:
         if name.endswith(_TAR_ENDINGS):

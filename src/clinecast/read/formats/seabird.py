@@ -33,7 +33,7 @@ _RAW_SPACING = 0.2
 
 def read_cnv(source: Source, options: Options) -> Casts:
     """The downcast, from the primary sensors, on ITS-90."""
-    header, end, body = source.text().partition("*END*")
+    header, end, body = source.text(options.encoding).content.partition("*END*")
     titles = re.findall(r"(?m)^# name \d+ = ([^:\n]+):?(.*)", header)
     if not end or not titles or re.search(r"(?m)^# file_type = binary", header):
         raise InputError(

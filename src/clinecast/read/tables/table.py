@@ -177,7 +177,11 @@ def read_table(
     `names` gives the title that the user chose for a role, and `dates` is "dmy" or "mdy".
     """
     chosen = {role: title for role, title in (names or {}).items() if role in usual}
-    sheets = sheets_as_text(source) if source.suffix in (".xlsx", ".xlsm") else {"": source.text()}
+    sheets = (
+        sheets_as_text(source)
+        if source.suffix in (".xlsx", ".xlsm")
+        else {"": source.text().content}
+    )
     headers = {
         sheet: find_header(text.split("\n", MOST_TITLE_LINES)[:MOST_TITLE_LINES], usual, chosen)
         for sheet, text in sheets.items()
