@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo test lint wheel-check
+.PHONY: demo test lint wheel-check lowest-check
 
 demo: $(INSTALLED)
 	$(BIN)/clinecast demo demo
@@ -16,13 +16,12 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Installs the built wheel away from the checkout and runs the demo from it.
 wheel-check: $(INSTALLED)
-	set -e; scratch=$$(mktemp -d); trap 'rm -rf "$$scratch"' EXIT; \
-	$(BIN)/pip wheel --quiet --no-deps --wheel-dir "$$scratch" .; \
-	$(PYTHON) -m venv "$$scratch/venv"; \
-	"$$scratch/venv/bin/pip" install --quiet --no-compile -c requirements.txt "$$scratch"/*.whl; \
-	cd "$$scratch"; venv/bin/clinecast demo demo
+	PYTHON=$(PYTHON) .ci/try-wheel requirements.txt
+
+lowest-check: $(INSTALLED)
+	$(BIN)/python .ci/lowest_versions.py >.venv/lowest.txt
+	PYTHON=$(PYTHON) .ci/try-wheel .venv/lowest.txt --extras
 
 $(INSTALLED): requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
