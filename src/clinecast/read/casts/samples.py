@@ -12,6 +12,8 @@ from clinecast.read.vocabulary import units
 
 LABELS = ("platform", "station", "cast")
 MEASURED = ("temperature", "salinity")
+OTHER = "other:"
+"""Starts the name of a column that holds one of a table's unread labels."""
 _TEXTS = (*LABELS, "table")
 
 
@@ -19,7 +21,8 @@ _TEXTS = (*LABELS, "table")
 class Casts:
     """A row a sample: `LABELS`, time, lat, lon, floor, depth (m), pressure (dbar), `MEASURED`.
 
-    `table` names the sheet or file that a table's row came from.
+    `table` names the sheet or file that a table's row came from. Columns named `OTHER` and a
+    title hold a table's unread columns that could be labels, as text. Rows keep the file's order.
     """
 
     name: str
@@ -29,6 +32,8 @@ class Casts:
     attrs: dict[str, Any] = field(default_factory=dict)
     drifting: bool = False
     """Whether the format itself says that the platform moves."""
+    feature: str = ""
+    """What the file says it is: CF's featureType in lower case."""
 
     @classmethod
     def of(cls, name: str, columns: dict[str, Any], absolute: bool = False, **rest: Any) -> Self:
@@ -46,7 +51,8 @@ class Casts:
             arrays["salinity"] = units.practical_salinity(*where)
             rest["notes"] = [*rest.get("notes", ()), "Converted Absolute Salinity to practical."]
         arrays.setdefault("pressure", np.full(count, np.nan))
-        labels = {role: pd.Series(arrays[role], dtype=object) for role in _TEXTS}
+        texts = [role for role in arrays if role in _TEXTS or role.startswith(OTHER)]
+        labels = {role: pd.Series(arrays[role], dtype=object) for role in texts}
         return cls(name, pd.DataFrame(arrays | labels), **rest)
 
     @classmethod
@@ -58,9 +64,12 @@ class Casts:
                 f"{' and '.join(kinds)}. Give the files of one kind."
             )
         rows = pd.concat([part.rows for part in parts], ignore_index=True)
+        rows = rows.fillna({title: "" for title in rows if title.startswith(OTHER)})
+        features = {part.feature for part in parts}
+        feature = features.pop() if len(features) == 1 else ""
         notes = list(dict.fromkeys(note for part in parts for note in part.notes))
         kind, drifting = next(iter(kinds), "in_situ"), any(part.drifting for part in parts)
-        return cls(parts[0].name, rows, kind, notes, parts[0].attrs, drifting)
+        return cls(parts[0].name, rows, kind, notes, parts[0].attrs, drifting, feature)
 
     def drop(self, unwanted: Any, reason: str) -> None:
         """Leave out rows, and note how many and why."""

@@ -1,7 +1,10 @@
 """Units as files spell them, and the way from each to degC, practical salinity and metres."""
 
 import re
+import tomllib
 import unicodedata
+from functools import lru_cache
+from importlib.resources import files
 from typing import NamedTuple
 
 import numpy as np
@@ -14,58 +17,24 @@ class Conversion(NamedTuple):
     offset: float = 0.0
 
 
-def _spelt(table: dict[str, Conversion]) -> dict[str, Conversion]:
-    return {word: way for words, way in table.items() for word in words.split()}
-
-
-_GRAMS_PER_KILOGRAM = "gkg gkg1 gramkilogram gramsperkilogram"
-_UNITS = {
-    "temperature": _spelt(
-        {
-            "c oc celsius celcius centigrade celsiusscale its90 its90c cits90": Conversion(),
-            "its68 ipts68 its68c ipts68c": Conversion(1 / 1.00024),
-            "k kelvin kelvins": Conversion(1, -273.15),
-            "f fahrenheit its90f": Conversion(5 / 9, -160 / 9),
-        }
-    ),
-    "salinity": _spelt(
-        {
-            "1 psu pss pss78 psupss78 pss1978 practicalsalinityscale78 practicalsalinityscale1978 "
-            "1e3 10e3 1e03 0001 001 103 ppt ‰ permil permille "
-            "practicalsalinityunit practicalsalinityunits partsperthousand practical unitless "
-            "dimensionless nondimensional none": Conversion(),
-            _GRAMS_PER_KILOGRAM: Conversion(),
-            "kgkg kgkg1 gg gramgram msu": Conversion(1000),
-        }
-    ),
-    "depth": _spelt(
-        {
-            "m meter meters metre metres": Conversion(),
-            "cm centimeter centimeters centimetre centimetres": Conversion(0.01),
-            "km kilometer kilometers kilometre kilometres": Conversion(1000),
-            "ft foot feet": Conversion(0.3048),
-            "fathom fathoms": Conversion(1.8288),
-        }
-    ),
-    "pressure": _spelt(
-        {
-            "dbar dbars db decibar decibars": Conversion(),
-            "bar bars": Conversion(10),
-            "pa pascal": Conversion(1e-4),
-            "hpa mbar": Conversion(0.01),
-            "kpa": Conversion(0.1),
-            "mpa": Conversion(100),
-            "psi": Conversion(0.6894757),
-        }
-    ),
-}
 USUAL = {"temperature": "degC", "salinity": "psu", "depth": "m", "pressure": "dbar"}
-_OTHERS = {"utc", "gmt", "z", "iso", "n", "e", "s", "w", "north", "east", "south", "west", "dd"}
+_DATA = tomllib.loads(files(__package__).joinpath("units.toml").read_text("utf-8"))
+_UNITS = {
+    role: {
+        word: Conversion(unit.get("scale", 1.0), unit.get("offset", 0.0))
+        for unit in _DATA[role]
+        for word in unit["spellings"].split()
+    }
+    for role in USUAL
+}
+_OTHERS = set(_DATA["others"].split())
+ATMOSPHERE_DBAR = 10.1325
 PLAUSIBLE = {"temperature": (-3.0, 40.0), "salinity": (0.0, 50.0)}
 _IMPOSSIBLE_DBAR = 20_000
 """Far below any trench, in dbar or in metres."""
 
 
+@lru_cache(maxsize=4096)
 def spelling(unit: str) -> str:
     """`unit` without case, punctuation or the word for degrees."""
     unit = unicodedata.normalize("NFKD", unit).casefold()
@@ -82,7 +51,7 @@ def is_unit(text: str, role: str | None = None) -> bool:
 
 
 def is_grams_per_kilogram(unit: str) -> bool:
-    return spelling(unit) in _GRAMS_PER_KILOGRAM.split()
+    return spelling(unit) in ("gkg", "gkg1", "gramkilogram", "gramsperkilogram")
 
 
 def conversion(role: str, unit: str, where: str) -> Conversion:
