@@ -27,13 +27,13 @@ class Levels(NamedTuple):
     interpolate: bool = False
 
 
-def _reach_m(depth_m: np.ndarray) -> np.ndarray:
+def usual_reach_m(depth_m: np.ndarray | float) -> np.ndarray:
     return np.maximum(2.5, 0.05 * depth_m)
 
 
 def _spaced(depth_m: np.ndarray, interpolate: bool = False) -> Levels:
     gaps = np.diff(depth_m, prepend=-np.inf, append=np.inf)
-    reach_m = np.minimum(_reach_m(depth_m), np.minimum(gaps[:-1], gaps[1:]) / 2)
+    reach_m = np.minimum(usual_reach_m(depth_m), np.minimum(gaps[:-1], gaps[1:]) / 2)
     return Levels(depth_m, reach_m, None, interpolate)
 
 
@@ -68,8 +68,8 @@ def survey_levels(rows: pd.DataFrame, opening_end: np.datetime64) -> Levels:
     for end in np.arange(opening_end + _YEAR, times.max(), _YEAR):
         recent = rows[(times <= end) & (times > end - 2 * _YEAR)]
         for new_m in _usual_depths(recent, decimals, fewest=4):
-            if (np.abs(np.array(depth_m) - new_m) >= np.array(reach_m) + _reach_m(new_m)).all():
-                depth_m, reach_m = [*depth_m, new_m], [*reach_m, _reach_m(new_m)]
+            if (np.abs(np.array(depth_m) - new_m) >= np.array(reach_m) + usual_reach_m(new_m)).all():
+                depth_m, reach_m = [*depth_m, new_m], [*reach_m, usual_reach_m(new_m)]
                 since.append(end + 1)
     order = np.argsort(depth_m)
     return Levels(*(np.array(values)[order] for values in (depth_m, reach_m, since)))  # type: ignore[arg-type]
@@ -91,7 +91,7 @@ def sensor_levels(rows: pd.DataFrame, opening_end: np.datetime64) -> Levels:
     casts_at = samples.groupby("depth")["number"].unique()
     depth_m = usual.depth_m
     for sensor_m in lives.index.difference(depth_m.tolist(), sort=False):
-        near_m = depth_m[abs(depth_m - sensor_m) <= _reach_m(depth_m)]
+        near_m = depth_m[abs(depth_m - sensor_m) <= usual_reach_m(depth_m)]
         if all(np.isin(casts_at[sensor_m], casts_at.get(level_m, [])).any() for level_m in near_m):
             depth_m = np.append(depth_m, sensor_m)
     return _spaced(np.sort(depth_m))
@@ -139,6 +139,6 @@ def at_levels(
         column[:] = np.where((up_m < reach_m) | (down_m <= reach_m), nearest, np.nan)
         if levels.interpolate:
             between = values[below - 1] + change[below - 1] * up_m / (up_m + down_m)
-            close = up_m + down_m < 4 * _reach_m(level_m)
+            close = up_m + down_m < 4 * usual_reach_m(level_m)
             column[close] = between[close]
     return result

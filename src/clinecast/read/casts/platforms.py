@@ -8,6 +8,9 @@ import xarray as xr
 
 from clinecast.errors import InputError
 from clinecast.read.casts.binning import bin_casts
+from clinecast.read.casts.moorings import settle_moorings
+from clinecast.read.casts.numbering import cast_numbers
+from clinecast.read.casts.scans import split_scans
 from clinecast.read.casts.samples import LABELS, MEASURED, Casts
 from clinecast.read.casts.stations import find_stations, home_positions, name_after_tables
 from clinecast.read.casts.stray_dates import find_strays
@@ -18,14 +21,20 @@ from clinecast.read.vocabulary import units
 from clinecast.record import with_note
 from clinecast.track import make_track, track_from_samples
 
-_LONGEST_CAST = np.timedelta64(6, "h")
-_BETWEEN_CASTS = np.timedelta64(15, "m")
-
 
 def shape_casts(casts: Casts, options: Options, name: str, moving: bool) -> xr.Dataset:
     """A Record of fixed stations or a Track. `moving` insists on a Track."""
     _keep_usable(casts, options, name, moving)
-    rows = casts.rows.assign(number=_cast_numbers(casts.rows))
+    if len(casts.rows):
+        settle_moorings(casts)
+        split_scans(casts)
+    name_after_tables(casts)
+    _drop_repeats(casts)
+    if not casts.rows["temperature"].notna().any():
+        raise InputError(
+            f"{name}: expected temperatures with a depth, found no such rows. Check the file."
+        )
+    rows = casts.rows.assign(number=cast_numbers(casts.rows))
     heads = rows.groupby("number")[[*LABELS, "time", "lat", "lon", "floor"]].first()
     visits = heads["station"][heads["station"] != ""].value_counts()
     if moving and len(visits) > 1 and visits.median() > 3:
@@ -34,7 +43,7 @@ def shape_casts(casts: Casts, options: Options, name: str, moving: bool) -> xr.D
     if stations is None:
         dataset = _track(rows, heads, casts.kind, name)
     else:
-        heads = heads.assign(station=stations)[stations != ""]
+        heads = _set_apart(heads.assign(station=stations)[stations != ""], casts.notes)
         casts.rows = rows[rows["number"].isin(heads.index)]
         dataset = bin_casts(casts, heads, home_positions(heads), options, name)
     dataset.attrs = casts.attrs | dataset.attrs
@@ -49,7 +58,9 @@ def not_one_platform(name: str, places: int) -> InputError:
 
 
 def _keep_usable(casts: Casts, options: Options, name: str, moving: bool) -> None:
-    casts.rows = casts.rows[casts.rows[list(MEASURED)].notna().any(axis=1)]
+    rows = casts.rows.reset_index(drop=True).assign(moored=False)
+    rows["part"] = rows["part"].fillna(0).astype(int) if "part" in rows else 0
+    casts.rows = rows[rows[list(MEASURED)].notna().any(axis=1)]
     casts.drop(~casts.rows["depth"].between(-0.5, DEEPEST_M), "with no depth in the water")
     if casts.rows["time"].notna().any():
         casts.drop(casts.rows["time"].isna(), "with no date")
@@ -57,38 +68,31 @@ def _keep_usable(casts: Casts, options: Options, name: str, moving: bool) -> Non
     if not (moving or casts.drifting):
         times = casts.rows["time"].to_numpy()
         casts.rows = casts.rows[~find_strays(times, options, name, casts.notes)]
-    name_after_tables(casts)
-    casts.drop(casts.rows.drop(columns="table").duplicated(), "that repeat another")
-    if not casts.rows["temperature"].notna().any():
-        raise InputError(
-            f"{name}: expected temperatures with a depth, found no such rows. Check the file."
-        )
     if options.period and casts.rows["time"].notna().any():
         rows = within_period(casts.rows["time"].to_numpy(), options.period, name)
         casts.rows = casts.rows.iloc[rows]
 
 
-def _cast_numbers(rows: pd.DataFrame) -> np.ndarray:
-    """A number for each row's cast, in order of first appearance."""
+def _drop_repeats(casts: Casts) -> None:
+    """Files may overlap, but only a date can show that they do."""
+    rows = casts.rows
+    same = rows[[*LABELS, "time", "lat", "lon", "depth", *MEASURED]]
+    undated = rows["time"].isna()
+    apart = {"file": rows["table"].where(undated, ""), "part": rows["part"].where(undated, 0)}
+    casts.drop(same.assign(**apart).duplicated(), "that repeat another")
 
-    def numbered(*columns: str | np.ndarray) -> np.ndarray:
-        return rows.groupby(list(columns), sort=False, dropna=False).ngroup().to_numpy()
 
-    at_one_time = numbered(*LABELS, "time", "lat", "lon")
-    has_ids = (rows["cast"] != "").all()
-    if not has_ids and np.median(np.bincount(at_one_time)) > 1:
-        return at_one_time
-    # Each sample has its own time and position, so a cast is a short run of them.
-    owner, times = numbered(*LABELS), rows["time"].to_numpy()
-    order = np.lexsort((times, owner))
-    pause = np.diff(times[order]) > (_LONGEST_CAST if has_ids else _BETWEEN_CASTS)
-    run = np.empty(len(rows), np.intp)
-    run[order] = np.append(0, np.cumsum(pause | (np.diff(owner[order]) != 0)))
-    by_run = rows.groupby(run)
-    span = by_run["time"].transform("max") - by_run["time"].transform("min")
-    drift = by_run["lat"].transform("max") - by_run["lat"].transform("min")
-    is_cast = ~((span > _LONGEST_CAST) | (drift > 0.1)).to_numpy()
-    return numbered(np.where(is_cast, run, -1 - at_one_time))
+def _set_apart(heads: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """A Record holds one cast for a station and a time, so any others need their own."""
+    earlier = heads.groupby(["station", "time"], dropna=False).cumcount()
+    if not earlier.any():
+        return heads
+    if heads["time"].isna().all():
+        notes.append("Numbered the undated casts of a station, and kept each as a place.")
+        numbers = (earlier + 1).map(" ({})".format).where(earlier > 0, "")
+        return heads.assign(station=heads["station"] + numbers)
+    notes.append(f"Set {(earlier > 0).sum():,} casts that share a stamp a second apart, in order.")
+    return heads.assign(time=heads["time"] + earlier.to_numpy().astype("timedelta64[s]"))
 
 
 def _track(rows: pd.DataFrame, heads: pd.DataFrame, kind: str, name: str) -> xr.Dataset:

@@ -1,0 +1,108 @@
+"""Finds moored sensors, and gives each one depth for as long as it stays there.
+
+A moored sensor's pressure follows the tide and the current, and would otherwise make a level of
+every sample.
+"""
+
+import numpy as np
+import pandas as pd
+
+from clinecast.read.casts.levels import usual_reach_m
+from clinecast.read.casts.numbering import numbered, seconds, streams
+from clinecast.read.casts.samples import Casts
+
+_FEWEST_TIMES = 20
+_MOST_SENSORS = 30
+_HOUR_S, _DAY_S = 3600, 86400
+_SHORTEST_STAY_S = 3 * _HOUR_S
+_LONGEST_PAUSE_S = 3 * _DAY_S
+_WAVES_M, _TIDE_M = 1.0, 5.0
+"""The most that a moored sensor's depth usually varies within an hour, and within a day."""
+_IN_AIR_M = 0.3
+
+
+def settle_moorings(casts: Casts) -> None:
+    """Mark the rows of moored sensors as `moored`, at their usual depths."""
+    rows = casts.rows
+    time_s, depth_m = seconds(rows), rows["depth"].to_numpy()
+    stream = _instruments(streams(rows), time_s)
+    # On a chain, a sensor is known by its place among those that report together.
+    together = rows.groupby([stream, time_s], dropna=False)["depth"]
+    count = together.transform("size").to_numpy()
+    sensor = numbered(rows, stream, count, together.rank(method="first").to_numpy())
+    possible = np.flatnonzero(
+        (np.bincount(sensor)[sensor] >= _FEWEST_TIMES) & (count <= _MOST_SENSORS) & (time_s == time_s)
+    )
+    usual_m, moored = depth_m.copy(), np.zeros(len(rows), bool)
+    for members in pd.Series(possible).groupby(sensor[possible]).indices.values():
+        series = possible[members][np.argsort(time_s[possible[members]])]
+        if (found_m := _usual_depths(time_s[series], depth_m[series])) is not None:
+            usual_m[series], moored[series] = found_m, True
+    wobbles = moored & (usual_m != depth_m)
+    for one in np.unique(stream[wobbles & (count > 1)]):
+        levels_m = np.unique(usual_m[(stream == one) & moored & np.isfinite(usual_m)])
+        rest = np.flatnonzero((stream == one) & ~moored)
+        nearest_m = levels_m[np.searchsorted((levels_m[1:] + levels_m[:-1]) / 2, depth_m[rest])]
+        is_near = np.abs(nearest_m - depth_m[rest]) <= usual_reach_m(nearest_m)
+        usual_m[rest[is_near]] = nearest_m[is_near]
+    pressure = rows["pressure"].where(usual_m == depth_m)
+    casts.rows = rows.assign(depth=usual_m, pressure=pressure, moored=moored)
+    if wobbles.any():
+        casts.notes.append("Put each moored sensor at its median depth, deployment by deployment.")
+        casts.drop(np.isnan(usual_m), "taken while a moored sensor was away from its depth")
+
+
+def _instruments(stream: np.ndarray, time_s: np.ndarray) -> np.ndarray:
+    """Splits a stream where its clock starts again, if it holds long series end to end."""
+    restarts = np.cumsum(np.diff(time_s, prepend=np.nan) < 0)
+    is_series = np.median(np.unique(restarts, return_counts=True)[1]) >= _FEWEST_TIMES
+    return stream + (stream.max() + 1) * restarts * is_series
+
+
+def _usual_depths(time_s: np.ndarray, depth_m: np.ndarray) -> np.ndarray | None:
+    """The depth of each sample's deployment, NaN on the way there; None if it is not moored."""
+    step_m = np.abs(np.diff(depth_m))
+    if time_s[-1] - time_s[0] < _SHORTEST_STAY_S or np.median(np.diff(time_s)) > _DAY_S:
+        return None
+    day = ((time_s - time_s[0]) // _DAY_S).astype(int)
+    if (step_m > 0).sum() <= min(len(step_m) / 10, day[-1]):
+        return depth_m
+    tide_m = max(_TIDE_M, 0.05 * float(np.median(depth_m)))
+    if (
+        np.quantile(step_m, 0.9) > tide_m
+        or _usual_spread_m(depth_m, time_s // _HOUR_S) > _WAVES_M
+        or _usual_spread_m(depth_m, day) > tide_m
+    ):
+        return None
+    depths = pd.Series(depth_m)
+    deployment = _deployments(depths.groupby(day).median())[day]
+    pauses = np.cumsum(np.diff(time_s, prepend=time_s[0]) > _LONGEST_PAUSE_S)
+    usual_m = depths.groupby([deployment, pauses]).transform("median").round(1).to_numpy()
+    # On the day of a move, a sample belongs with the day before or the day after.
+    by_day = pd.Series(usual_m).groupby(day).first()
+    for beside in (by_day.shift(1), by_day.shift(-1)):
+        other_m = beside.loc[day].to_numpy()
+        usual_m = np.where(abs(other_m - depth_m) < abs(usual_m - depth_m) / 2, other_m, usual_m)
+    away = np.abs(depth_m - usual_m) > 2 * tide_m
+    if away.mean() > 0.1:
+        return None
+    in_air = (depth_m < _IN_AIR_M) & (np.quantile(depth_m, 0.75) > _WAVES_M + _IN_AIR_M)
+    return np.where(away | in_air, np.nan, usual_m)
+
+
+def _usual_spread_m(depth_m: np.ndarray, period: np.ndarray) -> float:
+    by_period = pd.Series(depth_m).groupby(period)
+    return float((by_period.quantile(0.75) - by_period.quantile(0.25)).median())
+
+
+def _deployments(daily_m: pd.Series) -> np.ndarray:
+    """By day, a number that changes when the sensor is found at another depth."""
+    deployment = np.zeros(daily_m.index[-1] + 1, int)
+    firsts_m: list[float] = []
+    for day, depth_m in zip(daily_m.index, daily_m, strict=True):
+        # A mooring that a current has pulled down comes back to a depth that it had.
+        near = (k for k, first_m in enumerate(firsts_m) if abs(depth_m - first_m) <= usual_reach_m(first_m))
+        deployment[day] = next(near, len(firsts_m))
+        if deployment[day] == len(firsts_m):
+            firsts_m.append(depth_m)
+    return deployment

@@ -1,0 +1,77 @@
+"""Tells which rows are one cast.
+
+Besides its labels, time and position, a row has a `part`: a number that sets apart casts which
+those do not, such as two descents of one file.
+"""
+
+import numpy as np
+import pandas as pd
+
+from clinecast.read.casts.samples import LABELS
+
+LONGEST_CAST_S = 6 * 3600
+BETWEEN_CASTS_S = 15 * 60
+_WIDEST_CAST_DEG = 0.1
+
+
+def numbered(rows: pd.DataFrame, *columns: str | np.ndarray) -> np.ndarray:
+    """A number for each combination of the columns, in order of first appearance."""
+    return rows.groupby(list(columns), sort=False, dropna=False).ngroup().to_numpy()
+
+
+def streams(rows: pd.DataFrame) -> np.ndarray:
+    """A number for the rows that may come from one instrument."""
+    return numbered(rows, "table", *LABELS, "part")
+
+
+def seconds(rows: pd.DataFrame) -> np.ndarray:
+    return (rows["time"].to_numpy() - np.datetime64(0, "s")) / np.timedelta64(1, "s")
+
+
+def cast_numbers(rows: pd.DataFrame) -> np.ndarray:
+    """A number for each row's cast, in order of first appearance."""
+    # Only a date can show that two files hold one cast.
+    file = np.where(rows["time"].isna(), rows["table"], "")
+    owner = numbered(rows, *LABELS, "part", file)
+    stamp = numbered(rows, owner, "time", "lat", "lon")
+    cast = numbered(rows, _joined_stamps(rows, owner, stamp))
+    return numbered(rows, cast, _repeats(cast, rows))
+
+
+def _joined_stamps(rows: pd.DataFrame, owner: np.ndarray, stamp: np.ndarray) -> np.ndarray:
+    """Where each sample has its own time and position, a cast is a short run of them."""
+    time_s = seconds(rows)
+    order = np.lexsort((time_s, owner))
+    longest_s = np.where(rows["cast"] != "", LONGEST_CAST_S, BETWEEN_CASTS_S)[order][1:]
+    broken = (np.diff(time_s[order]) > longest_s) | (np.diff(owner[order]) != 0)
+    run = np.empty(len(rows), np.intp)
+    run[order] = np.append(0, np.cumsum(broken))
+    samples = rows[["lat", "lon", "depth"]].assign(time=time_s, run=run)
+    by_run, by_stamp = samples.groupby("run"), samples.groupby(stamp)
+    extent = by_run.max() - by_run.min()
+    stamp_range_m = by_stamp["depth"].max() - by_stamp["depth"].min()
+    overlap = stamp_range_m.groupby(by_stamp["run"].first()).sum() > 1.2 * extent["depth"]
+    stays = (extent["depth"] == 0) | (by_run["depth"].nunique() <= by_run.size() / 3)
+    travels = (extent[["lat", "lon"]] > _WIDEST_CAST_DEG).any(axis=1)
+    is_cast = ~(overlap | stays | travels | (extent["time"] > LONGEST_CAST_S)).to_numpy()
+    return np.where(is_cast[run] & ~rows["moored"].to_numpy(), run, -1 - stamp)
+
+
+def _repeats(cast: np.ndarray, rows: pd.DataFrame) -> np.ndarray:
+    """Counts up each time that a cast's rows leap back and go through the same depths again."""
+    order = np.argsort(cast, kind="stable")
+    cast, depth_m = cast[order], rows["depth"].to_numpy()[order]
+    is_first = np.diff(cast, prepend=-1) != 0
+    step = np.where(is_first, 0, np.sign(np.diff(depth_m, prepend=0)))
+    heading = np.where(np.bincount(cast, step) < 0, -1, 1)[cast]
+    piece = np.cumsum(is_first | (step == -heading)) - 1
+    samples = pd.DataFrame({"cast": cast, "metre": depth_m.round(), "piece": piece})
+    # Temperature and salinity may come in rows of their own.
+    samples["measured"] = rows["temperature"].notna().to_numpy()[order]
+    seen_before = samples.groupby(["cast", "metre", "measured"])["piece"].transform("min") < piece
+    size, opens = np.bincount(piece), np.bincount(piece, is_first) > 0
+    is_whole = (size >= 2) & (opens | (np.bincount(piece, seen_before) > size / 2))
+    is_repeated = np.bincount(cast, ~is_whole[piece]) == 0
+    repeat = np.empty(len(cast), np.intp)
+    repeat[order] = np.where(is_repeated[cast], piece, -1)
+    return repeat
