@@ -9,7 +9,7 @@ import xarray as xr
 from clinecast.errors import InputError
 from clinecast.read.casts.binning import bin_casts
 from clinecast.read.casts.moorings import settle_moorings
-from clinecast.read.casts.numbering import cast_numbers
+from clinecast.read.casts.numbering import cast_numbers, numbered
 from clinecast.read.casts.scans import split_scans
 from clinecast.read.casts.samples import LABELS, MEASURED, Casts
 from clinecast.read.casts.stations import find_stations, home_positions, name_after_tables
@@ -29,12 +29,12 @@ def shape_casts(casts: Casts, options: Options, name: str, moving: bool) -> xr.D
         settle_moorings(casts)
         split_scans(casts)
     name_after_tables(casts)
-    _drop_repeats(casts)
     if not casts.rows["temperature"].notna().any():
         raise InputError(
             f"{name}: expected temperatures with a depth, found no such rows. Check the file."
         )
-    rows = casts.rows.assign(number=cast_numbers(casts.rows))
+    _number_casts(casts)
+    rows = casts.rows
     heads = rows.groupby("number")[[*LABELS, "time", "lat", "lon", "floor"]].first()
     visits = heads["station"][heads["station"] != ""].value_counts()
     if moving and len(visits) > 1 and visits.median() > 3:
@@ -73,13 +73,16 @@ def _keep_usable(casts: Casts, options: Options, name: str, moving: bool) -> Non
         casts.rows = casts.rows.iloc[rows]
 
 
-def _drop_repeats(casts: Casts) -> None:
-    """Files may overlap, but only a date can show that they do."""
-    rows = casts.rows
-    same = rows[[*LABELS, "time", "lat", "lon", "depth", *MEASURED]]
-    undated = rows["time"].isna()
-    apart = {"file": rows["table"].where(undated, ""), "part": rows["part"].where(undated, 0)}
-    casts.drop(same.assign(**apart).duplicated(), "that repeat another")
+def _number_casts(casts: Casts) -> None:
+    """Give each row its cast's `number`, and leave out what overlapping files repeat."""
+    casts.rows = rows = casts.rows.assign(number=cast_numbers(casts.rows))
+    repeats = rows.duplicated(["number", "depth", *MEASURED])
+    sample = pd.util.hash_pandas_object(rows[[*LABELS, "time", "lat", "lon", "depth", *MEASURED]], index=False)
+    whole_cast = sample[~repeats].groupby(rows["number"]).sum()
+    # Only a date can show that two casts are the same one.
+    repeats |= rows["number"].map(whole_cast.duplicated()) & rows["time"].notna()
+    casts.drop(repeats, "that repeat another")
+    casts.rows = casts.rows.assign(number=numbered(casts.rows, "number"))
 
 
 def _set_apart(heads: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
@@ -104,12 +107,12 @@ def _track(rows: pd.DataFrame, heads: pd.DataFrame, kind: str, name: str) -> xr.
     if kind != "in_situ":
         values["temperature"] = _in_situ(rows, pressure_dbar, kind)
     ids = pd.to_numeric(heads["cast"], errors="coerce")
-    numbered = ids.is_unique and (ids % 1 == 0).all() and ids.abs().max() < 2**31
+    counted = ids.is_unique and (ids % 1 == 0).all() and ids.abs().max() < 2**31
     casts: dict[str, Any] = {
         "time": heads["time"].to_numpy(),
         "lon_deg": heads["lon"].to_numpy(),
         "lat_deg": heads["lat"].to_numpy(),
-        "profile": ids.to_numpy(int) if numbered else None,
+        "profile": ids.to_numpy(int) if counted else None,
     }
     if len(heads) == 1:
         levels = pd.DataFrame(values).groupby(pressure_dbar.round(3)).mean()
@@ -118,7 +121,7 @@ def _track(rows: pd.DataFrame, heads: pd.DataFrame, kind: str, name: str) -> xr.
     else:
         cast = rows["number"].to_numpy()
         track = track_from_samples(**casts, cast=cast, pressure_dbar=pressure_dbar, values=values)
-    if not numbered:
+    if not counted:
         track = track.assign_coords(profile=track.profile.copy(data=np.arange(len(heads)) + 1))
     platforms = heads["platform"].to_numpy(str)[np.argsort(casts["time"], kind="stable")]
     if len(set(platforms)) > 1:
