@@ -68,7 +68,9 @@ def survey_levels(rows: pd.DataFrame, opening_end: np.datetime64) -> Levels:
     for end in np.arange(opening_end + _YEAR, times.max(), _YEAR):
         recent = rows[(times <= end) & (times > end - 2 * _YEAR)]
         for new_m in _usual_depths(recent, decimals, fewest=4):
-            if (np.abs(np.array(depth_m) - new_m) >= np.array(reach_m) + usual_reach_m(new_m)).all():
+            if (
+                np.abs(np.array(depth_m) - new_m) >= np.array(reach_m) + usual_reach_m(new_m)
+            ).all():
                 depth_m, reach_m = [*depth_m, new_m], [*reach_m, usual_reach_m(new_m)]
                 since.append(end + 1)
     order = np.argsort(depth_m)

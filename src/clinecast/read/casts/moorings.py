@@ -31,7 +31,9 @@ def settle_moorings(casts: Casts) -> None:
     count = together.transform("size").to_numpy()
     sensor = numbered(rows, stream, count, together.rank(method="first").to_numpy())
     possible = np.flatnonzero(
-        (np.bincount(sensor)[sensor] >= _FEWEST_TIMES) & (count <= _MOST_SENSORS) & (time_s == time_s)
+        (np.bincount(sensor)[sensor] >= _FEWEST_TIMES)
+        & (count <= _MOST_SENSORS)
+        & (time_s == time_s)
     )
     usual_m, moored = depth_m.copy(), np.zeros(len(rows), bool)
     for members in pd.Series(possible).groupby(sensor[possible]).indices.values():
@@ -101,7 +103,11 @@ def _deployments(daily_m: pd.Series) -> np.ndarray:
     firsts_m: list[float] = []
     for day, depth_m in zip(daily_m.index, daily_m, strict=True):
         # A mooring that a current has pulled down comes back to a depth that it had.
-        near = (k for k, first_m in enumerate(firsts_m) if abs(depth_m - first_m) <= usual_reach_m(first_m))
+        near = (
+            k
+            for k, first_m in enumerate(firsts_m)
+            if abs(depth_m - first_m) <= usual_reach_m(first_m)
+        )
         deployment[day] = next(near, len(firsts_m))
         if deployment[day] == len(firsts_m):
             firsts_m.append(depth_m)

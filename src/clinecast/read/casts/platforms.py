@@ -10,8 +10,8 @@ from clinecast.errors import InputError
 from clinecast.read.casts.binning import bin_casts
 from clinecast.read.casts.moorings import settle_moorings
 from clinecast.read.casts.numbering import cast_numbers, numbered
-from clinecast.read.casts.scans import split_scans
 from clinecast.read.casts.samples import LABELS, MEASURED, Casts
+from clinecast.read.casts.scans import split_scans
 from clinecast.read.casts.stations import find_stations, home_positions, name_after_tables
 from clinecast.read.casts.stray_dates import find_strays
 from clinecast.read.cut import within_period
@@ -69,15 +69,17 @@ def _keep_usable(casts: Casts, options: Options, name: str, moving: bool) -> Non
         times = casts.rows["time"].to_numpy()
         casts.rows = casts.rows[~find_strays(times, options, name, casts.notes)]
     if options.period and casts.rows["time"].notna().any():
-        rows = within_period(casts.rows["time"].to_numpy(), options.period, name)
-        casts.rows = casts.rows.iloc[rows]
+        within = within_period(casts.rows["time"].to_numpy(), options.period, name)
+        casts.rows = casts.rows.iloc[within]
 
 
 def _number_casts(casts: Casts) -> None:
     """Give each row its cast's `number`, and leave out what overlapping files repeat."""
     casts.rows = rows = casts.rows.assign(number=cast_numbers(casts.rows))
     repeats = rows.duplicated(["number", "depth", *MEASURED])
-    sample = pd.util.hash_pandas_object(rows[[*LABELS, "time", "lat", "lon", "depth", *MEASURED]], index=False)
+    sample = pd.util.hash_pandas_object(
+        rows[[*LABELS, "time", "lat", "lon", "depth", *MEASURED]], index=False
+    )
     whole_cast = sample[~repeats].groupby(rows["number"]).sum()
     # Only a date can show that two casts are the same one.
     repeats |= rows["number"].map(whole_cast.duplicated()) & rows["time"].notna()
