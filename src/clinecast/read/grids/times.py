@@ -1,36 +1,23 @@
-"""Time axes of any calendar, as real dates."""
+"""A file's time variable as real dates, with means at the middle of their interval."""
 
 import re
-from typing import Any
 
 import cftime
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 from clinecast.errors import InputError
+from clinecast.read.grids.calendars import REAL_CALENDARS, SECOND, calendar_named, real_dates
 from clinecast.read.grids.decoding import unpacked
 from clinecast.read.grids.stored import Stored
+from clinecast.read.grids.time_units import Clock, find_clock, interval_in
 from clinecast.read.options import Options
 from clinecast.read.tables.dates import parse_dates
 from clinecast.record import month_numbers, month_start
 
-_SECONDS = {"millis": 1e-3, "micros": 1e-6, "nanos": 1e-9, "s": 1, "min": 60, "h": 3600, "d": 86400}
-_MONTHS = {"mon": 1, "y": 12}
-_CALENDARS = {
-    "360": "360_day",
-    "365.2": "proleptic_gregorian",
-    "365": "noleap",
-    "366": "all_leap",
-    "no": "noleap",
-    "all": "all_leap",
-    "julian": "julian",
-    "proleptic": "proleptic_gregorian",
-    "gregorian_proleptic": "proleptic_gregorian",
-    "gregorian": "standard",
-    "standard": "standard",
-    "iso": "proleptic_gregorian",
-}
-_SECOND = np.timedelta64(1, "s")
+_LEAST_MONTHS_AS_PROOF = 4
+"""Three in a row may be 30 days apart by chance."""
 
 
 def read_times(stored: Stored, name: str | None, options: Options) -> xr.Variable | None:
@@ -38,29 +25,39 @@ def read_times(stored: Stored, name: str | None, options: Options) -> xr.Variabl
     if name is None:
         return None if options.origin is None else xr.Variable((), options.origin)
     variable = stored.variables[name]
-    unit = options.units.get("time") or stored.attr(name, "units")
-    if options.origin is not None and variable.dtype.kind in "iufm":
-        unit = f"{unit.partition(' since')[0] or 'seconds'} since {options.origin}"
-    decoded = variable.dtype.kind in "MOU"
-    if not decoded and not re.search(r" since +(\d|.*\d{4})", unit, re.I):
-        return None
-    calendar = (stored.attr(name, "calendar") or stored.attr(name, "calendar_type")).lower()
+    unit = _unit(stored, name, options)
+    calendar = stored.attr(name, "calendar") or stored.attr(name, "calendar_type")
     try:
-        times = _dates(variable, unit, calendar)
+        if _is_text(variable):
+            return _from_text(stored.strings(name), options)
+        clock = None
+        if variable.dtype.kind != "M":
+            clock = _clock(stored, name, unit, calendar_named(calendar))
+            if clock is None and variable.dtype.kind != "O":
+                return None
+        times = _dates(variable, unit, clock) + _time_of_day(stored, name)
         bounds = stored.variables.get(stored.attr(name, "bounds"))
         if bounds is not None and bounds.shape == (*times.shape, 2):
-            times = _middles(stored, times, _dates(bounds, unit, calendar))
+            times = _middles(stored, times, _dates(bounds, unit, clock))
         elif "z_t" in stored.variables and stored.attr(name, "bounds") and _on_firsts(times):
             stored.notes.append("Took times on the 1st to end a month's mean, as POP writes them.")
             times = month_start(month_numbers(times) - 1) + np.timedelta64(14, "D")
     except (ValueError, OverflowError, TypeError, AttributeError) as fault:
+        if _is_text(variable):
+            raise InputError(
+                f"{stored.name}: expected {name} to hold {getattr(fault, 'expected', 'dates')}, "
+                f"found texts such as {str(stored.strings(name).values.flat[0])!r}. "
+                f"{getattr(fault, 'advice', 'Spell them as 2021-03-25 18:00')}."
+            ) from fault
         raise InputError(
             f"{stored.name}: expected {name} in units such as 'days since 1950-01-01' and a CF "
             f"calendar, found {unit!r} and {calendar or 'none'!r} ({fault}). "
             "State them with --units 'time=days since ...'."
         ) from fault
-    if calendar and not re.match("standard|gregorian|proleptic", calendar):
-        stored.notes.append(f"Took the dates of the {calendar} calendar as real dates.")
+    if clock and clock.note:
+        stored.notes.append(f"Took {name} as {clock.note}.")
+    if clock and clock.calendar not in REAL_CALENDARS:
+        stored.notes.append(f"Took the dates of the {clock.calendar} calendar as real dates.")
     return xr.Variable(variable.dims, times)
 
 
@@ -87,72 +84,93 @@ def _middles(stored: Stored, times: np.ndarray, bounds: np.ndarray) -> np.ndarra
     return np.where(off_centre, middles, times)
 
 
-def _dates(variable: xr.Variable, unit: str, calendar: str) -> np.ndarray:
+def _unit(stored: Stored, name: str, options: Options) -> str:
+    unit = options.units.get("time") or stored.attr(name, "units")
+    kind = stored.variables[name].dtype.kind
+    interval = "seconds" if kind == "m" else interval_in(unit)
+    if options.origin is not None and kind in "iufm":
+        return f"{interval or unit.partition(' since')[0] or 'seconds'} since {options.origin}"
+    # Ferret and NEMO keep the origin in an attribute of its own.
+    if interval and " since" not in unit.lower() and (origin := stored.attr(name, "time_origin")):
+        return f"{interval} since {origin}"
+    return f"seconds since{unit.partition(' since')[2]}" if kind == "m" else unit
+
+
+def _is_text(variable: xr.Variable) -> bool:
+    if variable.dtype.kind == "O" and variable.size:
+        return isinstance(variable.values.flat[0], str | bytes)
+    return variable.dtype.kind in "SUT"
+
+
+def _from_text(texts: xr.Variable, options: Options) -> xr.Variable:
+    spelt = [text.replace("_", " ") for text in texts.values.ravel().tolist()]
+    return xr.Variable(texts.dims, parse_dates(spelt, options.dates).reshape(texts.shape))
+
+
+def _numbers(variable: xr.Variable, unit: str) -> np.ndarray:
+    """The file's own numbers, also where xarray has already decoded them."""
+    if variable.dtype.kind == "m":
+        return np.asarray(variable.values / SECOND)
+    if variable.dtype.kind == "O":
+        return np.asarray(cftime.date2num(variable.values, unit), float)
+    return unpacked(variable.values, variable.attrs, np.float64)
+
+
+def _clock(stored: Stored, name: str, unit: str, calendar: str) -> Clock | None:
+    variable = stored.variables[name]
+    if variable.dtype.kind == "O" and not re.match(r"(day|hour|minute|second)s since", unit):
+        return None
+    numbers = _numbers(variable, unit)
+    numbers = numbers[np.isfinite(numbers)]
+    about = " ".join([name, *(stored.attr(name, key) for key in ("long_name", "comment"))])
+    about += " epic" * (f"{name}2" in stored.variables)
+    clock = find_clock(numbers, unit, calendar, about)
+    if clock is None or clock.calendar in REAL_CALENDARS or not numbers.size:
+        return clock
+    real = find_clock(numbers, unit, "proleptic_gregorian", about)
+    if real and _fits_only(real.dates(numbers), clock.dates(numbers), stored):
+        return real._replace(note=f"real dates: the {calendar} calendar that it declares is wrong")
+    return clock
+
+
+def _fits_only(real: np.ndarray, declared: np.ndarray, stored: Stored) -> bool:
+    """Whether the file shows real dates, as when a server recounts time and keeps the calendar."""
+    ends = [str(stored.attrs.get(f"time_coverage_{end}")) for end in ("start", "end")]
+    claimed = pd.to_datetime(ends, format="ISO8601", utc=True, errors="coerce").tz_localize(None)
+
+    def spans_the_claim(times: np.ndarray) -> bool:
+        return bool((claimed == [times.min(), times.max()]).all())
+
+    def is_monthly(times: np.ndarray) -> bool:
+        into_month = times - times.astype("datetime64[M]")
+        return len(np.unique(times)) >= _LEAST_MONTHS_AS_PROOF and len(np.unique(into_month)) == 1
+
+    tests = (spans_the_claim, is_monthly)
+    return any(test(real) for test in tests) and not any(test(declared) for test in tests)
+
+
+def _time_of_day(stored: Stored, name: str) -> np.ndarray:
+    """EPIC's time2 and FVCOM's Itime2 hold the milliseconds that whole days leave out."""
+    rest = f"{name}2"
+    if rest not in stored.variables or stored.dims(rest) != stored.dims(name):
+        return np.array(0 * SECOND)
+    unit = stored.attr(rest, "units")
+    if not re.match(r"(msec|millisec)\w*( since 0?0:00.*)?$", unit, re.I):
+        return np.array(0 * SECOND)
+    variable = stored.variables[rest]
+    seconds = _numbers(variable, unit) / (1 if variable.dtype.kind == "m" else 1000)
+    return np.round(seconds).astype("timedelta64[s]")
+
+
+def _dates(variable: xr.Variable, unit: str, clock: Clock | None) -> np.ndarray:
     if variable.dtype.kind == "M":
         nearest = variable.values + np.timedelta64(500, "ms")
         return np.asarray(nearest).astype("datetime64[s]")
-    if variable.size and isinstance(variable.values.flat[0], str):
-        return parse_dates(variable.values.ravel().tolist()).reshape(variable.shape)
-    if variable.dtype.kind == "O":
-        return _real_dates(variable.values.ravel()).reshape(variable.shape)
-    if variable.dtype.kind == "m":
-        numbers, unit = variable.values / _SECOND, f"seconds since{unit.partition(' since')[2]}"
-    else:
-        numbers = unpacked(variable.values, variable.attrs, np.float64)
+    if clock is None:
+        return real_dates(variable.values.ravel()).reshape(variable.shape)
+    numbers = _numbers(variable, unit)
     times = np.full(variable.shape, np.datetime64("NaT"), "datetime64[s]")
     known = np.isfinite(numbers)
     if known.any():
-        times[known] = _counted(numbers[known], unit, calendar)
+        times[known] = clock.dates(numbers[known])
     return times
-
-
-def _starting(table: dict[str, Any], text: str) -> Any:
-    return next((value for start, value in table.items() if text.startswith(start)), None)
-
-
-def _counted(numbers: np.ndarray, unit: str, calendar: str) -> np.ndarray:
-    interval, _, origin = re.sub(r"\s+", " ", unit.lower()).partition(" since ")
-    calendar = _starting(_CALENDARS, calendar or "standard") or calendar
-    # Ferret and SODA count from dates such as 1-Jan-2000.
-    origin = re.sub(
-        r"^\d\d?-[a-z]{3}-\d{4}", lambda day: str(parse_dates([day[0]])[0])[:10], origin
-    )
-    origin = re.sub(r"^(\d+)-(\d+)(?![-\d])", r"\1-\2-01", origin.replace("/", "-")).upper()
-    real = calendar in ("standard", "proleptic_gregorian")
-    zero_year = {"has_year_zero": True} if re.match("0+-", origin) else {}
-
-    def dates(seconds: Any) -> np.ndarray:
-        since = f"seconds since {origin}"
-        return _real_dates(cftime.num2date(np.atleast_1d(seconds), since, calendar, **zero_year))
-
-    if months := _starting(_MONTHS, interval):
-        # Calendar months: counting them as 30.44 days, as UDUNITS does, drifts off the month.
-        start = dates(0)[0]
-        whole, fraction = np.divmod(np.round(numbers * months, 3), 1)
-        month = month_numbers(start) + whole.astype(np.int64)
-        length = month_start(month + 1) - month_start(month)
-        into = np.minimum(start - month_start(month_numbers(start)), np.timedelta64(27, "D"))
-        return month_start(month) + into + (fraction * length).astype("timedelta64[s]")
-    if not (size := _starting(_SECONDS, interval)):
-        raise ValueError(f"{interval!r} is not a unit of time")
-    if np.abs(numbers * size).max() > 1e12:
-        raise ValueError("the times lie over 30,000 years away")
-    seconds = np.round(numbers * size).astype(np.int64)
-    return dates(seconds[0]) + (seconds - seconds[0]) * _SECOND if real else dates(seconds)
-
-
-def _real_dates(dates: np.ndarray) -> np.ndarray:
-    """The same year, month and day. Days that the real month lacks are squeezed into its last."""
-    fields = [
-        (
-            date.year * 12 + date.month - 1,
-            (date.day - 1) * 86400 + date.hour * 3600 + date.minute * 60 + date.second,
-            getattr(date, "daysinmonth", 0) * 86400,
-        )
-        for date in dates
-    ]
-    month, seconds, model_length = np.array(fields, np.int64).reshape(-1, 3).T
-    last_day = (month_start(month + 1) - month_start(month)) // _SECOND - 86400
-    late = (model_length > last_day + 86400) & (seconds > last_day)
-    squeezed = last_day + (seconds - last_day) * 86400 // np.maximum(model_length - last_day, 1)
-    return month_start(month) + np.where(late, squeezed, seconds) * _SECOND
