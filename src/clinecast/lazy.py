@@ -6,32 +6,57 @@ from typing import Any
 
 import numpy as np
 import xarray as xr
-from xarray.backends import BackendArray
-from xarray.core import indexing
 
 Part = dict[Hashable, np.ndarray]
 """Increasing indices along each dimension."""
+_NO_DECODING: dict[str, Any] = dict.fromkeys(
+    ("mask_and_scale", "decode_times", "decode_timedelta", "concat_characters", "decode_coords"),
+    False,
+)
 
 
-class _OnDemand(BackendArray):
+class _OnDemand:
+    """The least of a duck array: NumPy's indexing, answered by `read`."""
+
     def __init__(
         self, sizes: Mapping[Hashable, int], read: Callable[[Part], np.ndarray], dtype: Any
     ) -> None:
-        self.dims, self.shape = tuple(sizes), tuple(sizes.values())
+        self.dims, self.shape, self.ndim = tuple(sizes), tuple(sizes.values()), len(sizes)
         self.read, self.dtype = read, np.dtype(dtype)
 
-    def __getitem__(self, key: indexing.ExplicitIndexer) -> np.ndarray:
-        support = indexing.IndexingSupport.OUTER
-        return indexing.explicit_indexing_adapter(key, self.shape, support, self._outer)
+    def __array_function__(self, *_: Any) -> Any:
+        return NotImplemented
 
-    def _outer(self, key: tuple[Any, ...]) -> np.ndarray:
-        indices = [np.arange(size)[index] for size, index in zip(self.shape, key, strict=True)]
-        shape = [index.size for index in indices if index.ndim]
-        if 0 in shape:
-            return np.empty(shape, self.dtype)
-        return self.read(dict(zip(self.dims, map(np.atleast_1d, indices), strict=True))).reshape(
-            shape
-        )
+    def __getitem__(self, key: tuple[Any, ...]) -> np.ndarray:
+        """Reads each row that `key` touches once, then puts the values in the order asked for."""
+        key = tuple(index for index in key if index is not Ellipsis)
+        part: Part = {}
+        within: list[Any] = []
+        for dim, size, index in zip(self.dims, self.shape, key, strict=True):
+            if isinstance(index, slice):
+                rows = range(size)[index]
+                order = slice(None, None, 1 if rows.step > 0 else -1)
+                part[dim] = np.arange(rows.start, rows.stop, rows.step)[order]
+                within.append(order)
+            else:
+                wanted = _without_repeats(np.asarray(index)) % size
+                part[dim] = np.unique(wanted)
+                found = np.searchsorted(part[dim], wanted)
+                within.append(np.broadcast_to(found, np.shape(index)) if found.ndim else found)
+        shape = tuple(map(len, part.values()))
+        values = np.empty(shape, self.dtype) if 0 in shape else self.read(part).reshape(shape)
+        return np.asarray(values if _keeps_all(within, shape) else values[tuple(within)])
+
+
+def _without_repeats(index: np.ndarray) -> np.ndarray:
+    """A broadcast array as it was before: to transpose, xarray gives an index for every value."""
+    return index[tuple(slice(None) if stride else slice(1) for stride in index.strides)]
+
+
+def _keeps_all(key: list[Any], shape: tuple[int, ...]) -> bool:
+    """Whether `key` takes everything in order, as `np.ix_` spells it, which needs no copy."""
+    whole = np.ix_(*map(np.arange, shape))
+    return all(map(np.array_equal, key, whole))
 
 
 def on_demand(
@@ -42,8 +67,12 @@ def on_demand(
     dtype: Any = np.float32,
 ) -> xr.Variable:
     """A variable whose values `read` gives when they are needed. `read` must be picklable."""
-    data = indexing.LazilyIndexedArray(_OnDemand(sizes, read, dtype))
-    return xr.Variable(tuple(sizes), data, attrs, encoding)
+    eager = xr.Variable(tuple(sizes), _OnDemand(sizes, read, dtype))
+    # With nothing to decode, this only puts off all indexing until the values are asked for.
+    decoded = xr.decode_cf(xr.Dataset({"values": eager}), **_NO_DECODING)
+    variable = decoded.variables["values"]
+    variable.attrs, variable.encoding = dict(attrs or {}), dict(encoding or {})
+    return variable
 
 
 def as_slice(index: np.ndarray) -> slice | np.ndarray:

@@ -114,7 +114,7 @@ def average_steps(record: xr.Dataset, months: int = 1) -> xr.Dataset:
 
     Input that covers only part of its first or last step loses that step, whose mean would lean
     towards one end of the season. So does each series in any step that it `covered_in_part`.
-    Lazy input gives a lazy result.
+    Input that is large, or in Dask blocks, gives a lazy result.
     """
     times = record.time.values
     step = month_numbers(times) // months
@@ -153,7 +153,7 @@ def average_steps(record: xr.Dataset, months: int = 1) -> xr.Dataset:
     means.encoding = record.encoding
     if record.temperature.chunks:
         return in_blocks(means)
-    return means.load() if record.temperature.variable._in_memory else means
+    return means.load() if record.temperature.nbytes <= _MOST_BYTES_SEARCHED else means
 
 
 def _without_wild_readings(record: xr.Dataset) -> xr.Dataset:

@@ -14,6 +14,7 @@ from clinecast.read.casts.platforms import shape_casts
 from clinecast.read.casts.samples import Casts
 from clinecast.read.formats import itp, seabird
 from clinecast.read.formats.cf import ArrayReader
+from clinecast.read.grids.groups import read_by_group
 from clinecast.read.grids.stored import NETCDF_MAGIC, Stored, open_netcdf, open_zarr
 from clinecast.read.options import Options
 from clinecast.read.sources import Source
@@ -73,7 +74,7 @@ class Loader:
         return Loaded(dataset, used, own, told)
 
     def _arrays(self, files: dict[Source, Stored]) -> tuple[xr.Dataset, list[Source]]:
-        return ArrayReader(self.name, self.options, self.moving).read(files)
+        return read_by_group(ArrayReader(self.name, self.options, self.moving).read, files)
 
     def _texts(self, heads: dict[Source, bytes]) -> tuple[xr.Dataset, list[Source]]:
         if any(map(itp.is_itp, heads.values())):

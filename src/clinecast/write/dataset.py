@@ -14,8 +14,8 @@ from typing import Any
 import netCDF4
 import numpy as np
 import xarray as xr
-from xarray.backends.netCDF4_ import NETCDF4_PYTHON_LOCK
 
+from clinecast.netcdf_lock import netcdf_lock
 from clinecast.write.atomic import atomic_output, check_output
 from clinecast.write.cf import as_cf
 from clinecast.write.own_store import SEAL, seal
@@ -86,20 +86,19 @@ def _write_zarr(dataset: xr.Dataset, path: Path, **array_options: Any) -> None:
 
 def _write_netcdf(dataset: xr.Dataset, path: Path, **compute: Any) -> None:
     try:
-        with NETCDF4_PYTHON_LOCK:
+        with netcdf_lock():
             file = netCDF4.Dataset(path, "w")
         try:
-            with NETCDF4_PYTHON_LOCK:
+            with netcdf_lock():
                 pending = _lay_out(dataset, file)
             if pending:
                 import dask.array
 
                 sources, targets = zip(*pending, strict=True)
-                lock: Any = NETCDF4_PYTHON_LOCK
                 with _own_threads():
-                    dask.array.store(list(sources), list(targets), lock=lock, **compute)
+                    dask.array.store(list(sources), list(targets), lock=netcdf_lock(), **compute)
         finally:
-            with NETCDF4_PYTHON_LOCK:
+            with netcdf_lock():
                 file.close()
     except RuntimeError as fault:
         if not str(fault).startswith("NetCDF"):

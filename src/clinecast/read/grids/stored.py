@@ -3,7 +3,7 @@
 import math
 import warnings
 from collections.abc import Hashable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any
@@ -11,10 +11,11 @@ from typing import Any
 import netCDF4
 import numpy as np
 import xarray as xr
-from xarray.backends.netCDF4_ import NETCDF4_PYTHON_LOCK
+from xarray.backends import CachingFileManager, NetCDF4DataStore
 
 from clinecast.errors import InputError
-from clinecast.lazy import Part, as_slice, on_demand, take
+from clinecast.lazy import Part, on_demand, take
+from clinecast.netcdf_lock import netcdf_lock
 from clinecast.read.sources import Source
 
 NETCDF_MAGIC = (b"CDF\x01", b"CDF\x02", b"CDF\x05", b"\x89HDF")
@@ -31,6 +32,8 @@ class Stored:
     variables: dict[str, xr.Variable]
     attrs: dict[str, Any]
     notes: list[str] = field(default_factory=list)
+    groups: dict[str, "Stored"] = field(default_factory=dict)
+    """Every group below the root, by its path, each with only what is its own."""
 
     @classmethod
     def of(cls, dataset: xr.Dataset, name: str) -> "Stored":
@@ -71,15 +74,16 @@ def open_zarr(source: Source) -> Stored:
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", ".*consolidated")
-            dataset = xr.open_dataset(source.path, engine="zarr", decode_cf=False, cache=False)
+            datasets = xr.open_groups(source.path, engine="zarr", decode_cf=False, cache=False)
     except (OSError, ValueError, KeyError, TypeError) as fault:
         raise _broken(source, "Zarr store that xarray can open", fault) from fault
-    stored = Stored.of(dataset, source.name)
-    for name, raw in stored.variables.items():
-        if name not in dataset.indexes:
+    groups = {path: Stored.of(dataset, source.name) for path, dataset in datasets.items()}
+    for path, group in groups.items():
+        for name in set(group.variables) - set(datasets[path].indexes):
+            raw = group.variables[name]
             read = partial(_read_zarr, source, raw)
-            stored.variables[name] = on_demand(raw.sizes, read, raw.attrs, raw.encoding, raw.dtype)
-    return stored
+            group.variables[name] = on_demand(raw.sizes, read, raw.attrs, raw.encoding, raw.dtype)
+    return _rooted(groups)
 
 
 def _read_zarr(source: Source, raw: xr.Variable, part: Part) -> np.ndarray:
@@ -90,25 +94,62 @@ def _read_zarr(source: Source, raw: xr.Variable, part: Part) -> np.ndarray:
 
 
 def open_netcdf(source: Source) -> Stored:
-    with _opened(source) as file:
-        if file.data_model.startswith("NETCDF3"):
-            _check_length(source, file)
-        variables = {name: _variable(source, v) for name, v in file.variables.items()}
-        return Stored(source.name, variables, file.__dict__)
+    """From a path, from the bytes of an archive's member, or from an OPeNDAP address."""
+    memory = source.content or None
+    if memory and memory.startswith(b"CDF"):
+        # The library reads a classic header in blocks, and fails if one runs past the end.
+        memory += bytes(_TAIL_BYTES)
+    place = source.address or str(source.path)
+    opener: Any = netCDF4.Dataset
+    file = CachingFileManager(opener, place, mode="r", kwargs={"memory": memory})
+    groups = {}
+    with _reading(source, file), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Duplicate dimension names")
+        root = file.acquire()
+        if root.data_model.startswith("NETCDF3") and not source.address:
+            _check_length(source, root)
+        for path in _group_paths(root):
+            raws, attrs = NetCDF4DataStore(file, group=path, mode="r", lock=False).load()
+            variables = {name: _variable(source, file, raw) for name, raw in raws.items()}
+            groups[path] = Stored(source.name, variables, dict(attrs))
+    return _rooted(groups)
+
+
+def _group_paths(group: netCDF4.Dataset) -> list[str]:
+    return [group.path, *(path for child in group.groups.values() for path in _group_paths(child))]
+
+
+def _rooted(groups: dict[str, Stored]) -> Stored:
+    root = groups.pop("/")
+    root.groups = groups
+    return root
 
 
 @contextmanager
-def _opened(source: Source) -> Iterator[netCDF4.Dataset]:
-    # The library reads a classic header in blocks, and fails in memory if one runs past the end.
-    classic = source.content and source.content.startswith(b"CDF")
-    memory = source.content + bytes(_TAIL_BYTES) if classic and source.content else source.content
+def _reading(source: Source, file: CachingFileManager) -> Iterator[None]:
+    """xarray locks reads of values only, and would keep 128 files open, each with its caches."""
     try:
-        with NETCDF4_PYTHON_LOCK, netCDF4.Dataset(source.path, memory=memory) as file:
-            file.set_auto_maskandscale(False)
-            file.set_auto_chartostring(False)
-            yield file
+        with netcdf_lock(), _no_chunk_cache(), closing(file):
+            yield
     except (OSError, RuntimeError, UnicodeError, AttributeError) as fault:
-        raise _broken(source, "whole netCDF file", getattr(fault, "strerror", fault)) from fault
+        cause = getattr(fault, "strerror", fault)
+        if source.address:
+            raise InputError(
+                f"{source.name}: expected an OPeNDAP data set, but the server failed to give it "
+                f"({cause}). Try again later, or ask for less with --region and --period."
+            ) from fault
+        raise _broken(source, "whole netCDF file", cause) from fault
+
+
+@contextmanager
+def _no_chunk_cache() -> Iterator[None]:
+    """Each chunk is met once, and with no cache an uncompressed one is read only in part."""
+    usual = netCDF4.get_chunk_cache()
+    netCDF4.set_chunk_cache(1)  # Zero means the default.
+    try:
+        yield
+    finally:
+        netCDF4.set_chunk_cache(*usual)
 
 
 def _broken(source: Source, expected: str, fault: object) -> InputError:
@@ -140,39 +181,31 @@ def _check_length(source: Source, file: netCDF4.Dataset) -> None:
         raise _broken(source, "whole netCDF file", f"{found:,} of {needed:,} bytes")
 
 
-def _variable(source: Source, stored: netCDF4.Variable) -> xr.Variable:
-    dims, shape = stored.dimensions, stored.shape
-    # A square matrix may name one dimension twice, which xarray cannot hold.
-    dims = tuple(dim + "'" * dims[:i].count(dim) for i, dim in enumerate(dims))
-    if math.prod(shape) <= _READ_AT_ONCE_VALUES or stored.dtype is str:
-        return xr.Variable(dims, np.asarray(stored[...]), stored.__dict__)
-    chunking = stored.chunking()
-    chunks = chunking if isinstance(chunking, list) else [1] * len(dims)
-    encoding = {"preferred_chunks": dict(zip(dims, chunks, strict=True))}
-    read = partial(_read, source, stored.name)
-    sizes: dict[Hashable, int] = dict(zip(dims, shape, strict=True))
-    return on_demand(sizes, read, stored.__dict__, encoding, stored.dtype)
+def _variable(source: Source, file: CachingFileManager, raw: xr.Variable) -> xr.Variable:
+    # A square matrix may name one dimension twice, which xarray cannot work with.
+    raw.dims = tuple(f"{dim}" + "'" * raw.dims[:i].count(dim) for i, dim in enumerate(raw.dims))
+    if raw.size <= _READ_AT_ONCE_VALUES or raw.dtype.kind == "O":
+        return xr.Variable(raw.dims, raw.values, raw.attrs)
+    chunks = raw.encoding.get("chunksizes") or [1] * raw.ndim
+    encoding = {"preferred_chunks": dict(zip(raw.dims, chunks, strict=True))}
+    return on_demand(raw.sizes, partial(_read, source, file, raw), raw.attrs, encoding, raw.dtype)
 
 
-def _read(source: Source, name: str, part: Part) -> np.ndarray:
-    with _opened(source) as file:
-        variable = file[name]
-        if file.data_model.startswith("NETCDF4"):
-            # Each chunk is met once, and with no cache an uncompressed one is read only in part.
-            variable.set_var_chunk_cache(0)
-        return _slabs(variable, list(part.values()))
+def _read(source: Source, file: CachingFileManager, raw: xr.Variable, part: Part) -> np.ndarray:
+    with _reading(source, file):
+        return _slabs(raw, part)
 
 
-def _slabs(variable: netCDF4.Variable, indices: list[np.ndarray]) -> np.ndarray:
-    """Scattered values through their bounding box, which is far faster than one by one."""
-    spans = [int(index[-1] - index[0]) + 1 for index in indices]
-    wanted = math.prod(map(len, indices))
-    if math.prod(spans) > max(_SLAB_VALUES, wanted):
-        axis = next(axis for axis, span in enumerate(spans) if span > 1)
-        halves = np.split(indices[axis], [max(1, len(indices[axis]) // 2)])
-        parts = [_slabs(variable, [*indices[:axis], h, *indices[axis + 1 :]]) for h in halves]
-        return np.concatenate(parts, axis)
-    values = variable[tuple(slice(index[0], index[-1] + 1) for index in indices)]
-    for axis, index in enumerate(indices):
-        values = values[(slice(None),) * axis + (as_slice(index - index[0]),)]
+def _slabs(raw: xr.Variable, part: Part) -> np.ndarray:
+    """Scattered values through their bounding box: the library would read them one by one."""
+    box = {dim: np.arange(index[0], index[-1] + 1) for dim, index in part.items()}
+    wanted = math.prod(map(len, part.values()))
+    if math.prod(map(len, box.values())) > max(_SLAB_VALUES, wanted):
+        dim = next(dim for dim in box if len(box[dim]) > 1)
+        halves = [_slabs(raw, {**part, dim: half}) for half in np.array_split(part[dim], 2)]
+        return np.concatenate(halves, raw.get_axis_num(dim))
+    values = take(raw, box)
+    for axis, index in enumerate(part.values()):
+        if len(index) < values.shape[axis]:
+            values = values.take(index - index[0], axis)
     return values
