@@ -11,7 +11,7 @@ import pandas as pd
 import xarray as xr
 
 from clinecast.errors import InputError
-from clinecast.read.addresses import shown
+from clinecast.read.addresses import MOST_DOWNLOAD_BYTES, shown
 from clinecast.read.cut import cut
 from clinecast.read.grids.join import undated_error
 from clinecast.read.load import Loader
@@ -157,6 +157,11 @@ def _open(source: Input, reading: Reading, moving: bool = False) -> xr.Dataset:
         dataset = _from_files(cast(Paths, source), options, moving)
     origin, name = dataset.encoding, label(dataset)
     dataset = cut(dataset, options, name)
+    if origin.get("remote") and dataset.nbytes > MOST_DOWNLOAD_BYTES:
+        raise InputError(
+            f"{name}: expected to download at most {MOST_DOWNLOAD_BYTES / 1e9:g} GB, found "
+            f"{dataset.nbytes / 1e9:.1f} GB. Cut it with --region, --depth or --period."
+        )
     origin = origin | {"read_bytes": dataset.nbytes}
     if options.step and not is_track(dataset) and not _is_on_steps(dataset, options.step):
         if "time" not in dataset.coords:
@@ -203,7 +208,8 @@ def _from_files(source: Paths, options: Options, moving: bool) -> xr.Dataset:
     # Data that was skipped is still the user's; only an earlier result may be replaced.
     skipped = [file for file in sources if file.suffix in _DATA_ENDINGS and file not in own_results]
     paths = list(dict.fromkeys(file.path for file in used + skipped))
-    dataset.encoding = {"label": name, "paths": paths, "told": told}
+    remote = any(file.address for file in used)
+    dataset.encoding = {"label": name, "paths": paths, "told": told, "remote": remote}
     return dataset
 
 

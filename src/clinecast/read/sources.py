@@ -92,8 +92,7 @@ def find_sources(paths: Paths) -> list[Source]:
     files: dict[Path, Source] = {}
     for text in as_texts(paths):
         if "://" in text:
-            remote = _remote(text)
-            files.setdefault(remote.path, remote)
+            files[Path(text)] = _remote(text)
             continue
         path = user_path(text)
         exists = bool(text) and path.exists()
