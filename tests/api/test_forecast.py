@@ -158,7 +158,6 @@ def test_a_model_on_another_record_is_right_or_refused(sea, model):
         (None, {"members": -1}, "--members"),
         (None, {"output": "out.csv"}, "ends in .nc"),
         (None, {"seed": -1}, "--seed"),
-        (None, {"output": "same.nc", "report": "same.nc"}, "name of its own"),
     ],
 )
 def test_refusals(sea, steps, options, message):

@@ -12,7 +12,7 @@ import xarray as xr
 from clinecast.eddies.alarm import alarm_score, choose_alarm_level
 from clinecast.eddies.labels import Buoy
 from clinecast.errors import InputError
-from clinecast.nets.model_file import ModelFile, load_model_file
+from clinecast.nets.model_file import ModelFile, building_model, load_model_file
 
 Arrays = dict[str, np.ndarray]
 
@@ -108,6 +108,16 @@ def load_model(path: Path | str | None = None) -> EddyModel:
             f"{path}: expected a finished eddy model, found weights with no alarm level. "
             "Give a file written by `clinecast eddies train`."
         )
-    classifier = new_classifier(about["model"], **about["settings"])
-    classifier.arrays = file.arrays
+    with building_model(Path(path or SHIPPED)):
+        classifier = new_classifier(about["model"], **about["settings"])
+        classifier.arrays = file.arrays
+        if path:
+            # Only an answer shows that the arrays and settings fit together.
+            classifier.predict(_trial_track())
     return EddyModel(about["model"], classifier, about["alarm_level"], about["trained_on"])
+
+
+def _trial_track() -> xr.Dataset:
+    from clinecast.simulate.drift import synthetic_drift
+
+    return synthetic_drift(seed=0, days=2)[0]
