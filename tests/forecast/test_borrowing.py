@@ -124,3 +124,20 @@ def test_the_black_sea_s_salinity_after_years_of_silence(real_data):
     truth = record.salinity.sel(time=hindcast.valid_time)
     held = (hindcast.salinity_lower <= truth) & (truth <= hindcast.salinity_upper)
     assert 0.7 < held.mean() < 0.9
+
+
+def test_a_dead_sensor_close_to_a_live_one_makes_no_thermocline():
+    sea = line_of_stations().isel(station=0)
+    sea = sea.assign_coords(depth=sea.depth.copy(data=[1.0, 20, 21, 40]))
+    sea.temperature[:] += [5, 0, 0, -1]
+    sea.temperature[48:, 2] = np.nan
+    assert (make_forecast(sea).thermocline_depth == 10.5).all()
+
+
+def test_a_new_top_sensor_keeps_its_own_summer():
+    sea = line_of_stations(0).isel(station=0)
+    sea.temperature[:, 0] += 5 + 5 * np.sin(np.arange(12 * YEARS) * np.pi / 6)
+    truth = sea.temperature[-12:, 0].values.copy()
+    sea.temperature[:-26, 0] = np.nan
+    forecast = make_forecast(sea.isel(time=slice(-12)))
+    assert abs(forecast.temperature[:, 0] - truth).mean() < 0.8

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 import xarray as xr
 
-from clinecast import compute_layers, make_forecast, run_hindcast
+from clinecast import InputError, compute_layers, make_forecast, run_hindcast
 from clinecast.simulate.sea import synthetic_sea
 from clinecast.water.stability import stabilise
 from clinecast.water.surface_fits import sigma_fit, sound_speed_fit
@@ -142,3 +142,13 @@ def test_a_forecast_gives_both_steps_though_its_members_swap_them():
     hindcast = run_hindcast(sea, horizon=2)
     steps_m = np.sort([hindcast.thermocline_depth, hindcast.second_thermocline_depth], axis=0)
     assert (steps_m[0] == 12.5).all() and (steps_m[1] == 32.5).all()
+
+
+def test_layers_of_a_saved_forecast_are_its_members_own(tmp_path):
+    sea = synthetic_sea(years=6, shape=(1, 2), levels=8)
+    forecast = make_forecast(sea, output=tmp_path / "next.nc")
+    found = compute_layers(tmp_path / "next.nc", output=tmp_path / "layers.nc")
+    np.testing.assert_array_equal(found.mixed_layer_depth, forecast.mixed_layer_depth)
+    assert not np.allclose(found.mixed_layer_depth, compute_layers(forecast).mixed_layer_depth)
+    with pytest.raises(InputError, match="run `clinecast forecast` again"):
+        compute_layers(tmp_path / "next.nc", isotherm=12)

@@ -66,6 +66,24 @@ def test_a_lasting_shift_is_believed_after_a_year():
     assert set(wild(panel)[:, 0]) == set(range(200, 212))
 
 
+@pytest.mark.parametrize("levels", [slice(None), slice(3, 4)])
+@pytest.mark.parametrize("degc", [0, 35])
+def test_a_stuck_sensor_is_never_believed(levels, degc):
+    panel = shelf(levels=levels)
+    panel.values[-30:, 0, panel.depth_m == 50, 0] = degc
+    assert set(wild(panel)[:, 0]) >= set(range(211, 240))
+
+
+def test_a_blank_cast_a_quiet_bottom_and_a_spike_of_modest_size():
+    panel = shelf()
+    panel.values[..., 0] -= 4
+    panel.values[..., -1, 0] = 4 + (panel.values[..., -1, 0] - 4) / 5
+    panel.values[12, 0, :, 0] = 0
+    panel.values[40, 0, -1, 0] -= 3
+    panel.values[61, 0, :, 0] += [2, -2.5, 2, 2, 2, 0]
+    assert wild(panel)[:, 0].tolist() == [*[12] * 6, 40, 61]
+
+
 def test_later_values_change_no_earlier_verdict():
     panel = shelf()
     rng = np.random.default_rng(1)

@@ -105,7 +105,9 @@ def test_netcdf_archives_and_redirects(site, tmp_path):
         ((gzip.compress(TABLE * 100), {"Content-Encoding": "gzip"}), "at most"),
     ],
 )
-def test_a_failed_download_names_its_cause_and_leaves_nothing(site, cache, monkeypatch, page, cause):
+def test_a_failed_download_names_its_cause_and_leaves_nothing(
+    site, cache, monkeypatch, page, cause
+):
     monkeypatch.setattr(urls, "MOST_DOWNLOAD_BYTES", 1000)
     if "time" in cause:
         monkeypatch.setattr(urls, "SILENCE_TIMEOUT_S", 0.1)

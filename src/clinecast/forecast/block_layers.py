@@ -4,6 +4,7 @@ Averaging smears every step, so the mean profile has a weaker thermocline and a 
 layer than almost any year.
 """
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -73,8 +74,15 @@ class BlockLayers:
         kind: str,
         criteria: Criteria,
         seed: int,
+        skipped: np.ndarray | None = None,
     ) -> None:
-        """`kind` is the Record's kind of temperature."""
+        """`kind` is the Record's kind of temperature.
+
+        Layers are sought without the series `skipped`, on (start, place, depth, variable).
+        """
+        self._skipped = None
+        if skipped is not None and skipped.any():
+            self._skipped = by_case(np.broadcast_to(skipped[:, None], prediction.mean.shape)) > 0
         self.block, self.prediction, self.kind, self.criteria = block, prediction, kind, criteria
         self.sea_floor_m = block.lat_deg * np.nan if sea_floor_m is None else sea_floor_m
         leads = prediction.mean.shape[1]
@@ -107,7 +115,7 @@ class BlockLayers:
         banded = self._no_thermoclines()
         if len(self._depth_m) > 1:
             offsets = self._exact_less_fitted(found)
-            for cases, profiles in self._members.batches(self.prediction):
+            for cases, profiles in self._batches(self.prediction):
                 of_members = self._all_layers(profiles, offsets[:, :, cases], cases)
                 of_members |= _other_steps(of_members)
                 ensemble = Ensemble.of(np.stack([of_members[name] for name in names]))
@@ -130,12 +138,18 @@ class BlockLayers:
         if prediction is self.prediction and self._own_thermoclines:
             return self._own_thermoclines
         banded = self._no_thermoclines()
-        for cases, profiles in self._members.batches(prediction):
+        for cases, profiles in self._batches(prediction):
             degc = close_gaps(profiles[0].reshape(len(self._depth_m), -1), self._depth_m)
             floor_m = self._case_floor_m[cases].repeat(MEMBERS)
             cline = self.criteria.cline(degc, self.criteria.temperature, floor_m)
             banded[:, cases] = [getattr(cline, part).reshape(-1, MEMBERS) for part in _BANDED]
         return self._as_thermoclines(banded, prediction)
+
+    def _batches(self, prediction: Prediction) -> Iterator[tuple[slice, np.ndarray]]:
+        for cases, profiles in self._members.batches(prediction):
+            if self._skipped is not None:
+                profiles[self._skipped[:, :, cases]] = np.nan
+            yield cases, profiles
 
     @cached_property
     def _members(self) -> Members:

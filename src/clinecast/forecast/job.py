@@ -100,6 +100,7 @@ class Job:
             kind=self.temperature_kind,
             criteria=self.criteria,
             seed=self.seed,
+            skipped=standing.redundant(self.longest_years, self.depth_m),
         )
         fields = {}
         if self.gives_fields:

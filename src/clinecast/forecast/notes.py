@@ -10,6 +10,7 @@ from clinecast.record import variables
 from clinecast.water.sites import Sites
 
 _MOST_NAMED = 3
+_MOST_DEPTHS_NAMED = 12
 
 
 def list_wild_values(listed: np.ndarray, record: xr.Dataset, steps: Steps) -> list[str]:
@@ -24,7 +25,8 @@ def list_wild_values(listed: np.ndarray, record: xr.Dataset, steps: Steps) -> li
 
 def wild_values_note(count: int, lines: list[str]) -> str:
     """`lines` list the latest of `count` values."""
-    more = f"; and {count - _MOST_NAMED:,} more, listed in `wild_values`" * (count > _MOST_NAMED)
+    unnamed = count - _MOST_NAMED
+    more = f"; and {unnamed:,} more, listed in the attribute wild_values" * (unnamed > 0)
     named = "; ".join(lines[:_MOST_NAMED])
     return f"Dropped {count:,} wild value{'s' * (count > 1)}: {named}{more}."
 
@@ -41,8 +43,9 @@ def weak_series_notes(sample: Panel, names: list[str], steps: Steps, *, whole: b
         out_of = f"of {np.count_nonzero(years):,} {name} series{'' if whole else ' sampled'}"
         if stale.any():
             notes.append(
-                f"Silent for over {STALE_AFTER_YEARS} years: {stale.sum():,} {out_of}, one of them "
-                f"since {steps.date(last_step[stale].min())}. See `{name}_last_observed`."
+                f"Silent for over {STALE_AFTER_YEARS} years: {stale.sum():,} {out_of}, at "
+                f"{_depths(sample.depth_m[stale.any(0)])}; one of them since "
+                f"{steps.date(last_step[stale].min())}. See {name}_last_observed."
             )
         if short_lived := np.count_nonzero(weak[0, ..., variable] & ~stale):
             notes.append(
@@ -51,5 +54,14 @@ def weak_series_notes(sample: Panel, names: list[str], steps: Steps, *, whole: b
         if years.max() == 1:
             notes.append(f"No season has {name} in two years, so it cannot be forecast.")
     if weak.any():
-        notes.append("Such series follow their live neighbours, if any, with wider intervals.")
+        notes.append(
+            "Such series follow their live neighbours or their own drift, with wider intervals, "
+            "and are NaN where neither is known."
+        )
     return notes
+
+
+def _depths(depth_m: np.ndarray) -> str:
+    if len(depth_m) > _MOST_DEPTHS_NAMED:
+        return f"{depth_m[0]:.4g} to {depth_m[-1]:.4g} m"
+    return f"{', '.join(f'{one:.4g}' for one in depth_m)} m"

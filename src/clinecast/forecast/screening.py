@@ -20,7 +20,7 @@ class Limits(NamedTuple):
     least_spike: float
     least_gross_error: float
     impossible_spike: float
-    """A value this far beyond both neighbouring levels is wild, however lively its series."""
+    """A value this much further than usual beyond both neighbouring levels is always wild."""
     impossible_anomaly: float
     lighter: int
     """The sign of a change that makes water lighter."""
@@ -31,7 +31,7 @@ LIMITS = (
         (-3.0, 45.0),
         least_spike=2.0,
         least_gross_error=6.0,
-        impossible_spike=8.0,
+        impossible_spike=4.0,
         impossible_anomaly=20.0,
         lighter=1,
     ),
@@ -53,6 +53,10 @@ SHARED = 1 / 3
 """A neighbouring level shares an anomaly if it has this much of it."""
 PLUME_DEPTH_M, PLUME_FRESHENING = 30.0, 10.0
 """A river in flood can freshen water this deep by this much."""
+PLUME_DEVIATIONS = 20.0
+"""For fresh water at the top level alone."""
+BLANK, BLANK_DEVIATIONS = 0.0, 3.0
+"""Exactly this is often written for a missing value, so it is believed only nearer the normal."""
 _FEWEST_YEARS_FOR_A_MEDIAN = 3
 _DOUBT_YEARS = 3
 _UPPER_QUARTILE_DEVIATIONS = 1.15
@@ -127,24 +131,31 @@ def _outliers(
 ) -> np.ndarray:
     """All arrays are on (time, place, depth)."""
     anomaly = values - normal
-    least = (LONE_DEVIATIONS * deviation).clip(limits.least_spike, limits.impossible_spike)
-    suspects = np.unravel_index(np.flatnonzero(abs(anomaly) > least), values.shape)
-    step, place, level = suspects
-    allowed = _allowed_anomaly(
+    size = abs(anomaly)
+    is_suspect = size > np.minimum(LONE_DEVIATIONS * deviation, limits.least_gross_error)
+    is_suspect[..., 1:-1] |= abs(np.diff(anomaly, 2)) > limits.impossible_spike
+    is_suspect |= values == BLANK
+    is_suspect &= size > limits.least_spike
+    step, place, level = suspects = np.unravel_index(np.flatnonzero(is_suspect), values.shape)
+    allowed, may_last = _allowed_anomaly(
         values[step, place], anomaly[step, place], level, deviation[suspects], panel, limits
     )
-    large = abs(anomaly[suspects]) > allowed
+    # A sensor that repeats itself is stuck, and has not followed the water anywhere.
+    may_last &= values[suspects] != values[step - 1, place, level]
+    large = size[suspects] > allowed
     wild = np.zeros(values.shape, bool)
-    if large.any():
-        series, column = np.unique((place * values.shape[2] + level)[large], return_inverse=True)
-        places, levels = np.divmod(series, values.shape[2])
-        limit = np.full((len(values), len(series)), np.inf, np.float32)
-        limit[step[large], column] = allowed[large]
-        wild[:, places, levels] = _sudden(anomaly[:, places, levels], limit, panel.steps_per_year)
-        observed = ~np.isnan(values)
-        # A cast that is wild at most levels cannot be trusted at the others.
-        wild |= observed & (2 * wild.sum(2) > observed.sum(2))[..., None]
-    return wild
+    if not large.any():
+        return wild
+    series, column = np.unique((place * values.shape[2] + level)[large], return_inverse=True)
+    places, levels = np.divmod(series, values.shape[2])
+    limit, patience = np.full((2, len(values), len(series)), np.inf, np.float32)
+    limit[step[large], column] = allowed[large]
+    patience[step[large], column] = np.where(may_last[large], panel.steps_per_year, np.inf)
+    wild[:, places, levels] = _sudden(anomaly[:, places, levels], limit, patience)
+    observed = ~np.isnan(values)
+    # A cast that is wild at most levels, or blank at all, cannot be trusted at the others.
+    blank = wild.any(2) & ((values == BLANK) == observed).all(2)
+    return wild | (observed & (blank | (2 * wild.sum(2) > observed.sum(2)))[..., None])
 
 
 def _allowed_anomaly(
@@ -154,31 +165,53 @@ def _allowed_anomaly(
     deviation: np.ndarray,
     panel: Panel,
     limits: Limits,
-) -> np.ndarray:
-    """How large the anomaly at each `level` of `profiles`, on (suspect, depth), may be."""
-    rows = np.arange(len(level))
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each `level` of `profiles`, on (suspect, depth): how large its anomaly may be, and
+    whether the water could have moved there for good."""
+    rows, normals = np.arange(len(level)), profiles - anomalies
     value, anomaly = profiles[rows, level], anomalies[rows, level]
-    sign = np.sign(anomaly)
+    sign, lighter = np.sign(anomaly), np.sign(anomaly) == limits.lighter
     beside = nearest_levels(~np.isnan(anomalies), level)
-    exists = beside >= 0
-    protrusion = np.where(exists, sign * (value - profiles[rows, beside]), np.inf).min(0)
+    has_above, has_below = exists = beside >= 0
+
+    def protrusion(of: np.ndarray) -> np.ndarray:
+        return np.where(exists, sign * (of[rows, level] - of[rows, beside]), np.inf).min(0)
+
     shared = (exists & (sign * anomalies[rows, beside] > SHARED * abs(anomaly))).any(0)
-    lone = exists.any(0) & (protrusion > limits.least_spike / 2) & ~shared
-    lighter = sign == limits.lighter
+    lone = exists.any(0) & (protrusion(profiles) > limits.least_spike / 2) & ~shared
     # Light water on top, or dense water at the bottom, can really be confined to one level.
-    spike = lone & np.where(lighter, exists[0], exists[1])
+    spike = lone & np.where(lighter, has_above, has_below)
     plume = lighter & (limits.lighter < 0) & (panel.depth_m[level] <= PLUME_DEPTH_M)
+    # Each case gives the deviations that an anomaly may have, and the size that it always may.
+    cases = [
+        (spike, LONE_DEVIATIONS, limits.least_spike),
+        (plume & lone, PLUME_DEVIATIONS, limits.least_gross_error),
+        (plume, GROSS_DEVIATIONS, PLUME_FRESHENING),
+        (lone & has_above, GROSS_DEVIATIONS, limits.least_spike),
+        (lone, LONE_DEVIATIONS, limits.least_gross_error),
+        (np.True_, GROSS_DEVIATIONS, limits.least_gross_error),
+    ]
+    sizes = [np.maximum(count * deviation, least) for _case, count, least in cases]
+    allowed = np.select([case for case, *_limit in cases], sizes)
+    allowed = allowed.clip(max=limits.impossible_anomaly)
+    allowed[_displaced(profiles, normals, level, limits) & ~lone] = np.inf
 
-    least = np.where(plume, PLUME_FRESHENING, limits.least_gross_error)
-    least = np.where(spike, limits.least_spike, least)
-    allowed = np.maximum(np.where(lone, LONE_DEVIATIONS, GROSS_DEVIATIONS) * deviation, least)
-    beyond_doubt = lone & exists.all(0) & (protrusion > limits.impossible_spike)
-    most = np.where(beyond_doubt, limits.impossible_spike, limits.impossible_anomaly)
+    usual_protrusion = np.where(has_above & has_below, protrusion(normals), np.inf).clip(min=0)
+    beyond_doubt = protrusion(profiles) > usual_protrusion + limits.impossible_spike
+    blank = (value == BLANK) & (abs(anomaly) > BLANK_DEVIATIONS * deviation)
+    allowed[beyond_doubt | blank] = limits.least_spike
+    return allowed, ~spike & ~beyond_doubt & (abs(anomaly) < limits.impossible_anomaly)
 
-    # Water that the column usually holds at another depth may just have been lifted or mixed down.
-    normals = profiles - anomalies
-    at_hand = (sign[:, None] * (value[:, None] - normals) <= limits.least_gross_error / 2).any(1)
-    return np.where(at_hand & ~lone, np.inf, np.minimum(allowed, most))
+
+def _displaced(
+    profiles: np.ndarray, normals: np.ndarray, level: np.ndarray, limits: Limits
+) -> np.ndarray:
+    """Whether the column usually holds such water at some depth, and it lies stably at `level`."""
+    value, normal = (np.take_along_axis(each, level[:, None], 1) for each in (profiles, normals))
+    sign = np.sign(value - normal)
+    at_hand = (sign * (value - normals) <= limits.least_gross_error / 2).any(1)
+    source = np.sign(level[:, None] - np.arange(profiles.shape[1])) == sign * limits.lighter
+    return at_hand & ~(source & (sign * (value - profiles) > limits.least_spike)).any(1)
 
 
 def nearest_levels(usable: np.ndarray, level: np.ndarray) -> np.ndarray:
@@ -189,15 +222,15 @@ def nearest_levels(usable: np.ndarray, level: np.ndarray) -> np.ndarray:
     return np.stack([above, np.where(deeper.any(1), deeper.argmax(1), -1)])
 
 
-def _sudden(anomaly: np.ndarray, limit: np.ndarray, per_year: int) -> np.ndarray:
+def _sudden(anomaly: np.ndarray, limit: np.ndarray, patience: np.ndarray) -> np.ndarray:
     """On (time, series): anomalies over their limit that jumped there from the last good one.
 
-    A series that stays away for a whole year has really moved, and is believed again.
+    A series that has stayed away for `patience` steps has really moved, and is believed again.
     """
     wild = np.zeros(anomaly.shape, bool)
     last_good, steps_away = np.zeros((2, anomaly.shape[1]))
-    for step, (now, most) in enumerate(zip(anomaly, limit, strict=True)):
-        wild[step] = (abs(now - last_good) > most) & (steps_away < per_year)
+    for step, now in enumerate(anomaly):
+        wild[step] = (abs(now - last_good) > limit[step]) & (steps_away < patience[step])
         good = ~wild[step] & ~np.isnan(now)
         last_good = np.where(good, now, last_good)
         steps_away = np.where(good, 0, steps_away + wild[step])

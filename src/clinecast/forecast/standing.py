@@ -10,6 +10,7 @@ from clinecast.forecast.interface import Panel
 STALE_AFTER_YEARS = 2
 SHORT_LIVED_YEARS = 6
 """A series with fewer years is short-lived, if others have more than twice as many."""
+_REDUNDANT_SHARE = 1 / 3
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,14 @@ class Standing:
         """Stale or short-lived, in a region whose series have up to `longest_years`."""
         enough_years = np.minimum(SHORT_LIVED_YEARS, longest_years / 2)[:, None, None]
         return self.stale | ((self.years > 0) & (self.years < enough_years))
+
+    def redundant(self, longest_years: np.ndarray, depth_m: np.ndarray) -> np.ndarray:
+        """Weak series between two strong levels, and so near one that they add only noise."""
+        levels_m = np.where(self.strong(longest_years), depth_m[:, None], np.nan)
+        above_m = depth_m[:, None] - np.fmax.accumulate(levels_m, 2)
+        below_m = np.flip(np.fmin.accumulate(np.flip(levels_m, 2), 2), 2) - depth_m[:, None]
+        near = np.minimum(above_m, below_m) < _REDUNDANT_SHARE * (above_m + below_m)
+        return near & self.weak(longest_years)
 
     def strong(self, longest_years: np.ndarray) -> np.ndarray:
         return (self.years > 0) & ~self.weak(longest_years)

@@ -18,6 +18,8 @@ SEAL = "clinecast_checksum"
 UNSEALED_RELEASE = "0.1.0"
 _METADATA = "zarr.json"
 _ARRAY_PART = re.compile(r"zarr\.json|c(/\d+)*")
+_FINDER_FILE = ".DS_Store"
+"""macOS leaves one in any folder that is looked at."""
 _READ_BYTES = 1 << 20
 
 
@@ -67,7 +69,7 @@ def _root(store: Path) -> dict[str, Any]:
 
 def _contents(store: Path) -> list[str]:
     names = (path.relative_to(store).as_posix() for path in store.rglob("*"))
-    return sorted(name for name in names if name != _METADATA)
+    return sorted(name for name in names if name != _METADATA and not name.endswith(_FINDER_FILE))
 
 
 def _checksum(store: Path, root: dict[str, Any]) -> str:

@@ -35,10 +35,11 @@ def follow_donors(
     anomaly = blend(without_gaps(donor_anomaly)) / np.where(present > 0.5, present, np.nan)
     normal = blend(donor_normal)
     slope = _slope(past - normal - anomaly, anomaly)
-    remainder = forecast_remainder(past - normal - slope * anomaly)
+    spread, donor_spread = (np.sqrt(mean_observed(x**2, (0, 1))) for x in (anomaly, donor_anomaly))
+    # A difference much larger than the donors' own anomalies must belong to the seasons.
+    remainder = forecast_remainder(past - normal - slope * anomaly, blend(donor_spread) ** 2)
 
     # The donors' errors cancel in part, as their anomalies do.
-    spread, donor_spread = (np.sqrt(mean_observed(x**2, (0, 1))) for x in (anomaly, donor_anomaly))
     in_step = np.fmin(ratio(spread, blend(donor_spread)), 1)
     return Outlook(
         normal + remainder.normal,
@@ -62,8 +63,7 @@ def interpolate_donors(
 
 def _kriging_weights(differences: np.ndarray) -> np.ndarray:
     """On (series, donor): positive weights that sum to one and make the difference steadiest."""
-    cycle, own_weight = seasonal_cycle(differences)
-    misses = (differences - cycle) / (1 - own_weight).clip(min=0.5)
+    _cycle, misses = seasonal_cycle(differences)
     misses = misses.reshape(-1, *misses.shape[2:]).transpose(1, 2, 0).astype(float)
     steps = (~np.isnan(misses)).sum(-1)
     misses = without_gaps(misses) / np.sqrt(steps.clip(min=1))[..., None]

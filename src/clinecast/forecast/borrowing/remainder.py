@@ -14,6 +14,7 @@ from clinecast.forecast.student import student_quantile
 
 _FEWEST_REPEATS = 3
 """With fewer values than this in seasons seen before, a cycle cannot be told from noise."""
+_MOST_OWN_WEIGHT = 0.95
 _SPREAD_PRIOR_YEARS = 3
 _YEARLY_SHARE_OF_VARIANCE = 0.25
 """The variance that yearly means are expected to have, over that within a year."""
@@ -29,10 +30,13 @@ class Outlook(NamedTuple):
     half_width: np.ndarray
 
 
-def seasonal_cycle(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def seasonal_cycle(
+    values: np.ndarray, most_noise: np.ndarray | float = np.inf
+) -> tuple[np.ndarray, np.ndarray]:
     """Each season's mean, drawn towards the overall one as far as it may be noise.
 
-    The second result is the weight that a single value has in its season's mean.
+    The second result is each value's miss, as large as a new value's would be. `most_noise` is
+    the largest variance that noise can have, for series too short to show it.
     """
     seen = ~np.isnan(values)
     counts = seen.sum(0)
@@ -43,15 +47,17 @@ def seasonal_cycle(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     squares = without_gaps(values - year_effect - means) ** 2
     noise = ratio(squares.sum((0, 1)) / repeats.clip(min=1), counts)
     signal = mean_observed((means - overall) ** 2 - noise, 0).clip(min=0)
-    trust = np.where(repeats < _FEWEST_REPEATS, 0.5, signal / (signal + noise + 1e-12))
-    return overall + trust * (means - overall), ratio(trust, counts)
+    noise_share = most_noise / (mean_observed((means - overall) ** 2, 0) + 1e-12)
+    guessed_trust = 1 - np.fmin(noise_share, 0.5)
+    trust = np.where(repeats < _FEWEST_REPEATS, guessed_trust, signal / (signal + noise + 1e-12))
+    cycle = overall + trust * (means - overall)
+    own_weight = ratio(trust, counts).clip(max=_MOST_OWN_WEIGHT)
+    return cycle, (values - cycle) * np.sqrt((1 + own_weight) / (1 - own_weight))
 
 
-def forecast_remainder(values: np.ndarray) -> Outlook:
+def forecast_remainder(values: np.ndarray, most_noise: np.ndarray | float = np.inf) -> Outlook:
     """The next year of `values`, however long ago they ended."""
-    normal, own_weight = seasonal_cycle(values)
-    # Each value's miss, had it been left out of its season's mean.
-    anomaly = (values - normal) / (1 - own_weight).clip(min=0.5)
+    normal, anomaly = seasonal_cycle(values, most_noise)
     seen = ~np.isnan(anomaly)
     in_year, in_season = seen.sum(1), seen.sum(0)
     yearly = mean_observed(values - normal, 1)
