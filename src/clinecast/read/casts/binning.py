@@ -33,6 +33,7 @@ from clinecast.record import (
 
 SHORT_SPAN = np.timedelta64(62, "D")
 """Casts that span no more than this are one survey, and keep their own times and depths."""
+_LONGEST_DEPLOYMENT = np.timedelta64(364, "D")
 OPENING_MONTHS = 18
 """The step and the levels are chosen from this many first months with casts."""
 MOST_VALUES = 200_000_000
@@ -53,8 +54,8 @@ def bin_casts(
     short = not dated or (times.max() - times.min() <= SHORT_SPAN and not options.step)
     months = np.unique(month_numbers(times)) if dated else np.zeros(1, int)
     opening_end = month_start(months[:OPENING_MONTHS][-1] + 1) - 1
-    binned = not (short or options.every_cast)
     early = times <= opening_end
+    binned = not (short or options.every_cast or (not options.step and _is_deployment(casts, times)))
     logged = binned and _is_logged(times[early], place[early])
     if options.levels:
         levels = given_levels(options.levels)
@@ -136,6 +137,12 @@ def _cast_values(
     if levels.since is not None:
         values[times[:, None] < levels.since] = np.nan
     return values, int(spike.sum())
+
+
+def _is_deployment(casts: Casts, times: np.ndarray) -> bool:
+    """Whether moored sensors logged side by side, for too short a time to forecast from."""
+    in_step = 2 * len(np.unique(times)) <= len(times) or casts.rows["station"].nunique() == 1
+    return bool(casts.rows["moored"].mean() > 0.5 and in_step and np.ptp(times) < _LONGEST_DEPLOYMENT)
 
 
 def _usual_step(times: np.ndarray, place: np.ndarray) -> int:

@@ -15,6 +15,9 @@ MOST_SAMPLED_LEVELS = 60
 """More than this many in a long record means CTD profiles, which go onto standard levels."""
 _MOST_OWN_LEVELS = 200
 _FEWEST_SENSOR_DAYS = 10
+_HANDOVER_DAYS = 2
+_USUAL_SHARE = 0.7
+"""Of the samples, at least this share must lie at the levels chosen for them."""
 _YEAR = np.timedelta64(365, "D")
 
 
@@ -56,7 +59,7 @@ def survey_levels(rows: pd.DataFrame, opening_end: np.datetime64) -> Levels:
     for decimals in (3, 0):
         usual_m = _usual_depths(opening, decimals)
         covered = opening["depth"].round(decimals).isin(usual_m).mean()
-        if covered >= 0.7 and len(usual_m) <= MOST_SAMPLED_LEVELS:
+        if covered >= _USUAL_SHARE and len(usual_m) <= MOST_SAMPLED_LEVELS:
             break
     else:
         ladder = _spaced(standard_levels(DEEPEST_M), interpolate=True)
@@ -82,21 +85,26 @@ def sensor_levels(rows: pd.DataFrame, opening_end: np.datetime64) -> Levels:
 
     A sensor that takes over from another, at nearly the same depth, continues that level.
     """
-    usual = survey_levels(rows, opening_end)
-    if usual.interpolate:
-        return usual
     samples = rows.assign(depth=rows["depth"].round(3), day=rows["time"].dt.floor("D"))
-    lives = samples.groupby("depth")["day"].agg(["min", "nunique"])
+    lives = samples.groupby("depth")["day"].agg(["min", "nunique", "size"])
     lives = lives[lives["nunique"] >= _FEWEST_SENSOR_DAYS].sort_values("min", kind="stable")
-    if len(lives) > MOST_SAMPLED_LEVELS:
-        return usual
-    casts_at = samples.groupby("depth")["number"].unique()
-    depth_m = usual.depth_m
-    for sensor_m in lives.index.difference(depth_m.tolist(), sort=False):
-        near_m = depth_m[abs(depth_m - sensor_m) <= usual_reach_m(depth_m)]
-        if all(np.isin(casts_at[sensor_m], casts_at.get(level_m, [])).any() for level_m in near_m):
-            depth_m = np.append(depth_m, sensor_m)
-    return _spaced(np.sort(depth_m))
+    if lives["size"].sum() < _USUAL_SHARE * len(samples):
+        return survey_levels(rows, opening_end)
+    days_at = samples[samples["depth"].isin(lives.index)].groupby("depth")["day"].unique()
+    levels: dict[float, np.ndarray] = {}
+    for sensor_m in lives.index:
+        days = np.asarray(days_at[sensor_m])
+        vacant_m = [
+            level_m
+            for level_m, taken in levels.items()
+            if abs(level_m - sensor_m) <= usual_reach_m(level_m)
+            and np.isin(days, taken).sum() <= _HANDOVER_DAYS
+        ]
+        level_m = min(vacant_m, key=lambda level_m: abs(level_m - sensor_m), default=sensor_m)
+        levels[level_m] = np.union1d(levels.get(level_m, days), days)
+        if len(levels) > MOST_SAMPLED_LEVELS:
+            return survey_levels(rows, opening_end)
+    return _spaced(np.array(sorted(levels)))
 
 
 def _usual_depths(rows: pd.DataFrame, decimals: int, fewest: int = 2) -> np.ndarray:

@@ -8,18 +8,20 @@ import xarray as xr
 
 from clinecast.errors import InputError
 from clinecast.read.casts.binning import bin_casts
+from clinecast.read.casts.fixes import place_between_fixes
+from clinecast.read.casts.labels import split_by_labels
 from clinecast.read.casts.moorings import settle_moorings
 from clinecast.read.casts.numbering import cast_numbers, numbered
-from clinecast.read.casts.samples import LABELS, MEASURED, Casts
+from clinecast.read.casts.samples import LABELS, MEASURED, OTHER, Casts
 from clinecast.read.casts.scans import split_scans
-from clinecast.read.casts.stations import find_stations, home_positions, name_after_tables
+from clinecast.read.casts.stations import Stations, find_stations, home_positions, name_after_tables
 from clinecast.read.casts.stray_dates import find_strays
 from clinecast.read.cut import within_period
 from clinecast.read.grids.axes import DEEPEST_M
 from clinecast.read.options import Options
 from clinecast.read.vocabulary import units
 from clinecast.record import with_note
-from clinecast.track import make_track, track_from_samples
+from clinecast.track import days_since_1970, make_track, mostly_rises, track_from_samples
 
 
 def shape_casts(casts: Casts, options: Options, name: str, moving: bool) -> xr.Dataset:
@@ -34,18 +36,15 @@ def shape_casts(casts: Casts, options: Options, name: str, moving: bool) -> xr.D
             f"{name}: expected temperatures with a depth, found no such rows. Check the file."
         )
     _number_casts(casts)
-    rows = casts.rows
-    heads = rows.groupby("number")[[*LABELS, "time", "lat", "lon", "floor"]].first()
+    heads = _heads(casts.rows)
     visits = heads["station"][heads["station"] != ""].value_counts()
     if moving and len(visits) > 1 and visits.median() > 3:
         raise not_one_platform(name, len(visits))
-    stations = None if moving or casts.drifting else find_stations(heads, casts.notes)
+    stations = None if moving or casts.drifting else find_stations(heads, casts)
     if stations is None:
-        dataset = _track(rows, heads, casts.kind, name)
+        dataset = _track(casts.rows, heads, casts.kind, name)
     else:
-        heads = _set_apart(heads.assign(station=stations)[stations != ""], casts.notes)
-        casts.rows = rows[rows["number"].isin(heads.index)]
-        dataset = bin_casts(casts, heads, home_positions(heads), options, name)
+        dataset = _record(casts, stations, options, name)
     dataset.attrs = casts.attrs | dataset.attrs
     return with_note(dataset, *casts.notes)
 
@@ -57,10 +56,28 @@ def not_one_platform(name: str, places: int) -> InputError:
     )
 
 
+def _heads(rows: pd.DataFrame) -> pd.DataFrame:
+    """A row for each cast."""
+    return rows.groupby("number")[[*LABELS, "table", "time", "lat", "lon", "floor"]].first()
+
+
+def _record(casts: Casts, stations: Stations, options: Options, name: str) -> xr.Dataset:
+    rows = casts.rows.assign(station=stations.names[casts.rows["number"]])
+    casts.rows = rows[rows["station"] != ""]
+    if "station" not in options.names:
+        split_by_labels(casts, stations.placed_by, name)
+    heads = _set_apart(_heads(casts.rows), casts.notes)
+    if not stations.placed_by and len(heads) > 1 and heads["station"].nunique() == 1:
+        casts.notes.append("Took all casts as one station, since nothing tells places apart.")
+    return bin_casts(casts, heads, home_positions(heads), options, name)
+
+
 def _keep_usable(casts: Casts, options: Options, name: str, moving: bool) -> None:
     rows = casts.rows.reset_index(drop=True).assign(moored=False)
     rows["part"] = rows["part"].fillna(0).astype(int) if "part" in rows else 0
-    casts.rows = rows[rows[list(MEASURED)].notna().any(axis=1)]
+    casts.rows = rows
+    place_between_fixes(casts)
+    casts.rows = casts.rows[rows[list(MEASURED)].notna().any(axis=1)]
     casts.drop(~casts.rows["depth"].between(-0.5, DEEPEST_M), "with no depth in the water")
     if casts.rows["time"].notna().any():
         casts.drop(casts.rows["time"].isna(), "with no date")
@@ -76,10 +93,9 @@ def _keep_usable(casts: Casts, options: Options, name: str, moving: bool) -> Non
 def _number_casts(casts: Casts) -> None:
     """Give each row its cast's `number`, and leave out what overlapping files repeat."""
     casts.rows = rows = casts.rows.assign(number=cast_numbers(casts.rows))
-    repeats = rows.duplicated(["number", "depth", *MEASURED])
-    sample = pd.util.hash_pandas_object(
-        rows[[*LABELS, "time", "lat", "lon", "depth", *MEASURED]], index=False
-    )
+    held = ["depth", *MEASURED, *(title for title in rows if str(title).startswith(OTHER))]
+    repeats = rows.duplicated(["number", *held])
+    sample = pd.util.hash_pandas_object(rows[[*LABELS, "time", "lat", "lon", *held]], index=False)
     whole_cast = sample[~repeats].groupby(rows["number"]).sum()
     # Only a date can show that two casts are the same one.
     repeats |= rows["number"].map(whole_cast.duplicated()) & rows["time"].notna()
@@ -123,9 +139,13 @@ def _track(rows: pd.DataFrame, heads: pd.DataFrame, kind: str, name: str) -> xr.
     else:
         cast = rows["number"].to_numpy()
         track = track_from_samples(**casts, cast=cast, pressure_dbar=pressure_dbar, values=values)
-    if not counted:
+    # The file's order helps to find wrong clocks, if it is the order of the drift.
+    if not counted and not mostly_rises(days_since_1970(casts["time"])):
         track = track.assign_coords(profile=track.profile.copy(data=np.arange(len(heads)) + 1))
-    platforms = heads["platform"].to_numpy(str)[np.argsort(casts["time"], kind="stable")]
+    in_turn = heads.iloc[np.argsort(casts["time"], kind="stable")]
+    if in_turn["station"].nunique() > 1:
+        track = track.assign_coords(station=("profile", in_turn["station"].to_numpy(str)))
+    platforms = in_turn["platform"].to_numpy(str)
     if len(set(platforms)) > 1:
         return track.assign_coords(platform=("profile", platforms))
     return track.assign_attrs(platform=str(platforms[0])) if platforms[0] else track

@@ -1,16 +1,26 @@
 """Tells which station each cast belongs to: by name, by position, or by the table that holds it."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
 from clinecast.read.casts.binning import SHORT_SPAN
 from clinecast.read.casts.samples import Casts
 from clinecast.record import month_numbers, station_key
-from clinecast.track import distance_km, position_km
+from clinecast.track import distance_km
+from clinecast.read.casts.sites import OFF_STATION_KM, SAME_STATION_KM, sites_by_position
 
-SAME_STATION_KM = 2.0
-"""Casts with no station name that lie this close to a station's first cast belong to it."""
-OFF_STATION_KM = 50.0
+_FEWEST_SECTION_STATIONS = 12
+"""With more, a Record of a cast a station would be nearly all gaps."""
+_YEAR = np.timedelta64(365, "D")
+
+
+class Stations(NamedTuple):
+    names: np.ndarray
+    """Of each cast; empty for one to leave out."""
+    placed_by: str
+    """"name", "position", or nothing if the casts have neither."""
 
 
 def name_after_tables(casts: Casts) -> None:
@@ -20,19 +30,26 @@ def name_after_tables(casts: Casts) -> None:
     """
     rows = casts.rows
     placed = rows["lat"].notna() | (rows["station"] != "") | (rows["platform"] != "")
-    if placed.any() or rows["time"].isna().any():
+    if placed.any() or rows["time"].isna().any() or rows["table"].nunique() < 2:
         return
     times = rows.groupby("table")["time"]
     tables_in_month = rows["table"].groupby(month_numbers(rows["time"])).nunique()
-    if (times.max() - times.min()).median() > SHORT_SPAN and tables_in_month.median() > 1:
+    lasting = (times.max() - times.min()).median() > SHORT_SPAN and tables_in_month.median() > 1
+    alike = rows.dropna(subset="temperature").groupby(["time", "depth"])
+    clashing = ((alike["table"].nunique() > 1) & (alike["temperature"].nunique() > 1)).mean() > 0.5
+    if lasting or clashing:
         casts.rows = rows.assign(station=rows["table"])
         casts.notes.append("Named the stations after their sheets or files.")
 
 
-def find_stations(heads: pd.DataFrame, notes: list[str]) -> np.ndarray | None:
-    """Each cast's station, empty for one to leave out; None if the casts are not at stations."""
+def find_stations(heads: pd.DataFrame, casts: Casts) -> Stations | None:
+    """None if the casts are not at stations, but along the way of a moving platform."""
     placed = heads[["lat", "lon"]].notna().all(axis=1).to_numpy()
     span = heads["time"].max() - heads["time"].min()
+    # Archives also call a ship's yearly surveys a trajectory.
+    has_moved = len(heads[placed].drop_duplicates(["lat", "lon"])) > 1
+    if casts.feature.startswith("trajectory") and has_moved and span <= _YEAR and (heads["station"] == "").all():
+        return None
     for label in ("station", "platform"):
         names = _one_spelling(heads[label])
         if (names != "").mean() <= (0.5 if placed.any() else 0):
@@ -41,33 +58,49 @@ def find_stations(heads: pd.DataFrame, notes: list[str]) -> np.ndarray | None:
         away = distance_km(*(t[n].to_numpy() for t in (heads, home) for n in ("lon", "lat")))
         astray = away > OFF_STATION_KM
         # Cruises number their stations afresh, and then the names say nothing about place.
-        once_each = span > SHORT_SPAN and len(set(names)) > 0.8 * len(names) and placed.any()
-        wandering = label == "platform" and (away > SAME_STATION_KM).mean() > 0.5
-        if astray.mean() > 0.2 or once_each or wandering:
+        once_each = len(set(names)) > 0.8 * len(names) and placed.any()
+        wandering = label == "platform" and (away > SAME_STATION_KM).mean() > 0.2
+        if astray.mean() > 0.2 or (once_each and span > SHORT_SPAN) or wandering:
+            continue
+        if once_each and min(len(set(names)), heads["time"].nunique()) > _FEWEST_SECTION_STATIONS:
+            return None
+        if span <= SHORT_SPAN and (astray & (names != "")).any():
             continue
         if count := int((astray | (names == "")).sum()):
-            notes.append(
+            casts.notes.append(
                 f"Dropped {count:,} casts with no station, or over {OFF_STATION_KM:g} km from it."
             )
-        return np.where(astray, "", names)
+        return Stations(np.where(astray, "", names), "name")
     if not placed.any():
-        if len(heads) > 1:
-            notes.append(
-                "Took all casts as one station, since none has a name or a position. If a column "
-                "names them, give it with --name station=NAME."
-            )
-        return np.full(len(heads), "1", object)
+        return Stations(_unplaced(heads), "")
     names = np.full(len(heads), "", object)
-    names[placed] = _by_position(heads[placed])
-    visits = heads["time"][placed].groupby(names[placed])
-    lasting = visits.transform("max") - visits.transform("min") >= span / 3
-    if pd.notna(span) and lasting.mean() < 0.5:
+    names[placed] = sites_by_position(heads[placed])
+    if pd.notna(span) and _moves_on(heads["time"][placed], names[placed]):
         return None
     if len(heads) > 1:
-        notes.append("Named the stations after their positions.")
+        casts.notes.append("Named the stations after their positions.")
     if not placed.all():
-        notes.append(f"Dropped {(~placed).sum():,} casts with no position.")
-    return names
+        casts.notes.append(f"Dropped {(~placed).sum():,} casts with no position.")
+    return Stations(names, "position")
+
+
+def _unplaced(heads: pd.DataFrame) -> np.ndarray:
+    """Dated casts are one station's until a column shows otherwise; undated ones never are."""
+    if heads["time"].isna().all():
+        for label in ("table", "cast"):
+            if heads[label].nunique() > 1:
+                return heads[label].replace("", "1").to_numpy(object)
+    return np.full(len(heads), "1", object)
+
+
+def _moves_on(times: pd.Series, sites: np.ndarray) -> bool:
+    """Whether most places are soon left for good, or the platform never returns to any."""
+    visits = times.groupby(sites)
+    lasting = visits.transform("max") - visits.transform("min") >= (times.max() - times.min()) / 3
+    in_turn = sites[np.argsort(times.to_numpy(), kind="stable")]
+    moves = (in_turn[1:] != in_turn[:-1]).sum()
+    goes_on = moves == len(set(sites)) - 1 > 1 and times.is_unique
+    return bool(lasting.mean() < 0.5 or (goes_on and times.max() - times.min() <= _YEAR))
 
 
 def _one_spelling(names: pd.Series) -> np.ndarray:
@@ -82,25 +115,3 @@ def home_positions(heads: pd.DataFrame) -> pd.DataFrame:
     return home.quantile(0.5, interpolation="lower").reindex(heads["station"].unique())
 
 
-def _by_position(heads: pd.DataFrame) -> np.ndarray:
-    from scipy.spatial import KDTree
-
-    order = np.argsort(heads["time"].to_numpy(), kind="stable")
-    codes, places = pd.factorize((heads["lon"] + 1j * heads["lat"]).to_numpy()[order])
-    points = position_km(places.real, places.imag)
-    # Positions typed from a station list repeat exactly, and may then be closer than a ship's fix.
-    early = np.bincount(codes[:200])
-    radius_km = 0.05 if early[early > 2].sum() > 0.9 * early.sum() else SAME_STATION_KM
-    tree, centre = KDTree(points), np.full(len(points), -1)
-    for index, point in enumerate(points):
-        if centre[index] < 0:
-            near = np.array(tree.query_ball_point(point, radius_km))
-            centre[near[centre[near] < 0]] = index
-    labels = np.array([_place_name(place.imag, place.real) for place in places], object)
-    names = np.empty(len(heads), object)
-    names[order] = labels[centre[codes]]
-    return names
-
-
-def _place_name(lat_deg: float, lon_deg: float) -> str:
-    return f"{abs(lat_deg):.4f}{'NS'[int(lat_deg < 0)]} {abs(lon_deg):.4f}{'EW'[int(lon_deg < 0)]}"

@@ -5,7 +5,7 @@ import pandas as pd
 import xarray as xr
 
 from clinecast.errors import InputError
-from clinecast.read.tracks.clocks import mend_clocks
+from clinecast.read.tracks.clocks import Stamps, mend_clocks
 from clinecast.read.tracks.positions import mend_positions
 
 POSSIBLE = {"temperature": (-2.6, 40.0), "salinity": (2.0, 42.0)}
@@ -18,6 +18,7 @@ _DEEP_LAYER_DBAR = 50
 _DEEP_CASTS = 15
 _FOULED_SALINITY = 0.1
 _STEADY_DEGC = 0.3
+_SHIP_KM_PER_DAY = 50.0
 
 
 def screen_track(track: xr.Dataset) -> xr.Dataset:
@@ -53,7 +54,8 @@ def screen_track(track: xr.Dataset) -> xr.Dataset:
         values[spikes] = np.nan
         note(int(impossible.sum()), f"impossible {name} values")
         note(int(spikes.sum()), f"{name} spikes")
-    if "salinity" in track:
+    # A ship outruns any drift, and crosses from one deep water to another between casts.
+    if "salinity" in track and not Stamps.of(track).usual_km_per_day() > _SHIP_KM_PER_DAY:
         fouled = _fouled(track.temperature.values, track.salinity.values, pressure)
         track.salinity.values[fouled] = np.nan
         note(int(fouled.sum()), "the salinity of casts with a fouled sensor")

@@ -1,0 +1,191 @@
+"""Finds stations under titles that the vocabulary does not know, from how a column behaves.
+
+Stations are visited side by side, round after round. Weather comes and goes, a cruise number never
+comes back, and replicates agree.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from clinecast.errors import InputError
+from clinecast.read.casts.binning import SHORT_SPAN
+from clinecast.read.casts.numbering import numbered
+from clinecast.read.casts.samples import OTHER, Casts
+from clinecast.read.vocabulary.words import word_lists, words_of
+from clinecast.record import month_numbers
+
+_TITLES = word_lists("labels.toml")
+_RECURRING_MONTHS = 3
+_MOST = 0.8
+_SURE_ERRORS = 4
+"""Standard errors by which a label's water must differ from that of the others."""
+_DIFFERENT_DEGC, _FAR_APART_DEGC = 0.1, 0.5
+"""From the mean of all labels."""
+
+
+def split_by_labels(casts: Casts, placed_by: str, name: str) -> None:
+    """Divide each `station` among the labels of any column that shows it to be several places.
+
+    `placed_by` is what gave the stations so far: "name", "position", or nothing.
+    """
+    titles = [str(title) for title in casts.rows if str(title).startswith(OTHER)]
+    columns = [_Column(title.removeprefix(OTHER), casts.rows) for title in titles]
+    columns = [column for column in columns if column.may_be_places]
+    doubted = None
+    for column in sorted(columns, key=lambda column: column.rank, reverse=True):
+        column = _Column(column.title, casts.rows)
+        verdict = column.names_places(placed_by)
+        if verdict:
+            _split(casts, column.labels, placed_by)
+            casts.notes.append(
+                f"Told stations apart by {column.title!r}. If it marks repeats at one place, "
+                "name it as the cast."
+            )
+            placed_by, doubted = "name", None
+        elif verdict is None:
+            doubted = doubted or column
+    if doubted:
+        raise InputError(
+            f"{name}: expected one place, found casts of the same months and depths that only "
+            f"{doubted.title!r} tells apart ({', '.join(doubted.labels.unique()[:4])}). If they "
+            "are all of one place, name that column as the cast; if not, as the station.",
+            remedy={"names": {"station": doubted.title}},
+        )
+
+
+def _split(casts: Casts, labels: pd.Series, placed_by: str) -> None:
+    rows = casts.rows
+    labels = labels.replace("", "unnamed")
+    if placed_by:
+        is_divided = labels.groupby(rows["station"]).transform("nunique") > 1
+        labels = (rows["station"] + ", " + labels).where(is_divided, rows["station"])
+    rows = rows.assign(station=labels.astype(object))
+    casts.rows = rows.assign(number=numbered(rows, "number", "station"))
+
+
+@dataclass
+class _Column:
+    title: str
+    rows: pd.DataFrame
+
+    @cached_property
+    def labels(self) -> pd.Series:
+        """A label that is written on a cast's first row holds for the rest."""
+        labels = self.rows[OTHER + self.title]
+        return labels.where(labels != "").groupby(self.rows["number"]).ffill().fillna("").astype(str)
+
+    def _is_called(self, kind: str) -> bool:
+        words = words_of(self.title)
+        return any(word.startswith(w) if len(w) > 4 else word == w for word in words for w in _TITLES[kind])
+
+    @cached_property
+    def _is_text(self) -> bool:
+        return bool(pd.to_numeric(pd.Series(self.labels.unique()).replace("", "0"), errors="coerce").isna().any())
+
+    @property
+    def may_be_places(self) -> bool:
+        if self._is_called("circumstances") or self.rows[OTHER + self.title].nunique() < 2:
+            return False
+        return bool((self.labels != "").mean() >= _MOST)
+
+    @property
+    def rank(self) -> tuple[object, ...]:
+        """Of two columns that name the same places, the one that spells them out."""
+        names = self.labels.drop_duplicates()
+        return not self._is_called("means"), self._is_text, len(names), names.str.len().mean()
+
+    def names_places(self, placed_by: str) -> bool | None:
+        """None if it could as well be either."""
+        if not self._holds_through_casts():
+            return False
+        is_place = self._is_called("places") and not self._is_called("means")
+        if is_place and not placed_by and (self._is_text or self._recurs()):
+            return True
+        if not (self._recurs() and self._run_side_by_side()):
+            return False
+        if is_place:
+            return True
+        at_once = self._sampled_at_once()
+        if not at_once and self._follows_the_clock():
+            return False
+        in_rounds = self._visited_in_rounds() or (at_once and self._is_text)
+        difference_degc = self._difference_degc()
+        if self._is_called("means"):
+            is_doubtful = not placed_by and in_rounds and difference_degc > _FAR_APART_DEGC
+            return None if is_doubtful else False
+        if in_rounds and (difference_degc > _DIFFERENT_DEGC or (self._is_text and placed_by != "name")):
+            return True
+        if placed_by or not (in_rounds or self._is_text):
+            return False
+        return True if difference_degc > _FAR_APART_DEGC else None
+
+    @cached_property
+    def _is_long(self) -> bool:
+        return bool(self.rows["time"].max() - self.rows["time"].min() > SHORT_SPAN)
+
+    @cached_property
+    def _samples(self) -> pd.DataFrame:
+        rows = self.rows[["station", "number", "time", "depth", "temperature"]]
+        step = month_numbers(rows["time"]) if self._is_long else 0
+        rows = rows.assign(label=self.labels, step=step, metre=rows["depth"].round())
+        rows["cell"] = numbered(rows, "station", "step", "metre")
+        rows["shared"] = rows.groupby("cell")["label"].transform("nunique") > 1
+        return rows
+
+    @cached_property
+    def _visits(self) -> pd.DataFrame:
+        return self._samples.drop_duplicates(["number", "label"])
+
+    def _holds_through_casts(self) -> bool:
+        """Unlike a measurement. Rows of several stations may be mixed, but then depths repeat."""
+        mixed = self._samples.groupby(["number", "depth"]).size().groupby("number").max()
+        return len(self._visits) <= mixed.sum() / _MOST
+
+    def _recurs(self) -> bool:
+        by_label = self._visits.groupby(["station", "label"])
+        if self._is_long:
+            return (by_label["step"].transform("nunique") >= _RECURRING_MONTHS).mean() >= _MOST
+        return self._sampled_at_once() or (by_label["step"].transform("size") > 1).mean() >= _MOST
+
+    def _run_side_by_side(self) -> bool:
+        """Whether the lesser labels mostly share their steps and depths with another."""
+        samples = self._samples
+        rows = samples.groupby(["station", "label"])["shared"].agg(["sum", "size"])
+        lesser = rows.sort_values("size").groupby("station").head(-1)
+        return bool(lesser["sum"].sum() > lesser["size"].sum() / 3)
+
+    def _sampled_at_once(self) -> bool:
+        shared = self._samples[self._samples["shared"]]
+        together = shared.groupby(["cell", "time"], dropna=False)["label"].transform("nunique")
+        return bool((together > 1).mean() > 0.5)
+
+    def _follows_the_clock(self) -> bool:
+        """As the hour, the day of the month or the tide does in one logger's record."""
+        visits = self._visits.sort_values("time")
+        pauses = visits.groupby("station")["time"].diff().dropna()
+        if (pauses == pauses.median()).mean() > _MOST and pauses.median() <= pd.Timedelta(hours=12):
+            return True
+        numbers, clock = pd.to_numeric(visits["label"], errors="coerce"), visits["time"].dt
+        return any((numbers == part).mean() > _MOST for part in (clock.day, clock.hour))
+
+    def _visited_in_rounds(self) -> bool:
+        """Whether a step usually has the labels of its year, and each as often as the others."""
+        visits = self._visits.assign(year=self._visits["step"] // 12)
+        counts = visits.groupby(["station", "year", "step", "label"]).size()
+        steps = counts.groupby(["station", "year", "step"]).agg(["min", "max", "size"])
+        in_year = visits.groupby(["station", "year"])["label"].nunique()
+        present = steps["size"] / in_year.reindex(steps.index.droplevel("step")).to_numpy()
+        even = steps["max"] - steps["min"] <= np.maximum(1, steps["max"] / 4)
+        return bool(present.mean() >= _MOST and even.mean() >= _MOST)
+
+    def _difference_degc(self) -> float:
+        """The most that a label's water surely differs from the mean of those beside it."""
+        shared = self._samples[self._samples["shared"]]
+        excess = shared["temperature"] - shared.groupby("cell")["temperature"].transform("mean")
+        occasion = shared["step" if self._is_long else "cell"]
+        by_occasion = excess.groupby([shared["station"], shared["label"], occasion]).mean()
+        found = by_occasion.groupby(level=[0, 1]).agg(["mean", "sem"]).abs()
+        return float(found["mean"].where(found["mean"] > _SURE_ERRORS * found["sem"], 0).max())
