@@ -15,7 +15,7 @@ def place_between_fixes(casts: Casts) -> None:
     lat_deg, lon_deg = (rows[role].to_numpy(float, copy=True) for role in ("lat", "lon"))
     fixed = np.isfinite(time_s + lat_deg + lon_deg)
     lacking = np.isfinite(time_s) & ~fixed
-    travels = casts.feature.startswith("trajectory") or lacking.mean() > 0.5
+    travels = casts.feature.startswith("trajectory") or lacking.sum() > fixed.sum()
     if not (travels and fixed.any() and lacking.any()) or casts.drifting:
         return
     placed = 0

@@ -101,14 +101,13 @@ def _deployments(daily_m: pd.Series) -> np.ndarray:
     """By day, a number that changes when the sensor is found at another depth."""
     deployment = np.zeros(daily_m.index[-1] + 1, int)
     firsts_m: list[float] = []
+    current, before_m = 0, np.inf
     for day, depth_m in zip(daily_m.index, daily_m, strict=True):
-        # A mooring that a current has pulled down comes back to a depth that it had.
-        near = (
-            k
-            for k, first_m in enumerate(firsts_m)
-            if abs(depth_m - first_m) <= usual_reach_m(first_m)
-        )
-        deployment[day] = next(near, len(firsts_m))
-        if deployment[day] == len(firsts_m):
-            firsts_m.append(depth_m)
+        reach_m = usual_reach_m(depth_m)
+        if abs(depth_m - before_m) > reach_m:
+            # A mooring that a current has pulled down comes back to a depth that it had.
+            known = np.flatnonzero(np.abs(np.array(firsts_m) - depth_m) <= reach_m)
+            current = known[0] if len(known) else len(firsts_m)
+            firsts_m += [] if len(known) else [depth_m]
+        deployment[day], before_m = current, depth_m
     return deployment

@@ -24,6 +24,7 @@ _FINEST_BIN_M = 0.09
 _SHALLOW_CAST_M, _SHALLOW_BIN_M = 3.0, 0.25
 _JUNK_M = 3.0
 _SURFACE_M = 2.0
+_SHORTEST_LEG_M = 5.0
 _DEEPEST_SOAK_M = 20.0
 _SALINITY_IN_AIR = 2.0
 _ANOTHER_PLACE_DEG = 0.01
@@ -109,7 +110,7 @@ def _in_water(depth_m: np.ndarray, salinity: np.ndarray) -> np.ndarray:
 
 def _turns(depth_m: np.ndarray) -> list[int]:
     """The scans at which the instrument turned round, by more than a ship's heave."""
-    heave_m = np.clip(0.2 * np.ptp(depth_m), 0.5, 5)
+    heave_m = np.clip(0.2 * np.ptp(depth_m), 0.5, _SURFACE_M)
     depths = depth_m.tolist()
     # Far down, a cast may be hauled in a little and go on.
     enough = np.clip(0.3 * depth_m, heave_m, 50).tolist()
@@ -133,25 +134,24 @@ def _legs(depth_m: np.ndarray, with_climbs: bool) -> list[np.ndarray]:
     turns = _turns(depth_m)
     if not turns:
         return [np.arange(len(depth_m))]
-    lengths_m = np.diff(depth_m[turns])
-    legs = []
-    for number, (first, last) in enumerate(pairwise(turns)):
-        scans = np.arange(first, last + 1)
-        if lengths_m[number] > 0:
-            if not _is_soak(depth_m, turns[number : number + 4]):
+    shortest_m = min(_SHORTEST_LEG_M, 0.2 * np.ptp(depth_m))
+    moves = [(a, b) for a, b in pairwise(turns) if abs(depth_m[b] - depth_m[a]) >= shortest_m]
+    descents = [(first, last) for first, last in moves if depth_m[last] > depth_m[first]]
+    soaks = {one for one, later in pairwise(descents) if _is_soak(depth_m, *one, *later)}
+    legs, longest_m = [], 0.0
+    for first, last in moves:
+        scans, length_m = np.arange(first, last + 1), abs(depth_m[last] - depth_m[first])
+        if depth_m[last] > depth_m[first]:
+            longest_m = max(longest_m, length_m)
+            if (first, last) not in soaks:
                 legs.append(scans[_in_new_water(depth_m[scans])])
-        elif with_climbs or lengths_m[:number].max(initial=0) < -lengths_m[number] / 2:
-            is_wanted = -lengths_m[number] > lengths_m[number:].max() / 2
-            if is_wanted or depth_m[first] > _DEEPEST_SOAK_M:
-                legs.append(scans[::-1][_in_new_water(depth_m[scans[::-1]])][::-1])
+        elif with_climbs or (longest_m < length_m / 2 and length_m > np.ptp(depth_m) / 2):
+            legs.append(scans[::-1][_in_new_water(depth_m[scans[::-1]])][::-1])
     return legs
 
 
-def _is_soak(depth_m: np.ndarray, turns: list[int]) -> bool:
+def _is_soak(depth_m: np.ndarray, start: int, bottom: int, back: int, next_bottom: int) -> bool:
     """Whether the first of two descents only wetted the sensors for the second."""
-    if len(turns) < 4:
-        return False
-    start, bottom, back, next_bottom = turns
     if depth_m[bottom] > min(_DEEPEST_SOAK_M, 0.8 * depth_m[next_bottom]):
         return False
     wet_m = depth_m[start:back][depth_m[start:back] > depth_m[bottom] / 4]
@@ -177,7 +177,9 @@ def _as_casts(rows: pd.DataFrame, legs: list[np.ndarray]) -> pd.DataFrame:
     heads = ["time", "lat", "lon"]
     scans[heads] = by_leg[heads].transform("first")
     range_m = by_leg["depth"].transform("max") - by_leg["depth"].transform("min")
-    is_dense = (range_m / by_leg["depth"].transform("size") < _RAW_STEP_M).to_numpy()
+    # Scans that were left out on the way count too.
+    taken = np.repeat([leg[-1] - leg[0] + 1 for leg in legs], list(map(len, legs)))
+    is_dense = (range_m / taken < _RAW_STEP_M).to_numpy()
     size = np.where(range_m < _SHALLOW_CAST_M, _SHALLOW_BIN_M, 1.0)[is_dense]
     return pd.concat([scans[~is_dense], _binned(scans[is_dense], size)])
 

@@ -15,7 +15,7 @@ SAME_STATION_KM = 2.0
 OFF_STATION_KM = 50.0
 _WIDEST_STATION_KM = 12.0
 """The circle of a deep-sea station, or the watch circle of a mooring."""
-_TYPED_KM = 0.05
+_TYPED_KM, _MARK_KM = 0.05, 0.4
 _RECURRING_MONTHS = 3
 _RARE_SHARE = 0.1
 _YEAR = np.timedelta64(365, "D")
@@ -46,23 +46,38 @@ def _place_name(lat_deg: float, lon_deg: float) -> str:
 
 
 def _nearby(fixes: pd.DataFrame, is_long: bool) -> np.ndarray:
-    """A number for each fix, shared with those near the earliest that had none."""
+    """A number for each fix, shared with those close enough to be of its station."""
     from scipy.spatial import KDTree
 
-    codes = fixes.groupby(_XYZ, sort=False).ngroup().to_numpy()
-    points = fixes[_XYZ].drop_duplicates().to_numpy()
     # Positions typed from a station list repeat exactly, and may then be closer than a ship's fix.
-    early = np.bincount(codes[:200])
+    early = fixes[:200].groupby(_XYZ).size()
     is_typed = early[early > 2].sum() > 0.9 * early.sum()
     # On a single survey, nothing but their distance could show two casts to be of one station.
-    at_once = not is_long and fixes["time"].duplicated().mean() >= 0.5
-    radius_km = _TYPED_KM if is_typed or at_once else SAME_STATION_KM
+    if is_typed or (not is_long and fixes["time"].duplicated().mean() >= 0.5):
+        return _within(fixes, _TYPED_KM)
+    sites = _within(fixes, SAME_STATION_KM)
+    # A small boat finds its marks so well that stations close together still show apart.
+    marks = fixes.assign(site=_within(fixes, _MARK_KM))
+    off_mark_km = _from_centre_km(marks).groupby(marks["site"])
+    is_tight = (off_mark_km.transform("size") > 2) & (off_mark_km.transform("median") < _MARK_KM / 5)
+    if is_tight.mean() <= 0.9 or marks["site"][is_tight].nunique() <= len(set(sites[is_tight])):
+        return sites
+    centres = marks[is_tight].groupby("site")[_XYZ].median()
+    away_km, nearest = KDTree(centres).query(fixes[_XYZ])
+    return np.where(away_km <= SAME_STATION_KM, -1 - nearest, sites)
+
+
+def _within(fixes: pd.DataFrame, radius_km: float) -> np.ndarray:
+    """Each fix that has no number yet gives one to itself and to those near it."""
+    from scipy.spatial import KDTree
+
+    points = fixes[_XYZ].drop_duplicates().to_numpy()
     tree, centre = KDTree(points), np.full(len(points), -1)
     for index, point in enumerate(points):
         if centre[index] < 0:
             near = np.array(tree.query_ball_point(point, radius_km))
             centre[near[centre[near] < 0]] = index
-    return centre[codes]
+    return centre[fixes.groupby(_XYZ, sort=False).ngroup().to_numpy()]
 
 
 def _from_centre_km(fixes: pd.DataFrame, by: str | list[pd.Series] = "site") -> pd.Series:
@@ -118,7 +133,8 @@ def _with_stand_ins(fixes: pd.DataFrame) -> pd.Series:
         first, last = np.quantile(months[nearest], [0.05, 0.95])
         meanwhile = ((months[site] >= first) & (months[site] <= last)).mean()
         # In a network, a station that opens as another closes is a new one.
-        if apart_km.min() <= _WIDEST_STATION_KM and meanwhile < 2 * _RARE_SHARE and len(stations) <= 3:
+        reach_km = _WIDEST_STATION_KM if len(stations) <= 3 else SAME_STATION_KM
+        if apart_km.min() <= reach_km and meanwhile < 2 * _RARE_SHARE:
             owner[site] = nearest
             months[nearest] = np.union1d(months[nearest], months[site])
     fixes = fixes.assign(site=fixes["site"].replace(owner))
@@ -128,7 +144,7 @@ def _with_stand_ins(fixes: pd.DataFrame) -> pd.Series:
     for site, point in zip(rare.index, rare[_XYZ].to_numpy(), strict=True):
         apart_km = np.linalg.norm(points - point, axis=1)
         nearest = stations.index[apart_km.argmin()]
-        reach_km = min(3 * stations.at[nearest, "radius_km"], _WIDEST_STATION_KM)
+        reach_km = min(3 * stations.at[nearest, "radius_km"], 1.5 * _WIDEST_STATION_KM)
         # A fix may be far out if it is the only station's only cast of the month.
         if len(stations) == 1 and not np.isin(months[site], months[nearest]).any():
             reach_km = OFF_STATION_KM if len(months[site]) < _RECURRING_MONTHS else _WIDEST_STATION_KM
