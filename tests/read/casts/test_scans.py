@@ -102,9 +102,13 @@ def test_a_glider_is_a_track_of_dives_and_climbs_placed_between_fixes(shaped, st
 
 def moored(depth_m, days, step_s, start=START, seed=0):
     second = np.arange(0, days * 86400, step_s)
-    wobble_m = 1.5 * np.sin(second / 7114) + np.random.default_rng(seed).normal(0, 0.05, len(second))
+    wobble_m = 1.5 * np.sin(second / 7114) + np.random.default_rng(seed).normal(
+        0, 0.05, len(second)
+    )
     time = start + second.astype("timedelta64[s]")
-    return pd.DataFrame({"time": time, "depth": depth_m + wobble_m, "temperature": true_degc(depth_m)})
+    return pd.DataFrame(
+        {"time": time, "depth": depth_m + wobble_m, "temperature": true_degc(depth_m)}
+    )
 
 
 @pytest.mark.parametrize("step_s", [300, 3600, 43200])
@@ -118,7 +122,11 @@ def test_a_moored_sensor_keeps_one_depth_and_its_times(shaped, step_s):
 
 def test_sensors_a_metre_apart_stay_apart_under_a_larger_tide(shaped):
     rows = pd.concat([moored(depth_m, 500, 7200, seed=depth_m) for depth_m in (14, 15, 92)])
-    for table in (rows, rows.sort_values("time").drop(7), rows.assign(table=rows.temperature.astype(str), lat=50.0, lon=0.0)):
+    for table in (
+        rows,
+        rows.sort_values("time").drop(7),
+        rows.assign(table=rows.temperature.astype(str), lat=50.0, lon=0.0),
+    ):
         record = shaped(table)
         assert_array_equal(record.depth, [14, 15, 92])
         assert_allclose(record.temperature - true_degc(record.depth), 0, atol=1e-3)

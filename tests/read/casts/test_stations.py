@@ -15,7 +15,12 @@ def visits(days=(9, 10), degc=(0, 0), seed=0):
     """A cast on each of `days` of every month, warmer by `degc`; `turn` counts them."""
     random = np.random.default_rng(seed)
     rows = [
-        (turn, month + pd.Timedelta(days=day), depth_m, 12 + np.sin(month.month / 2) - depth_m / 5 + warmer)
+        (
+            turn,
+            month + pd.Timedelta(days=day),
+            depth_m,
+            12 + np.sin(month.month / 2) - depth_m / 5 + warmer,
+        )
         for month in MONTHS
         for turn, (day, warmer) in enumerate(zip(days, degc, strict=True))
         for depth_m in (0.0, 5.0, 10.0)
@@ -78,7 +83,9 @@ def test_a_doubtful_column_is_refused_with_a_remedy(shaped):
 
 def scattered(rows, north_km, scatter_km, seed=0):
     off_km = np.random.default_rng(seed).normal(0, scatter_km, (2, len(rows)))
-    return rows.assign(lat=(north_km + by_cast(rows, off_km[0])) / 111, lon=10 + by_cast(rows, off_km[1]) / 111)
+    return rows.assign(
+        lat=(north_km + by_cast(rows, off_km[0])) / 111, lon=10 + by_cast(rows, off_km[1]) / 111
+    )
 
 
 @pytest.mark.parametrize("seed", range(5))

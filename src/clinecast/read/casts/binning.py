@@ -55,7 +55,9 @@ def bin_casts(
     months = np.unique(month_numbers(times)) if dated else np.zeros(1, int)
     opening_end = month_start(months[:OPENING_MONTHS][-1] + 1) - 1
     early = times <= opening_end
-    binned = not (short or options.every_cast or (not options.step and _is_deployment(casts, times)))
+    binned = not (
+        short or options.every_cast or (not options.step and _is_deployment(casts, times))
+    )
     logged = binned and _is_logged(times[early], place[early])
     if options.levels:
         levels = given_levels(options.levels)
@@ -142,7 +144,9 @@ def _cast_values(
 def _is_deployment(casts: Casts, times: np.ndarray) -> bool:
     """Whether moored sensors logged side by side, for too short a time to forecast from."""
     in_step = 2 * len(np.unique(times)) <= len(times) or casts.rows["station"].nunique() == 1
-    return bool(casts.rows["moored"].mean() > 0.5 and in_step and np.ptp(times) < _LONGEST_DEPLOYMENT)
+    return bool(
+        casts.rows["moored"].mean() > 0.5 and in_step and np.ptp(times) < _LONGEST_DEPLOYMENT
+    )
 
 
 def _usual_step(times: np.ndarray, place: np.ndarray) -> int:

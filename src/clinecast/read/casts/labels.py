@@ -75,15 +75,23 @@ class _Column:
     def labels(self) -> pd.Series:
         """A label that is written on a cast's first row holds for the rest."""
         labels = self.rows[OTHER + self.title]
-        return labels.where(labels != "").groupby(self.rows["number"]).ffill().fillna("").astype(str)
+        return (
+            labels.where(labels != "").groupby(self.rows["number"]).ffill().fillna("").astype(str)
+        )
 
     def _is_called(self, kind: str) -> bool:
         words = words_of(self.title)
-        return any(word.startswith(w) if len(w) > 4 else word == w for word in words for w in _TITLES[kind])
+        return any(
+            word.startswith(w) if len(w) > 4 else word == w for word in words for w in _TITLES[kind]
+        )
 
     @cached_property
     def _is_text(self) -> bool:
-        return bool(pd.to_numeric(pd.Series(self.labels.unique()).replace("", "0"), errors="coerce").isna().any())
+        return bool(
+            pd.to_numeric(pd.Series(self.labels.unique()).replace("", "0"), errors="coerce")
+            .isna()
+            .any()
+        )
 
     @property
     def may_be_places(self) -> bool:
@@ -116,7 +124,9 @@ class _Column:
         if self._is_called("means"):
             is_doubtful = not placed_by and in_rounds and difference_degc > _FAR_APART_DEGC
             return None if is_doubtful else False
-        if in_rounds and (difference_degc > _DIFFERENT_DEGC or (self._is_text and placed_by != "name")):
+        if in_rounds and (
+            difference_degc > _DIFFERENT_DEGC or (self._is_text and placed_by != "name")
+        ):
             return True
         if placed_by or not (in_rounds or self._is_text):
             return False
@@ -177,7 +187,7 @@ class _Column:
         counts = visits.groupby(["station", "year", "step", "label"]).size()
         steps = counts.groupby(["station", "year", "step"]).agg(["min", "max", "size"])
         in_year = visits.groupby(["station", "year"])["label"].nunique()
-        present = steps["size"] / in_year.reindex(steps.index.droplevel("step")).to_numpy()
+        present = steps["size"] / in_year
         even = steps["max"] - steps["min"] <= np.maximum(1, steps["max"] / 4)
         return bool(present.mean() >= _MOST and even.mean() >= _MOST)
 

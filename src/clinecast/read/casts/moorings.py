@@ -40,6 +40,10 @@ def settle_moorings(casts: Casts) -> None:
         series = possible[members][np.argsort(time_s[possible[members]])]
         if (found_m := _usual_depths(time_s[series], depth_m[series])) is not None:
             usual_m[series], moored[series] = found_m, True
+    # The tide lifts a whole chain alike. A sensor that differs may have been taken for another.
+    offset_m = pd.Series(depth_m - usual_m)
+    in_step = abs(offset_m - offset_m.groupby([stream, time_s]).transform("median")) <= _WAVES_M
+    usual_m = np.where((count == 1) | (in_step & (abs(offset_m) <= _TIDE_M)), usual_m, depth_m)
     wobbles = moored & (usual_m != depth_m)
     for one in np.unique(stream[wobbles & (count > 1)]):
         levels_m = np.unique(usual_m[(stream == one) & moored & np.isfinite(usual_m)])

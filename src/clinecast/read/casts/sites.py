@@ -7,7 +7,6 @@ take over from one another; neighbouring stations form clouds apart, visited sid
 import numpy as np
 import pandas as pd
 
-from clinecast.record import month_numbers
 from clinecast.track import position_km
 
 SAME_STATION_KM = 2.0
@@ -26,12 +25,14 @@ def sites_by_position(heads: pd.DataFrame) -> np.ndarray:
     """Each cast's station, named after the position of its first cast."""
     order = np.argsort(heads["time"].to_numpy(), kind="stable")
     heads = heads.iloc[order]
-    fixes = pd.DataFrame(position_km(heads["lon"].to_numpy(), heads["lat"].to_numpy()), columns=_XYZ)
+    fixes = pd.DataFrame(
+        position_km(heads["lon"].to_numpy(float), heads["lat"].to_numpy(float)), columns=_XYZ
+    )
     fixes["time"] = heads["time"].to_numpy()
+    fixes["month"] = heads["time"].to_numpy().astype("datetime64[M]").astype(np.int64)
     is_long = heads["time"].max() - heads["time"].min() > _YEAR
     fixes["site"] = _nearby(fixes, is_long)
     if is_long and fixes["site"].nunique() > 1:
-        fixes["month"] = month_numbers(fixes["time"])
         fixes["site"] = _clouds(fixes)
         fixes["site"] = _with_stand_ins(fixes)
     _, first, site = np.unique(fixes["site"], return_index=True, return_inverse=True)
@@ -47,24 +48,22 @@ def _place_name(lat_deg: float, lon_deg: float) -> str:
 
 def _nearby(fixes: pd.DataFrame, is_long: bool) -> np.ndarray:
     """A number for each fix, shared with those close enough to be of its station."""
-    from scipy.spatial import KDTree
-
-    # Positions typed from a station list repeat exactly, and may then be closer than a ship's fix.
-    early = fixes[:200].groupby(_XYZ).size()
-    is_typed = early[early > 2].sum() > 0.9 * early.sum()
     # On a single survey, nothing but their distance could show two casts to be of one station.
-    if is_typed or (not is_long and fixes["time"].duplicated().mean() >= 0.5):
+    if not is_long and fixes["time"].duplicated().mean() >= 0.5:
         return _within(fixes, _TYPED_KM)
     sites = _within(fixes, SAME_STATION_KM)
-    # A small boat finds its marks so well that stations close together still show apart.
-    marks = fixes.assign(site=_within(fixes, _MARK_KM))
-    off_mark_km = _from_centre_km(marks).groupby(marks["site"])
-    is_tight = (off_mark_km.transform("size") > 2) & (off_mark_km.transform("median") < _MARK_KM / 5)
-    if is_tight.mean() <= 0.9 or marks["site"][is_tight].nunique() <= len(set(sites[is_tight])):
-        return sites
-    centres = marks[is_tight].groupby("site")[_XYZ].median()
-    away_km, nearest = KDTree(centres).query(fixes[_XYZ])
-    return np.where(away_km <= SAME_STATION_KM, -1 - nearest, sites)
+    # Positions typed from a list repeat, and a small boat finds its marks nearly as well. Stations
+    # close together then still show apart. A mooring's daily fixes count once a month.
+    counted = ~fixes.duplicated([*_XYZ, "month" if is_long else "time"]).to_numpy()
+    for radius_km in (_MARK_KM, _TYPED_KM):
+        marks = fixes.assign(site=_within(fixes, radius_km))
+        mark = marks["site"][counted]
+        off_km = _from_centre_km(marks[counted]).groupby(mark)
+        is_tight = (off_km.transform("size") > 2) & (off_km.transform("median") < radius_km / 5)
+        several = mark.where(is_tight).groupby(sites[counted]).nunique() > 1
+        divided = several & (is_tight.groupby(sites[counted]).mean() > 0.9)
+        sites = np.where(divided[sites], sites.max() + 1 + marks["site"], sites)
+    return sites
 
 
 def _within(fixes: pd.DataFrame, radius_km: float) -> np.ndarray:
@@ -109,7 +108,9 @@ def _clouds(fixes: pd.DataFrame) -> pd.Series:
     if not touch.any():
         return fixes["site"]
     links = coo_array((np.ones(touch.sum()), (one[touch], other[touch])), (len(sites),) * 2)
-    cloud = sites.index.to_series().groupby(connected_components(links, False)[1]).transform("first")
+    cloud = (
+        sites.index.to_series().groupby(connected_components(links, False)[1]).transform("first")
+    )
     joined = fixes.assign(site=fixes["site"].map(cloud).fillna(fixes["site"]).astype(int))
     radius_km = _from_centre_km(joined).groupby(joined["site"]).transform("quantile", 0.9)
     in_a_day_km = _from_centre_km(joined, [joined["site"], joined["time"].dt.floor("D")])
@@ -125,7 +126,8 @@ def _with_stand_ins(fixes: pd.DataFrame) -> pd.Series:
     stations = sites[sites["months"] >= most]
     if stations.empty:
         return fixes["site"]
-    points, owner = stations[_XYZ].to_numpy(), {}
+    points = stations[_XYZ].to_numpy()
+    owner: dict[int, int] = {}
     for rank, site in enumerate(stations.index[1:], start=1):
         apart_km = np.linalg.norm(points[:rank] - points[rank], axis=1)
         nearest = stations.index[apart_km.argmin()]
@@ -144,10 +146,12 @@ def _with_stand_ins(fixes: pd.DataFrame) -> pd.Series:
     for site, point in zip(rare.index, rare[_XYZ].to_numpy(), strict=True):
         apart_km = np.linalg.norm(points - point, axis=1)
         nearest = stations.index[apart_km.argmin()]
-        reach_km = min(3 * stations.at[nearest, "radius_km"], 1.5 * _WIDEST_STATION_KM)
+        reach_km = min(3 * stations["radius_km"][nearest], 1.5 * _WIDEST_STATION_KM)
         # A fix may be far out if it is the only station's only cast of the month.
         if len(stations) == 1 and not np.isin(months[site], months[nearest]).any():
-            reach_km = OFF_STATION_KM if len(months[site]) < _RECURRING_MONTHS else _WIDEST_STATION_KM
+            reach_km = (
+                OFF_STATION_KM if len(months[site]) < _RECURRING_MONTHS else _WIDEST_STATION_KM
+            )
         if apart_km.min() <= reach_km:
             strays[site] = nearest
     return fixes["site"].map(strays).fillna(fixes["site"]).astype(int)

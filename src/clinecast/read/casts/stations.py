@@ -7,9 +7,9 @@ import pandas as pd
 
 from clinecast.read.casts.binning import SHORT_SPAN
 from clinecast.read.casts.samples import Casts
+from clinecast.read.casts.sites import OFF_STATION_KM, SAME_STATION_KM, sites_by_position
 from clinecast.record import month_numbers, station_key
 from clinecast.track import distance_km
-from clinecast.read.casts.sites import OFF_STATION_KM, SAME_STATION_KM, sites_by_position
 
 _FEWEST_SECTION_STATIONS = 12
 """With more, a Record of a cast a station would be nearly all gaps."""
@@ -48,7 +48,12 @@ def find_stations(heads: pd.DataFrame, casts: Casts) -> Stations | None:
     span = heads["time"].max() - heads["time"].min()
     # Archives also call a ship's yearly surveys a trajectory.
     has_moved = len(heads[placed].drop_duplicates(["lat", "lon"])) > 1
-    if casts.feature.startswith("trajectory") and has_moved and span <= _YEAR and (heads["station"] == "").all():
+    if (
+        casts.feature.startswith("trajectory")
+        and has_moved
+        and span <= _YEAR
+        and (heads["station"] == "").all()
+    ):
         return None
     for label in ("station", "platform"):
         names = _one_spelling(heads[label])
@@ -113,5 +118,3 @@ def home_positions(heads: pd.DataFrame) -> pd.DataFrame:
     first = heads.dropna(subset=["lat", "lon"]).sort_values("time", kind="stable")
     home = first.groupby("station").head(5).groupby("station")[["lat", "lon"]]
     return home.quantile(0.5, interpolation="lower").reindex(heads["station"].unique())
-
-
