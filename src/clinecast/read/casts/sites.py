@@ -17,6 +17,7 @@ _WIDEST_STATION_KM = 12.0
 _TYPED_KM, _MARK_KM = 0.05, 0.4
 _RECURRING_MONTHS = 3
 _RARE_SHARE = 0.1
+_FEWEST_STRAYS = 5
 _YEAR = np.timedelta64(365, "D")
 _XYZ = ["x", "y", "z"]
 
@@ -143,10 +144,15 @@ def _with_stand_ins(fixes: pd.DataFrame) -> pd.Series:
     rare = sites.drop(stations.index)
     stations = _described(fixes).loc[stations.index.difference(list(owner))]
     points, strays = stations[_XYZ].to_numpy(), {}
+    # One more site may be a station. Many, each on a visit of its own, are a lone station's scatter.
+    scatters = (
+        len(stations) == 1 and len({months[site][0] for site in rare.index}) >= _FEWEST_STRAYS
+    )
     for site, point in zip(rare.index, rare[_XYZ].to_numpy(), strict=True):
         apart_km = np.linalg.norm(points - point, axis=1)
         nearest = stations.index[apart_km.argmin()]
         reach_km = min(3 * stations["radius_km"][nearest], 1.5 * _WIDEST_STATION_KM)
+        reach_km = max(reach_km, _WIDEST_STATION_KM * scatters)
         # A fix may be far out if it is the only station's only cast of the month.
         if len(stations) == 1 and not np.isin(months[site], months[nearest]).any():
             reach_km = (
