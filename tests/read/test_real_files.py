@@ -64,8 +64,9 @@ def test_raw_scans_average_to_near_the_first(real_data):
 def test_azmp_gives_its_first_cast_and_a_forecast(real_data):
     path = real_data / "formats/azmp"
     first = open_record(path, step="cast").sel(time="1999-01-14", station="P5", depth=0)
-    # The table lists this cast twice, as 3.35 and 3.36 degC.
-    assert [first.temperature.item(), first.salinity.item()] == pytest.approx([3.355, 32.06])
+    # The table lists two casts on this day, under two cruise numbers.
+    assert first.temperature.values == pytest.approx([3.35, 3.36])
+    assert first.salinity.values == pytest.approx(32.06)
     forecast = make_forecast(path, model="damped-persistence")
     assert forecast.temperature.sel(depth=[0, 50]).notnull().all()
 

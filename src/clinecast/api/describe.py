@@ -5,6 +5,7 @@ import math
 import numpy as np
 import xarray as xr
 
+from clinecast.errors import InputError
 from clinecast.read.grids.values import first_values
 from clinecast.record import (
     label,
@@ -29,7 +30,7 @@ def describe(dataset: xr.Dataset) -> str:
         "files": str(dataset.attrs.get("input_files", "")),
         "title": str(dataset.attrs.get("title", "")),
         "platform": str(dataset.attrs.get("platform", "")),
-        "columns": str(dataset.attrs.get("read_as", "")),
+        "read as": str(dataset.attrs.get("read_as", "")),
         "time": _times(dataset, "cast" if track else "time"),
         vertical: f"{_counted(len(levels), 'level')}, {_span(levels)} {unit}",
         "places": _places(dataset),
@@ -41,7 +42,23 @@ def describe(dataset: xr.Dataset) -> str:
     text = [f"{label(dataset)}: {shape}"]
     text += [f"  {key:<12} {value}" for key, value in lines.items() if value]
     remarks = [f"  {note}" for note in notes(dataset)]
-    return "\n".join([*text, "Assumed and dropped:", *(remarks or ["  Nothing."])])
+    text += ["Assumed and dropped:", *(remarks or ["  Nothing."])]
+    if track and (screening := _eddy_screening(dataset)):
+        text += ["For the eddy commands only:", *(f"  {line}" for line in screening)]
+    return "\n".join(text)
+
+
+def _eddy_screening(track: xr.Dataset) -> list[str]:
+    """What the eddy commands would mend in a drifting buoy's casts."""
+    from clinecast.read.tracks.screen import is_adrift, screen_track
+
+    is_one_buoy = not {"platform", "station"} & set(track.coords) and is_adrift(track)
+    if "dropped" in track.attrs or not is_one_buoy:
+        return []
+    try:
+        return str(screen_track(track).attrs["dropped"]).splitlines()
+    except InputError:
+        return ["No cast is usable."]
 
 
 def _counted(count: int, noun: str) -> str:

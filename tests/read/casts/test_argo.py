@@ -59,6 +59,12 @@ def test_a_bad_date_drops_its_cast_and_a_bad_position_only_itself(argo):
     assert track.profile.values.tolist() == [1, 3]
 
 
+def test_a_profile_graded_f_is_dropped_unless_flags_are_ignored(argo):
+    path = argo("RR", FILL, ["111"] * 2, PROFILE_PSAL_QC=("N_PROF", np.array(["B", "F"], "S1")))
+    assert_allclose(convert_input(path).salinity[:, 0], [35, np.nan])
+    assert_allclose(convert_input(path, flags="none").salinity[:, 0], [35, 35])
+
+
 def test_a_float_folder_holds_each_profile_twice(argo, tmp_path):
     argo("RR", FILL, ["111"] * 2)
     argo("R", FILL, ["111"], "profiles/R_001.nc")

@@ -11,7 +11,7 @@ from clinecast.read.casts.samples import LABELS
 
 LONGEST_CAST_S = 6 * 3600
 BETWEEN_CASTS_S = 15 * 60
-_WIDEST_CAST_DEG = 0.1
+_WIDEST_CAST_DEG, _WIDEST_UNTIMED_CAST_DEG = 0.1, 0.02
 
 
 def numbered(rows: pd.DataFrame, *columns: str | np.ndarray) -> np.ndarray:
@@ -52,7 +52,8 @@ def _joined_stamps(rows: pd.DataFrame, owner: np.ndarray, stamp: np.ndarray) -> 
     stamp_range_m = by_stamp["depth"].max() - by_stamp["depth"].min()
     overlap = stamp_range_m.groupby(by_stamp["run"].first()).sum() > 1.2 * extent["depth"]
     stays = (extent["depth"] == 0) | (by_run["depth"].nunique() <= by_run.size() / 3)
-    travels = (extent[["lat", "lon"]] > _WIDEST_CAST_DEG).any(axis=1)
+    widest_deg = np.where(extent["time"] > 0, _WIDEST_CAST_DEG, _WIDEST_UNTIMED_CAST_DEG)
+    travels = extent[["lat", "lon"]].max(axis=1) > widest_deg
     is_cast = ~(overlap | stays | travels | (extent["time"] > LONGEST_CAST_S)).to_numpy()
     return np.where(is_cast[run] & ~rows["moored"].to_numpy(), run, -1 - stamp)
 

@@ -144,7 +144,7 @@ def _with_stand_ins(fixes: pd.DataFrame) -> pd.Series:
     rare = sites.drop(stations.index)
     stations = _described(fixes).loc[stations.index.difference(list(owner))]
     points, strays = stations[_XYZ].to_numpy(), {}
-    # One more site may be a station. Many, each on a visit of its own, are a lone station's scatter.
+    # One more site may be a station. Many, each on a visit of its own, are scatter.
     scatters = (
         len(stations) == 1 and len({months[site][0] for site in rare.index}) >= _FEWEST_STRAYS
     )

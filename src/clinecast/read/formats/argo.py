@@ -7,8 +7,8 @@ from clinecast.read.casts.samples import Casts
 from clinecast.read.grids.decoding import numbers
 from clinecast.read.grids.stored import Stored
 from clinecast.read.grids.times import read_times
-from clinecast.read.grids.values import BAD_FLAGS, is_flagged
 from clinecast.read.options import Options
+from clinecast.read.vocabulary.flags import rule
 
 _PARAMETERS = {"pressure": "PRES", "temperature": "TEMP", "salinity": "PSAL"}
 
@@ -24,7 +24,7 @@ def is_core_profile(stored: Stored) -> bool:
     return has_all and stored.variables["TEMP"].ndim == 2
 
 
-def read_argo(stored: Stored) -> Casts:
+def read_argo(stored: Stored, options: Options) -> Casts:
     """The primary profile of each cycle: raw values in mode R, adjusted ones in modes A and D."""
     variables = stored.variables
     if not {"PRES", "TEMP"} <= set(variables) or variables["TEMP"].ndim != 2:
@@ -34,14 +34,18 @@ def read_argo(stored: Stored) -> Casts:
         )
     count, levels = variables["TEMP"].shape
     columns = {
-        role: _parameter(stored, name) for role, name in _PARAMETERS.items() if name in variables
+        role: _parameter(stored, name, options)
+        for role, name in _PARAMETERS.items()
+        if name in variables
     }
     times = read_times(stored, "JULD", Options())
     per_cast = {"time": np.datetime64("NaT", "s") if times is None else times.values}
-    per_cast["time"] = np.where(_bad(stored, "JULD_QC"), np.datetime64("NaT"), per_cast["time"])
+    per_cast["time"] = np.where(
+        _bad(stored, "JULD_QC", options), np.datetime64("NaT"), per_cast["time"]
+    )
     for role, name in (("lat", "LATITUDE"), ("lon", "LONGITUDE")):
         degrees = numbers(stored, name).values if name in variables else np.nan
-        per_cast[role] = np.where(_bad(stored, "POSITION_QC"), np.nan, degrees)
+        per_cast[role] = np.where(_bad(stored, "POSITION_QC", options), np.nan, degrees)
     for role, name in (("platform", "PLATFORM_NUMBER"), ("cast", "CYCLE_NUMBER")):
         if name in variables:
             per_cast[role] = stored.strings(name).values
@@ -49,13 +53,18 @@ def read_argo(stored: Stored) -> Casts:
     if "VERTICAL_SAMPLING_SCHEME" in variables:
         schemes = np.char.lower(stored.strings("VERTICAL_SAMPLING_SCHEME").values)
         primary = np.char.startswith(schemes, "primary") | (schemes == "")
-    notes = ["Read adjusted values in Argo modes A and D, and dropped those flagged 3, 4 or 9."]
+    notes = [] if options.flags == "none" else ["Dropped any values that Argo's flags condemn."]
     if not primary.all():
         notes.append("Dropped near-surface and secondary profiles.")
     columns = {role: values[primary].ravel() for role, values in columns.items()}
     for role, values in per_cast.items():
         columns[role] = np.broadcast_to(values, count)[primary].repeat(levels)
-    attrs = {"title": "Argo float profiles", "source": "Argo float"}
+    read = ", ".join(f"{role} from {n}" for role, n in _PARAMETERS.items() if n in variables)
+    attrs = {
+        "title": "Argo float profiles",
+        "source": "Argo float",
+        "read_as": f"{read}; adjusted over raw in modes A and D",
+    }
     return Casts.of(stored.name, columns, notes=notes, attrs=attrs, drifting=True)
 
 
@@ -70,17 +79,19 @@ def _letters(stored: Stored, name: str) -> np.ndarray:
     return letters.view("S1").reshape(-1) if not values.ndim else letters.reshape(values.shape)
 
 
-def _bad(stored: Stored, name: str) -> np.ndarray:
+def _bad(stored: Stored, name: str, options: Options) -> np.ndarray:
     if name not in stored.variables:
         return np.array(False)
-    return is_flagged(_letters(stored, name), list(BAD_FLAGS))
+    return rule(clues="", scheme=options.flags or "argo")(_letters(stored, name))
 
 
-def _parameter(stored: Stored, name: str) -> np.ndarray:
+def _parameter(stored: Stored, name: str, options: Options) -> np.ndarray:
     def screened(variable: str) -> np.ndarray:
         if variable not in stored.variables:
             return np.array(np.nan)
-        return np.where(_bad(stored, f"{variable}_QC"), np.nan, numbers(stored, variable).values)
+        bad = _bad(stored, f"{variable}_QC", options)
+        bad = bad | _bad(stored, f"PROFILE_{name}_QC", options)[..., np.newaxis]
+        return np.where(bad, np.nan, numbers(stored, variable).values)
 
     if "DATA_MODE" in stored.variables:
         modes = _letters(stored, "DATA_MODE")

@@ -48,7 +48,9 @@ class ArrayReader:
             if (places := count_places(files[source], found[source])) > 1:
                 raise not_one_platform(source.name, places)
         if floats or self.moving or len(fields) < len(found):
-            casts = [argo.read_argo(files[s]) for s in watched(floats, "Reading profiles")]
+            casts = [
+                argo.read_argo(files[s], self.options) for s in watched(floats, "Reading profiles")
+            ]
             casts += [cf_casts.read_casts(files[s], found[s], self.options) for s in found]
             return shape_casts(Casts.joined(casts), self.options, self.name, self.moving), used
         pieces, probed = [], set()

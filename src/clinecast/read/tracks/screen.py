@@ -54,8 +54,8 @@ def screen_track(track: xr.Dataset) -> xr.Dataset:
         values[spikes] = np.nan
         note(int(impossible.sum()), f"impossible {name} values")
         note(int(spikes.sum()), f"{name} spikes")
-    # A ship outruns any drift, and crosses from one deep water to another between casts.
-    if "salinity" in track and not Stamps.of(track).usual_km_per_day() > _SHIP_KM_PER_DAY:
+    # A ship crosses from one deep water to another between casts.
+    if "salinity" in track and is_adrift(track):
         fouled = _fouled(track.temperature.values, track.salinity.values, pressure)
         track.salinity.values[fouled] = np.nan
         note(int(fouled.sum()), "the salinity of casts with a fouled sensor")
@@ -66,6 +66,11 @@ def screen_track(track: xr.Dataset) -> xr.Dataset:
             f"none among {total} ({' '.join(notes)}). Check the files and their units."
         )
     return track.assign_attrs(dropped="\n".join(notes))
+
+
+def is_adrift(track: xr.Dataset) -> bool:
+    """False for a ship, which outruns any drift."""
+    return not Stamps.of(track).usual_km_per_day() > _SHIP_KM_PER_DAY
 
 
 def dated_once(track: xr.Dataset, now: np.datetime64 | None = None) -> tuple[xr.Dataset, list[str]]:
