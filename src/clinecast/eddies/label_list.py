@@ -8,7 +8,7 @@ import pandas as pd
 
 from clinecast.errors import InputError
 from clinecast.read.sources import Paths, Source, find_sources
-from clinecast.read.tables.table import read_table
+from clinecast.read.tables.lists import read_list
 
 _TITLES = {
     "centre": ("centre", "center", "time", "date", "datetime", "centre time", "center time"),
@@ -31,9 +31,9 @@ def read_label_list(paths: Paths, dates: str | None = None) -> pd.DataFrame:
 
 
 def _read(source: Source, dates: str | None) -> pd.DataFrame:
-    table = read_table(source, _TITLES, dates=dates)
+    table = read_list(source, _TITLES, dates=dates)
     if "centre" not in table and not ("start" in table and "end" in table):
-        found = ", ".join(filter(None, table.header.titles))[:200] or "no table"
+        found = ", ".join(filter(None, table.table.titles))[:200] or "no table"
         raise InputError(
             f"{source.name}: expected a column named centre, or start and end, found {found}. "
             "Add a header such as: buoy,centre"
@@ -43,7 +43,7 @@ def _read(source: Source, dates: str | None) -> pd.DataFrame:
     return rows.assign(
         **{role: table.numbers(role) for role in _SIZES if role in table},
         buoy=table.text("buoy") if "buoy" in table else "",
-        where=[f"{source.name}, line {line}" for line in table.cells.index],
+        where=[f"{source.name}, line {line}" for line in table.table.lines],
     )
 
 

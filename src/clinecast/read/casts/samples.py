@@ -57,6 +57,8 @@ class Casts:
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
+        # Files that were read together share one Casts.
+        parts = list({id(part): part for part in parts}.values())
         kinds = {p.kind: p.name for p in parts if p.rows["temperature"].notna().any()}
         if len(kinds) > 1:
             raise InputError(
@@ -64,7 +66,7 @@ class Casts:
                 f"{' and '.join(kinds)}. Give the files of one kind."
             )
         rows = pd.concat([part.rows for part in parts], ignore_index=True)
-        rows = rows.fillna({title: "" for title in rows if title.startswith(OTHER)})
+        rows = rows.fillna({title: "" for title in rows if str(title).startswith(OTHER)})
         features = {part.feature for part in parts}
         feature = features.pop() if len(features) == 1 else ""
         notes = list(dict.fromkeys(note for part in parts for note in part.notes))

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from clinecast.errors import InputError
 from clinecast.read.grids.stored import Stored
-from clinecast.read.tables.header import plain
 from clinecast.read.vocabulary.units import is_unit, spelling
+from clinecast.read.vocabulary.words import plain
 from clinecast.record import TEMPERATURE_KINDS
 
 _SALINITIES = ("", "practical_", "absolute_", "reference_")

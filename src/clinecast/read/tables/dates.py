@@ -7,19 +7,8 @@ from functools import lru_cache
 
 import numpy as np
 import pandas as pd
+from dateutil.parser import parse
 
-_MONTHS = {
-    spelling: number
-    for number, spellings in enumerate(
-        [
-            *("jan january", "feb february", "mar march", "apr april", "may", "jun june"),
-            *("jul july", "aug august", "sep sept september", "oct october", "nov november"),
-            "dec december",
-        ],
-        start=1,
-    )
-    for spelling in spellings.split()
-}
 _CLOCK = (
     r"(?P<hour>\d{1,2})[:h](?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?\s*"
     r"(?P<half>[ap])?(?(half)\.?m\.?)\s*(?:z|utc|gmt)?\s*"
@@ -32,6 +21,7 @@ _FILLER = re.compile(
 )
 _ISO = r"\d{4}-\d\d-\d\d(?:[t ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?(?:z|[+-]\d\d:\d\d)?"
 _NUMERIC = re.compile(r"(\d\d?)([-/. ]) ?(\d\d?)[-/. ] ?(?:\d\d){1,2}")
+_COMPACT = {"ymd": "%y%m%d", "dmy": "%d%m%y", "mdy": "%m%d%y"}
 _SPREADSHEET_DAY_0 = datetime(1899, 12, 30)
 
 
@@ -102,25 +92,92 @@ def _day(text: str, order: str) -> datetime:
     if re.fullmatch(r"\d{5}(?:[.,]\d+)?", text) and 10_000 < int(text[:5]) < 60_000:
         seconds = round(float(text.replace(",", ".")) * 86400)
         return _SPREADSHEET_DAY_0 + timedelta(seconds=seconds)
-    if re.fullmatch(r"(?:18|19|20)\d{6}(?:t?\d{4}(?:\d\d)?)?", text):
-        return datetime.strptime(text.replace("t", "").ljust(14, "0"), "%Y%m%d%H%M%S")
+    if re.fullmatch(r"(?:18|19|20)\d{6}(?:[t _]?\d\d(?:\d\d){0,2})?", text):
+        return datetime.strptime(re.sub(r"\D", "", text).ljust(14, "0"), "%Y%m%d%H%M%S")
     if re.fullmatch(r"\d{9}|1\d{9}|1\d{12}", text):
         return datetime(1970, 1, 1) + timedelta(seconds=int(text[:10]))
     if re.search(r"[^-/.,' a-z\d]", text):
         raise ValueError(text)
-    numbers, words = re.findall(r"\d+", text), re.findall(r"[a-z]+", text)
-    if words:
-        (month,) = (str(_MONTHS[word]) for word in words)
-        numbers = ["15", *numbers] if [len(n) for n in numbers] == [4] else numbers
-        day, year = numbers[::-1] if numbers and len(numbers[0]) == 4 else numbers
-    elif re.fullmatch(r"\d{4}[-/]\d\d?|\d\d?[-/]\d{4}", text):
-        day, (month, year) = "15", sorted(numbers, key=len)
-    elif numbers and len(numbers[0]) == 4:
-        year, month, day = numbers
-    else:
-        day, month, year = numbers
-        day, month = (month, day) if order == "mdy" else (day, month)
-    return datetime(_full_year(year), int(month), int(day))
+    numbers = re.findall(r"\d+", text)
+    if re.search("[a-z]", text):
+        # Without a year, dateutil would take "Mar-21" for a day.
+        day = parse(text, default=datetime(1, 1, 15), dayfirst=True, yearfirst=order == "ymd")
+        if day.year == 1 or not re.fullmatch(r"[^a-z]*[a-z]{3,9}[^a-z]*", text):
+            raise ValueError(text)
+        return day if str(day.year) in numbers else day.replace(_full_year(str(day.year)[2:]))
+    # dateutil swaps a day and a month that do not fit the order given, so numbers are placed here.
+    if re.fullmatch(r"\d{4}[-/]\d\d?|\d\d?[-/]\d{4}", text):
+        numbers = [*sorted(numbers, key=len, reverse=True), "15"]
+    fields = dict(zip("ymd" if numbers and len(numbers[0]) == 4 else order, numbers, strict=True))
+    return datetime(_full_year(fields["y"]), int(fields["m"]), int(fields["d"]))
+
+
+def stated_order(title: str) -> str | None:
+    """The order of year, month and day in a title such as "Date (dd/mm/yyyy)" or "mmddyy"."""
+    field = r"(y+r?|year|m+|mon(?:th)?|d+|day)"
+    found = re.search(
+        rf"(?<![a-z]){field}[-/. ]?{field}[-/. ]?{field}(?![a-gi-su-z])", title.lower()
+    )
+    order = "".join(part[0] for part in found.groups()) if found else None
+    return order if order in _COMPACT else None
+
+
+def parse_compact_dates(texts: Sequence[str], order: str | None = None) -> np.ndarray:
+    """Dates in digits alone: in `order`, or else in the one way in which they all are dates."""
+    width = 6 if max(map(len, texts)) <= 6 else 8
+    column = pd.Series([text.zfill(width) if text else None for text in texts], dtype="str")
+    forms = [form if width == 6 else form.replace("y", "Y") for form in _COMPACT.values()]
+    readings = {
+        key: pd.to_datetime(column, format=form, errors="coerce")
+        for key, form in zip(
+            [*_COMPACT, "other"], [*forms, "%Y%m" if width == 6 else "0%Y%j"], strict=True
+        )
+    }
+    readings["other"] += pd.Timedelta(days=14 * (width == 6))
+    failed = {
+        key: (column.notna() & ~dates.dt.year.between(1700, 2200)).to_numpy()
+        for key, dates in readings.items()
+    }
+    whole = [key for key in readings if not failed[key].any()]
+    if width == 8 and "ymd" in whole:
+        order = "ymd"
+    if order is None and len(whole) > 1:
+        advice = "State it in the title, as in 'date (yymmdd)', or with --dates dmy or --dates mdy"
+        raise BadText(0, "dates that show the order of year, month and day", advice)
+    order = order or min(failed, key=lambda key: failed[key].sum())
+    if failed[order].any():
+        raise BadText(int(failed[order].argmax()), "a date such as 20210325", "Correct it")
+    dates = readings[order]
+    if width == 6 and order != "other":
+        dates = dates.mask(dates.dt.year > datetime.now(UTC).year, dates - pd.DateOffset(years=100))
+    return dates.to_numpy("datetime64[s]")
+
+
+def parse_clocks(texts: Sequence[str], form: str = "") -> np.ndarray:
+    """timedelta64[s] from midnight; 0 for an empty text. `form` is their title and unit."""
+    texts = ["" if re.fullmatch(r"-9+|9{4,}", text) else text.lower() for text in texts]
+    numbers = [text.replace(",", ".") for text in texts if re.fullmatch(r"\d+([.,]\d+)?", text)]
+    highest = max(map(float, numbers), default=0)
+    in_hours = highest <= 24 and not re.search("(?i)hh.?mm", form)
+    decimal = any("." in number for number in numbers)
+    width = 6 if "hhmmss" in form.lower() or any(len(number) > 4 for number in numbers) else 4
+    clocks = np.zeros(len(texts), "timedelta64[s]")
+    for position, text in enumerate(texts):
+        is_count = re.fullmatch(r"\d+([.,]\d+)?", text)
+        if is_count and in_hours and (decimal or re.search(r"(?i)\b(h|hr|hours?)\b", form)):
+            # Spreadsheets keep a time as a share of the day.
+            seconds = 86400 if decimal and highest < 1 else 3600
+            clocks[position] = round(float(text.replace(",", ".")) * seconds)
+        elif text:
+            spelt = ":".join(re.findall("..", text.zfill(width))) if text.isdigit() else text
+            try:
+                clock = re.fullmatch(_CLOCK, re.sub(r"^(\d\d?)[.,](\d\d)$", r"\1:\2", spelt))
+                if not clock:
+                    raise ValueError(text)
+                clocks[position] = _time_of_day(clock)
+            except ValueError:
+                raise BadText(position, "a time of day such as 18:00", "Correct it") from None
+    return clocks
 
 
 def _full_year(text: str) -> int:
@@ -132,6 +189,7 @@ def _full_year(text: str) -> int:
 
 
 def _time_of_day(clock: re.Match[str] | None) -> timedelta:
+    """Not by dateutil, which takes "UTC+9" for nine hours west and refuses 24:00."""
     if clock is None:
         return timedelta()
     hour, minute, second = (int(clock[key] or 0) for key in ("hour", "minute", "second"))

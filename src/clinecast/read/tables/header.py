@@ -1,98 +1,82 @@
-"""Finds a table's separator, its header row and what each column holds."""
+"""Finds a table's separator, its row of titles and its row of units."""
 
 import csv
 import re
-import unicodedata
-from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from clinecast.read.vocabulary.units import is_unit
 
 SEPARATORS = (",", ";", "\t", "|", " ")
 MOST_TITLE_LINES = 500
+_ROWS_THAT_END_THE_SEARCH = 5
+_NUMBER = re.compile(r"[-+]?[.,]?\d[-+\d.,:/ TZe]*")
+_FORMAT = re.compile(r"(?i)yy|hh|\bsince\b")
 
-
-class Column(NamedTuple):
-    position: int
-    title: str
-    unit: str
+RoleOf = Callable[[str], str | None]
+"""From a title to the role that it names."""
 
 
 class Header(NamedTuple):
     line: int
     """Counted from 0."""
     separator: str
-    titles: list[str]
-    columns: dict[str, list[Column]]
-    """Every column that could fill each role."""
+    titles: tuple[str, ...]
+    roles: tuple[str | None, ...]
 
 
-@lru_cache(maxsize=4096)
-def plain(name: str) -> str:
-    """`name` without case, accents, spaces or punctuation."""
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", name).casefold())
-
-
-def find_header(
-    lines: Sequence[str], usual: Mapping[str, Sequence[str]], chosen: Mapping[str, str]
-) -> Header:
+def find_header(lines: Sequence[str], role_of: RoleOf) -> Header:
     """The first line, and the separator, that name the most roles."""
-    roles = {plain(name): role for role, names in usual.items() for name in names}
-    best = Header(0, ",", [], {})
+    best, best_score, rows_since = Header(0, ",", (), ()), (False, False, 0, False), 0
     for number, line in enumerate(lines[:MOST_TITLE_LINES]):
         if not re.search(r"[^\W\d]", line) or len(line) > 100_000:
             continue
-        if len(best.columns) > 1 and sum(map(str.isdigit, line)) > sum(map(str.isalpha, line)):
+        is_data = sum(map(str.isdigit, line)) > sum(map(str.isalpha, line))
+        if is_data and all(best_score[:2]):
+            if (rows_since := rows_since + 1) > _ROWS_THAT_END_THE_SEARCH:
+                break
             continue
         for separator in SEPARATORS:
-            titles = _titles(line, separator)
+            titles = split_line(line, separator)
             # Prose can hold the same words, but the rows below it do not line up with it.
             if separator == " " and not _lines_up(titles, lines[number + 1 : number + 6]):
                 continue
-            columns = _columns(titles, roles, chosen)
-            if (len(columns), len(titles) > 1) > (len(best.columns), len(best.titles) > 1):
-                best = Header(number, separator, titles, columns)
+            roles = tuple(None if is_number(title) else role_of(title) for title in titles)
+            count = len(set(roles) - {None})
+            # "Station,A,Latitude,44.5" states values, and heads nothing.
+            only_titles = count > 1 and not any(map(is_number, titles))
+            score = (only_titles, count > 1 and "temperature" in roles, count, len(titles) > 1)
+            if score > best_score:
+                best, best_score, rows_since = Header(number, separator, titles, roles), score, 0
     return best
 
 
-def _titles(line: str, separator: str) -> list[str]:
+def is_number(text: str) -> bool:
+    """Whether `text` is a number, or a date or a time in numbers."""
+    return _NUMBER.fullmatch(text) is not None
+
+
+def split_line(line: str, separator: str) -> tuple[str, ...]:
     line = line.lstrip("#%")
     if separator == " ":
-        return [t.strip('"') for t in re.findall(r'"[^"]*"|[^\s(\[]+(?:\s*[(\[].*?[)\]])?', line)]
-    cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-    return [cell.strip() for cell in cells]
+        found = re.findall(r'"[^"]*"|[(\[].*?[)\]]|[^\s(\[]+(?:\s*[(\[].*?[)\]])?', line)
+        return tuple(title.strip('"') for title in found)
+    cells = next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True), [])
+    return tuple(cell.strip() for cell in cells)
 
 
-def _lines_up(titles: list[str], lines: Sequence[str]) -> bool:
-    return any(len(_titles(line, " ")) == len(titles) for line in lines)
+def _lines_up(titles: Sequence[str], lines: Sequence[str]) -> bool:
+    rows = (split_line(line, " ") for line in lines)
+    return any(len(row) == len(titles) and any(map(is_number, row)) for row in rows)
 
 
-def _columns(
-    titles: list[str], roles: Mapping[str, str], chosen: Mapping[str, str]
-) -> dict[str, list[Column]]:
-    columns: dict[str, list[Column]] = {}
-    for position, title in enumerate(titles):
-        readings = _readings(title)
-        named = [
-            (role, unit)
-            for name, unit in readings
-            for role, wanted in chosen.items()
-            if plain(wanted) in (name, plain(title))
-        ]
-        known = [(roles[n], unit) for n, unit in readings if n in roles and roles[n] not in chosen]
-        if named or known:
-            fitting = named or [found for found in known if found[0] == known[0][0]]
-            role, unit = max(fitting, key=lambda found: bool(found[1]))
-            columns.setdefault(role, []).append(Column(position, title, unit))
-    return columns
-
-
-def _readings(title: str) -> list[tuple[str, str]]:
-    """The ways to split a title into name and unit: "Depth (m)", "depth_m", "Temp deg C"."""
-    title = title[:200]
-    if bracketed := re.fullmatch(r"(.+?)[(\[](.*)[)\]]\W*(\w*)", title):
-        return [(plain(bracketed[1] + bracketed[3]), bracketed[2].strip())]
-    title = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", title)
-    cuts = [(title[: cut.start()], title[cut.end() :]) for cut in re.finditer(r"[ _,./°-]", title)]
-    return [(plain(title), ""), *((plain(name), unit) for name, unit in cuts if is_unit(unit))]
+def as_units(cells: Sequence[str], roles: Sequence[str | None]) -> tuple[str, ...]:
+    """The cells of the row under the titles if they are units, and otherwise nothing."""
+    for cell, role in zip(cells, roles, strict=False):
+        # Salinity's unit may be 1 or 0.001, and so may a flag's.
+        if role not in (None, "salinity", "flag") and is_number(cell):
+            return ()
+    units = tuple(cell.strip(" ()[]") for cell in cells)
+    if not any(is_unit(unit) or _FORMAT.search(unit) for unit in units):
+        return ()
+    return (units + ("",) * len(roles))[: len(roles)]

@@ -1,5 +1,6 @@
 """Numbers and angles as people and spreadsheets spell them."""
 
+import contextlib
 import re
 from collections.abc import Callable, Sequence
 
@@ -35,6 +36,13 @@ def parse_numbers(texts: Sequence[str], table_marks: Callable[[], set[str]]) -> 
 
     `table_marks` gives the decimal marks of the whole table, to settle a column that shows none.
     """
+    with contextlib.suppress(ValueError):
+        # Nearly every column is plain, and needs none of what follows.
+        plain = np.array([text or "nan" for text in texts], float)
+        points = [text for text in texts if "." in text]
+        shows_mark = not points or any(not re.fullmatch(_EITHER, text) for text in points)
+        if shows_mark and not np.isinf(plain).any() and "_" not in "".join(texts):
+            return plain
     column = _tidy(texts)
     either = column.str.fullmatch(_EITHER)
     marks = decimal_marks(texts) or (table_marks() if either.any() else set())

@@ -1,246 +1,209 @@
-"""The one reader of tables, as people, programs and spreadsheets save them."""
+"""A table's cells, as numbers, angles, dates or text; a bad cell is named by its line."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from itertools import accumulate
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
 from clinecast.errors import InputError
-from clinecast.read.sources import Source
-from clinecast.read.tables.cells import sheets_as_text, split_cells
-from clinecast.read.tables.dates import BadText, is_clock, parse_dates, shown_order
-from clinecast.read.tables.header import MOST_TITLE_LINES, Column, Header, find_header
-from clinecast.read.tables.numbers import decimal_marks, parse_degrees, parse_numbers
-from clinecast.read.vocabulary.units import is_unit
+from clinecast.read.tables.cells import Sheet, spelt, split_cells
+from clinecast.read.tables.dates import BadText, parse_dates
+from clinecast.read.tables.header import RoleOf, as_units
+from clinecast.read.tables.numbers import decimal_marks, parse_numbers
+from clinecast.read.vocabulary.titles import Meaning
 
 _MISSING = {
     *("na", "n/a", "#n/a", "n.a.", "nan", "nat", "<na>", "null", "none", "nd", "n.d.", "missing"),
-    *("-", "--", "---", "\u2013", "\u2014", ".", "?", "#div/0!", "#value!", "#num!", "#ref!"),
+    *("-", "--", "---", "\u2013", "\u2014", ".", "?", "#div/0!", "#value!", "#num!", "#ref!", "mm"),
 }
-_SAMPLE = 500
+SAMPLE = 500
+"""Spellings that are enough to tell what a column holds."""
+
+
+class Column(NamedTuple):
+    position: int
+    title: str
+    meaning: Meaning
+    stated: bool = False
+    """Whether it comes from the lines above the table."""
+
+    @property
+    def unit(self) -> str:
+        return self.meaning.unit
 
 
 @dataclass
 class Table:
-    """The rows of a table, whose columns are asked for by role."""
+    """The rows of one sheet, or of many that share their header."""
 
-    name: str
-    header: Header
-    cells: pd.DataFrame
-    """Categorical text, so that each spelling is parsed once; indexed by line number."""
-    dates: str | None = None
-    sheets: dict[str, int] = field(default_factory=dict)
-    """What to take from the index, for a line of each sheet, to get its row on that sheet."""
-    starts: list[int] = field(default_factory=list)
-    """The index at which each sheet starts."""
+    titles: list[str]
+    units: list[str]
+    cells: list[pd.Series]
+    """Text is categorical, so that each spelling is parsed once."""
+    places: list[str]
+    """The name of each file or sheet, for messages."""
+    sheet: np.ndarray
+    """Each row's index into `places`."""
+    lines: np.ndarray
+    separator: str = ","
+    row_word: str = "line"
+    _spellings: dict[int, tuple[np.ndarray, list[str]]] = field(default_factory=dict)
 
-    def __contains__(self, role: str) -> bool:
-        return role in self.header.columns
+    @classmethod
+    def of_sheets(cls, sheets: Sequence[Sheet]) -> Self:
+        """Without empty rows, repeated headers, remarks and totals."""
+        header = sheets[0].header
+        width = len(header.titles)
+        frame, sheet, lines = split_cells(sheets)
+        cells = [frame[position] for position in frame]
+        filled = np.column_stack([_where(column, bool) for column in cells])
+        known = [position for position, role in enumerate(header.roles) if role]
+        keep = np.any([_where(cells[k], re.compile(r"\d").search) for k in known], axis=0)
+        keep &= ~np.all([_where(cells[k], header.titles[k].__eq__) for k in known], axis=0)
+        keep &= ~_where(
+            cells[0], re.compile(r"(?i)(grand )?(totals?|sum|mean|average):?").fullmatch
+        )
+        remark = _where(cells[0], re.compile(r"^\W*[^\W\d]{4}.*[ :]").search)
+        keep &= ~(remark & (filled.sum(axis=1) == 1) & (width > 1))
+        for k in known if sheets[0].units else ():
+            if re.search(r"[^\W\d]", unit := sheets[0].units[k]) and header.roles[k] != "salinity":
+                keep &= ~_where(cells[k], unit.__eq__)
+        units = list(sheets[0].units or [""] * width)
+        places = [one.place for one in sheets]
+        kept = [column[keep] for column in cells[:width]]
+        table = cls(
+            [*header.titles], units, kept, places, sheet[keep], lines[keep], header.separator
+        )
+        filled = filled[keep]
+        ragged = filled[:, width:].any(axis=1) | (~filled[:, width - 1] & (header.separator == " "))
+        if ragged.any():
+            row = int(np.argmax(ragged))
+            raise InputError(
+                f"{table.place_of(row)}: expected {width} cells, as in the header, "
+                f"found {np.flatnonzero(filled[row])[-1] + 1}. Check for decimal commas, stray "
+                "separators and missing cells."
+            )
+        return table
+
+    @classmethod
+    def of_frame(
+        cls, name: str, frame: pd.DataFrame, units: Mapping[str, str], role_of: RoleOf
+    ) -> Self:
+        if any(frame.index.names) or isinstance(frame.index, pd.DatetimeIndex):
+            names = [name or "time" for name in frame.index.names]
+            frame = frame.reset_index(names=names, allow_duplicates=True)
+        titles = [
+            " ".join(map(spelt, title if isinstance(title, tuple) else [title])).strip()
+            for title in frame.columns
+        ]
+        first = _first_row(frame)
+        below = as_units(first, [role_of(title) for title in titles])
+        found = [
+            units.get(title, unit)
+            for title, unit in zip(titles, below or [""] * len(titles), strict=True)
+        ]
+        lines = np.arange(bool(below), len(frame))
+        cells = [frame.iloc[int(bool(below)) :, position] for position in range(len(titles))]
+        return cls(titles, found, cells, [name], np.zeros_like(lines), lines + 1, row_word="row")
 
     def __len__(self) -> int:
-        return len(self.cells)
+        return len(self.lines)
 
-    def column(self, role: str) -> Column:
-        """The one column that fills `role`."""
-        first, *others = self.header.columns[role]
-        if others:
-            titles = " and ".join(repr(column.title) for column in (first, *others))
-            raise InputError(
-                f"{self.name}: expected one column for {role}, found {titles}. "
-                f"Choose with --name {role}=NAME, or rename one."
-            )
-        return first
+    @property
+    def name(self) -> str:
+        return self.places[0]
 
-    def unread_titles(self) -> list[str]:
-        """Of the columns that fill no role."""
-        read = {column.position for found in self.header.columns.values() for column in found}
-        return [title for k, title in enumerate(self.header.titles) if title and k not in read]
+    def add(self, title: str, by_sheet: Sequence[Any]) -> int:
+        """Add a column that has one value on each sheet, and give its position."""
+        self.titles.append(title)
+        self.units.append("")
+        self.cells.append(pd.Series(by_sheet).iloc[self.sheet])
+        return len(self.titles) - 1
 
-    def unit(self, role: str) -> str:
-        """The unit in the column's title or in the row under it; empty if there is none."""
-        return self.column(role).unit
+    def spellings(self, position: int) -> tuple[np.ndarray, list[str]]:
+        """An index for each row into the column's distinct texts, as they are written."""
+        if position not in self._spellings:
+            codes, cells = pd.factorize(self.cells[position])
+            texts = [" ".join(spelt(cell).split()).removeprefix("'") for cell in cells.tolist()]
+            self._spellings[position] = codes, texts + [""] * bool((codes < 0).any())
+        return self._spellings[position]
 
-    def text(self, role: str) -> np.ndarray:
+    def sample(self, position: int) -> list[str]:
+        """Some distinct texts from all through a column, without those for a missing value."""
+        cells = self.cells[position]
+        if cells.dtype.kind in "fM":
+            cells = cells.dropna()
+            return [spelt(cell) for cell in cells.iloc[:: len(cells) // SAMPLE + 1].unique()]
+        texts = self.spellings(position)[1]
+        return [text for text in _blanked(texts[:: len(texts) // SAMPLE + 1]) if text]
+
+    def some_numbers(self, position: int) -> np.ndarray:
+        texts = [text.replace(",", ".") for text in self.sample(position)]
+        return np.asarray(pd.to_numeric(texts, errors="coerce"), float)
+
+    def parsed(self, position: int, parse: Callable[[list[str]], np.ndarray]) -> np.ndarray:
+        """`parse` sees each spelling once, and an empty text for a missing value."""
+        codes, texts = self.spellings(position)
+        try:
+            return parse(_blanked(texts))[codes]
+        except BadText as bad:
+            row = int(np.argmax(codes == bad.position))
+            raise self.refuse(row, position, bad.expected, bad.advice) from None
+
+    def text(self, position: int) -> np.ndarray:
         """Strings; empty where missing."""
-        self.column(role)
-        return self.texts(role)[0]
+        return self.parsed(position, partial(np.array, dtype=object))
 
-    def texts(self, role: str) -> list[np.ndarray]:
-        """The same for every column that could fill `role`."""
-        return [self._parsed(c, partial(np.array, dtype=object)) for c in self.header.columns[role]]
-
-    def numbers(self, role: str, words: Mapping[str, str] | None = None) -> np.ndarray:
+    def numbers(self, position: int, words: Mapping[str, str] | None = None) -> np.ndarray:
         """float64; NaN where missing. `words` gives the numbers that lower-case words stand for."""
+        if self.cells[position].dtype.kind in "iuf":
+            numbers = self.cells[position].to_numpy(float, na_value=np.nan)
+            return np.where(np.isfinite(numbers), numbers, np.nan)
 
         def parse(texts: list[str]) -> np.ndarray:
-            spelt = [words.get(text.lower(), text) for text in texts] if words else texts
-            return parse_numbers(spelt, self._decimal_marks)
+            texts = [words.get(text.lower(), text) for text in texts] if words else texts
+            return parse_numbers(texts, lambda: self._decimal_marks)
 
-        return self._parsed(self.column(role), parse)
+        return self.parsed(position, parse)
 
-    def degrees(self, role: str) -> np.ndarray:
-        """Latitudes or longitudes, north and east positive; NaN where missing."""
-        return self._parsed(self.column(role), parse_degrees)
-
-    def times(self, role: str = "time") -> np.ndarray:
-        """UTC datetime64[s]; NaT where missing. Joins a column of dates to one of clock times."""
-        columns = self.header.columns[role]
-        clocks = [column for column in columns if self.holds_clock_times(column)]
-        dated = [column for column in columns if column not in clocks] or columns
-        # A short list may show the order of day and month in just one of its columns.
-        short = len(self) <= _SAMPLE
-        order = self.dates or (shown_order(self._sample) if short else None) or _titled_order(dated)
-        times = [self._parsed(column, partial(parse_dates, order=order)) for column in dated]
-        days = [time.astype("datetime64[D]") for time in times]
-        if len(clocks) > 1 or not all(np.array_equal(d, days[0], equal_nan=True) for d in days):
-            self.column(role)
-        if clocks:
-            return days[0] + self.time_of_day(clocks[0])
-        return np.max(times, axis=0)
-
-    def holds_clock_times(self, column: Column) -> bool:
-        texts = [text for text in self._spellings(column)[1] if text][:20]
-        return not texts or any(is_clock(t) or re.fullmatch(r"\d{3,4}", t) for t in texts)
-
-    def time_of_day(self, column: Column) -> np.ndarray:
-        def parse(texts: list[str]) -> np.ndarray:
-            clocks = [re.sub(r"^(\d{1,4})$", lambda m: f"{int(m[1]):04}", t) for t in texts]
-            clocks = [re.sub(r"^(\d\d)(\d\d)$", r"\1:\2", clock) for clock in clocks]
-            return parse_dates([f"1970-01-01 {clock}".strip() for clock in clocks])
-
-        return self._parsed(column, parse) - np.datetime64(0, "s")
-
-    def sheet_names(self) -> np.ndarray:
-        """The sheet that each row is on; empty for a text table."""
-        sheet = np.searchsorted(self.starts, self.cells.index, side="right") - 1
-        return np.array(list(self.sheets), object)[sheet]
+    def dates(self, position: int, order: str | None) -> np.ndarray:
+        """UTC datetime64[s]; NaT where missing."""
+        if self.cells[position].dtype.kind == "M":
+            utc = pd.to_datetime(self.cells[position], utc=True).dt.tz_localize(None)
+            return utc.to_numpy("datetime64[s]")
+        return self.parsed(position, partial(parse_dates, order=order))
 
     def place_of(self, row: int) -> str:
         """Where the user will find a row."""
-        sheet = self.sheet_names()[row]
-        line = self.cells.index[row] - self.sheets[sheet]
-        return f"{self.name}, {f'sheet {sheet}, ' * (len(self.sheets) > 1)}line {line}"
+        return f"{self.places[self.sheet[row]]}, {self.row_word} {self.lines[row]}"
 
-    def refuse(self, row: int, column: Column, expected: str, advice: str) -> InputError:
+    def refuse(self, row: int, position: int, expected: str, advice: str) -> InputError:
         """The error for one cell."""
-        found = str(self.cells[column.position].iloc[row])[:60]
+        found = str(self.cells[position].iloc[row])[:60]
         return InputError(
             f"{self.place_of(row)}: expected {expected} under "
-            f"{column.title!r}, found {found!r}. {advice}."
+            f"{self.titles[position]!r}, found {found!r}. {advice}."
         )
-
-    def _spellings(self, column: Column) -> tuple[np.ndarray, list[str]]:
-        codes, spellings = pd.factorize(self.cells[column.position])
-        texts = [" ".join(text.split()).removeprefix("'") for text in spellings.tolist()]
-        return codes, ["" if text.lower() in _MISSING else text for text in texts]
-
-    def _parsed(self, column: Column, parse: Callable[[list[str]], np.ndarray]) -> np.ndarray:
-        codes, texts = self._spellings(column)
-        try:
-            return parse(texts)[codes]
-        except BadText as bad:
-            row = int(np.argmax(codes == bad.position))
-            raise self.refuse(row, column, bad.expected, bad.advice) from None
 
     @cached_property
-    def _sample(self) -> list[str]:
-        """Texts from every column of numbers or dates."""
-        found = [columns for role, columns in self.header.columns.items() if role != "station"]
-        return [t for columns in found for c in columns for t in self._spellings(c)[1][:_SAMPLE]]
-
     def _decimal_marks(self) -> set[str]:
-        return decimal_marks(self._sample) or (
-            {",", "."} if self.header.separator == ";" else set()
-        )
+        texts = [text for position in range(len(self.cells)) for text in self.sample(position)]
+        return decimal_marks(texts) or ({",", "."} if self.separator == ";" else set())
 
 
-def _titled_order(columns: Sequence[Column]) -> str | None:
-    """The order that a title such as "Date (dd/mm/yyyy)" states."""
-    stated = (re.sub(r"(\w)\1*\W*", r"\1", column.unit.lower())[:3] for column in columns)
-    return next((order for order in stated if order in ("dmy", "mdy")), None)
+def _blanked(texts: Sequence[str]) -> list[str]:
+    return ["" if text.lower() in _MISSING else text for text in texts]
 
 
-def read_table(
-    source: Source,
-    usual: Mapping[str, Sequence[str]],
-    required: Sequence[str] = (),
-    names: Mapping[str, str] | None = None,
-    dates: str | None = None,
-) -> Table:
-    """Read a text table or an Excel workbook.
-
-    `usual` lists the usual titles for each role; case, punctuation and units do not count.
-    `names` gives the title that the user chose for a role, and `dates` is "dmy" or "mdy".
-    """
-    chosen = {role: title for role, title in (names or {}).items() if role in usual}
-    sheets = (
-        sheets_as_text(source)
-        if source.suffix in (".xlsx", ".xlsm")
-        else {"": source.text().content}
-    )
-    headers = {
-        sheet: find_header(text.split("\n", MOST_TITLE_LINES)[:MOST_TITLE_LINES], usual, chosen)
-        for sheet, text in sheets.items()
-    }
-    best = max(headers.values(), key=lambda header: len(header.columns))
-    for role in (*chosen, *required):
-        if role not in best.columns:
-            wanted = repr(chosen[role]) if role in chosen else " or ".join(usual[role][:3])
-            found = ", ".join(filter(None, best.titles))[:300] or "no table"
-            raise InputError(
-                f"{source.name}: expected a column named {wanted}, found {found}. "
-                f"Add it, or name it with --name {role}=NAME."
-            )
-    if not best.columns:
-        return Table(source.name, best, pd.DataFrame(), dates)
-    alike = [s for s, header in headers.items() if set(header.columns) == set(best.columns)]
-    if any(headers[sheet].titles != best.titles for sheet in alike):
-        raise InputError(
-            f"{source.name}: expected the same columns on every sheet, found them to differ among "
-            f"{', '.join(alike)}. Make them alike, or save each sheet as CSV."
-        )
-    bodies = [sheets[sheet].split("\n", headers[sheet].line)[-1] for sheet in alike]
-    cells = split_cells(source.name, "\n".join(bodies), best)
-    starts = list(accumulate((body.count("\n") + 1 for body in bodies[:-1]), initial=best.line + 1))
-    shifts = {s: start - headers[s].line - 1 for s, start in zip(alike, starts, strict=True)}
-    return _tidied(Table(source.name, best, cells, dates, shifts, starts))
+def _first_row(frame: pd.DataFrame) -> list[str]:
+    row = frame.iloc[0].tolist() if len(frame) else []
+    return _blanked([spelt(cell) for cell in row])
 
 
-def _tidied(table: Table) -> Table:
-    """Without empty rows, repeated headers, remarks, totals and the row of units."""
-    header, cells = table.header, table.cells
-    width = len(header.titles)
-
-    def where(position: int, test: Callable[[str], object]) -> np.ndarray:
-        column = cells[position].cat
-        passes = [bool(test(text.strip())) for text in column.categories.tolist()]
-        return np.array(passes, bool)[column.codes.to_numpy()]
-
-    filled = np.column_stack([where(position, bool) for position in range(cells.shape[1])])
-    columns = [column for found in header.columns.values() for column in found]
-    with_digits = np.any([where(c.position, re.compile(r"\d").search) for c in columns], axis=0)
-    remark = (filled.sum(axis=1) == 1) & where(0, re.compile(r"^\W*[^\W\d]{4}.*[ :]").search)
-    titles = np.all([where(c.position, c.title.__eq__) for c in columns], axis=0)
-    total = where(0, re.compile(r"(?i)(grand )?(totals?|sum|mean|average):?").fullmatch)
-    keep = with_digits & ~titles & ~total & ~(remark & (width > 1))
-    for row in np.flatnonzero(filled.any(axis=1))[:1]:
-        below = [str(text).strip(" ()[]") for text in cells.iloc[row]]
-        numeric = any(re.fullmatch(r"[-+.,\d]{2,}", below[c.position]) for c in columns)
-        if not keep[row] or (not numeric and sum(is_unit(text) for text in below) > 1):
-            keep[row] = False
-            for found in header.columns.values():
-                found[:] = [c._replace(unit=c.unit or below[c.position]) for c in found]
-    ragged = filled[:, width:].any(axis=1) | (~filled[:, width - 1] & (header.separator == " "))
-    if (ragged & keep).any():
-        row = int(np.argmax(ragged & keep))
-        raise InputError(
-            f"{table.place_of(row)}: expected {width} cells, as in the header, "
-            f"found {np.flatnonzero(filled[row])[-1] + 1}. Check for decimal commas, stray "
-            "separators and missing cells."
-        )
-    table.cells = cells.loc[keep, sorted({column.position for column in columns})]
-    return table
+def _where(cells: pd.Series, test: Callable[[str], object]) -> np.ndarray:
+    passes = [bool(test(text.strip())) for text in cells.cat.categories.tolist()]
+    return np.array(passes, bool)[cells.cat.codes.to_numpy()]

@@ -1,6 +1,8 @@
-"""The time of each row of a cast table: from dates, clock times, counts, or year, month and day."""
+"""The time of each row: from dates and clock times, counts, or years with months or days."""
 
 import re
+from collections.abc import Mapping, Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -8,57 +10,269 @@ import pandas as pd
 from clinecast.errors import InputError
 from clinecast.read.grids.times import counted_times
 from clinecast.read.options import Options
-from clinecast.read.tables.dates import parse_dates
-from clinecast.read.tables.table import Table
+from clinecast.read.tables.dates import is_clock, parse_clocks, parse_compact_dates, stated_order
+from clinecast.read.tables.table import Column, Table
+from clinecast.read.vocabulary.words import plain
+
+_YEARS = (1700, 2200)
+_COUNTS = {
+    (2_300_000, 2_600_000): (2_440_587.5, "Julian days"),
+    (650_000, 800_000): (719_529, "MATLAB's day numbers"),
+}
+"""Day counts that their size gives away, and their values on 1970-01-01."""
+_COUNTS_BY_TITLE = {"mjd": "days since 1858-11-17", "juld": "days since 1950-01-01"}
+_ELAPSED = re.compile(r"(?i)s|secs?|seconds?|min(ute)?s?|h|hours?|d|days?")
+_DAY_S = 86400
 
 
-def row_times(table: Table, options: Options, notes: list[str]) -> np.ndarray | None:
-    """UTC datetime64[s] for each row; None if the table has no dates."""
-    times = _as_written(table, options)
-    return None if times is None else times - _zone_offset(table, notes)
+def row_times(
+    table: Table, columns: Mapping[str, list[Column]], options: Options, notes: list[str]
+) -> tuple[np.ndarray | None, list[Column]]:
+    """UTC datetime64[s] for each row, or None if the table has no dates; and the columns read."""
+    filled = {
+        role: [c for c in found if table.sample(c.position)] for role, found in columns.items()
+    }
+    written = [column for column in filled.get("time", []) if not column.stated]
+    above = [column for column in filled.get("time", []) if column.stated]
+    parts = {role: found[0] for role, found in filled.items() if found and role != "time"}
+    for column in written:
+        unit = _count_unit(table, column, options)
+        if unit and (column is written[0] or not written[0].meaning.sure):
+            return counted_times(table.numbers(column.position), unit, table.name), [column]
+    elapsed = [c for c in written if _is_elapsed(table, c)]
+    written = [column for column in written if column not in elapsed]
+    clocks = [column for column in written if _holds_clock_times(table, column)]
+    dated = [column for column in written if column not in clocks]
+    sure = [column for column in dated if column.meaning.sure]
+    clocks = [c for c in clocks if c.meaning.sure or any(map(is_clock, table.sample(c.position)))]
+    dated = [
+        c for c in dated if any(re.search(r"\d\W\w+\W\d", t) for t in table.sample(c.position))
+    ]
+    has_year = "year" in parts and ("month" in parts or "day_of_year" in parts)
+    if sure or (dated and not has_year):
+        used = [*_best(sure or dated[:1]), *clocks[:1]]
+        times = written_times(table, used, options.dates, notes)
+    elif "year" in parts or "day_of_year" in parts:
+        times, used = _from_parts(table, parts, notes)
+        if clocks:
+            times, used = _at_clock_times(table, times, clocks[0]), [*used, clocks[0]]
+    elif above:
+        above_clocks = [column for column in above if _holds_clock_times(table, column)]
+        days = [column for column in above if column not in above_clocks]
+        used = [*days[:1], *(clocks or above_clocks)[:1]]
+        times = written_times(table, used, options.dates, notes)
+        if elapsed and not clocks:
+            unit = f"{elapsed[0].unit} since 1970-01-01"
+            since = counted_times(table.numbers(elapsed[0].position), unit, table.name)
+            times, used = times + (since - np.datetime64(0, "s")), [*used, elapsed[0]]
+    elif options.origin is not None:
+        times, used = np.full(len(table), options.origin), clocks[:1]
+        times = _at_clock_times(table, times, clocks[0]) if clocks else times
+    elif clocks:
+        times, used = written_times(table, clocks[:1], options.dates, notes), clocks[:1]
+    else:
+        return None, []
+    if "hour" in parts and not clocks and _are_days(times):
+        times, used = _at_hours(table, times, parts), [*used, parts["hour"]]
+    return times - _zone_offset(table, used, times, notes), used
 
 
-def _as_written(table: Table, options: Options) -> np.ndarray | None:
-    columns = table.header.columns.get("time", [])
-    unit = options.units.get("time") or next((c.unit for c in columns if "since" in c.unit), "")
-    if columns and unit:
-        return counted_times(table.numbers("time"), unit, table.name)
-    clocks = [column for column in columns if table.holds_clock_times(column)]
-    if len(clocks) < len(columns) or (columns and not ("year" in table and "month" in table)):
-        return table.times("time")
-    if not ("year" in table and "month" in table):
-        return None if options.origin is None else np.full(len(table), options.origin)
-    days = table.text("day") if "day" in table else "15"
-    year, month = table.text("year"), table.text("month")
-    spelt = np.where(
-        (year == "") | (month == "") | (days == ""), "", year + "-" + month + "-" + days
-    )
-    codes, texts = pd.factorize(spelt)
-    try:
-        times = parse_dates([re.sub(r"[.,]0+\b", "", text) for text in texts])[codes]
-        if any(text and not re.match(r"\d{4}\D", text) for text in texts):
-            raise ValueError
-    except ValueError:
+def written_times(
+    table: Table, columns: Sequence[Column], order: str | None, notes: list[str] | None = None
+) -> np.ndarray:
+    """From columns of dates, which must agree on the day, and perhaps one of clock times."""
+    clocks = [column for column in columns if _holds_clock_times(table, column)]
+    dated = [column for column in columns if column not in clocks] or columns
+    times = [_dates(table, column, order, [] if notes is None else notes) for column in dated]
+    days = [time.astype("datetime64[D]") for time in times]
+    if not all(np.array_equal(day, days[0], equal_nan=True) for day in days):
         raise InputError(
-            f"{table.name}: expected a four-digit year, a month and a day that make a date on "
-            "every row, found otherwise. Correct them, or add a column of dates."
-        ) from None
-    for role, seconds in (("hour", 3600), ("minute", 60)):
-        if role in table and not clocks:
-            times = times + (np.nan_to_num(table.numbers(role)) * seconds).astype("timedelta64[s]")
-    return times + table.time_of_day(clocks[0]) if clocks else times
+            f"{table.name}: expected one column of dates, found "
+            f"{' and '.join(repr(column.title) for column in dated)}, which differ.",
+            remedy={"names": {"time": dated[0].title}},
+        )
+    if clocks and dated is not columns:
+        return _at_clock_times(table, times[0], clocks[0])
+    return np.asarray(np.max(times, axis=0))
 
 
-def _zone_offset(table: Table, notes: list[str]) -> np.timedelta64:
+def _best(columns: list[Column]) -> list[Column]:
+    return [column for column in columns if column.meaning.rank == columns[0].meaning.rank]
+
+
+def _count_unit(table: Table, column: Column, options: Options) -> str:
+    """Such as "days since 1950-01-01", for a column of numbers that count from a date."""
+    if not np.isfinite(table.some_numbers(column.position)).all():
+        return ""
+    unit = options.units.get("time") or column.unit
+    if options.origin is not None and _ELAPSED.fullmatch(unit.partition(" since")[0]):
+        return f"{unit.partition(' since')[0]} since {options.origin}"
+    if since := re.search(r"(?i)[a-z]+[ _]since[ _][^)\]]*", f"{unit}) {column.title}"):
+        return since[0].replace("_", " ")
+    return options.units.get("time") or _COUNTS_BY_TITLE.get(plain(column.title), "")
+
+
+def _is_elapsed(table: Table, column: Column) -> bool:
+    """Seconds and the like from some start, other than 1970."""
+    numbers = table.some_numbers(column.position)
+    small = np.isfinite(numbers).all() and numbers.max() < _YEARS[0] * 100
+    return bool(small and _ELAPSED.fullmatch(column.unit) and column.unit[0].lower() != "h")
+
+
+def _holds_clock_times(table: Table, column: Column) -> bool:
+    texts = table.sample(column.position)[:50]
+    form = f"{column.title} {column.unit}".lower()
+    if not texts or any(map(is_clock, texts)) or ("hh" in form and not re.search("yy|dd", form)):
+        return all(len(text) < 20 and not re.search(r"\d[-/]\d+[-/]\d", text) for text in texts)
+    if not all(re.fullmatch(r"\d{1,6}|\d\d?[.,]\d+|-9+", text) for text in texts):
+        return False
+    # Five or six digits may be a date, unless another column holds that.
+    beside_date = any(re.search("(?i)date|day", title) for title in table.titles)
+    long = any(len(text) > 4 and text.isdigit() for text in texts)
+    return "date" not in form and (not long or beside_date)
+
+
+def _at_clock_times(table: Table, times: np.ndarray, column: Column) -> np.ndarray:
+    parse = partial(parse_clocks, form=f"{column.title} {column.unit}")
+    return np.asarray(times.astype("datetime64[D]") + table.parsed(column.position, parse))
+
+
+def _dates(table: Table, column: Column, order: str | None, notes: list[str]) -> np.ndarray:
+    form = f"{column.title} {column.unit}"
+    order = order or stated_order(form)
+    numbers = table.some_numbers(column.position)
+    numbers = numbers[~(numbers <= 0)]
+    if numbers.size and np.isfinite(numbers).all():
+        texts = table.sample(column.position)
+        whole = all(text.isdigit() for text in texts)
+        if _within(numbers, _YEARS) and not stated_order(form):
+            return _decimal_years(table.numbers(column.position))
+        # A day number is not told from a date such as 731205 by its size.
+        counts = not whole or numbers.min() > 1e6 or re.search("(?i)num|matlab", form)
+        if counts and (times := _day_counts(table, column, notes)) is not None:
+            return times
+        lengths = set(map(len, texts))
+        if whole and max(lengths) <= 8 and (lengths != {5} or stated_order(form)):
+            return table.parsed(column.position, partial(parse_compact_dates, order=order))
+    return table.dates(column.position, order)
+
+
+def _within(numbers: np.ndarray, span: tuple[float, float]) -> bool:
+    known = numbers[np.isfinite(numbers)]
+    return bool(known.size and span[0] <= known.min() and known.max() <= span[1])
+
+
+def _day_counts(table: Table, column: Column, notes: list[str]) -> np.ndarray | None:
+    for span, (in_1970, name) in _COUNTS.items():
+        if _within(table.some_numbers(column.position), span):
+            if "chronological" in f"{column.title} {column.unit}".lower():
+                in_1970 = np.ceil(in_1970)
+            notes.append(f"Took {column.title!r} for {name}.")
+            days = table.numbers(column.position) - in_1970
+            return counted_times(days, "days since 1970-01-01", table.name)
+    return None
+
+
+def _seconds(count: np.ndarray) -> np.ndarray:
+    return np.asarray(pd.to_timedelta(np.round(count), "s").to_numpy("timedelta64[s]"))
+
+
+def _year_starts(years: np.ndarray) -> np.ndarray:
+    starts = (np.nan_to_num(years) - 1970).astype(int).astype("datetime64[Y]")
+    known = (_YEARS[0] <= years) & (years <= _YEARS[1])
+    return np.where(known, starts.astype("datetime64[s]"), np.datetime64("NaT"))
+
+
+def _decimal_years(years: np.ndarray) -> np.ndarray:
+    whole, fraction = np.divmod(years, 1)
+    start = _year_starts(whole)
+    length_s = (_year_starts(whole + 1) - start) / np.timedelta64(1, "s")
+    twelfths = fraction[np.isfinite(fraction)] * 12
+    # Monthly series count in twelfths: 1990.083 is February, though it falls on 31 January.
+    if twelfths.any() and np.abs(twelfths - twelfths.round()).max() < 0.05:
+        months = np.nan_to_num(fraction * 12).round().astype("timedelta64[M]")
+        return np.asarray((start.astype("datetime64[M]") + months).astype("datetime64[s]"))
+    return np.asarray(start + _seconds(fraction * length_s))
+
+
+def _from_parts(
+    table: Table, parts: Mapping[str, Column], notes: list[str]
+) -> tuple[np.ndarray, list[Column]]:
+    day = parts.get("day_of_year") or parts.get("day")
+    if day and (times := _day_counts(table, day, notes)) is not None:
+        return times, [day]
+    if "year" not in parts:
+        raise InputError(
+            f"{table.name}: expected a year beside {parts['day_of_year'].title!r}, found none. "
+            "Add a column of years or of dates."
+        )
+    year = parts["year"]
+    years = table.numbers(year.position)
+    if (years % 1 > 0).any() and not ("month" in parts and "day" in parts):
+        return _decimal_years(years), [year]
+    if "month" in parts and ("day" in parts or not day):
+        used = [year, parts["month"], *([parts["day"]] if "day" in parts else [])]
+        return _calendar_dates(table, used), used
+    if not day:
+        raise InputError(
+            f"{table.name}: expected a month or a day of the year beside {year.title!r}, found "
+            "none. Add one, or a column of dates."
+        )
+    days = table.numbers(day.position)
+    for column, wrong in ((year, years < _YEARS[0]), (day, (days < 0) | (days >= 367))):
+        if wrong.any():
+            expected = "a four-digit year and a day of that year"
+            raise table.refuse(int(wrong.argmax()), column.position, expected, "Correct it")
+    first_day = 0 if (days < 1).any() else 1
+    return _year_starts(years) + _seconds((days - first_day) * _DAY_S), [year, day]
+
+
+def _calendar_dates(table: Table, columns: Sequence[Column]) -> np.ndarray:
+    """From year, month and perhaps day. A month alone stands at its 15th."""
+    names = pd.date_range("2000-01", periods=12, freq="MS").month_name().str.lower()
+    months = {name[:end]: str(k + 1) for k, name in enumerate(names) for end in (3, 4, None)}
+    year, month, *day = (table.numbers(column.position, months) for column in columns)
+    year = np.floor(year)
+    fields = pd.DataFrame({"year": year, "month": month, "day": day[0] if day else 15.0})
+    known = fields.notna().all(axis=1).to_numpy()
+    possible = (fields >= [_YEARS[0], 1, 1]) & (fields < [_YEARS[1], 13, 32])
+    dates = pd.to_datetime(np.floor(fields.where(possible)), errors="coerce").to_numpy("M8[s]")
+    if (wrong := known & np.isnat(dates)).any():
+        row = int(wrong.argmax())
+        raise InputError(
+            f"{table.place_of(row)}: expected a four-digit year, a month and a day that make a "
+            f"date, found {', '.join(f'{part:g}' for part in fields.iloc[row])}. Correct them."
+        )
+    return np.asarray(dates + _seconds(fields["day"].to_numpy() % 1 * _DAY_S))
+
+
+def _are_days(times: np.ndarray) -> bool:
+    return np.array_equal(times, times.astype("datetime64[D]"), equal_nan=True)
+
+
+def _at_hours(table: Table, days: np.ndarray, parts: Mapping[str, Column]) -> np.ndarray:
+    times = _at_clock_times(table, days, parts["hour"]._replace(title="hours"))
+    for role, seconds in (("minute", 60), ("second", 1)):
+        if role in parts:
+            count = table.numbers(parts[role].position)
+            times = times + _seconds(np.where((count >= 0) & (count <= 60), count, 0) * seconds)
+    return times
+
+
+def _zone_offset(
+    table: Table, columns: Sequence[Column], times: np.ndarray, notes: list[str]
+) -> np.timedelta64:
     """What a title such as "Time (UTC+9)" states. A zone's name or "local" settles no offset."""
-    columns = table.header.columns.get("time", [])
-    for column, texts in zip(columns, table.texts("time") if columns else [], strict=True):
-        zone = re.fullmatch(r"(?i)(?:utc|gmt) ?([-+]) ?(\d\d?):?(\d\d)?", column.unit)
-        # Bare dates stay on their day, and a time with an offset of its own is in UTC already.
-        if zone and any(re.fullmatch(r"(?i).*\d[:h]\d\d[ apm.]*|\d{3,4}", t) for t in texts[:100]):
-            if not any(re.search(r":\d\d ?[-+]\d", text) for text in texts[:100]):
-                return np.timedelta64(int(f"{zone[1]}{60 * int(zone[2]) + int(zone[3] or 0)}"), "m")
-        elif re.fullmatch(r"(?i)local.*|lt|[a-z]{1,2}[sd]t|[a-z]et", column.unit):
+    texts = [text for column in columns for text in table.sample(column.position)[:20]]
+    # Bare dates stay on their day, and a time with an offset of its own is in UTC already.
+    bare = _are_days(times) and len(columns) == 1 and not any(":" in text for text in texts)
+    if bare or any(re.search(r"(?i):\d\d ?([-+]\d|z|utc|gmt)", text) for text in texts):
+        return np.timedelta64(0, "m")
+    for column in columns:
+        form = f"{column.title} {column.unit}"
+        if zone := re.search(r"(?i)(?:utc|gmt) ?([-+]) ?(\d\d?):?(\d\d)?", form):
+            return np.timedelta64(int(f"{zone[1]}{60 * int(zone[2]) + int(zone[3] or 0)}"), "m")
+        if re.search(r"(?i:local)|(?<![A-Za-z])(LT|[A-Z]{1,2}[SD]T|[CEW]ET)\b", form):
             notes.append(
                 f"Took the times under {column.title!r} as UTC. To shift them, give the offset in "
                 "that title, as in 'Time (UTC-5)'."

@@ -115,7 +115,7 @@ def flagged_titles(flag: Meaning, titles: Sequence[str]) -> list[int]:
 
     def essence(name: str) -> tuple[object, ...] | None:
         found = _stated(Title(name), True)
-        return found and (found.role, found.kind, found.adjusted, found.depth_m)
+        return (found.role, found.kind, found.adjusted, found.depth_m) if found else None
 
     # "T_flag" beside "Temperature", but not "SALNTY_FLAG" beside "CTDSAL".
     ranked = {word for word in wanted if word in _RANKS or word[0].isdigit()}
@@ -154,8 +154,8 @@ def _stated(title: Title, in_table: bool) -> Meaning | None:
     elif (described | set(words_of(title.standard_name))) & _VETOES["elsewhere"]:
         return None
     elif title.standard_name and found and found.role in units.USUAL:
-        if not _by_words(words_of(title.standard_name)):
-            return None
+        found = found if _by_words(words_of(title.standard_name)) else None
+        described = described if found else set()
     if not found and described and not words & (_VETOES["statistic"] | _VETOES["elsewhere"]):
         found = _named(title.long_name[:200], title.unit, in_table)
         found = replace(found, rank=found.rank - 3) if found and found.sure else None
@@ -303,7 +303,7 @@ def _quantity(role: str, words: list[str], heads: Sequence[str]) -> Meaning | No
         depth_m = 0.0
     elif role in _MEASURED and said & {*WORDS["places"]["numbered_by_depth"], "depth"}:
         depth_m = number
-    rank = sum(_RANKS.get(word, 0) for word in said) + _UNSURE_RANK * (not sure)
+    rank: float = sum(_RANKS.get(word, 0) for word in said) + _UNSURE_RANK * (not sure)
     rank -= min(number or 0, 9) / 10 if depth_m is None else 0
     return Meaning(role, unit, kind, rank, depth_m, number, bool(said & _ADJUSTED), sure)
 

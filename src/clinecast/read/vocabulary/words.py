@@ -45,7 +45,7 @@ def plain(name: str) -> str:
 
 def words_of(text: str) -> list[str]:
     """ "SampleDepth_m" and "sampledepthm" both give sample, depth and m."""
-    words = []
+    words: list[str] = []
     for run in re.findall(r"\d+(?:\.\d+)?|[^\W\d_]+", unicodedata.normalize("NFKC", text)):
         humps = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", run).split()
         for word in map(_folded, [run] if _pieces(_folded(run[:40])) else humps):

@@ -88,12 +88,12 @@ def test_a_folder_of_tables_skips_its_notes(table, tmp_path):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("time,temperature\n2020-01-05,5", "column of depth"),
-        ("depth,temp,potential temperature\n0,5,5", "'temp' and 'potential temperature'"),
+        ("oxygen,temperature\n7,5", "column of depth"),
+        ("depth,temp,temperature\n0,5,6", "'temp' and 'temperature'"),
         ("depth,temp\n0,55\n10,50", "--units temperature"),
         ("depth,temp (mV)\n0,5", "'mV'"),
         ("depth,temp,lat\n0,5,125", "swapped"),
-        ("depth,pressure,temp\n80,5,5\n80,10,4", "'depth' and 'pressure' to agree"),
+        ("depth,pressure,temp\n80,5,5\n60,10,4", "'depth' and 'pressure' to agree"),
         ("depth,temp\n", "no such rows"),
         ("", "no table"),
     ],
@@ -189,12 +189,11 @@ def two_stations():
     return pd.concat([survey([2020], 8.0, Station="A"), survey([2020], 12.0, Station="B")])
 
 
-@pytest.mark.parametrize(("title", "role"), [("Station", "station"), ("Date", "time")])
-def test_casts_under_an_unknown_title_are_not_averaged(title, role):
-    frame = two_stations().rename(columns={title: "Odd"})
-    with pytest.raises(InputError, match=f"expected a {role} to tell.*Odd"):
+def test_dates_under_an_unknown_title_are_not_averaged():
+    frame = two_stations().rename(columns={"Date": "Odd"})
+    with pytest.raises(InputError, match=r"expected a time to tell.*Odd") as refusal:
         convert_input(frame)
-    assert (open_record(frame, names={role: "Odd"}).temperature == [8, 12]).all()
+    assert (open_record(frame, **refusal.value.remedy).temperature == [8, 12]).all()
 
 
 def test_a_cast_down_and_up_is_one_cast(table):

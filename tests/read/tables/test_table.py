@@ -12,8 +12,8 @@ from numpy.testing import assert_array_equal
 from clinecast import InputError
 from clinecast.read.sources import Source
 from clinecast.read.tables.dates import parse_dates
+from clinecast.read.tables.lists import read_list
 from clinecast.read.tables.numbers import parse_degrees
-from clinecast.read.tables.table import read_table
 
 USUAL = {"time": ("time", "date"), "depth": ("depth",), "station": ("station",)}
 SPELLINGS = [
@@ -23,7 +23,7 @@ SPELLINGS = [
 
 
 def read(text, encoding="utf-8", **options):
-    return read_table(Source("t.csv", None, content=text.encode(encoding)), USUAL, **options)
+    return read_list(Source("t.csv", None, content=text.encode(encoding)), USUAL, **options)
 
 
 @given(
@@ -117,23 +117,22 @@ def test_numbers(text, expected):
         ("time,depth\n2021-02-03,1,5", "line 2.*2 cells.*found 3"),
         ("title\ntime,depth\n\n2021-02-03,1O", "line 4.*'1O'"),
         ("time,depth,Depth\n2021-02-03,1,2", "'depth' and 'Depth'"),
-        ("when,depth\n2021-02-03,1", "named time or date.*when, depth"),
     ],
 )
 def test_what_is_ambiguous_or_wrong_is_refused_by_line(text, words):
     with pytest.raises(InputError, match=rf"t\.csv.*{words}"):
-        table = read(text, required=["time"])
+        table = read(text)
         table.times(), table.numbers("depth")
 
 
 def test_one_column_shows_the_order_of_day_and_month_for_another():
     source = Source("t.csv", None, content=b"start,end\n05/12/2021,05/13/2021")
-    table = read_table(source, {"start": ["start"], "end": ["end"]})
+    table = read_list(source, {"start": ["start"], "end": ["end"]})
     assert table.times("start")[0] == np.datetime64("2021-05-12")
 
 
 def test_options_settle_what_is_ambiguous():
-    table = read("when,depth\n01/02/2021,1", names={"time": "When"}, dates="mdy")
+    table = read("date,depth\n01/02/2021,1", dates="mdy")
     assert table.times()[0] == np.datetime64("2021-01-02")
 
 
@@ -143,5 +142,5 @@ def test_a_workbook_gives_all_its_sheets_of_data(tmp_path):
         for year in (2020, 2021):
             rows = pd.DataFrame({"Date": [datetime(year, 1, 2)], "Depth": [2.5]})
             rows.to_excel(book, sheet_name=str(year), startrow=2, index=False)
-    table = read_table(Source("a.xlsx", tmp_path / "a.xlsx"), USUAL)
+    table = read_list(Source("a.xlsx", tmp_path / "a.xlsx"), USUAL)
     assert_array_equal(table.times(), np.array(["2020-01-02", "2021-01-02"], "M8[s]"))

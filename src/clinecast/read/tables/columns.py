@@ -1,0 +1,108 @@
+"""What each column of a cast table means, and which of several rivals is read."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from clinecast.errors import InputError
+from clinecast.read.tables.table import Column, Table
+from clinecast.read.vocabulary import units
+from clinecast.read.vocabulary.titles import Meaning, Title, meaning
+from clinecast.read.vocabulary.words import plain
+
+Columns = dict[str, list[Column]]
+"""The columns that could fill each role, the best first."""
+TIME_ROLES = ("time", "year", "month", "day", "day_of_year", "hour", "minute", "second")
+
+
+def role_of(title: str, names: Mapping[str, str]) -> str | None:
+    """The role that the user gave to a title or, failing that, the one that its words name."""
+    if chosen := next((role for role, name in names.items() if _is_called(title, name)), None):
+        return chosen
+    found = meaning(Title(title), in_table=True)
+    return found.role if found else None
+
+
+def _is_called(title: str, name: str) -> bool:
+    """With or without its unit."""
+    start, *unit = re.split(r"[ _,](?=[^ _,]*$)", title)
+    short = start if unit and units.is_unit(unit[0]) else title
+    return plain(name) in (plain(title), plain(short), plain(re.sub(r"[(\[].*", "", title)))
+
+
+def find_columns(table: Table, names: Mapping[str, str]) -> Columns:
+    chosen = {_position(table, role, name): role for role, name in names.items()}
+    columns: Columns = {}
+    for position, (title, unit) in enumerate(zip(table.titles, table.units, strict=True)):
+        values = partial(table.some_numbers, position)
+        found = meaning(Title(title, unit), values, in_table=True)
+        if role := chosen.get(position):
+            found = _as_chosen(role, found, title, unit)
+        elif found and (role := found.role) in names:
+            # The user's column of dates may still need its clock times.
+            is_clock = role == "time" and any(":" in t[:3] for t in table.sample(position)[:1])
+            found = found if is_clock else None
+        if found and found.role == "month" and "hour" in columns and "month" in columns:
+            found = replace(found, role="minute")  # The second "MM" of "YY MM DD hh mm".
+        if found and (position in chosen or _could_be(table, position, found)):
+            columns.setdefault(found.role, []).append(Column(position, title, found))
+    for found_columns in columns.values():
+        found_columns.sort(
+            key=lambda c: (bool(table.sample(c.position)), c.meaning.rank), reverse=True
+        )
+    return columns
+
+
+def _could_be(table: Table, position: int, found: Meaning) -> bool:
+    """A doubtful title over words, as "Temp sensor make" is, names no quantity."""
+    doubtful = not found.sure or len(table.titles[position]) < 3
+    if doubtful and found.role in (*units.USUAL, "lat", "lon"):
+        return any(re.match(r"\W?\d", text) for text in table.sample(position))
+    return True
+
+
+def _position(table: Table, role: str, name: str) -> int:
+    exact = [k for k, title in enumerate(table.titles) if title == name]
+    alike = [k for k, title in enumerate(table.titles) if _is_called(title, name)]
+    if not alike:
+        raise InputError(
+            f"{table.name}: expected a column named {name!r} for {role}, found "
+            f"{', '.join(filter(None, table.titles))[:300] or 'no table'}."
+        )
+    return (exact or alike)[0]
+
+
+def _as_chosen(role: str, found: Meaning | None, title: str, unit: str) -> Meaning:
+    if found and found.role == role:
+        return replace(found, rank=np.inf, sure=True, kind=found.kind.replace("water", ""))
+    bracketed = re.search(r"[(\[](.*)[)\]]", title)
+    ending = re.split(r"[ _,]", title)[-1]
+    is_unit = role in units.USUAL and ending != title and units.is_unit(ending, role)
+    return Meaning(role, bracketed[1] if bracketed else ending if is_unit else unit, rank=np.inf)
+
+
+def best_of(table: Table, rivals: list[Column]) -> Column:
+    """The first of `rivals`, unless another is as good and says otherwise."""
+    first = rivals[0]
+    equals = [
+        c for c in rivals if c.meaning.rank == first.meaning.rank and table.sample(c.position)
+    ]
+    differing = [
+        column
+        for column in equals[1:]
+        # The same quantity in another unit is no rival.
+        if units.spelling(column.unit) == units.spelling(first.unit)
+        or not (column.unit and first.unit)
+        if not np.array_equal(table.text(column.position), table.text(first.position))
+    ]
+    if differing:
+        role = first.meaning.role
+        titles = " and ".join(repr(column.title) for column in (first, *differing))
+        raise InputError(
+            f"{table.name}: expected one column for {role}, found {titles}. Choose one.",
+            remedy={"names": {role: first.title}},
+        )
+    return first

@@ -1,0 +1,86 @@
+"""Which values each column of flags belongs to, and which of them it condemns."""
+
+import re
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from clinecast.read.casts.samples import LABELS, MEASURED
+from clinecast.read.tables.columns import TIME_ROLES, Columns
+from clinecast.read.tables.table import Column, Table
+from clinecast.read.vocabulary.flags import Verdict, condemned
+from clinecast.read.vocabulary.titles import flagged_titles
+
+_WHOLE_CAST = {"profile", "cast", "station"}
+_POSITION = {"position", "pos", "location", "gps"}
+_NO_GOOD_LEVEL = "F"
+"""Argo grades a profile from A to F by its share of good levels, which have their own flags."""
+
+
+@dataclass
+class Flags:
+    table: Table
+    columns: Columns
+    scheme: str | None
+    clues: str
+    """Text from above the table, which may name the scheme."""
+    notes: list[str]
+    by_position: dict[int, list[Column]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for flag in self.columns.get("flag", []):
+            # QARTOD's "qc_tests" strings many flags together, beside their aggregate.
+            if not re.search(r"(?i)tests\b", flag.title):
+                for position in self._owners(flag):
+                    self.by_position.setdefault(position, []).append(flag)
+
+    def apply(self, column: Column, values: np.ndarray, rows: np.ndarray | bool = True) -> None:
+        """Blank those of `values`, on `rows`, that the flags of `column` condemn."""
+        for flag in self.by_position.get(column.position, []):
+            verdict = self._verdict(flag)
+            bad = verdict.bad & rows & (values == values)
+            if bad.any():
+                role = column.meaning.role
+                self.notes.append(f"Dropped {bad.sum():,} values of {role} {verdict.note}.")
+                values[bad] = None
+
+    def _verdict(self, flag: Column) -> Verdict:
+        texts = self.table.text(flag.position)
+        grades = set(self.table.sample(flag.position)) <= set("ABCDEF")
+        if grades and "profile" in flag.title.lower() and self.scheme != "none":
+            return Verdict(texts == _NO_GOOD_LEVEL, "in profiles graded F")
+        clues = f"{flag.title} {flag.unit}\n{self.clues}"
+        return condemned(texts, clues=clues, scheme=self.scheme)
+
+    def _positions(self, *roles: str) -> list[int]:
+        return [column.position for role in roles for column in self.columns.get(role, [])]
+
+    def _owners(self, flag: Column) -> list[int]:
+        words = flag.meaning.flag_of.split()
+        if _is_bare(flag):
+            return self._owners_by_place(flag)
+        if set(words) <= _POSITION:
+            return self._positions("lat", "lon")
+        if not (rest := [word for word in words if word not in _WHOLE_CAST]):
+            return self._positions(*MEASURED)
+        flags = self._positions("flag")
+        titles = ["" if k in flags else title for k, title in enumerate(self.table.titles)]
+        owners = flagged_titles(flag.meaning, titles) or flagged_titles(
+            replace(flag.meaning, flag_of=" ".join(rest)), titles
+        )
+        # Of namesakes, each has the flag that follows it.
+        return [flag.position - 1] if flag.position - 1 in owners else owners
+
+    def _owners_by_place(self, flag: Column) -> list[int]:
+        """A flag that names no value is its left neighbour's, unless it is the row's only one."""
+        measured, flags = self._positions(*MEASURED), self._positions("flag")
+        left = max((k for k in range(flag.position) if k not in flags), default=-1)
+        several = sum(map(_is_bare, self.columns["flag"])) > 1 or flag.title.startswith("QV")
+        between_values = left in measured and max(measured) > flag.position
+        of_cast = left < 0 or left in self._positions(*LABELS, *TIME_ROLES, "lat", "lon", "floor")
+        return [left] if between_values or (several and not of_cast) else measured
+
+
+def _is_bare(flag: Column) -> bool:
+    """pandas numbers repeated titles: "QF", "QF.1"."""
+    return all(word[0].isdigit() for word in flag.meaning.flag_of.split())

@@ -1,0 +1,88 @@
+"""Where a table's samples lie: by a column of depths, by a column for each depth, or on top."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from clinecast.errors import InputError
+from clinecast.read.casts.samples import MEASURED
+from clinecast.read.grids.axes import DEEPEST_M
+from clinecast.read.tables.columns import Columns
+from clinecast.read.tables.table import Column, Table
+
+VERTICAL = ("depth", "pressure")
+_DEEPEST_SURFACE_M = 12
+
+
+@dataclass
+class Level:
+    """The columns of one sample of each row. A tidy table has one Level, and a wide one many."""
+
+    columns: Columns = field(default_factory=dict)
+    depth_m: float | None = None
+
+
+def find_levels(table: Table, columns: Columns, numbers_are_depths: bool) -> list[Level]:
+    """Moves a depth that is the sea floor's to that role in `columns`."""
+    temperatures = columns["temperature"]
+    vertical = [column for role in VERTICAL for column in columns.get(role, [])]
+    titled = {column.meaning.depth_m for column in temperatures} - {None}
+    sure = [column for column in temperatures if column.meaning.sure] or temperatures
+    numbers = {column.meaning.number for column in sure if column.meaning.depth_m is None} - {None}
+    if len(numbers) > 1 and numbers <= {column.meaning.number for column in vertical}:
+        return [_numbered(columns, number) for number in sorted(numbers)]  # type: ignore[type-var]
+    placed = any(not column.stated and column.meaning.kind != "water" for column in vertical)
+    numbered = len(numbers) > (0 if titled else 1) and len(titled) < 2
+    if numbered and not placed:
+        _check_numbers_are_depths(table, sure, numbers_are_depths)
+        return _by_depth(columns, use_numbers=True)
+    untitled = any(column.meaning.depth_m is None for column in sure)
+    if not titled or (untitled and vertical):
+        return [_tidy(columns)]
+    if titled == {0} and "depth" in columns:
+        depths_m = np.abs(table.some_numbers(columns["depth"][0].position))
+        if not (depths_m > _DEEPEST_SURFACE_M).mean() > 0.5:
+            return [_tidy(columns)]
+        columns.setdefault("floor", []).extend(columns.pop("depth"))
+    return _by_depth(columns, use_numbers=False)
+
+
+def _tidy(columns: Columns) -> Level:
+    return Level({role: columns[role] for role in (*MEASURED, *VERTICAL) if role in columns})
+
+
+def _numbered(columns: Columns, number: float | None) -> Level:
+    """Of "depth1, temp1, depth2, temp2"."""
+    found = {
+        role: [column for column in rivals if column.meaning.number == number]
+        for role, rivals in _tidy(columns).columns.items()
+    }
+    return Level({role: rivals for role, rivals in found.items() if rivals})
+
+
+def _check_numbers_are_depths(table: Table, columns: list[Column], known: bool) -> None:
+    numbers = sorted({c.meaning.number for c in columns if c.meaning.number is not None})
+    counting = numbers[0] <= 1 and (np.diff(numbers) == 1).all()
+    if numbers[-1] > DEEPEST_M or (counting and not known):
+        raise InputError(
+            f"{table.name}: expected a depth for each temperature, found "
+            f"{', '.join(column.title for column in columns)[:200]}, whose numbers may be "
+            "sensors'. Give each title its depth, as in temp_5m."
+        )
+
+
+def _by_depth(columns: Columns, use_numbers: bool) -> list[Level]:
+    levels: dict[float, Level] = {}
+    for role in MEASURED:
+        for column in columns.get(role, []):
+            depth_m = column.meaning.depth_m
+            if depth_m is None and (use_numbers or column.meaning.number in levels):
+                depth_m = column.meaning.number
+            # Beside one temperature, a salinity with no depth of its own is from the same water.
+            if depth_m is None and role == "salinity" and len(levels) == 1:
+                (depth_m,) = levels
+            if depth_m is not None:
+                column = column._replace(meaning=replace(column.meaning, number=None))
+                level = levels.setdefault(depth_m, Level(depth_m=depth_m))
+                level.columns.setdefault(role, []).append(column)
+    return [levels[depth_m] for depth_m in sorted(levels)]

@@ -1,0 +1,178 @@
+"""Columns of temperature, salinity, depth, pressure and position, in clinecast's units."""
+
+import re
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from clinecast.errors import InputError
+from clinecast.read.casts.samples import MEASURED
+from clinecast.read.grids.axes import downward
+from clinecast.read.options import Options
+from clinecast.read.tables.columns import Columns, best_of
+from clinecast.read.tables.flag_columns import Flags
+from clinecast.read.tables.numbers import parse_degrees
+from clinecast.read.tables.table import Column, Table
+from clinecast.read.vocabulary import units
+
+_SURFACE = dict.fromkeys(("surface", "surf", "sfc"), "0")
+_VERTICAL_FILLS = (-9, -99, -99.9, -99.99, -999, -999.9, -9999, 999, 999.9, 9999, 99999)
+_POSITION_FILLS = (-999, -9999, 999, 9999, 99999)
+_AIR_DBAR = (9.5, 10.7)
+"""What an absolute gauge reads out of the water."""
+
+
+@dataclass
+class Quantities:
+    table: Table
+    options: Options
+    flags: Flags
+    notes: list[str]
+    casts: np.ndarray
+    """A number that the rows of one station's day share."""
+    modes: np.ndarray | None = None
+    """Argo's data mode of each row."""
+    used: list[Column] = field(default_factory=list)
+
+    def read(self, rivals: list[Column]) -> np.ndarray:
+        """The best of `rivals`. Where a cast lacks it, a raw or a bottle's value stands in."""
+        best = best_of(self.table, rivals)
+        same = (best.meaning.kind, best.meaning.number, True)
+        stand_ins = [
+            column
+            for column in rivals[1:]
+            if (column.meaning.kind, column.meaning.number, column.meaning.sure) == same
+            and best.meaning.rank - column.meaning.rank >= 4
+            and units.spelling(column.unit) in ("", units.spelling(best.unit))
+        ]
+        if self.modes is not None and not best.meaning.adjusted:
+            stand_ins = []
+        result, left = np.full(len(self.table), np.nan), np.ones(len(self.table), bool)
+        for column in (best, *stand_ins):
+            values = self.converted(column)
+            rows = left & np.isin(self.casts, self.casts[np.isfinite(values)])
+            if column.meaning.adjusted and self.modes is not None and stand_ins:
+                rows = np.isin(self.modes, ("A", "D")) | (rows & (self.modes != "R"))
+            self.flags.apply(column, values, rows)
+            result[rows], left = values[rows], left & ~rows
+            if column is best or rows.any():
+                self.used.append(column)
+            if not left.any():
+                break
+        return result
+
+    def converted(self, column: Column) -> np.ndarray:
+        role = column.meaning.role.replace("floor", "depth")
+        where = f"{self.table.name}, column {column.title!r}"
+        unit = self.options.units.get(role) or column.unit
+        if column.stated and not unit:
+            unit = _unit_in_cells(self.table, column)
+        if role == "depth" and units.is_unit(unit, "pressure"):
+            raise InputError(
+                f"{where}: expected metres, found {unit}.",
+                remedy={"names": {"pressure": column.title}},
+            )
+        way = units.conversion(role, unit, where)
+        if not unit and role != "salinity" and column.meaning.role != "floor":
+            self.notes.append(f"Assumed {units.USUAL[role]} for {column.title!r}.")
+        if role in MEASURED:
+            values = units.measured(self.table.numbers(column.position), way)
+            self._check_each_sheet(column, values, unit)
+            return values
+        values = _without_fills(self._vertical_numbers(column)) * way.scale
+        if role == "pressure" and _is_absolute(column, unit, values):
+            self.notes.append(f"Took one atmosphere from the absolute pressure {column.title!r}.")
+            return values - units.ATMOSPHERE_DBAR
+        # One file may give heights and the next depths.
+        heights = (
+            np.bincount(self.table.sheet, np.sign(np.nan_to_num(values)))[self.table.sheet] < 0
+        )
+        return downward(np.where(heights, 0.0 - values, values), where)
+
+    def _vertical_numbers(self, column: Column) -> np.ndarray:
+        words = _SURFACE
+        if column.stated:
+            texts = self.table.spellings(column.position)[1]
+            words = words | {text.lower(): re.sub(r"\s*[A-Za-z]+$", "", text) for text in texts}
+        return self.table.numbers(column.position, words)
+
+    def _check_each_sheet(self, column: Column, values: np.ndarray, unit: str) -> None:
+        """One file in Fahrenheit must not hide among many in Celsius."""
+        role, sheet = column.meaning.role, self.table.sheet
+        values = values.copy()
+        replace(self.flags, notes=[], by_position={}).apply(column, values)
+        middles = pd.Series(values).groupby(sheet).median().dropna()
+        for odd in {middles.idxmin(), middles.idxmax()} if len(middles) else ():
+            where = f"{self.table.places[int(odd)]}, column {column.title!r}"
+            units.check_plausible(role, values[sheet == odd], unit, where)
+
+
+def _unit_in_cells(table: Table, column: Column) -> str:
+    """As in "Depth: 12 ft"."""
+    found = {re.sub(r"^[^A-Za-z]*", "", text) for text in table.sample(column.position)}
+    return " and ".join(sorted(found))
+
+
+def _without_fills(values: np.ndarray) -> np.ndarray:
+    """-99 is a height among other heights, and 999 a depth among others as deep."""
+    suspect = np.isin(values, _VERTICAL_FILLS)
+    others = values[~suspect & np.isfinite(values)]
+    upward = (others < 0).sum() > (others > 0).sum()
+    reach = 2 * np.abs(others).max(initial=0)
+    real = ((values < 0) == upward) & (np.abs(values) <= min(reach, 9000))
+    return np.where(suspect & ~real, np.nan, values)
+
+
+def _is_absolute(column: Column, unit: str, dbar: np.ndarray) -> bool:
+    spelling = units.spelling(unit)
+    if column.meaning.kind or spelling in ("psia", "psig"):
+        return column.meaning.kind == "absolute" or spelling == "psia"
+    known = dbar[np.isfinite(dbar)]
+    if not known.size or not _AIR_DBAR[0] < known.min() < _AIR_DBAR[1]:
+        return False
+    # Oceanographers write sea pressure in dbar, and the makers of gauges use the other units.
+    return units.conversion("pressure", unit, "").scale != 1
+
+
+def read_position(table: Table, columns: Columns, role: str) -> tuple[np.ndarray, list[Column]]:
+    """Degrees north or east, and the columns that gave them."""
+    column, most = columns[role][0], 90 if role == "lat" else 360
+    degrees, used = _degrees(table, column), [column]
+    negative = np.signbit(degrees)
+    fills = (*_POSITION_FILLS, *((-99, 99) if role == "lat" else ()))
+    degrees[np.isin(np.trunc(degrees), fills)] = np.nan
+    # Beside decimal degrees, "lat_min" is a minimum or a second spelling.
+    if not (degrees % 1 > 0).any():
+        for part, per_degree in (("minutes", 60), ("seconds", 3600)):
+            for extra in columns.get(f"{role}_{part}", [])[:1]:
+                share = np.nan_to_num(table.numbers(extra.position))
+                negative |= share < 0
+                degrees, used = np.abs(degrees) + np.abs(share) / per_degree, [*used, extra]
+    if letters := _hemispheres(table, columns, role, used[-1]):
+        negative |= np.isin(table.text(letters.position).astype("U1"), list("SWsw"))
+        used.append(letters)
+    elif units.spelling(column.unit) in ("w", "west", "s", "south") and not negative.any():
+        negative[:] = True
+    if (outside := np.abs(degrees) > most).any():
+        expected, advice = f"degrees within {most}", "Check that lat and lon are not swapped"
+        raise table.refuse(int(outside.argmax()), column.position, expected, advice)
+    return np.where(negative, -1, 1) * np.abs(degrees), used
+
+
+def _degrees(table: Table, column: Column) -> np.ndarray:
+    if table.cells[column.position].dtype.kind in "iuf":
+        return table.numbers(column.position)
+    return table.parsed(column.position, parse_degrees)
+
+
+def _hemispheres(table: Table, columns: Columns, role: str, last: Column) -> Column | None:
+    """The column of N and S, or of E and W, whatever its title if it follows the degrees."""
+    titled = columns.get(f"{role}_hemisphere", [])
+    following = table.titles[last.position + 1 : last.position + 2]
+    letters = {"n", "s", "north", "south"} if role == "lat" else {"e", "w", "east", "west"}
+    for column in [*titled, *(Column(last.position + 1, t, last.meaning) for t in following)]:
+        found = {text.lower() for text in table.sample(column.position)}
+        if found and found <= letters:
+            return column
+    return None

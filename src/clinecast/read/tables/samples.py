@@ -1,0 +1,290 @@
+"""From a table's columns to samples."""
+
+import contextlib
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from clinecast.errors import InputError
+from clinecast.read.casts.samples import LABELS, MEASURED, Casts
+from clinecast.read.options import Options
+from clinecast.read.tables import labels
+from clinecast.read.tables.columns import TIME_ROLES, Columns, find_columns
+from clinecast.read.tables.flag_columns import Flags
+from clinecast.read.tables.levels import VERTICAL, Level, find_levels
+from clinecast.read.tables.quantities import Quantities, read_position
+from clinecast.read.tables.table import Column, Table
+from clinecast.read.tables.table_times import row_times
+from clinecast.read.vocabulary import units
+from clinecast.read.vocabulary.titles import Title, meaning
+
+AT_SURFACE = "Found no depth, so put the values at 0 m."
+_DEPTH_IN_NAME = re.compile(r"(?<![\d.])(\d+(?:[.p]\d+)?) ?m(?![A-Za-z\d])")
+
+
+class NotCasts(InputError):
+    """The file is not a table of casts, as a folder's notes and station lists are not."""
+
+
+class TableSamples:
+    """Reads one Table. `names` are those of its files or sheets, without folder or ending."""
+
+    def __init__(
+        self,
+        table: Table,
+        names: Sequence[str],
+        options: Options,
+        stated: Mapping[str, Sequence[Any]],
+    ) -> None:
+        """`stated` gives, for each key above the table, its value on each sheet."""
+        self.table, self.names, self.options = table, list(names), options
+        self.notes: list[str] = []
+        self.columns = find_columns(table, options.names)
+        self.width = len(table.titles)
+        if "temperature" not in self.columns:
+            raise no_temperature(table.name, table.titles)
+        for key, values in stated.items():
+            self._add_stated(key, values)
+
+    def _add_stated(self, key: str, values: Sequence[Any]) -> None:
+        if not (found := meaning(Title(key), in_table=True)):
+            return
+        has_depth = any(role in self.columns for role in VERTICAL)
+        if found.role == "depth" and (found.kind == "water" or has_depth):
+            if found.kind != "water":
+                return
+            found = replace(found, role="floor")
+        rivals = self.columns.setdefault(found.role, [])
+        rivals.append(Column(self.table.add(key, values), key, found, stated=True))
+        rivals.sort(key=lambda column: -column.meaning.rank if column.stated else -np.inf)
+
+    def casts(self, scheme: str | None, clues: str = "", lake_chain: bool = False) -> Casts:
+        """`lake_chain` says that bare numbers in titles are depths, as in a .wtr file."""
+        table, columns = self.table, self.columns
+        levels = find_levels(table, columns, lake_chain)
+        if "data_mode" in columns:
+            clues = f"Argo\n{clues}"
+        flags = Flags(table, columns, self.options.flags or scheme, clues, self.notes)
+        heads, head_columns = self._heads()
+        casts = _day_numbers(table, heads)
+        modes = table.text(columns["data_mode"][0].position) if "data_mode" in columns else None
+        quantities = Quantities(table, self.options, flags, self.notes, casts, modes)
+        samples = [self._sample(level, quantities, heads) for level in levels]
+        vertical = samples[0].get("depth", samples[0].get("pressure"))
+        known = {column.position for found in columns.values() for column in found}
+        known -= {
+            c.position for role in LABELS for c in columns.get(role, []) if c not in head_columns
+        }
+        heads |= labels.other_labels(table, known | {column.position for column in head_columns})
+        deeper = np.diff(np.zeros(len(table)) if vertical is None else vertical, prepend=np.inf) > 0
+        if labels.fill_down(heads, deeper, table.sheet):
+            self.notes.append("Filled empty stations, dates and positions from the row above.")
+        if vertical is None:
+            samples[0]["depth"] = self._depth_of_logger(heads)
+        elif levels[0].depth_m is None:
+            labels.check_told_apart(table, heads, vertical)
+        self._flag_heads(heads, head_columns, flags)
+        # The sea floor is a courtesy, and no reason to refuse the casts.
+        with contextlib.suppress(InputError):
+            for floor in columns.get("floor", [])[:1]:
+                as_floor = floor._replace(meaning=replace(floor.meaning, role="floor"))
+                heads["floor"] = quantities.converted(as_floor)
+                head_columns.append(floor)
+        heads["table"] = np.array(self.names, object)[table.sheet]
+        return self._joined(heads, samples, quantities.used, head_columns, flags)
+
+    def _heads(self) -> tuple[dict[str, Any], list[Column]]:
+        """What each row says of its cast, and the columns that say it."""
+        heads: dict[str, Any] = {}
+        of_time = {role: self.columns[role] for role in TIME_ROLES if role in self.columns}
+        times, used = row_times(self.table, of_time, self.options, self.notes)
+        if times is not None:
+            heads["time"] = times
+        for role in ("lat", "lon"):
+            if role in self.columns:
+                heads[role], more = read_position(self.table, self.columns, role)
+                used += more
+        return heads, used + labels.read_labels(self.table, self.columns, heads)
+
+    def _flag_heads(self, heads: dict[str, Any], used: list[Column], flags: Flags) -> None:
+        for column in used:
+            role = "time" if column.meaning.role in TIME_ROLES else column.meaning.role
+            if role in ("time", "lat", "lon"):
+                flags.apply(column, heads[role])
+        # With every date condemned, the rows must not pass for one undated cast.
+        if "time" in heads and len(self.table) and np.isnat(heads["time"]).all():
+            raise InputError(f"{self.table.name}: expected dates, found all empty or flagged bad.")
+
+    def _sample(
+        self, level: Level, quantities: Quantities, heads: dict[str, Any]
+    ) -> dict[str, Any]:
+        sample = {r: quantities.read(level.columns[r]) for r in MEASURED if r in level.columns}
+        if level.depth_m is not None:
+            return sample | {"depth": np.full(len(self.table), level.depth_m)}
+        rivals = self._vertical_rivals(level.columns)
+        sample |= {role: quantities.read(found) for role, found in rivals.items()}
+        if len(rivals) == 2:
+            self._reconcile(sample, heads, rivals, quantities)
+        for role, found in rivals.items():
+            if role in sample and not found[0].meaning.sure and len(rivals) == 1:
+                self._check_is_the_samples(found[0], sample[role], quantities.casts)
+        return sample
+
+    def _vertical_rivals(self, columns: Columns) -> Columns:
+        rivals = {
+            role: filled
+            for role in VERTICAL
+            if (filled := [c for c in columns.get(role, []) if self.table.sample(c.position)])
+        }
+        if not rivals:
+            return {role: columns[role] for role in VERTICAL if role in columns}
+        if "pressure" in self.options.names:
+            rivals.pop("depth", None)
+        depths = rivals.get("depth", [])
+        water = [column for column in depths if column.meaning.kind == "water"]
+        # Beside another depth, "water depth" is the sea floor's.
+        if water and (others := [c for c in depths if c not in water and c.meaning.sure]):
+            rivals["depth"] = others
+            self.columns.setdefault("floor", []).extend(water)
+        if len(rivals) == 2:
+            depth, pressure = rivals["depth"][0], rivals["pressure"][0]
+            # Beside a depth, P is as often phosphate.
+            if len(pressure.title) == 1 or not pressure.meaning.sure:
+                del rivals["pressure"]
+            elif depth.meaning.kind == "nominal" or not depth.meaning.sure:
+                del rivals["depth"]
+        return rivals
+
+    def _reconcile(
+        self, sample: dict[str, Any], heads: dict[str, Any], rivals: Columns, quantities: Quantities
+    ) -> None:
+        """A column called depth may be the sea floor's, so the pressure beside it must agree."""
+        depth, pressure = rivals["depth"][0], rivals["pressure"][0]
+        depth_m = sample["depth"]
+
+        def agrees(dbar: np.ndarray) -> bool:
+            derived_m = units.depth_from_pressure(dbar, heads.get("lat", np.nan))
+            apart = np.abs(depth_m - derived_m) > np.maximum(3, 0.1 * depth_m)
+            return bool(apart.sum() <= np.isfinite(depth_m + derived_m).sum() / 4)
+
+        excess = pd.Series(sample["pressure"] - depth_m)[depth_m < 100].median()
+        if abs(excess - units.ATMOSPHERE_DBAR) < 1.5:
+            sample["pressure"] = sample["pressure"] - units.ATMOSPHERE_DBAR
+        if agrees(sample["pressure"]):
+            derived_m = units.depth_from_pressure(sample["pressure"], heads.get("lat", np.nan))
+            unflagged = np.isnan(depth_m) & np.isnan(quantities.converted(depth))
+            sample["depth"] = np.where(unflagged, derived_m, depth_m)
+            return
+        by_cast = pd.DataFrame({role: sample[role] for role in VERTICAL}).groupby(quantities.casts)
+        counts = by_cast.nunique().sum()
+        below = (sample["pressure"] > 1.1 * depth_m + 3).mean()
+        if "depth" in self.options.names:
+            del sample["pressure"]
+            quantities.used.remove(pressure)
+        elif counts["pressure"] >= 2 * counts["depth"] and below < 0.05:
+            del sample["depth"]
+            quantities.used.remove(depth)
+            self.columns.setdefault("floor", []).append(depth)
+        else:
+            raise InputError(
+                f"{self.table.name}: expected {depth.title!r} and {pressure.title!r} to agree, "
+                f"found that they do not. Say which is the sample's, with --name "
+                f"'depth={depth.title}' or --name 'pressure={pressure.title}'."
+            )
+
+    def _check_is_the_samples(self, column: Column, values: np.ndarray, casts: np.ndarray) -> None:
+        """A depth with unknown words, and one value a cast, may be a lens's or a net's."""
+        if pd.Series(values).groupby(casts).nunique().max() < 2:
+            role = column.meaning.role
+            raise InputError(
+                f"{self.table.name}: expected the {role} of each sample, found only "
+                f"{column.title!r}, which may be something else's. If it is the sample's, say so.",
+                remedy={"names": {role: column.title}},
+            )
+
+    def _depth_of_logger(self, heads: dict[str, Any]) -> np.ndarray:
+        """From names such as "north_10m.csv", or else the surface."""
+        if "time" not in heads:
+            raise InputError(
+                f"{self.table.name}: expected a column of depths or of dates, found "
+                f"{', '.join(self.table.titles)[:300]}. Name one with --name depth=NAME."
+            )
+        labels.check_told_apart(self.table, heads, None)
+        found = [_DEPTH_IN_NAME.findall(name) for name in self.names]
+        if any(len(depths) != 1 for depths in found):
+            self.notes.append(AT_SURFACE)
+            return np.zeros(len(self.table))
+        self.notes.append("Took the depths from the names of the files or sheets.")
+        self.names = [_DEPTH_IN_NAME.sub("", name).strip("_- ") for name in self.names]
+        return np.array([float(depths[0].replace("p", ".")) for depths in found])[self.table.sheet]
+
+    def _joined(
+        self,
+        heads: dict[str, Any],
+        samples: list[dict[str, Any]],
+        used: list[Column],
+        head_columns: list[Column],
+        flags: Flags,
+    ) -> Casts:
+        """A row for each level of each of the table's rows."""
+        blank = np.full(len(self.table), np.nan)
+        roles = {role for sample in samples for role in sample} | {"temperature"}
+        rows = {role: np.repeat(values, len(samples)) for role, values in heads.items()}
+        for role in sorted(roles):
+            rows[role] = np.column_stack([sample.get(role, blank) for sample in samples]).ravel()
+        kinds = {r: {self._kind(c) for c in used if c.meaning.role == r} for r in MEASURED}
+        if mixed := next((role for role in MEASURED if len(kinds[role]) > 1), None):
+            raise InputError(
+                f"{self.table.name}: expected one kind of {mixed}, found "
+                f"{' and '.join(sorted(kind or 'the usual' for kind in kinds[mixed]))}."
+            )
+        return Casts.of(
+            self.table.name,
+            rows,
+            kinds["salinity"] == {"absolute"},
+            kind=next(iter(kinds["temperature"]), "") or "in_situ",
+            notes=list(dict.fromkeys(self.notes)),
+            attrs={"read_as": self._read_as(used, head_columns, flags)},
+        )
+
+    def _kind(self, column: Column) -> str:
+        unit = self.options.units.get("salinity") or column.unit
+        by_mass = column.meaning.role == "salinity" and units.is_grams_per_kilogram(unit)
+        return "absolute" if by_mass else column.meaning.kind
+
+    def _read_as(self, used: list[Column], head_columns: list[Column], flags: Flags) -> str:
+        def listed(columns: Sequence[Column]) -> str:
+            return ", ".join(dict.fromkeys(repr(column.title) for column in columns))[:300]
+
+        read = {column.position for column in (*used, *head_columns)}
+        chosen = []
+        for role in (*MEASURED, *VERTICAL, "time", "lat", "lon", *LABELS):
+            of_role = TIME_ROLES if role == "time" else (role,)
+            if taken := [c for c in (*used, *head_columns) if c.meaning.role in of_role]:
+                passed = [c for c in self.columns.get(role, []) if c.position not in read]
+                over = f" (over {listed(passed)})" if passed else ""
+                chosen.append(f"{role} from {listed(taken)}{over}")
+                read |= {column.position for column in passed}
+        read |= {flag.position for k in read for flag in flags.by_position.get(k, [])}
+        titles = self.table.titles[: self.width]
+        unread = ", ".join(repr(t) for k, t in enumerate(titles) if t and k not in read)[:300]
+        return ", ".join(chosen) + f"; not read: {unread}" * bool(unread)
+
+
+def no_temperature(name: str, titles: Sequence[str]) -> NotCasts:
+    found = ", ".join(filter(None, titles))[:300] or "no table with a header row"
+    return NotCasts(
+        f"{name}: expected a column of water temperature, found {found}. "
+        "Name it with --name temperature=NAME."
+    )
+
+
+def _day_numbers(table: Table, heads: Mapping[str, Any]) -> np.ndarray:
+    keys = {role: heads[role] for role in LABELS if role in heads} | {"sheet": table.sheet}
+    if "time" in heads:
+        keys["day"] = heads["time"].astype("datetime64[D]")
+    return pd.DataFrame(keys).groupby(list(keys), sort=False, dropna=False).ngroup().to_numpy()
