@@ -100,6 +100,17 @@ def test_a_glider_is_a_track_of_dives_and_climbs_placed_between_fixes(shaped, st
     assert_allclose(track.lon % 360, 179.9 + np.arange(24) / 120, atol=0.001)
 
 
+@pytest.mark.parametrize(("resting_m", "turning_m"), [(0.05, 6), (0.05, 40), (50, 2)])
+def test_an_instrument_that_mostly_rests_is_no_mooring(shaped, resting_m, turning_m):
+    second = np.arange(0, 5 * 3600, 2)
+    depth_m = np.interp(second % 6000, [3000, 3100, 3200], [resting_m, turning_m, resting_m])
+    depth_m += np.random.default_rng(0).normal(0, 0.005, len(second))
+    rows = {"time": clock(len(second), 2), "depth": depth_m, "temperature": true_degc(depth_m)}
+    casts = shaped(rows).temperature.squeeze()
+    assert casts.sizes["time"] >= 3
+    assert (casts.max("depth") - casts.min("depth") > 0.08 * abs(turning_m - resting_m)).all()
+
+
 def moored(depth_m, days, step_s, start=START, seed=0):
     second = np.arange(0, days * 86400, step_s)
     wobble_m = 1.5 * np.sin(second / 7114) + np.random.default_rng(seed).normal(

@@ -19,6 +19,7 @@ _LONGEST_PAUSE_S = 3 * _DAY_S
 _WAVES_M, _TIDE_M = 1.0, 5.0
 """The most that a moored sensor's depth usually varies within an hour, and within a day."""
 _IN_AIR_M = 0.3
+_SLOWEST_CAST_M_S = 0.02
 
 
 def settle_moorings(casts: Casts) -> None:
@@ -77,7 +78,8 @@ def _usual_depths(time_s: np.ndarray, depth_m: np.ndarray) -> np.ndarray | None:
     if (
         np.quantile(step_m, 0.9) > tide_m
         or _usual_spread_m(depth_m, time_s // _HOUR_S) > _WAVES_M
-        or _usual_spread_m(depth_m, day) > tide_m
+        or _usual_spread_m(depth_m, day) > 1.5 * tide_m
+        or _makes_casts(time_s, depth_m)
     ):
         return None
     depths = pd.Series(depth_m)
@@ -94,6 +96,16 @@ def _usual_depths(time_s: np.ndarray, depth_m: np.ndarray) -> np.ndarray | None:
         return None
     in_air = (depth_m < _IN_AIR_M) & (np.quantile(depth_m, 0.75) > _WAVES_M + _IN_AIR_M)
     return np.where(away | in_air, np.nan, usual_m)
+
+
+def _makes_casts(time_s: np.ndarray, depth_m: np.ndarray) -> bool:
+    """Whether it only rests between casts, on deck or parked. A mooring goes down and up once."""
+    resting_m = np.median(depth_m)
+    away = np.abs(depth_m - resting_m)[1:] > (_WAVES_M if resting_m < _IN_AIR_M else _TIDE_M)
+    moving = away & (np.abs(np.diff(depth_m)) > _SLOWEST_CAST_M_S * np.diff(time_s))
+    trips = (np.diff(away.astype(int), prepend=0) == 1).sum()
+    is_casting = moving.sum() >= max(_FEWEST_TIMES, away.sum() / 3, 5 * trips)
+    return bool(is_casting and (trips > 2 or resting_m < _IN_AIR_M))
 
 
 def _usual_spread_m(depth_m: np.ndarray, period: np.ndarray) -> float:

@@ -56,6 +56,10 @@ def split_scans(casts: Casts) -> None:
             legs += [order[scans[leg]] for leg in _legs(depth_m[scans], on_its_own[run])]
     if not raw.any():
         return
+    # Between its casts, an instrument may log a while on deck or at the surface.
+    range_m = np.array([np.ptp(rows["depth"].to_numpy()[leg]) for leg in legs])
+    least_m = min(_SURFACE_M / 2, range_m.max(initial=0) / 5)
+    legs = [leg for leg, length_m in zip(legs, range_m, strict=True) if length_m >= least_m]
     found = [_as_casts(rows, legs)] if legs else []
     casts.rows = pd.concat([rows[~raw], *found]).sort_index(kind="stable")
     casts.notes.append(
@@ -86,8 +90,10 @@ def _profiles_unattended(stream: np.ndarray, first_s: np.ndarray, last_s: np.nda
 def _is_raw(depth_m: np.ndarray, time_s: np.ndarray, from_ctd: bool) -> bool:
     step_m, range_m = np.diff(depth_m), np.ptp(depth_m)
     against = min((step_m > 0).sum(), (step_m < 0).sum())
+    is_brief = not time_s[-1] - time_s[0] > LONGEST_CAST_S
+    if not is_brief and range_m < _SURFACE_M:
+        return False
     if not against:
-        is_brief = not time_s[-1] - time_s[0] > LONGEST_CAST_S
         return is_brief and 0 < range_m / len(step_m) < _FINEST_BIN_M
     # Finished casts, laid end to end, turn back only by leaping to the next one's start.
     back_m = np.abs(step_m[step_m * np.sign(np.median(step_m) or 1) < 0])
