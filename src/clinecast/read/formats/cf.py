@@ -12,8 +12,9 @@ from clinecast.read.casts.platforms import not_one_platform, shape_casts
 from clinecast.read.casts.samples import Casts
 from clinecast.read.casts.stray_dates import KEPT_NOTE, find_strays
 from clinecast.read.formats import argo, cf_casts
-from clinecast.read.grids import roms, roms_run
+from clinecast.read.grids import roms_run
 from clinecast.read.grids.fields import Piece, count_places, is_field, read_field
+from clinecast.read.grids.formulas import terrain_dim
 from clinecast.read.grids.join import join_pieces
 from clinecast.read.grids.roles import Roles, find_roles
 from clinecast.read.grids.stored import Stored
@@ -80,7 +81,7 @@ class ArrayReader:
         for role in {"temperature", "salinity"} & set(names):
             if files and not any(role in roles.measured for roles in found.values()):
                 raise self._lacks(role, next(iter(files.values())))
-        deep = {s: r for s, r in found.items() if r.vertical or roms.terrain_dim(files[s], r)}
+        deep = {s: r for s, r in found.items() if r.vertical or terrain_dim(files[s], r.main)}
         return deep or found
 
     def _lacks(self, role: str, stored: Stored) -> InputError:

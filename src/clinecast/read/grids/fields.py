@@ -10,12 +10,13 @@ import xarray as xr
 
 from clinecast.errors import InputError
 from clinecast.lazy import Part, on_demand, take
-from clinecast.read.grids import roms
 from clinecast.read.grids.axes import downward, read_position, read_vertical
 from clinecast.read.grids.decoding import unpacked
-from clinecast.read.grids.places import fixed_positions, place_dims, place_labels
+from clinecast.read.grids.formulas import terrain_dim
+from clinecast.read.grids.places import fixed_positions, place_dims, place_labels, site_names
 from clinecast.read.grids.roles import Roles
 from clinecast.read.grids.stored import Stored
+from clinecast.read.grids.terrain import LAND_MASKS, on_depth_levels
 from clinecast.read.grids.times import read_times
 from clinecast.read.grids.values import check_values, measured_values
 from clinecast.read.options import Options
@@ -40,6 +41,7 @@ class Piece:
     coords: dict[str, xr.Variable]
     attrs: dict[str, object]
     notes: list[str]
+    site_names: list[str]
 
     @property
     def main(self) -> xr.Variable:
@@ -48,7 +50,7 @@ class Piece:
 
 def is_field(stored: Stored, roles: Roles) -> bool:
     """False for casts, whose depths or positions change from one time to the next."""
-    if roms.terrain_dim(stored, roles) or roles.vertical is None:
+    if terrain_dim(stored, roles.main) or roles.vertical is None:
         return True
     own, time, vertical = (set(stored.dims(n)) for n in (roles.main, roles.time, roles.vertical))
     if len(time) > 1 or len(vertical) > 1 or time & vertical or not time | vertical <= own:
@@ -73,17 +75,17 @@ def count_places(stored: Stored, roles: Roles) -> int:
 
 def read_field(stored: Stored, roles: Roles, options: Options, probe: bool = True) -> Piece:
     """`probe` reads a few values, to catch a unit that is stated wrongly."""
-    terrain = roms.terrain_dim(stored, roles)
-    zeros_may_be_land = not (terrain and "mask_rho" in stored.variables)
+    terrain = terrain_dim(stored, roles.main)
+    zeros_may_be_land = not (terrain and set(LAND_MASKS) & set(stored.variables))
     values = measured_values(stored, roles, options, zeros_may_be_land)
     positions = fixed_positions(stored, roles)
     if terrain:
-        values, depth = roms.on_depth_levels(stored, roles, values, terrain, options)
+        values, depth = on_depth_levels(stored, roles, values, terrain, options)
     else:
         depth = read_vertical(stored, roles, options)
         values |= _companions(stored, roles, options, values)
         if options.levels:
-            stored.notes.append("Kept the input's own levels: --levels is for ROMS and for casts.")
+            stored.notes.append("Kept the input's fixed levels, to which --levels does not apply.")
     if roles.by_pressure and not terrain:
         lat_deg = np.nanmean(positions["lat"].values) if "lat" in positions else np.nan
         depth = depth.copy(data=units.depth_from_pressure(depth.values, lat_deg))
@@ -112,10 +114,9 @@ def read_field(stored: Stored, roles: Roles, options: Options, probe: bool = Tru
         coords["time"] = xr.Variable("time", np.atleast_1d(time.values))
     for name, coordinate in coords.items():
         coordinate.attrs = ATTRS.get(name, coordinate.attrs)
-    piece = Piece(stored.name, values, coords, kept_attrs(stored), stored.notes)
-    piece.attrs.setdefault(
-        "platform", stored.attrs.get("platform_code", stored.attrs.get("site_code"))
-    )
+    names = site_names(stored, roles)
+    piece = Piece(stored.name, values, coords, kept_attrs(stored), stored.notes, names)
+    piece.attrs.setdefault("platform", next(iter(names), None))
     return _practical(_sorted_by_depth(piece))
 
 

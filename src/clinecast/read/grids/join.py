@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import xarray as xr
@@ -10,11 +9,9 @@ import xarray as xr
 from clinecast.errors import InputError
 from clinecast.lazy import Part, as_slice, on_demand, take
 from clinecast.read.grids.fields import Piece
-from clinecast.record import ATTRS, month_numbers, usual_spacing_days, with_note
-
-_SAME_SITE_DEG = 0.02
-_SAME_VALUE = 2e-3
-"""Files packed with different scales round the same value differently."""
+from clinecast.read.grids.moorings import is_one_column, join_columns
+from clinecast.read.grids.overlaps import SAME_VALUE, conflict, shared_stamps
+from clinecast.record import ATTRS, with_note
 
 
 @dataclass
@@ -40,8 +37,9 @@ class _Joined:
 
 def join_pieces(pieces: Sequence[Piece]) -> xr.Dataset:
     """One lazy Record, in order of time."""
-    if len(pieces) > 1 and all(_is_one_column(piece) for piece in pieces):
-        record = _join_columns(pieces)
+    _check_same_kind(pieces)
+    if len(pieces) > 1 and all(is_one_column(piece) for piece in pieces):
+        record = join_columns(pieces)
     else:
         record = _join_alike(pieces)
     if "temperature" not in record:
@@ -60,14 +58,13 @@ def _join_alike(pieces: Sequence[Piece]) -> xr.Dataset:
     coords = {name: variable.load() for name, variable in first.coords.items()}
     for piece in pieces[1:]:
         _check_same_grid(first, piece)
-    _check_same_kind(pieces)
     values = {name: v for piece in reversed(pieces) for name, v in piece.values.items()}
     if any("time" not in piece.coords for piece in pieces):
         if sum("temperature" in piece.values for piece in pieces) > 1:
             undated = next(piece for piece in pieces if "time" not in piece.coords)
             raise undated_error(undated.name)
         return xr.Dataset(values, coords)
-    stamps = _stamps(pieces)
+    stamps = shared_stamps(pieces)
     times = np.unique(np.concatenate(stamps))
     times = times[~np.isnat(times)]
     if not times.size:
@@ -83,24 +80,6 @@ def undated_error(name: str) -> InputError:
         f"{name}: expected dates, found no time, or times with no date to count from. Give that "
         "date with --origin 2000-01-01, or name the time with --name time=NAME."
     )
-
-
-def _stamps(pieces: Sequence[Piece]) -> list[np.ndarray]:
-    """Each file's times. Monthly means that files stamp on different days get one stamp."""
-    stamps = [piece.coords["time"].values for piece in pieces]
-    main = [s for p, s in zip(pieces, stamps, strict=True) if "temperature" in p.values] or stamps
-    times = np.unique(np.concatenate(main))
-    if len(pieces) == 1 or not usual_spacing_days(times[~np.isnat(times)]) >= 27:
-        return stamps
-    months, firsts = np.unique(month_numbers(times), return_index=True)
-
-    def shared(own: np.ndarray) -> np.ndarray:
-        found = np.searchsorted(months, month_numbers(own)).clip(max=len(months) - 1)
-        earliest = times[firsts[found]]
-        close = abs(own - earliest) < np.timedelta64(20, "D")
-        return np.where(close & (months[found] == month_numbers(own)), earliest, own)
-
-    return [shared(own) for own in stamps]
 
 
 def _along_time(
@@ -121,7 +100,7 @@ def _along_time(
         for row, index in zip(rows[repeated], own[repeated], strict=True):
             earlier, later = variables[file[row]][position[row]], variables[number][index]
             if earlier.dtype.kind == "f" and not _agree(earlier.values, later.values):
-                raise _conflict(holders[file[row]][0], piece, name, times[row])
+                raise conflict(holders[file[row]][0], piece, name, times[row])
     model = variables[0]
     sizes = {**model.sizes, "time": len(times)}
     layout = model.encoding.get("preferred_chunks", {})
@@ -134,15 +113,7 @@ def _along_time(
 
 
 def _agree(first: np.ndarray, second: np.ndarray) -> bool:
-    return np.allclose(first, second, rtol=0, atol=_SAME_VALUE, equal_nan=True)
-
-
-def _conflict(first: Piece, second: Piece, name: str, time: np.datetime64) -> InputError:
-    names = " and ".join(dict.fromkeys([first.name, second.name]))
-    return InputError(
-        f"{names}: expected one {name} for {time}, found two that differ. "
-        "Leave out one file, or cut the repeated time from it."
-    )
+    return np.allclose(first, second, rtol=0, atol=SAME_VALUE, equal_nan=True)
 
 
 def _check_same_grid(first: Piece, other: Piece) -> None:
@@ -178,67 +149,3 @@ def _check_same_kind(pieces: Sequence[Piece]) -> None:
             f"{' and '.join(kinds.values())}: expected one kind of temperature, found "
             f"{' and '.join(kinds)}. Give the files of one kind, or use --name temperature=NAME."
         )
-
-
-def _is_one_column(piece: Piece) -> bool:
-    sizes = [size for dim, size in piece.main.sizes.items() if dim not in ("time", "depth")]
-    return "time" in piece.coords and all(size == 1 for size in sizes)
-
-
-def _join_columns(pieces: Sequence[Piece]) -> xr.Dataset:
-    """Moorings, whose files may differ in place and in depths."""
-    _check_same_kind(pieces)
-    depth_m = np.unique(np.concatenate([_rounded_depths(piece) for piece in pieces]))
-    sites: list[tuple[np.ndarray, list[Piece]]] = []
-    for piece in pieces:
-        place = np.array(
-            [piece.coords[n].values.item() for n in ("lat", "lon") if n in piece.coords]
-        )
-        for known, members in sites:
-            same_name = _site_name(piece, "") == _site_name(members[0], "")
-            if (
-                same_name
-                and known.shape == place.shape
-                and np.allclose(known, place, 0, _SAME_SITE_DEG, True)
-            ):
-                members.append(piece)
-                break
-        else:
-            sites.append((place, [piece]))
-    columns = [_join_alike([_on_depths(p, depth_m, own[0]) for p in own]) for _, own in sites]
-    if len(columns) == 1:
-        return columns[0]
-    names = [_site_name(own[0], Path(own[0].name).stem) for _, own in sites]
-    names = [f"{n} {i + 1}" if names.count(n) > 1 else n for i, n in enumerate(names)]
-    columns = [
-        column.isel({d: 0 for d in column.dims if d not in ("time", "depth")})
-        .load()
-        .drop_vars("station", errors="ignore")
-        for column in columns
-    ]
-    record = xr.concat(columns, "station", "all", "different", "equals", join="outer")
-    record = record.assign_coords(station=("station", names, ATTRS["station"]))
-    for name in {"lat", "lon"} & set(record.coords):
-        record.coords[name] = record[name].variable.set_dims({"station": len(names)}).copy()
-    return record.transpose("time", "depth", "station")
-
-
-def _site_name(piece: Piece, otherwise: str) -> str:
-    station = piece.coords.get("station")
-    return str(station.values[0] if station is not None else piece.attrs["platform"] or otherwise)
-
-
-def _rounded_depths(piece: Piece) -> np.ndarray:
-    return piece.coords["depth"].values.round(3)
-
-
-def _on_depths(piece: Piece, depth_m: np.ndarray, site: Piece) -> Piece:
-    rows = np.searchsorted(depth_m, _rounded_depths(piece))
-    values = dict(piece.values)
-    for name, variable in piece.values.items():
-        if "depth" in variable.dims and len(rows) < len(depth_m):
-            wide = np.full((len(variable), len(depth_m), *variable.shape[2:]), np.nan, np.float32)
-            wide[:, rows] = variable.values
-            values[name] = xr.Variable(variable.dims, wide, variable.attrs, variable.encoding)
-    own = {"time": piece.coords["time"], "depth": xr.Variable("depth", depth_m, ATTRS["depth"])}
-    return Piece(piece.name, values, site.coords | own, piece.attrs, piece.notes)

@@ -10,6 +10,16 @@ from clinecast.read.grids.axes import read_position
 from clinecast.read.grids.roles import Roles
 from clinecast.read.grids.stored import Stored
 
+_SITE_ATTRS = ("platform_code", "site_code", "station_name", "station_id", "station", "site")
+
+
+def site_names(stored: Stored, roles: Roles) -> list[str]:
+    """What a file of one place calls it."""
+    names = [str(stored.attrs.get(key, "")).strip() for key in _SITE_ATTRS]
+    if roles.station and (label := stored.strings(roles.station)).size == 1:
+        names.append(label.values.item())
+    return [name for name in names if name]
+
 
 def fixed_positions(stored: Stored, roles: Roles) -> dict[str, xr.Variable]:
     own, time = set(stored.dims(roles.main)), set(stored.dims(roles.time))

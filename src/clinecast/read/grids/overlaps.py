@@ -1,0 +1,38 @@
+"""Times that more than one file holds."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from clinecast.errors import InputError
+from clinecast.read.grids.fields import Piece
+from clinecast.record import month_numbers, usual_spacing_days
+
+SAME_VALUE = 2e-3
+"""Files packed with different scales round the same value differently."""
+
+
+def shared_stamps(pieces: Sequence[Piece]) -> list[np.ndarray]:
+    """Each file's times. Monthly means that files stamp on different days get one stamp."""
+    stamps = [piece.coords["time"].values for piece in pieces]
+    main = [s for p, s in zip(pieces, stamps, strict=True) if "temperature" in p.values] or stamps
+    times = np.unique(np.concatenate(main))
+    if len(pieces) == 1 or not usual_spacing_days(times[~np.isnat(times)]) >= 27:
+        return stamps
+    months, firsts = np.unique(month_numbers(times), return_index=True)
+
+    def shared(own: np.ndarray) -> np.ndarray:
+        found = np.searchsorted(months, month_numbers(own)).clip(max=len(months) - 1)
+        earliest = times[firsts[found]]
+        close = abs(own - earliest) < np.timedelta64(20, "D")
+        return np.where(close & (months[found] == month_numbers(own)), earliest, own)
+
+    return [shared(own) for own in stamps]
+
+
+def conflict(first: Piece, second: Piece, name: str, time: np.datetime64) -> InputError:
+    names = " and ".join(dict.fromkeys([first.name, second.name]))
+    return InputError(
+        f"{names}: expected one {name} for {time}, found two that differ. "
+        "Leave out one file, or cut the repeated time from it."
+    )

@@ -1,0 +1,216 @@
+"""From terrain-following levels to fixed depths below the moving surface."""
+
+import math
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+import numpy as np
+import xarray as xr
+
+from clinecast.errors import InputError
+from clinecast.lazy import Part, on_demand, take
+from clinecast.read.grids.axes import standard_levels
+from clinecast.read.grids.decoding import unpacked
+from clinecast.read.grids.formulas import Formula, read_formula
+from clinecast.read.grids.roles import Roles
+from clinecast.read.grids.stored import Stored
+from clinecast.read.options import Options
+from clinecast.read.vocabulary import units
+from clinecast.record import ATTRS, TEMPERATURE_KINDS
+
+LAND_MASKS = ("mask_rho",)
+_WET_MASKS = ("wetdry_mask_rho", "wet_nodes")
+_SLIGHT_EBB = 0.02
+"""A fall of the surface by this share of the column does not empty the level at the floor."""
+
+
+@dataclass
+class _Field:
+    """A horizontal field in metres; NaN where its mask says that there is no water."""
+
+    raw: xr.Variable | None
+    scale: float
+    mask: xr.Variable | None
+
+    def __call__(self, part: Part) -> np.ndarray:
+        metres = np.zeros([len(index) for index in part.values()], np.float32)
+        if self.raw is not None:
+            metres += unpacked(take(self.raw, part), self.raw.attrs) * self.scale
+        if self.mask is not None:
+            # A packed mask unpacks to nearly 1, and an averaged one to the share of time wet.
+            is_water = unpacked(take(self.mask, part), self.mask.attrs) > 0.5
+            np.copyto(metres, np.nan, where=~is_water)
+        return metres
+
+    def at_least_zero(self, part: Part) -> np.ndarray:
+        return np.maximum(self(part), 0)
+
+
+@dataclass
+class _Columns:
+    """What the variables of a file share: its levels, its floor and its surface."""
+
+    formula: Formula
+    dim: str
+    time_dims: tuple[Hashable, ...]
+    place_dims: tuple[Hashable, ...]
+    floor: _Field
+    surface: _Field
+    downward: np.ndarray
+    """The order of the file's levels from the surface."""
+    has_top: bool
+    has_bottom: bool
+    """The end cells reach the surface and the floor, unless the file holds only some levels."""
+
+
+@dataclass
+class _OnDepths:
+    """Interpolates one variable in depth, a time and a block of columns at a go."""
+
+    source: xr.Variable
+    columns: _Columns
+    depths_m: np.ndarray
+
+    def __call__(self, part: Part) -> np.ndarray:
+        columns, depths_m = self.columns, self.depths_m[part["depth"]]
+        places = {dim: part[dim] for dim in columns.place_dims}
+        times = {dim: part[dim] for dim in columns.time_dims}
+        result = np.full([len(index) for index in part.values()], np.nan, np.float32)
+        floor_m = columns.floor(places).ravel()
+        # Ground above the datum is a tidal flat only in a model that says when it is wet.
+        lowest_m = 0 if columns.surface.mask is None else -np.inf
+        # Deepest first, so that the columns that reach any one depth are a leading run.
+        wet = np.argsort(-floor_m)[: np.count_nonzero(floor_m > lowest_m)]
+        if not wet.size:
+            return result
+        count, width, floor_m = len(columns.downward), floor_m.size, floor_m[wet]
+        block = {columns.dim: np.arange(count), **places}
+        rest_m, rise, cells = self._levels(block, wet, floor_m)
+        values = take(self.source, times | block).reshape(-1, count * width)
+        surface_m = columns.surface(times | places).reshape(-1, width)[:, wet]
+        outs = result.reshape(len(values), len(depths_m), width)
+        for out, field, zeta_m in zip(outs, values, surface_m, strict=True):
+            water_m = floor_m + zeta_m
+            water_m[~(water_m > 0)] = np.nan
+            water_m = np.maximum(water_m, np.minimum(floor_m, water_m * (1 + _SLIGHT_EBB)))
+            level_m = rise * zeta_m
+            level_m += rest_m
+            out[:, wet] = self._interpolate(field.take(cells), level_m, water_m, depths_m)
+        return result
+
+    def _levels(self, block: Part, wet: np.ndarray, floor_m: np.ndarray) -> list[np.ndarray]:
+        """From the surface down: depths at rest, their rise, and where in a block each cell is."""
+        formula, downward = self.columns.formula, self.columns.downward
+        shape = [len(index) for index in block.values()]
+        terms = {}
+        for name, term in formula.terms.items():
+            if term.ndim > 1:
+                spread = np.broadcast_to(take(term, block), shape).reshape(len(downward), -1)
+                terms[name] = spread[np.ix_(downward, wet)]
+            else:
+                terms[name] = term.values[downward, None] if term.ndim else term.values
+        cells = downward[:, None] * math.prod(shape[1:]) + wet
+        levels = [*formula.depths(terms, floor_m), cells]
+        if formula.kind in ("sigma_z", "double_sigma"):
+            # These have levels under the floor, for which the last one in the water stands in.
+            rows = np.where(levels[0] > floor_m, 0, np.arange(len(downward))[:, None])
+            levels = [np.take_along_axis(a, np.maximum.accumulate(rows), 0) for a in levels]
+        return levels
+
+    def _interpolate(
+        self, values: np.ndarray, level_m: np.ndarray, water_m: np.ndarray, depths_m: np.ndarray
+    ) -> np.ndarray:
+        count, width = values.shape
+        result = np.full((len(depths_m), width), np.nan, np.float32)
+        has_top, has_bottom = self.columns.has_top, self.columns.has_bottom
+        deepest_onward_m = np.fmax.accumulate(water_m[::-1])
+        for out, depth_m in zip(result, depths_m.astype(np.float32), strict=True):
+            n = np.count_nonzero(deepest_onward_m >= depth_m)
+            above = (level_m[:, :n] < depth_m).sum(0, np.uint16).astype(np.intp)
+            upper = np.maximum(above - 1, 0) * width + np.arange(n)
+            lower = np.minimum(above, count - 1) * width + np.arange(n)
+            upper_m, start = level_m.take(upper), values.take(upper)
+            gap_m = level_m.take(lower) - upper_m
+            weight = np.divide(depth_m - upper_m, gap_m, np.zeros_like(gap_m), where=gap_m > 0)
+            out[:n] = start + weight * (values.take(lower) - start)
+            known = water_m[:n] >= depth_m
+            if not (has_top and has_bottom):
+                reach_m = np.sort(np.abs(np.append(self.depths_m, 1e9) - depth_m))[1] / 2
+                known &= has_top | (depth_m > level_m[0, :n] - reach_m)
+                known &= has_bottom | (depth_m <= level_m[-1, :n] + reach_m)
+            out[:n][~known] = np.nan
+        return result
+
+
+def on_depth_levels(
+    stored: Stored, roles: Roles, values: dict[str, xr.Variable], dim: str, options: Options
+) -> tuple[dict[str, xr.Variable], xr.Variable]:
+    """`values` with `dim` replaced by `depth`, beside `sea_floor_depth`; and those depths."""
+    formula = read_formula(stored, dim, options)
+    sizes = stored.variables[roles.main].sizes
+    time_dims = tuple(d for d in sizes if d in stored.dims(roles.time))
+    time_dims = time_dims or tuple(d for d in sizes if d != dim and "time" in str(d).lower())
+    places = {d: size for d, size in sizes.items() if d != dim and d not in time_dims}
+    floor = _field(stored, formula.floor, LAND_MASKS, places, time_dims)
+    surface = _field(stored, formula.surface, _WET_MASKS, places, ())
+    floor_m = floor({d: np.arange(size) for d, size in places.items()})
+    if not (floor_m > 0).any() or stored.attr(formula.floor, "positive") == "up":
+        floor.scale *= -1 if np.nansum(floor_m) < 0 else 1
+        floor_m = np.abs(floor_m)
+    deepest_m = float(np.fmax.reduce(floor_m, None, initial=0))
+    depths_m = np.array(options.levels) if options.levels else standard_levels(deepest_m)
+    shares = _shares(formula, dim, deepest_m)
+    half = np.abs(np.diff(shares)).max(initial=0) / 2 + 1e-4
+    ends = bool(shares.min() <= half), bool(shares.max() >= 1 - half)
+    order = np.argsort(shares)
+    columns = _Columns(formula, dim, time_dims, tuple(places), floor, surface, order, *ends)
+    if formula.surface is None:
+        stored.notes.append("Took the sea surface as level: the file does not give its height.")
+    stored.notes.append(
+        f"Interpolated {sizes[dim]} terrain-following levels ({formula.kind}) to depths below the "
+        f"surface{'' if all(ends) else '; they span only part of the water column'}."
+    )
+    results = {"sea_floor_depth": on_demand(places, floor.at_least_zero, ATTRS["sea_floor_depth"])}
+    shape = {**{d: sizes[d] for d in time_dims}, "depth": len(depths_m), **places}
+    for role, source in values.items():
+        attrs, encoding = dict(source.attrs), dict(source.encoding)
+        if attrs["standard_name"] == TEMPERATURE_KINDS["in_situ"]:
+            attrs["standard_name"] = TEMPERATURE_KINDS["potential"]
+        layout = source.encoding["preferred_chunks"].items()
+        encoding["preferred_chunks"] = {"depth" if d == dim else d: n for d, n in layout}
+        encoding["preferred_chunks"]["depth"] = len(depths_m)
+        results[role] = on_demand(shape, _OnDepths(source, columns, depths_m), attrs, encoding)
+    return results, xr.Variable("depth", depths_m)
+
+
+def _shares(formula: Formula, dim: str, deepest_m: float) -> np.ndarray:
+    """How far each level is on the way from the surface, 0, to the floor, 1."""
+    terms = {
+        name: term.median(set(term.dims) - {dim}).values if term.ndim > 1 else term.values
+        for name, term in formula.terms.items()
+    }
+    if "s" in terms:
+        return np.abs(terms["s"])
+    floor_m = np.array(max(deepest_m, 1.0))
+    return formula.depths(terms, floor_m)[0] / floor_m
+
+
+def _field(
+    stored: Stored,
+    name: str | None,
+    masks: tuple[str, ...],
+    places: dict[Hashable, int],
+    held_still: tuple[Hashable, ...],
+) -> _Field:
+    names = name, next((mask for mask in masks if mask in stored.variables), None)
+    raw, mask = (
+        stored.variables[n].isel(dict.fromkeys(held_still, 0), missing_dims="ignore") if n else None
+        for n in names
+    )
+    if raw is not None and raw.ndim and not places.items() <= raw.sizes.items():
+        raise InputError(f"{stored.name}: expected {name} on {places}, found it on another grid.")
+    unit = stored.attr(name, "units") if name else ""
+    scale = (
+        units.conversion("depth", unit, stored.name).scale if units.is_unit(unit, "depth") else 1
+    )
+    return _Field(raw, scale, mask)
