@@ -6,7 +6,7 @@ import numpy as np
 import xarray as xr
 
 from clinecast.errors import InputError
-from clinecast.read.grids.values import first_values
+from clinecast.read.grids.meanings import first_values
 from clinecast.record import (
     label,
     notes,

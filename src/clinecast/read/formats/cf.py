@@ -13,10 +13,11 @@ from clinecast.read.casts.samples import Casts
 from clinecast.read.casts.stray_dates import KEPT_NOTE, find_strays
 from clinecast.read.formats import argo, cf_casts
 from clinecast.read.grids import roms_run
+from clinecast.read.grids.claims import check_claims
 from clinecast.read.grids.fields import Piece, count_places, is_field, read_field
 from clinecast.read.grids.formulas import terrain_dim
 from clinecast.read.grids.join import join_pieces
-from clinecast.read.grids.roles import Roles, find_roles
+from clinecast.read.grids.roles import Roles, find_sensors, may_be_water
 from clinecast.read.grids.stored import Stored
 from clinecast.read.options import Options
 from clinecast.read.sources import Source
@@ -44,24 +45,29 @@ class ArrayReader:
         if not found and not floats:
             raise self._lacks("temperature", next(iter(files.values())))
         used = [*found, *floats, *grids]
-        fields = [source for source in found if is_field(files[source], found[source])]
-        for source in fields if self.moving else ():
-            if (places := count_places(files[source], found[source])) > 1:
-                raise not_one_platform(source.name, places)
-        if floats or self.moving or len(fields) < len(found):
+        sensors = [(files[source], roles) for source in found for roles in found[source]]
+        fields = [(stored, roles) for stored, roles in sensors if is_field(stored, roles)]
+        for stored, roles in fields if self.moving else ():
+            if (places := count_places(stored, roles)) > 1:
+                raise not_one_platform(stored.name, places)
+        if floats or self.moving or len(fields) < len(sensors):
             casts = [
                 argo.read_argo(files[s], self.options) for s in watched(floats, "Reading profiles")
             ]
-            casts += [cf_casts.read_casts(files[s], found[s], self.options) for s in found]
-            return shape_casts(Casts.joined(casts), self.options, self.name, self.moving), used
+            casts += [cf_casts.read_casts(stored, roles, self.options) for stored, roles in sensors]
+            result = shape_casts(Casts.joined(casts), self.options, self.name, self.moving)
+        else:
+            result = self._read_fields(fields)
+        check_claims(result, sensors, self.options, self.moving)
+        return _with_read_as(result, sensors), used
+
+    def _read_fields(self, fields: list[tuple[Stored, Roles]]) -> xr.Dataset:
         pieces, probed = [], set()
-        for source, roles in watched(found.items(), "Reading files"):
-            kind = tuple(
-                (name, files[source].attr(name, "units")) for name in roles.measured.values()
-            )
-            pieces.append(read_field(files[source], roles, self.options, kind not in probed))
+        for stored, roles in watched(fields, "Reading files"):
+            kind = tuple((name, stored.attr(name, "units")) for name in roles.measured.values())
+            pieces.append(read_field(stored, roles, self.options, kind not in probed))
             probed.add(kind)
-        return self._without_strays(join_pieces(pieces), pieces), used
+        return self._without_strays(join_pieces(pieces), pieces)
 
     def _without_strays(self, record: xr.Dataset, pieces: list[Piece]) -> xr.Dataset:
         if "time" not in record.coords or any(note.startswith(KEPT_NOTE) for note in notes(record)):
@@ -74,20 +80,36 @@ class ArrayReader:
             record = record.isel(time=as_slice(kept))
         return with_note(record, *found)
 
-    def _with_water(self, files: dict[Source, Stored]) -> dict[Source, Roles]:
-        """The files with temperature or salinity; surface fields only if there is nothing else."""
+    def _with_water(self, files: dict[Source, Stored]) -> dict[Source, list[Roles]]:
+        """The files with temperature or salinity; those with no depth only if all are so."""
         names = self.options.names
-        found = {s: roles for s, stored in files.items() if (roles := find_roles(stored, names))}
+        found = {s: roles for s, stored in files.items() if (roles := find_sensors(stored, names))}
         for role in {"temperature", "salinity"} & set(names):
-            if files and not any(role in roles.measured for roles in found.values()):
+            if files and not any(role in r.measured for own in found.values() for r in own):
                 raise self._lacks(role, next(iter(files.values())))
-        deep = {s: r for s, r in found.items() if r.vertical or terrain_dim(files[s], r.main)}
-        return deep or found
+        return {s: own for s, own in found.items() if _has_depth(files[s], own[0])} or found
 
     def _lacks(self, role: str, stored: Stored) -> InputError:
         wanted = repr(self.options.names[role]) if role in self.options.names else f"water {role}"
         held = [n for n, v in stored.variables.items() if v.dims and n not in v.dims]
-        return InputError(
-            f"{self.name}: expected {wanted}, found {', '.join(held)[:300] or 'no variables'}. "
-            f"If one of these is it, name it with --name {role}=NAME."
-        )
+        cause = f"{self.name}: expected {wanted}, found {', '.join(held)[:300] or 'no variables'}."
+        likely = [name for name in held if role == "temperature" and may_be_water(stored, name)]
+        if likely:
+            return InputError(
+                f"{cause} If {' or '.join(likely[:5])} is it, name it.",
+                remedy={"names": {role: likely[0]}},
+            )
+        return InputError(f"{cause} If one of these is it, name it with --name {role}=NAME.")
+
+
+def _has_depth(stored: Stored, roles: Roles) -> bool:
+    if roles.vertical or terrain_dim(stored, roles.main):
+        return True
+    return roles.depth_m is not None and count_places(stored, roles) == 1
+
+
+def _with_read_as(result: xr.Dataset, sensors: list[tuple[Stored, Roles]]) -> xr.Dataset:
+    foreign = [roles for stored, roles in sensors if "clinecast_version" not in stored.attrs]
+    if choices := dict.fromkeys(choice for roles in foreign for choice in roles.read_as):
+        result.attrs.setdefault("read_as", ", ".join(choices))
+    return result

@@ -10,10 +10,11 @@ from clinecast.read.casts.samples import LABELS, Casts
 from clinecast.read.grids.axes import read_position, read_vertical
 from clinecast.read.grids.decoding import numbers
 from clinecast.read.grids.fields import kept_attrs
+from clinecast.read.grids.quality import unflagged
 from clinecast.read.grids.roles import Roles
 from clinecast.read.grids.stored import Stored
 from clinecast.read.grids.times import read_times
-from clinecast.read.grids.values import bad_flags, check_values, is_flagged, measured_values
+from clinecast.read.grids.values import check_values, measured_values
 from clinecast.read.options import Options
 from clinecast.record import TEMPERATURE_KINDS
 
@@ -52,11 +53,11 @@ def read_casts(stored: Stored, roles: Roles, options: Options) -> Casts:
     for role, name in roles.measured.items():
         check_values(values[role], role, f"{stored.name}, variable {name}")
     found = dict(values)
-    found["pressure" if roles.by_pressure else "depth"] = _unflagged(
-        stored, roles.vertical, read_vertical(stored, roles, options)
+    found["pressure" if roles.by_pressure else "depth"] = unflagged(
+        stored, roles.vertical, read_vertical(stored, roles, options), options
     )
     if (times := read_times(stored, roles.time, options)) is not None:
-        found["time"] = _unflagged(stored, roles.time, times)
+        found["time"] = unflagged(stored, roles.time, times, options)
     for role in ("lat", "lon", *LABELS):
         if name := getattr(roles, role):
             found[role] = (
@@ -90,13 +91,6 @@ def read_casts(stored: Stored, roles: Roles, options: Options) -> Casts:
         notes=stored.notes,
         attrs=kept_attrs(stored),
     )
-
-
-def _unflagged(stored: Stored, name: str | None, variable: xr.Variable) -> xr.Variable:
-    flags = bad_flags(stored, name) if name else None
-    if flags is None:
-        return variable
-    return variable.where(~flags[0].copy(data=is_flagged(flags[0].values, flags[1])))
 
 
 def _rows(stored: Stored, roles: Roles) -> dict[Hashable, np.ndarray]:

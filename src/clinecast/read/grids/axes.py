@@ -1,19 +1,27 @@
 """The depths and positions of a file's values."""
 
+import re
 from functools import partial
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 from clinecast.errors import InputError
 from clinecast.lazy import Part, on_demand, take
 from clinecast.read.grids.decoding import numbers, unpacked
+from clinecast.read.grids.meanings import description, meaning_of, sample
 from clinecast.read.grids.roles import Roles
 from clinecast.read.grids.stored import Stored
 from clinecast.read.options import Options
 from clinecast.read.vocabulary import units
+from clinecast.read.vocabulary.titles import Meaning
 
 DEEPEST_M = 12_000
+_NEAR_SURFACE_M = 5.0
+_LEVEL_DIM = re.compile(r"(?i)dep|lev|lay|pres|sig|^n?[zk](_|$)")
+_NO_LENGTH = re.compile(r"sigma|layer|index|density|hybrid|s coordinate")
+_WATER = re.compile(r"sea|water|ocean|sst|potential")
 _LADDER_M = ((100, 5), (200, 10), (300, 25), (500, 50), (1500, 100), (DEEPEST_M, 250))
 
 
@@ -30,19 +38,80 @@ def read_vertical(stored: Stored, roles: Roles, options: Options) -> xr.Variable
     """Depth in metres or, if the file goes by pressure, dbar; positive down."""
     name = roles.vertical
     if name is None:
-        raise InputError(
-            f"{stored.name}: expected a depth or pressure for {roles.main}, found only "
-            f"{', '.join(map(str, stored.dims(roles.main)))}. Give profiles rather than a surface "
-            "field, or name the variable with --name depth=NAME."
-        )
+        return xr.Variable((), _one_depth(stored, roles))
     role, where = "pressure" if roles.by_pressure else "depth", f"{stored.name}, variable {name}"
-    unit = options.units.get(role) or stored.attr(name, "units")
-    if not unit and not name.lower().startswith(("dep", "pres")):
-        raise InputError(f"{where}: expected a unit, found none. State it with --units {role}=m.")
+    vertical, unit = numbers(stored, name), stored.attr(name, "units")
+    found = meaning_of(stored, name) or Meaning("")
+    if role == "depth" and units.is_unit(unit, "pressure"):
+        stored.notes.append("Took the depth in metres, though EPIC labels it in dbar.")
+        unit = "m"
+    unit = options.units.get(role) or unit or found.unit
+    if not units.is_unit(unit, role) and (unit or not name.lower().startswith(("dep", "pres"))):
+        _refuse_unless_a_length(stored, name, vertical.values, unit)
+    if not unit and not re.search("dep|pres", description(stored, name)):
+        raise InputError(
+            f"{where}: expected a unit, found none. If its values are metres, say so.",
+            remedy={"units": {role: units.USUAL[role]}},
+        )
     if not unit:
         stored.notes.append(f"Assumed {'dbar' if roles.by_pressure else 'metres'} for {name}.")
-    vertical = numbers(stored, name) * units.conversion(role, unit, where).scale
-    return vertical.copy(data=downward(vertical.values, where))
+    vertical = vertical * units.conversion(role, unit, where).scale
+    vertical = vertical.copy(data=downward(vertical.values, where))
+    if roles.by_pressure and found.kind == "absolute":
+        stored.notes.append(f"Took one atmosphere from {name}, which is an absolute pressure.")
+        vertical = vertical - units.ATMOSPHERE_DBAR
+    return vertical
+
+
+def _refuse_unless_a_length(stored: Stored, name: str, values: np.ndarray, unit: str) -> None:
+    """No unit makes depths of shares of the column, of densities or of the numbers of layers."""
+    steps = np.abs(np.diff(values.ravel()))
+    counts = steps.size and (steps == 1).all() and values.min() in (0, 1)
+    about = f"{description(stored, name)} {unit.lower()}"
+    if counts or (np.abs(values) <= 1).all() or _NO_LENGTH.search(about):
+        raise InputError(
+            f"{stored.name}, variable {name}: expected depths, found a model's own levels "
+            f"(unit {unit or 'none'!r}, values {np.nanmin(values):g} to {np.nanmax(values):g}) "
+            "and no formula_terms that give their depths. Put the file on depths first."
+        )
+
+
+def _one_depth(stored: Stored, roles: Roles) -> float:
+    """For a surface field or a logger. Anything that may hold several depths is refused."""
+    name, about = roles.main, description(stored, roles.main)
+    axes = (roles.time, roles.lat, roles.lon, roles.station)
+    explained = {dim for axis in axes for dim in stored.dims(axis)}
+    strange = [d for d in stored.dims(name) if d not in explained and stored.sizes[d] > 1]
+    if roles.depth_m is not None and not roles.lat:
+        strange = [dim for dim in strange if _LEVEL_DIM.search(str(dim))]
+    strange = [dim for dim in strange if "time" not in str(dim).lower()]
+    expected = f"{stored.name}: expected a depth or pressure for {name}, found none"
+    if strange:
+        raise InputError(
+            f"{expected} along {', '.join(map(str, strange))}. If a variable holds it, name that "
+            "with --name depth=NAME; a model's own layers must be put on depths first."
+        )
+    if re.search("bottom|floor", about):
+        raise InputError(f"{expected}, and it lies on the sea floor. Give the field on depths.")
+    if roles.depth_m is not None:
+        if roles.depth_m:
+            stored.notes.append(f"Put {name} at {roles.depth_m:g} m, as its file states.")
+        return roles.depth_m
+    if units.spelling(stored.attr(name, "units")).startswith("k") and not _WATER.search(about):
+        raise InputError(f"{expected}, nor any sign that it is of the sea. Give water temperature.")
+    if "profile" in str(stored.attrs.get("featureType")).lower() or any(
+        _LEVEL_DIM.search(str(dim)) for dim in stored.dims(name)
+    ):
+        raise InputError(f"{expected}, though it lies on levels. Extract it with its depths.")
+    ends = [stored.attrs.get(f"geospatial_vertical_{end}") for end in ("min", "max")]
+    top_m, bottom_m = np.sort(np.abs(pd.to_numeric(ends, errors="coerce")))
+    if top_m > _NEAR_SURFACE_M:
+        raise InputError(
+            f"{expected}, though the file spans {top_m:g} to {bottom_m:g} m. Extract it with its "
+            "depths."
+        )
+    stored.notes.append(f"Put {name} at 0 m: its file gives no depth.")
+    return 0.0
 
 
 def downward(vertical: np.ndarray, where: str) -> np.ndarray:
@@ -61,6 +130,10 @@ def read_position(stored: Stored, name: str, role: str) -> xr.Variable:
     """Latitude or longitude in degrees. Lazy, since a curvilinear grid's comes with every file."""
     raw = stored.variables[name]
     scale = 180 / np.pi if stored.attr(name, "units").startswith("radian") else 1.0
+    # EPIC counts west from Greenwich. Others who write this unit mean it only of positive values.
+    if units.spelling(stored.attr(name, "units")) in ("west", "w", "south", "s"):
+        is_reversed = stored.attr(name, "epic_code") or (sample(stored, name) >= 0).all()
+        scale = -scale if is_reversed else scale
     read = partial(_degrees, raw, scale, 90 if role == "lat" else 720)
     dtype = raw.dtype.newbyteorder("=") if raw.dtype.kind == "f" else np.float64
     position = on_demand(raw.sizes, read, dtype=dtype)

@@ -13,7 +13,9 @@ from clinecast.lazy import Part, on_demand, take
 from clinecast.read.grids.axes import downward, read_position, read_vertical
 from clinecast.read.grids.decoding import unpacked
 from clinecast.read.grids.formulas import terrain_dim
+from clinecast.read.grids.meanings import sample
 from clinecast.read.grids.places import fixed_positions, place_dims, place_labels, site_names
+from clinecast.read.grids.quality import flags_of
 from clinecast.read.grids.roles import Roles
 from clinecast.read.grids.stored import Stored
 from clinecast.read.grids.terrain import LAND_MASKS, on_depth_levels
@@ -50,11 +52,18 @@ class Piece:
 
 def is_field(stored: Stored, roles: Roles) -> bool:
     """False for casts, whose depths or positions change from one time to the next."""
-    if terrain_dim(stored, roles.main) or roles.vertical is None:
+    if terrain_dim(stored, roles.main):
         return True
     own, time, vertical = (set(stored.dims(n)) for n in (roles.main, roles.time, roles.vertical))
+    # A lone depth or time may have a dimension of its own.
+    own |= {dim for dim in time | vertical if stored.sizes[dim] == 1}
     if len(time) > 1 or len(vertical) > 1 or time & vertical or not time | vertical <= own:
         return False
+    if vertical and count_places(stored, roles) == 1:
+        # An axis on which depths recur holds the scans of a cast.
+        levels = sample(stored, str(roles.vertical))
+        if np.unique(levels).size < levels.size:
+            return False
     feature = str(stored.attrs.get("featureType")).lower()
     moored = feature.startswith("timeseries") or "platform_code" in stored.attrs
     for role, name in (("lat", roles.lat), ("lon", roles.lon)):
@@ -77,7 +86,9 @@ def read_field(stored: Stored, roles: Roles, options: Options, probe: bool = Tru
     """`probe` reads a few values, to catch a unit that is stated wrongly."""
     terrain = terrain_dim(stored, roles.main)
     zeros_may_be_land = not (terrain and set(LAND_MASKS) & set(stored.variables))
-    values = measured_values(stored, roles, options, zeros_may_be_land)
+    axes = filter(None, (roles.time, roles.vertical))
+    axis_flags = [flag for axis in axes for flag in flags_of(stored, axis, options)]
+    values = measured_values(stored, roles, options, zeros_may_be_land, axis_flags)
     positions = fixed_positions(stored, roles)
     if terrain:
         values, depth = on_depth_levels(stored, roles, values, terrain, options)

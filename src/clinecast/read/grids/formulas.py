@@ -148,7 +148,7 @@ def read_formula(stored: Stored, dim: str, options: Options) -> Formula:
     terms = {term: _term(stored, str(find(term)), dim, term in _ON_LEVELS) for term in needed}
     if kind == "sigma_z" and (count := find("nsigma")) and not terms["sigma"].isnull().any():
         # Before CF 1.9 a count, and no gaps, said where the sigma levels end.
-        following = np.arange(stored.sizes[dim]) < _term(stored, count, dim, False).item()
+        following = np.arange(stored.sizes[dim]) < _term(stored, count, dim, False).values
         terms["sigma"] = terms["sigma"].where(xr.Variable(dim, following))
     largest = float(abs(terms[needed[0]]).max())
     if not largest <= (2.001 if kind == "double_sigma" else 1.001):

@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 from clinecast.errors import InputError
@@ -10,14 +11,16 @@ from clinecast.read.grids.axes import read_position
 from clinecast.read.grids.roles import Roles
 from clinecast.read.grids.stored import Stored
 
+_ONE_PLACE_DEG = 0.02
 _SITE_ATTRS = ("platform_code", "site_code", "station_name", "station_id", "station", "site")
 
 
 def site_names(stored: Stored, roles: Roles) -> list[str]:
     """What a file of one place calls it."""
     names = [str(stored.attrs.get(key, "")).strip() for key in _SITE_ATTRS]
-    if roles.station and (label := stored.strings(roles.station)).size == 1:
-        names.append(label.values.item())
+    if roles.station and stored.variables[roles.station].dtype.kind in "SUO":
+        labels = stored.strings(roles.station).values
+        names += [labels.item()] if labels.size == 1 else []
     return [name for name in names if name]
 
 
@@ -26,6 +29,8 @@ def fixed_positions(stored: Stored, roles: Roles) -> dict[str, xr.Variable]:
     positions = {}
     for role, name in (("lat", roles.lat), ("lon", roles.lon)):
         if name is None:
+            if (degrees := _stated_position(stored, role)) is not None:
+                positions[role] = xr.Variable((), degrees)
             continue
         position = read_position(stored, name, role)
         along = [dim for dim in position.dims if dim in time or dim not in own]
@@ -34,6 +39,17 @@ def fixed_positions(stored: Stored, roles: Roles) -> dict[str, xr.Variable]:
             position = xr.Variable((), known[0] if known.size else np.nan)
         positions[role] = position.isel(dict.fromkeys(along, 0), missing_dims="ignore")
     return positions
+
+
+def _stated_position(stored: Stored, role: str) -> float | None:
+    """The one position that global attributes give."""
+    attrs = {key.lower(): value for key, value in stored.attrs.items()}
+    whole = {"lat": "latitude", "lon": "longitude"}[role]
+    for keys in ([whole], [role], [f"geospatial_{role}_min", f"geospatial_{role}_max"]):
+        degrees = pd.to_numeric(pd.Series([str(attrs.get(key)) for key in keys]), errors="coerce")
+        if (degrees.abs() <= 360).all() and degrees.max() - degrees.min() <= _ONE_PLACE_DEG:
+            return float(degrees.mean())
+    return None
 
 
 def place_dims(

@@ -1,51 +1,33 @@
-"""Finds which variable is which: by the user's word, then CF metadata, then the usual names."""
+"""Finds which variable is which: by the user's word, then CF metadata, then the vocabulary.
+
+cf-xarray is not used here: it lists every candidate but ranks none, and needs a Dataset a file.
+"""
 
 import re
-from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+
+import numpy as np
 
 from clinecast.errors import InputError
+from clinecast.read.grids.meanings import description, meaning_of, sample
 from clinecast.read.grids.stored import Stored
+from clinecast.read.vocabulary.titles import Meaning, Title, meaning
 from clinecast.read.vocabulary.units import is_unit, spelling
-from clinecast.read.vocabulary.words import plain
-from clinecast.record import TEMPERATURE_KINDS
 
-_SALINITIES = ("", "practical_", "absolute_", "reference_")
-STANDARD_NAMES = {
-    "temperature": tuple(TEMPERATURE_KINDS.values()),
-    "salinity": tuple(f"sea_water_{kind}salinity" for kind in _SALINITIES),
-    "depth": ("depth", "altitude", "height", "depth_below_geoid"),
-    "pressure": ("sea_water_pressure", "sea_water_pressure_due_to_sea_water"),
-    "time": ("time",),
-    "lat": ("latitude",),
-    "lon": ("longitude",),
-}
-_POTENTIAL = "thetao theta toce votemper pottmp potemp ptemp potm pottemp potential_temperature"
-_CONSERVATIVE = "bigthetao thetao_con toce_con ct conservative_temperature"
-_USUAL = {
-    "temperature": "temperature temp water_temp water_temperature sea_temperature sea_temp t_20 "
-    f"t_28 t_an to t wtemp t_degc t090c t90 tmp {_POTENTIAL} {_CONSERVATIVE}",
-    "salinity": "salinity salt sal psal so soce vosaline s_41 s_an s sp salnty sal00 so_abs "
-    "soce_abs sa practical_salinity absolute_salinity sea_salinity water_salinity",
-    "depth": "depth deptht deph depthm depsm deph_corrected sample_depth z_t st_ocean z_l zl zt "
-    "lev level olevel nav_lev depth_coord z",
-    "pressure": "pressure pres press prdm p",
-    "time": "time ocean_time time_counter scrum_time juld mt datetime date timestamp sample_date "
-    "sampling_date eventdate",
-    "lat": "lat latitude lat_rho nav_lat tlat geolat_t geolat yt_ocean yh lat_t decimallatitude",
-    "lon": "lon longitude long lng lon_rho nav_lon tlong geolon_t geolon xt_ocean xh lon_t "
-    "decimallongitude",
-    "station": "station station_id station_name station_code station_number station_no stn sta "
-    "stn_no stn_id sta_no station_nr sta_id site site_id site_name site_code mooring location",
-    "cast": "cast profile cast_id profile_id cast_number cast_no profile_number cycle_number",
-    "platform": "platform platform_code platform_number platform_id buoy buoy_id itp float wmo",
-}
-USUAL_NAMES = {role: (*names.split(),) for role, names in _USUAL.items()}
+_MEASURED = ("temperature", "salinity")
 _CF_ROLES = {"station": "timeseries_id", "cast": "profile_id", "platform": "trajectory_id"}
+_COMPASS = {"lat": ("north", "n", "south"), "lon": ("east", "e", "west")}
 _NOT_THE_VALUE = re.compile(
     r"_(lower|upper|anomaly|error|err|uncertainty|std|sd|min|max|members|qc|flag|bnds|bounds)$",
     re.I,
 )
+_NOT_WATER = re.compile(r"anomal|\b(t2m|d2m|tas|skt)\b|\b2 ?(m|metre|meter) temperature")
+_OTHER_THING = re.compile(r"air|ice|soil|dew|bottom|floor|error|deviation|internal")
+_DEPTH_ATTRS = ("sensor_depth", "instrument_depth", "nominal_depth", "instrument_nominal_depth")
+_LENGTH = re.compile(r"\[?\s*-?(\d+\.?\d*|\.\d+)\s*\]?\s*(m|met(?:er|re)s?|cm)?\.?", re.I)
+_SWING_M, _SWING_SHARE, _ATMOSPHERE_M = 5.0, 0.2, 10.0
+"""How far a moored sensor's measured depth usually lies from its nominal one, at most."""
 
 
 @dataclass
@@ -62,6 +44,10 @@ class Roles:
     station: str | None
     cast: str | None
     platform: str | None
+    depth_m: float | None = None
+    """With no `vertical`, the depth that a title or an attribute states."""
+    rivals: dict[str, list[str]] = field(default_factory=dict)
+    """For a variable that was chosen, those that it was chosen over."""
 
     @property
     def measured(self) -> dict[str, str]:
@@ -72,150 +58,266 @@ class Roles:
     def main(self) -> str:
         return next(iter(self.measured.values()))
 
-
-def kind_of_temperature(name: str, description: str = "") -> str | None:
-    """The kind that a temperature's name or description states, if either does."""
-    for kind, names in (("conservative", _CONSERVATIVE), ("potential", _POTENTIAL)):
-        if kind in f"{name} {description}".lower() or plain(name) in map(plain, names.split()):
-            return kind
-    return None
-
-
-def is_absolute(name: str, description: str = "") -> bool:
-    """Whether a salinity's name or description makes it Absolute Salinity."""
-    text = f"{name} {description}".lower()
-    return plain(name) in ("sa", "soabs", "soceabs") or "absolute" in text
+    @property
+    def read_as(self) -> list[str]:
+        vertical = "pressure" if self.by_pressure else "depth"
+        names = self.measured | {vertical: self.vertical, "time": self.time}
+        over = {name: f" (over {', '.join(others)})" for name, others in self.rivals.items()}
+        return [f"{role} = {name}{over.get(name, '')}" for role, name in names.items() if name]
 
 
 def find_roles(stored: Stored, chosen: dict[str, str]) -> Roles | None:
     """None if the file holds neither temperature nor salinity."""
-    temperature, salinity = (_measured(stored, r, chosen) for r in ("temperature", "salinity"))
-    main = temperature or salinity
-    if main is None:
-        return None
-    if salinity and set(stored.dims(salinity)) != set(stored.dims(main)) and not stored.is_ragged:
-        stored.notes.append(f"Dropped {salinity}, which is not on the same points as {main}.")
-        salinity = None
-    find = _Finder(stored, main, chosen)
-    depth = None if "pressure" in chosen else find.coordinate("depth")
-    pressure = None if depth else find.coordinate("pressure")
-    vertical = depth or pressure
-    by_pressure = bool(pressure or (depth and is_unit(stored.attr(depth, "units"), "pressure")))
-    axes = [find.coordinate(role) for role in ("time", "lat", "lon")]
-    labels = [find.label(role) for role in _CF_ROLES]
-    return Roles(temperature, salinity, vertical, by_pressure, *axes, *labels)
+    return next(iter(find_sensors(stored, chosen)), None)
 
 
-def _measured(stored: Stored, role: str, chosen: dict[str, str]) -> str | None:
-    if role in chosen:
-        return _by_name(stored, chosen[role])
-    if role in stored.variables and "clinecast_version" in stored.attrs:
-        return role
-    usual = set(map(plain, USUAL_NAMES[role]))
-    declared, named = [], []
-    for name, variable in stored.variables.items():
-        if variable.dtype.kind not in "iuf" or name in variable.dims or not variable.dims:
-            continue
-        standard = stored.attr(name, "standard_name")
-        if standard in STANDARD_NAMES[role] and not _NOT_THE_VALUE.search(name):
-            declared.append(name)
-        elif plain(name) in usual and not re.search(r"air|ice|soil|surface", standard):
-            named.append(name)
-    # Surface and bottom fields often share the standard name, but have a dimension fewer.
-    most = max((stored.variables[name].ndim for name in declared + named), default=0)
-    for names in (declared, named):
-        names = [name for name in names if stored.variables[name].ndim == most]
-        if len(names) > 1:
-            raise InputError(
-                f"{stored.name}: expected one {role}, found {' and '.join(names)}. "
-                f"Choose with --name {role}={names[0]}."
-            )
-        if names:
-            return names[0]
-    return None
+def find_sensors(stored: Stored, chosen: dict[str, str]) -> list[Roles]:
+    """The roles once or, where each depth has a variable of its own, once for each depth."""
+    finder = _Finder(stored, chosen)
+    ranked = {role: finder.measured(role) for role in _MEASURED}
+    best = finder.roles(ranked)
+    if best is None:
+        return []
+    if not best.vertical or stored.variables[best.vertical].size == 1:
+        depths = {name: finder.own_depth(name) for names in ranked.values() for name in names}
+        distinct = sorted({depth for depth in depths.values() if depth is not None})
+        by_depth = [
+            {role: [n for n in names if depths[n] == depth] for role, names in ranked.items()}
+            for depth in distinct
+        ]
+        if len(distinct) > 1:
+            return [roles for names in by_depth if (roles := finder.roles(names, alone=True))]
+    if ranked["salinity"] and not best.salinity:
+        stored.notes.append(
+            f"Dropped {ranked['salinity'][0]}, which is not on the same points as {best.main}."
+        )
+    return [best]
 
 
-def _by_name(stored: Stored, wanted: str) -> str | None:
-    alike = [name for name in stored.variables if name.lower() == wanted.lower()]
-    return wanted if wanted in alike else next(iter(alike), None)
+def may_be_water(stored: Stored, name: str) -> bool:
+    """Whether a variable is in degrees, and not said to be of something else."""
+    about = description(stored, name)
+    is_other = _NOT_WATER.search(about) or _NOT_THE_VALUE.search(name) or _OTHER_THING.search(about)
+    return is_unit(stored.attr(name, "units"), "temperature") and not is_other
+
+
+def _metres(value: object) -> float | None:
+    length = _LENGTH.fullmatch(str(value).strip())
+    return float(length[1]) / (100 if length[2] == "cm" else 1) if length else None
 
 
 class _Finder:
-    """Looks for the coordinates of the variable `main`."""
+    def __init__(self, stored: Stored, chosen: dict[str, str]) -> None:
+        self.stored, self.chosen = stored, chosen
+        self.meanings = {name: meaning_of(stored, name) or Meaning("") for name in stored.variables}
 
-    def __init__(self, stored: Stored, main: str, chosen: dict[str, str]) -> None:
-        self.stored, self.main, self.chosen = stored, main, chosen
-        self.own = set(stored.dims(main))
-        self.listed = stored.attr(main, "coordinates").split()
+    def roles(self, ranked: dict[str, list[str]], alone: bool = False) -> Roles | None:
+        """`alone` is for a sensor that has its own depth, whatever the file's may be."""
+        stored = self.stored
+        main = next(iter(ranked["temperature"] + ranked["salinity"]), None)
+        if main is None:
+            return None
+        ranked = {
+            role: [
+                n for n in names if stored.is_ragged or {*stored.dims(n)} == {*stored.dims(main)}
+            ]
+            for role, names in ranked.items()
+        }
+        temperature, salinity = (next(iter(ranked[role]), None) for role in _MEASURED)
+        depth_m = self.own_depth(main)
+        vertical = self.vertical(main)
+        if alone and vertical not in stored.attr(main, "coordinates").split():
+            vertical = None
+        by_pressure = vertical is not None and self._is_pressure(vertical)
+        time, lat, lon = (next(iter(self.axes(r, main)), None) for r in ("time", "lat", "lon"))
+        station, cast, platform = map(self.label, _CF_ROLES)
+        rivals = {names[0]: names[1:] for names in ranked.values() if names[1:]}
+        depth_m = self._file_depth() if depth_m is None else depth_m
+        return Roles(
+            *(temperature, salinity, vertical, by_pressure, time, lat, lon),
+            *(station, cast, platform, depth_m, rivals),
+        )
 
-    def coordinate(self, role: str) -> str | None:
+    def measured(self, role: str) -> list[str]:
+        """The variables that hold a role, the best first."""
         stored = self.stored
         if role in self.chosen:
-            return self._named(role)
+            return [name for name in [self._spelt_as(self.chosen[role])] if name]
+        if role in stored.variables and "clinecast_version" in stored.attrs:
+            return [role]
+        lists = (stored.attr(name, "ancillary_variables") for name in stored.variables)
+        ancillary = set(re.split(r"[ ,]+", " ".join(lists)))
         names = [
             name
             for name, variable in stored.variables.items()
-            if variable.dtype.kind in "iufMmOU"
-            and name != self.main
-            and not _NOT_THE_VALUE.search(name)
-            and self._fits(variable.dims, role)
+            if self.meanings[name].role == role and variable.dtype.kind in "iuf"
+            if name not in ancillary or stored.attr(name, "units")
+            if variable.dims and name not in variable.dims and self._is_of_water(name)
         ]
-        usual = [plain(name) for name in USUAL_NAMES[role]]
-        declared = [name for name in names if self._declares(name, role)]
-        named = [n for n in names if plain(n) in usual and not self._is_something_else(n, role)]
 
-        def rank(name: str) -> tuple[object, ...]:
-            is_axis = stored.dims(name) == (name,) and name in self.own
-            place = usual.index(plain(name)) if plain(name) in usual else len(usual)
+        def merit(name: str) -> tuple[object, ...]:
+            # Surface and bottom fields often share the standard name, but have a dimension fewer.
+            found, unit = self.meanings[name], stored.attr(name, "units")
+            fits = not unit or is_unit(unit, role)
+            return stored.variables[name].ndim, fits, not found.kind, found.rank
+
+        return self._filled_first(sorted(names, key=merit, reverse=True))
+
+    def _is_of_water(self, name: str) -> bool:
+        about = description(self.stored, name)
+        sure = self.meanings[name].sure or re.search(r"\b(sea|water|seawater|ocean)\b", about)
+        return bool(sure) and not (_NOT_THE_VALUE.search(name) or _NOT_WATER.search(about))
+
+    def _filled_first(self, names: list[str]) -> list[str]:
+        """An adjusted variable, or a second sensor's, is often there but left blank."""
+        alike = [name for name in names if self.stored.dims(name) == self.stored.dims(names[0])]
+        if len(alike) < 2:
+            return names
+        counts = {name: sample(self.stored, name).size for name in alike}
+        best = next(name for name in alike if counts[name] >= max(counts.values()) / 2)
+        return list(dict.fromkeys([best, *names]))
+
+    def own_depth(self, name: str) -> float | None:
+        """The depth that a variable's own title, attributes or scalar coordinate give it."""
+        stored = self.stored
+        if self.meanings[name].depth_m == 0 and stored.variables[name].ndim > 2:
+            return 0.0
+        stated = [_metres(stored.attr(name, key)) for key in (*_DEPTH_ATTRS, "depth")]
+        for other in stored.attr(name, "coordinates").split():
+            is_depth = self.meanings.get(other, Meaning("")).role == "depth"
+            if is_depth and stored.variables[other].size == 1:
+                stated += np.abs(sample(stored, other)).tolist()
+        stated.append(self.meanings[name].depth_m)
+        return next((depth for depth in stated if depth is not None), None)
+
+    def _file_depth(self) -> float | None:
+        attrs = {key.lower(): value for key, value in self.stored.attrs.items()}
+        stated = [_metres(attrs.get(key)) for key in (*_DEPTH_ATTRS, "inst_depth", "depth")]
+        top, bottom = (_metres(attrs.get(f"geospatial_vertical_{end}")) for end in ("min", "max"))
+        in_metres = is_unit(str(attrs.get("geospatial_vertical_units", "m")), "depth")
+        stated.append(top if top == bottom and in_metres else None)
+        return next((depth for depth in stated if depth is not None), None)
+
+    def vertical(self, main: str) -> str | None:
+        for role in ("depth", "pressure"):
+            if role in self.chosen:
+                return self._named(role)
+        names = self._filled_first(self.axes("depth", main) + self.axes("pressure", main))
+        sizes = {name: self.stored.variables[name].size for name in names}
+        single = [name for name in names if sizes[name] == 1 and sample(self.stored, name).size]
+        varying = [name for name in names if sizes[name] > 1]
+        if single and varying:
+            return single[0] if self._stays_at(single[0], varying[0]) else varying[0]
+        return next(iter(single + varying), None)
+
+    def _stays_at(self, nominal: str, measured: str) -> bool:
+        """Whether a sensor that logs its own depth is moored at its nominal one."""
+        if self.stored.dims(measured) == (measured,) and self.meanings[measured].role == "depth":
+            return False
+        nominal_m = abs(sample(self.stored, nominal)[0])
+        apart_m = np.abs(np.abs(sample(self.stored, measured)) - nominal_m)
+        swing_m = max(_SWING_M, _SWING_SHARE * nominal_m)
+        allowed_m = swing_m + _ATMOSPHERE_M * self._is_pressure(measured)
+        if not apart_m.size:
+            return True
+        low, middle, high = np.percentile(apart_m, [25, 50, 75])
+        is_profile = "profile" in str(self.stored.attrs.get("featureType")).lower()
+        return bool(middle <= allowed_m and high - low <= swing_m / 2 and not is_profile)
+
+    def _is_pressure(self, name: str) -> bool:
+        stored = self.stored
+        if "pressure" in self.chosen and "depth" not in self.chosen:
+            return True
+        # EPIC's moorings give their one depth in metres, under the unit of a cast's axis.
+        if stored.attr(name, "epic_code") and stored.variables[name].shape == (1,):
+            return False
+        unit = stored.attr(name, "units")
+        return is_unit(unit, "pressure") or self.meanings[name].role == "pressure"
+
+    def axes(self, role: str, main: str) -> list[str]:
+        """The variables that could be a coordinate of `main`, the best first."""
+        stored = self.stored
+        if role in self.chosen:
+            return [self._named(role)]
+        own, listed = set(stored.dims(main)), stored.attr(main, "coordinates").split()
+        merits = {}
+        for name, variable in stored.variables.items():
+            is_text = variable.dtype.kind == "S"
+            if name == main or _NOT_THE_VALUE.search(name) or (is_text and role != "time"):
+                continue
+            found = self.meanings[name]
+            is_axis = variable.dims == (name,) and name in own
+            declared = self._declares(name, role, name in own or name in listed)
+            if not (declared or (found.role == role and found.sure)):
+                continue
+            if not self._fits(variable.dims[: -1 if is_text else None], own, role):
+                continue
+            if role in ("depth", "pressure") and not self._is_vertical(name, main):
+                continue
             # On a curvilinear grid the true positions are 2-D, and the axes only nominal.
-            spread = stored.variables[name].ndim if role in ("lat", "lon") else is_axis
-            return (spread, name in declared, place < len(usual), name in self.listed, -place)
+            spread = variable.ndim if role in ("lat", "lon") else is_axis
+            by_name = meaning(Title(name)) or Meaning("")
+            usual = by_name.role == role and by_name.sure
+            rank = by_name.rank if usual else 0
+            merits[name] = (not is_text, spread, declared, usual, name in listed, rank, -len(name))
+        return sorted(merits, key=merits.__getitem__, reverse=True)
 
-        return max(declared + named, key=rank, default=None)
+    def _is_vertical(self, name: str, main: str) -> bool:
+        """Not the sea floor, the height of an anemometer or the pressure of the air."""
+        stored, about = self.stored, description(self.stored, name)
+        if name in stored.dims(main) or name in stored.attr(main, "coordinates").split():
+            return self.meanings[name].role != "floor"
+        if re.search(r"floor|bathymetr|\bair\b|sea level pressure", about):
+            return False
+        if stored.variables[name].size == 1:
+            is_height = re.search("height|altitude|water depth", about) and "depth" not in name
+            return not is_height and self.meanings[name].kind != "water"
+        if self.meanings[main].depth_m == 0:
+            return False
+        positions = [n for n, found in self.meanings.items() if found.role in ("lat", "lon")]
+        horizontal = {dim for position in positions for dim in stored.dims(position)}
+        return len(stored.dims(name)) < 2 or not horizontal >= set(stored.dims(name))
+
+    def _fits(self, dims: tuple[Hashable, ...], own: set[Hashable], role: str) -> bool:
+        # OceanSITES gives latitude and longitude dimensions of their own.
+        alone = role in ("lat", "lon") and dims in (("LATITUDE",), ("LONGITUDE",))
+        beside = [dim for dim in dims if dim not in own and self.stored.sizes[dim] > 1]
+        return self.stored.is_ragged or alone or not beside
+
+    def _declares(self, name: str, role: str, is_coordinate: bool) -> bool:
+        def attr(key: str) -> str:
+            return self.stored.attr(name, key)
+
+        standard = meaning(Title("", standard_name=attr("standard_name")))
+        if standard and standard.role == role:
+            return True
+        if role == "time":
+            dated = " since " in attr("units") or self.stored.variables[name].dtype.kind == "M"
+            return attr("axis") == "T" or (dated and is_coordinate)
+        if role == "depth":
+            upright = attr("cartesian_axis") == "Z" or attr("positive") != ""
+            return attr("axis") == "Z" or (upright and is_coordinate)
+        in_degrees = attr("units").lower().startswith("deg")
+        return in_degrees and spelling(attr("units")) in _COMPASS.get(role, ())
 
     def label(self, role: str) -> str | None:
         if role in self.chosen:
             return self._named(role)
-        usual = set(map(plain, USUAL_NAMES[role]))
-        tests: Iterable[Callable[[str], bool]] = (
-            lambda name: self.stored.attr(name, "cf_role") == _CF_ROLES[role],
-            lambda name: plain(name) in usual and not self.stored.attr(name, "cf_role"),
-        )
-        return next((name for test in tests for name in self.stored.variables if test(name)), None)
+        cf_roles = {name: self.stored.attr(name, "cf_role") for name in self.stored.variables}
+        declared = [name for name, cf_role in cf_roles.items() if cf_role == _CF_ROLES[role]]
+        by_name = {name: meaning(Title(name)) for name in cf_roles if not cf_roles[name]}
+        named = [name for name, found in by_name.items() if found and found.role == role]
+        # TAO's ST_6020 is no station.
+        return next(iter(declared + [name for name in named if not re.search(r"\d", name)]), None)
+
+    def _spelt_as(self, wanted: str) -> str | None:
+        alike = [name for name in self.stored.variables if name.lower() == wanted.lower()]
+        return wanted if wanted in alike else next(iter(alike), None)
 
     def _named(self, role: str) -> str:
-        if name := _by_name(self.stored, self.chosen[role]):
+        if name := self._spelt_as(self.chosen[role]):
             return name
         raise InputError(
             f"{self.stored.name}: expected {self.chosen[role]!r}, as --name {role} says, found "
             f"{', '.join(self.stored.variables)[:300]}."
         )
-
-    def _fits(self, dims: tuple[Hashable, ...], role: str) -> bool:
-        # OceanSITES gives latitude and longitude dimensions of their own.
-        alone = role in ("lat", "lon") and dims in (("LATITUDE",), ("LONGITUDE",))
-        beside = [dim for dim in dims if dim not in self.own and self.stored.sizes[dim] > 1]
-        return self.stored.is_ragged or alone or not beside
-
-    def _declares(self, name: str, role: str) -> bool:
-        def attr(key: str) -> str:
-            return self.stored.attr(name, key)
-
-        if attr("standard_name") in STANDARD_NAMES[role]:
-            return True
-        is_axis = name in self.own
-        if role == "time":
-            dated = " since " in attr("units") or self.stored.variables[name].dtype.kind == "M"
-            return attr("axis") == "T" or (dated and (is_axis or name in self.listed))
-        if role == "depth":
-            upright = "Z" in (attr("axis"), attr("cartesian_axis")) or attr("positive") != ""
-            return upright and (is_axis or attr("axis") == "Z" or name in self.listed)
-        compass = {"lat": ("north", "n"), "lon": ("east", "e")}.get(role, ())
-        return attr("units").lower().startswith("deg") and spelling(attr("units")) in compass
-
-    def _is_something_else(self, name: str, role: str) -> bool:
-        unit = self.stored.attr(name, "units")
-        if role in ("lat", "lon"):
-            return is_unit(unit, "depth")
-        about = f"{self.stored.attr(name, 'standard_name')} {self.stored.attr(name, 'long_name')}"
-        return bool(re.search(r"floor|bathymetry|air", about.lower()))

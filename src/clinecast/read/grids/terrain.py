@@ -210,7 +210,5 @@ def _field(
     if raw is not None and raw.ndim and not places.items() <= raw.sizes.items():
         raise InputError(f"{stored.name}: expected {name} on {places}, found it on another grid.")
     unit = stored.attr(name, "units") if name else ""
-    scale = (
-        units.conversion("depth", unit, stored.name).scale if units.is_unit(unit, "depth") else 1
-    )
-    return _Field(raw, scale, mask)
+    unit = unit if units.is_unit(unit, "depth") else "m"
+    return _Field(raw, units.conversion("depth", unit, stored.name).scale, mask)

@@ -198,12 +198,11 @@ def test_times_with_no_date_need_an_origin(grid):
         ({"temp": (TZYX, full(283), {"units": "degC"})}, "near 283"),
         ({"temp": (TZYX, full(10), {"units": "K"})}, "near -263"),
         ({"salt": (TZYX, full(0.035), {"units": "psu"})}, "salt.*kg/kg"),
-        ({"thetao": (TZYX, full(10), {"units": "degC"})}, "temp and thetao"),
         ({"depth": ("depth", [1.0, 2.0], {"units": "layer"})}, "'layer'"),
         ({"depth": None, "lev": ("depth", [1.0, 2.0])}, "lev.*unit"),
-        ({"temp": ("time lat lon", full(10)[:, 0], {"units": "degC"}), "depth": None}, "depth"),
+        ({"depth": None}, "depth or pressure for temp, found none along depth"),
         ({"temp": ("member " + TZYX, [full(10)] * 2, {"units": "degC"})}, r"member \(2\)"),
-        ({"temp": None, "T2": (TZYX, full(10))}, "T2.*--name temperature"),
+        ({"temp": None, "v7": (TZYX, full(10), {"units": "degC"})}, "names=.*'v7'"),
     ],
 )
 def test_what_would_need_a_guess_is_refused_by_name(grid, changes, words):

@@ -1,0 +1,45 @@
+"""What each variable of a file holds, by the shared vocabulary, and a first look at its values."""
+
+import re
+from collections.abc import Hashable, Iterable
+
+import numpy as np
+import xarray as xr
+
+from clinecast.lazy import take
+from clinecast.read.grids.decoding import unpacked
+from clinecast.read.grids.stored import Stored
+from clinecast.read.vocabulary.titles import Meaning, Title, meaning
+
+SAMPLE_VALUES = 250_000
+_NO_STANDARD_NAME = re.compile(r"(?i)unknown|none|n/?a|undefined|not.?\w+|-*")
+
+
+def meaning_of(stored: Stored, name: str) -> Meaning | None:
+    standard = stored.attr(name, "standard_name")
+    standard = "" if _NO_STANDARD_NAME.fullmatch(standard) else standard
+    title = Title(name, stored.attr(name, "units"), standard, stored.attr(name, "long_name"))
+    is_numbers = stored.variables[name].dtype.kind in "iuf"
+    return meaning(title, (lambda: sample(stored, name)) if is_numbers else None)
+
+
+def description(stored: Stored, name: str) -> str:
+    """A variable's name, standard name and long name, as lower-case words."""
+    titles = (name, stored.attr(name, "standard_name"), stored.attr(name, "long_name"))
+    return " ".join(titles).lower().replace("_", " ")
+
+
+def first_values(variable: xr.Variable, stored_dims: Iterable[Hashable], most: int) -> np.ndarray:
+    """Up to `most` values from the start of the file, whose slowest dimension is given first."""
+    part, room = {}, most
+    for dim in reversed([dim for dim in stored_dims if dim in variable.dims]):
+        part[dim] = np.arange(min(variable.sizes[dim], max(room, 1)))
+        room //= max(len(part[dim]), 1)
+    return take(variable, part, variable.dims)
+
+
+def sample(stored: Stored, name: str) -> np.ndarray:
+    """The numbers among a variable's first values."""
+    raw = stored.variables[name]
+    values = unpacked(np.atleast_1d(first_values(raw, raw.dims, SAMPLE_VALUES)), raw.attrs)
+    return values[np.isfinite(values)]

@@ -1,0 +1,196 @@
+"""Finds every flag that belongs to a variable, and which of its values they condemn."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import xarray as xr
+
+from clinecast.lazy import Part, on_demand, take
+from clinecast.read.grids.decoding import numbers
+from clinecast.read.grids.meanings import SAMPLE_VALUES, first_values
+from clinecast.read.grids.stored import Stored
+from clinecast.read.options import Options
+from clinecast.read.vocabulary import flags
+from clinecast.read.vocabulary.titles import Title, flagged_titles, meaning
+
+_TAO_FLAGS = {"T_20": "QT_5020", "T_25": "QT_5025", "S_41": "QS_5041"}
+_NOT_A_VERDICT = re.compile(r"(?i)(executed|tests|qc_results|source|method|mode|type)(_flags?)?$")
+"""Such variables list the tests that were run or say where a value came from."""
+_CONDEMNING = re.compile(r"(?i)bad|fail|suspect|question|invalid|reject|^land$")
+_SCHEME_ATTRS = ("conventions", "Conventions", "quality_control_conventions", "long_name")
+_FILE_ATTRS = ("Conventions", "conventions", "naming_authority", "project", "title", "source")
+_JUDGED_AT_ONCE_VALUES = 2 * SAMPLE_VALUES
+
+
+@dataclass
+class Flag:
+    name: str
+    bad: xr.Variable
+    """On some of the dimensions of the variable that it belongs to. Lazy if large."""
+    basis: str
+    codes: xr.Variable | None
+    """The flags themselves, unless they are too many to have been read."""
+
+
+def flags_of(stored: Stored, name: str, options: Options, whole_rows: bool = False) -> list[Flag]:
+    """Those that may condemn a value. `whole_rows` adds flags that name no variable."""
+    if options.flags == "none":
+        return []
+    found = (_judged(stored, flag, name, options) for flag in _flag_names(stored, name, whole_rows))
+    return [flag for flag in found if flag]
+
+
+def note_dropped(stored: Stored, name: str, flag: Flag, values: xr.Variable) -> None:
+    """Say what `flag` drops from `values`, if anything."""
+    if flag.codes is None or values.size > _JUDGED_AT_ONCE_VALUES:
+        stored.notes.append(f"Applied {flag.name} to {name} ({flag.basis}).")
+        return
+    dropped = values.compute().notnull() & flag.bad
+    codes = np.unique(flag.codes.set_dims(dropped.sizes).values[dropped.values])
+    if codes.size:
+        listed = ", ".join(f"{c:g}" if codes.dtype.kind in "iuf" else str(c) for c in codes[:10])
+        stored.notes.append(
+            f"Dropped the values of {name} that {flag.name} flags {listed} ({flag.basis})."
+        )
+
+
+def unflagged(
+    stored: Stored, name: str | None, values: xr.Variable, options: Options
+) -> xr.Variable:
+    """A small variable's `values`, such as depths or times, with gaps where its flags say."""
+    for flag in flags_of(stored, name, options) if name else ():
+        note_dropped(stored, str(name), flag, values)
+        values = values.where(~flag.bad)
+    return values
+
+
+def _ancillary(stored: Stored, name: str) -> list[str]:
+    listed = re.split(r"[ ,]+", stored.attr(name, "ancillary_variables"))
+    return [other for other in listed if other in stored.variables and other != name]
+
+
+def _flag_names(stored: Stored, name: str, whole_rows: bool) -> Iterator[str]:
+    titles = {n: meaning(Title(n, "", stored.attr(n, "standard_name"))) for n in stored.variables}
+    flag_titles = {n: found for n, found in titles.items() if found and found.is_flag}
+    values = [n for n in stored.variables if n not in flag_titles]
+    listed = _ancillary(stored, name)
+    claimed = {flag for owner in values for flag in _ancillary(stored, owner)}
+    for other in stored.variables:
+        has_legend = bool(stored.attr(other, "flag_meanings"))
+        if other == name or _NOT_A_VERDICT.search(other):
+            continue
+        if other in listed:
+            belongs = has_legend or other in flag_titles or bool(re.search("(?i)flag|qc", other))
+        elif other in _TAO_FLAGS.values():
+            belongs = _TAO_FLAGS.get(name) == other
+        elif other not in flag_titles:
+            # Satellite grids say which cells are land in a mask of their own.
+            belongs = whole_rows and other == "mask" and has_legend
+        elif namesakes := [n for n in values if other.lower().startswith(f"{n.lower()}_")]:
+            belongs = name == max(namesakes, key=len) and _only_says_flag(other[len(name) :])
+        elif flag_titles[other].flag_of:
+            owners = [values[k] for k in flagged_titles(flag_titles[other], values)]
+            belongs = name in owners and other not in claimed
+        else:
+            belongs = whole_rows and other not in claimed
+        if belongs:
+            yield other
+
+
+def _only_says_flag(ending: str) -> bool:
+    """Not so in TEMP_DOXY_QC, whose own variable may have been cut from the file."""
+    found = meaning(Title(ending))
+    return not (found and found.flag_of) or bool(re.search("(?i)qartod|wod|iquod|test", ending))
+
+
+def _judged(stored: Stored, flag: str, owner: str, options: Options) -> Flag | None:
+    raw = stored.variables[flag]
+    if raw.dtype == "S1" and raw.ndim and raw.dims[-1] not in stored.dims(owner):
+        raw = raw if stored.is_ragged and raw.ndim == 1 else stored.strings(flag)
+    raw = raw.squeeze([d for d, n in raw.sizes.items() if n == 1 and d not in stored.dims(owner)])
+    if not set(raw.dims) <= set(stored.dims(owner)):
+        casts = _cast_of_each_sample(stored, raw, owner)
+        if casts is None:
+            return None
+        raw = xr.Variable(stored.dims(owner), raw.values[casts])
+    is_small = raw.size <= _JUDGED_AT_ONCE_VALUES
+    raw = raw.compute() if is_small else raw
+    rule = _rule(stored, flag, raw, options)
+    if rule is None:
+        return None
+    judge = partial(_condemned, rule[0], stored.variables[flag].attrs.get("_FillValue"))
+    if not is_small:
+        return Flag(
+            flag, on_demand(raw.sizes, partial(_part, judge, raw), dtype=bool), rule[1], None
+        )
+    bad = xr.Variable(raw.dims, judge(raw.values))
+    codes = xr.Variable(raw.dims, raw.values.astype(str)) if raw.dtype.kind in "SO" else raw
+    return Flag(flag, bad, rule[1], codes) if bad.values.any() else None
+
+
+Judge = Callable[[np.ndarray], np.ndarray]
+
+
+def _condemned(rule: Judge, fill: object, codes: np.ndarray) -> np.ndarray:
+    return rule(codes) if fill is None else rule(codes) & (codes != fill)
+
+
+def _part(judge: Judge, raw: xr.Variable, part: Part) -> np.ndarray:
+    return judge(take(raw, part))
+
+
+def _has_bits(bits: int, codes: np.ndarray) -> np.ndarray:
+    return (np.nan_to_num(codes).astype(np.int64) & bits) != 0
+
+
+def _rule(
+    stored: Stored, flag: str, raw: xr.Variable, options: Options
+) -> tuple[Judge, str] | None:
+    """None for a variable whose legend shows that it does not judge quality."""
+    described = stored.attr(flag, "flag_definitions")
+    described = described if described in stored.variables else flag
+    meanings = stored.attr(described, "flag_meanings").replace(",", " ").split()
+    masks, codes = (
+        re.findall(r"-?\d+(?=[b.,\s\]]|$)|\b[A-Za-z]\b(?!')", stored.attr(described, key))
+        for key in ("flag_masks", "flag_values")
+    )
+    legend = dict(zip(masks or codes, meanings, strict=False))
+    condemning = [code for code, says in legend.items() if _CONDEMNING.search(says)]
+    if masks:
+        bits = sum(int(mask) for mask in condemning)
+        return (partial(_has_bits, bits), "the file's legend") if bits else None
+    if flag == "mask":
+        land = [int(code) for code in condemning]
+        return (partial(np.isin, test_elements=land), "the file's legend") if land else None
+    clues = [
+        " ".join([flag, *(stored.attr(flag, key) for key in _SCHEME_ATTRS)]),
+        *(stored.attr(flag, key) for key in ("references", "comment")),
+        *(str(stored.attrs.get(key, "")) for key in _FILE_ATTRS),
+        "OceanSITES" if flag.isupper() and flag.endswith("_QC") else "",
+    ]
+    seen = first_values(raw, raw.dims, _JUDGED_AT_ONCE_VALUES)
+    legend = legend if len(codes) == len(meanings) else {}
+    rule = flags.rule(clues="\n".join(clues), legend=legend, scheme=options.flags, seen=seen)
+    if legend and not condemning and "legend" not in rule.basis:
+        return None
+    return rule, rule.basis
+
+
+def _cast_of_each_sample(stored: Stored, flag: xr.Variable, owner: str) -> np.ndarray | None:
+    """In a ragged array, the index into a whole-cast flag of each of `owner`'s samples."""
+    samples = stored.dims(owner)
+    for name, link in stored.variables.items() if flag.ndim == 1 else ():
+        if link.dims == flag.dims and (stored.attr(name, "sample_dimension"),) == samples:
+            counts = np.nan_to_num(numbers(stored, name).values).astype(np.intp).clip(0)
+            casts = np.repeat(np.arange(flag.size), counts)
+        elif link.dims == samples and (stored.attr(name, "instance_dimension"),) == flag.dims:
+            casts = np.nan_to_num(numbers(stored, name).values).astype(np.intp)
+        else:
+            continue
+        # A broken link is refused where the casts are put together.
+        if len(casts) == stored.variables[owner].size:
+            return casts.clip(0, flag.size - 1)
+    return None
