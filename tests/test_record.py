@@ -54,11 +54,7 @@ def test_blocks_follow_the_stored_layout(layout, expected):
     assert blocks.temperature.data.chunksize == expected
 
 
-INDEX = (
-    st.integers(-4, 3)
-    | st.slices(4).filter(lambda s: (s.step or 1) > 0)
-    | st.lists(st.integers(0, 3), min_size=1)
-)
+INDEX = st.integers(-4, 3) | st.slices(4) | st.lists(st.integers(0, 3), min_size=1)
 
 
 @given(st.tuples(INDEX, INDEX))
@@ -66,3 +62,17 @@ def test_a_variable_read_on_demand_indexes_like_one_in_memory(key):
     values = np.arange(16, dtype="f4").reshape(4, 4)
     lazy = on_demand({"a": 4, "b": 4}, lambda part: values[np.ix_(*part.values())])
     assert lazy[key].equals(xr.Variable(("a", "b"), values)[key])
+    assert lazy[key].T.equals(xr.Variable(("a", "b"), values)[key].T)
+
+
+def test_a_variable_read_on_demand_reads_only_the_last_selection():
+    parts = []
+
+    def read(part):
+        parts.append({dim: index.tolist() for dim, index in part.items()})
+        return np.zeros([len(index) for index in part.values()], "f4")
+
+    lazy = on_demand({"a": 10**6, "b": 10**6}, read)[10:, [7, 2, 7]].copy(deep=False)[:2]
+    assert not parts
+    assert isinstance(lazy.load().data, np.ndarray) and lazy.shape == (2, 3)
+    assert parts == [{"a": [10, 11], "b": [2, 7]}]

@@ -85,6 +85,7 @@ def _write_zarr(dataset: xr.Dataset, path: Path, **array_options: Any) -> None:
 
 
 def _write_netcdf(dataset: xr.Dataset, path: Path, **compute: Any) -> None:
+    # `to_netcdf` takes twice as long, and defines variables without holding the library's lock.
     try:
         with netcdf_lock():
             file = netCDF4.Dataset(path, "w")
