@@ -1,5 +1,6 @@
 """Opens netCDF and Zarr as they are stored: nothing decoded, nothing large read, no file held."""
 
+import io
 import math
 import warnings
 from collections.abc import Hashable, Iterator
@@ -16,12 +17,14 @@ from xarray.backends import CachingFileManager, NetCDF4DataStore
 from clinecast.errors import InputError
 from clinecast.lazy import Part, on_demand, take
 from clinecast.netcdf_lock import netcdf_lock
+from clinecast.read.grids.classic_length import needed_bytes
 from clinecast.read.sources import Source
 
 NETCDF_MAGIC = (b"CDF\x01", b"CDF\x02", b"CDF\x05", b"\x89HDF")
 _READ_AT_ONCE_VALUES = 20_000
 _SLAB_VALUES = 16_000_000
 _TAIL_BYTES = 8192
+_CHECKED_PER_AXIS = 5
 
 
 @dataclass
@@ -107,7 +110,7 @@ def open_netcdf(source: Source) -> Stored:
         warnings.filterwarnings("ignore", "Duplicate dimension names")
         root = file.acquire()
         if root.data_model.startswith("NETCDF3") and not source.address:
-            _check_length(source, root)
+            _check_length(source)
         for path in _group_paths(root):
             raws, attrs = NetCDF4DataStore(file, group=path, mode="r", lock=False).load()
             variables = {name: _variable(source, file, raw) for name, raw in raws.items()}
@@ -159,24 +162,9 @@ def _broken(source: Source, expected: str, fault: object) -> InputError:
     )
 
 
-def _check_length(source: Source, file: netCDF4.Dataset) -> None:
-    """A classic file that is cut short opens without complaint, and reads as zeros."""
-
-    def padded(size_bytes: int) -> int:
-        return -(-size_bytes // 4) * 4
-
-    def attribute_bytes(owner: Any) -> int:
-        sizes = {
-            k: len(v) if isinstance(v, str | bytes) else v.nbytes for k, v in vars(owner).items()
-        }
-        return sum(12 + padded(len(key)) + padded(size) for key, size in sizes.items())
-
-    offset_bytes = 4 if file.data_model == "NETCDF3_CLASSIC" else 8
-    needed = 32 + attribute_bytes(file) + sum(8 + padded(len(name)) for name in file.dimensions)
-    for name, variable in file.variables.items():
-        needed += 24 + offset_bytes + padded(len(name)) + 4 * variable.ndim
-        needed += attribute_bytes(variable) + math.prod(variable.shape) * variable.dtype.itemsize
-    found = source.path.stat().st_size if source.content is None else len(source.content)
+def _check_length(source: Source) -> None:
+    with io.BytesIO(source.content) if source.content else source.path.open("rb") as file:
+        needed, found = needed_bytes(file), file.seek(0, io.SEEK_END)
     if found < needed:
         raise _broken(source, "whole netCDF file", f"{found:,} of {needed:,} bytes")
 
@@ -185,7 +173,7 @@ def _variable(source: Source, file: CachingFileManager, raw: xr.Variable) -> xr.
     # A square matrix may name one dimension twice, which xarray cannot work with.
     raw.dims = tuple(f"{dim}" + "'" * raw.dims[:i].count(dim) for i, dim in enumerate(raw.dims))
     if raw.size <= _READ_AT_ONCE_VALUES or raw.dtype.kind == "O":
-        return xr.Variable(raw.dims, raw.values, raw.attrs)
+        return xr.Variable(raw.dims, _values(source, raw), raw.attrs)
     chunks = raw.encoding.get("chunksizes") or [1] * raw.ndim
     encoding = {"preferred_chunks": dict(zip(raw.dims, chunks, strict=True))}
     return on_demand(raw.sizes, partial(_read, source, file, raw), raw.attrs, encoding, raw.dtype)
@@ -193,19 +181,33 @@ def _variable(source: Source, file: CachingFileManager, raw: xr.Variable) -> xr.
 
 def _read(source: Source, file: CachingFileManager, raw: xr.Variable, part: Part) -> np.ndarray:
     with _reading(source, file):
-        return _slabs(raw, part)
+        return _slabs(source, raw, part)
 
 
-def _slabs(raw: xr.Variable, part: Part) -> np.ndarray:
+def _slabs(source: Source, raw: xr.Variable, part: Part) -> np.ndarray:
     """Scattered values through their bounding box: the library would read them one by one."""
-    box = {dim: np.arange(index[0], index[-1] + 1) for dim, index in part.items()}
+    box = {dim: slice(index[0], index[-1] + 1) for dim, index in part.items()}
     wanted = math.prod(map(len, part.values()))
-    if math.prod(map(len, box.values())) > max(_SLAB_VALUES, wanted):
-        dim = next(dim for dim in box if len(box[dim]) > 1)
-        halves = [_slabs(raw, {**part, dim: half}) for half in np.array_split(part[dim], 2)]
+    slab = raw[box]
+    if slab.size > max(_SLAB_VALUES, wanted):
+        dim = next(dim for dim in box if len(part[dim]) > 1)
+        halves = [_slabs(source, raw, {**part, dim: half}) for half in np.array_split(part[dim], 2)]
         return np.concatenate(halves, raw.get_axis_num(dim))
-    values = take(raw, box)
+    values = _values(source, slab)
     for axis, index in enumerate(part.values()):
         if len(index) < values.shape[axis]:
             values = values.take(index - index[0], axis)
+    return values
+
+
+def _values(source: Source, raw: xr.Variable) -> np.ndarray:
+    """If a server's answer is cut short, the library gives stray memory and no error.
+
+    So a thin sample of the values is asked for again, and must agree.
+    """
+    values = raw.values
+    if source.address and values.size and values.dtype.kind in "iuf":
+        sample = tuple(slice(None, None, -(-size // _CHECKED_PER_AXIS)) for size in raw.shape)
+        if not np.array_equal(raw[sample].values, values[sample], equal_nan=True):
+            raise OSError(0, "its answer was cut short")
     return values
