@@ -127,3 +127,10 @@ def test_conventions_agree_with_pandas_and_python(day):
     assert read([pd.Timestamp(day).to_julian_date()], {"units": "Julian days"}) == expected
     assert read([day.toordinal() + 366], {"units": "datenum"}) == expected
     assert read([int(f"{day:%Y%m%d}")], {"units": "yyyymmdd"}) == expected
+
+
+def test_decoded_dates_keep_their_own_calendar():
+    dates = xr.date_range("2001-06-15", periods=1, calendar="360_day", use_cftime=True)
+    time = xr.Variable("time", np.array(dates), encoding={"units": "days since 1900-01-01"})
+    times = read_times(Stored("f.nc", {"time": time}, {}), "time", Options())
+    assert times.values[0] == np.datetime64("2001-06-15")

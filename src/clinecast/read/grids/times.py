@@ -13,7 +13,7 @@ from clinecast.read.grids.decoding import unpacked
 from clinecast.read.grids.stored import Stored
 from clinecast.read.grids.time_units import Clock, find_clock, interval_in
 from clinecast.read.options import Options
-from clinecast.read.tables.dates import parse_dates
+from clinecast.read.tables.dates import BadText, parse_dates
 from clinecast.record import month_numbers, month_start
 
 _LEAST_MONTHS_AS_PROOF = 4
@@ -25,11 +25,10 @@ def read_times(stored: Stored, name: str | None, options: Options) -> xr.Variabl
     if name is None:
         return None if options.origin is None else xr.Variable((), options.origin)
     variable = stored.variables[name]
-    unit = _unit(stored, name, options)
-    calendar = stored.attr(name, "calendar") or stored.attr(name, "calendar_type")
+    if _is_text(variable):
+        return _from_text(stored, name, options)
+    unit, calendar = _unit(stored, name, options), _calendar(stored, name)
     try:
-        if _is_text(variable):
-            return _from_text(stored.strings(name), options)
         clock = None
         if variable.dtype.kind != "M":
             clock = _clock(stored, name, unit, calendar_named(calendar))
@@ -43,12 +42,6 @@ def read_times(stored: Stored, name: str | None, options: Options) -> xr.Variabl
             stored.notes.append("Took times on the 1st to end a month's mean, as POP writes them.")
             times = month_start(month_numbers(times) - 1) + np.timedelta64(14, "D")
     except (ValueError, OverflowError, TypeError, AttributeError) as fault:
-        if _is_text(variable):
-            raise InputError(
-                f"{stored.name}: expected {name} to hold {getattr(fault, 'expected', 'dates')}, "
-                f"found texts such as {str(stored.strings(name).values.flat[0])!r}. "
-                f"{getattr(fault, 'advice', 'Spell them as 2021-03-25 18:00')}."
-            ) from fault
         raise InputError(
             f"{stored.name}: expected {name} in units such as 'days since 1950-01-01' and a CF "
             f"calendar, found {unit!r} and {calendar or 'none'!r} ({fault}). "
@@ -102,9 +95,24 @@ def _is_text(variable: xr.Variable) -> bool:
     return variable.dtype.kind in "SUT"
 
 
-def _from_text(texts: xr.Variable, options: Options) -> xr.Variable:
+def _from_text(stored: Stored, name: str, options: Options) -> xr.Variable:
+    texts = stored.strings(name)
     spelt = [text.replace("_", " ") for text in texts.values.ravel().tolist()]
-    return xr.Variable(texts.dims, parse_dates(spelt, options.dates).reshape(texts.shape))
+    try:
+        return xr.Variable(texts.dims, parse_dates(spelt, options.dates).reshape(texts.shape))
+    except BadText as fault:
+        raise InputError(
+            f"{stored.name}: expected {name} to hold {fault.expected}, found "
+            f"{spelt[fault.position]!r}. {fault.advice}."
+        ) from fault
+
+
+def _calendar(stored: Stored, name: str) -> str:
+    """Decoded dates know their own, whatever an earlier file said."""
+    variable = stored.variables[name]
+    if variable.dtype.kind == "O" and variable.size:
+        return str(getattr(variable.values.flat[0], "calendar", "proleptic_gregorian"))
+    return stored.attr(name, "calendar") or stored.attr(name, "calendar_type")
 
 
 def _numbers(variable: xr.Variable, unit: str) -> np.ndarray:
