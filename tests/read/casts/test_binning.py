@@ -78,6 +78,16 @@ def test_profiles_at_odd_depths_go_onto_standard_levels():
     assert_allclose(record.temperature[:, 1:-1] + record.depth / 10, 20, atol=1e-4)
 
 
+def test_bottles_that_miss_their_depths_a_little_share_levels():
+    rows = survey(years=3, depths=(5, 25, 50, 100, 200))
+    miss_m = np.random.default_rng(0).uniform(-1, 1, len(rows)) * np.maximum(2, rows.depth / 25)
+    rows = rows.assign(depth=(rows.depth + miss_m).round(2), temperature=rows.temperature + 10)
+    record = open_record(rows)
+    assert_allclose(record.depth, [5, 25, 50, 100, 200], atol=1)
+    assert record.temperature.notnull().mean() > 0.95
+    assert_array_equal(open_record(rows, step="cast").depth, np.unique(rows.depth))
+
+
 @pytest.mark.parametrize("names", [None, "running"])
 def test_stations_are_found_by_position_when_names_say_nothing(names):
     rows = survey(years=3)

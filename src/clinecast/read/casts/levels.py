@@ -13,8 +13,11 @@ from clinecast.read.grids.axes import DEEPEST_M, standard_levels
 
 MOST_SAMPLED_LEVELS = 60
 """More than this many in a long record means CTD profiles, which go onto standard levels."""
-_MOST_OWN_LEVELS = 200
+_MOST_OWN_LEVELS, _MOST_OWN_VALUES = 200, 20_000_000
+_MOST_BOTTLES = 24
 _FEWEST_SENSOR_DAYS = 10
+_FINE_AIMS_M = 20
+"""Deeper bottles are aimed at multiples of 5 m."""
 _HANDOVER_DAYS = 2
 _USUAL_SHARE = 0.7
 """Of the samples, at least this share must lie at the levels chosen for them."""
@@ -45,12 +48,38 @@ def given_levels(depth_m: tuple[float, ...]) -> Levels:
 
 
 def own_levels(rows: pd.DataFrame) -> Levels:
-    """For a few casts: every depth that was sampled or, if those are many, whole metres."""
+    """Every depth that was sampled or, for CTD casts that share few, whole metres."""
     depth_m = np.unique(rows["depth"].round(3))
-    if rows["number"].nunique() == 1 or len(depth_m) <= _MOST_OWN_LEVELS:
+    casts = rows["number"].nunique()
+    bottles_fit = _are_bottles(rows) and casts * rows["place"].nunique() * len(depth_m) <= _MOST_OWN_VALUES
+    if casts == 1 or len(depth_m) <= _MOST_OWN_LEVELS or bottles_fit:
         return Levels(depth_m, np.full(len(depth_m), 1e-3))
     whole_m = np.unique(depth_m.round()) + 0.0
     return Levels(whole_m, np.full(len(whole_m), 0.5), None, True)
+
+
+def _are_bottles(rows: pd.DataFrame) -> bool:
+    return bool(rows.groupby("number").size().median() <= _MOST_BOTTLES)
+
+
+def _target_depths(opening: pd.DataFrame) -> np.ndarray:
+    """The depths that bottles were aimed at and missed by a little; none if they had no aim."""
+    if not _are_bottles(opening):
+        return np.empty(0)
+    visit = opening.groupby(["place", opening["time"].dt.floor("D")]).ngroup().to_numpy()
+    depth_m = opening["depth"].to_numpy()
+    deepest_m = pd.Series(depth_m).groupby(visit).max().to_numpy()
+    aims_m = np.unique(np.where(depth_m < _FINE_AIMS_M, depth_m.round(), (depth_m / 5).round() * 5))
+    scores = [(1 - abs(depth_m - aim_m) / usual_reach_m(aim_m)).clip(0).sum() for aim_m in aims_m]
+    targets_m, claimed = [], np.zeros(len(depth_m), bool)
+    for aim_m in aims_m[np.argsort(scores)[::-1]]:
+        reach_m = usual_reach_m(aim_m)
+        near = (abs(depth_m - aim_m) <= reach_m) & ~claimed
+        reached = (deepest_m >= aim_m - reach_m).sum()
+        if len(np.unique(visit[near])) >= max(_USUAL_SHARE * reached, 4):
+            targets_m.append(aim_m)
+            claimed |= near
+    return np.sort(targets_m) + 0.0 if claimed.mean() >= _USUAL_SHARE else np.empty(0)
 
 
 def survey_levels(rows: pd.DataFrame, opening_end: np.datetime64) -> Levels:
@@ -62,6 +91,8 @@ def survey_levels(rows: pd.DataFrame, opening_end: np.datetime64) -> Levels:
         if covered >= _USUAL_SHARE and len(usual_m) <= MOST_SAMPLED_LEVELS:
             break
     else:
+        usual_m = _target_depths(opening)
+    if not len(usual_m):
         ladder = _spaced(standard_levels(DEEPEST_M), interpolate=True)
         reached = ladder.depth_m - ladder.reach_m <= rows["depth"].max()
         return ladder._replace(depth_m=ladder.depth_m[reached], reach_m=ladder.reach_m[reached])
