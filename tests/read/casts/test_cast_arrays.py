@@ -67,6 +67,28 @@ def test_the_world_ocean_database_packs_each_variable_by_itself(netcdf):
     assert_array_equal(record.salinity, [[np.nan, np.nan], [33, 34]])
 
 
+FLAGS = {"flag_values": [1, 4], "flag_meanings": "good_data bad_data"}
+
+
+@pytest.mark.parametrize("layout", ["contiguous", "indexed", "padded"])
+@pytest.mark.parametrize("flagged", ["t", "time", "lat"])
+def test_flags_of_a_whole_cast_count(netcdf, layout, flagged):
+    variables = LAYOUTS[layout] | {"verdict": ("profile", [1, 4], FLAGS)}
+    dims, values, about = variables[flagged]
+    variables[flagged] = dims, values, about | {"ancillary_variables": "verdict"}
+    track = open_track(netcdf("casts.nc", **variables), screen=False)
+    assert_array_equal(track.lat, [44, np.nan] if flagged == "lat" else [44])
+    assert_array_equal(track.temperature[0], [9, 8])
+
+
+def test_casts_that_share_a_stamp_stay_apart_and_keep_their_sea_floor(netcdf):
+    floor = {"standard_name": "sea_floor_depth_below_sea_surface", "units": "m"}
+    more = {"time": ("profile", [0.0, 0.0], DAYS), "bottom": ("profile", [50.0, 50.0], floor)}
+    record = open_record(netcdf("a.nc", {"featureType": "profile"}, **LAYOUTS["contiguous"] | more))
+    assert_array_equal(record.temperature.squeeze(), [[9, 8], [7, np.nan]])
+    assert record.sea_floor_depth.item() == 50
+
+
 def test_an_oceansites_mooring_obeys_its_flags(netcdf):
     path = netcdf(
         "OS.nc",

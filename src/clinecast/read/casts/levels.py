@@ -51,7 +51,9 @@ def own_levels(rows: pd.DataFrame) -> Levels:
     """Every depth that was sampled or, for CTD casts that share few, whole metres."""
     depth_m = np.unique(rows["depth"].round(3))
     casts = rows["number"].nunique()
-    bottles_fit = _are_bottles(rows) and casts * rows["place"].nunique() * len(depth_m) <= _MOST_OWN_VALUES
+    bottles_fit = (
+        _are_bottles(rows) and casts * rows["place"].nunique() * len(depth_m) <= _MOST_OWN_VALUES
+    )
     if casts == 1 or len(depth_m) <= _MOST_OWN_LEVELS or bottles_fit:
         return Levels(depth_m, np.full(len(depth_m), 1e-3))
     whole_m = np.unique(depth_m.round()) + 0.0

@@ -1,8 +1,11 @@
 """Casts in netCDF: CF's ragged and padded arrays, points, moorings, and clinecast's Tracks."""
 
 from collections.abc import Hashable
+from pathlib import Path
+from typing import Any
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 from clinecast.errors import InputError
@@ -10,12 +13,14 @@ from clinecast.read.casts.samples import LABELS, Casts
 from clinecast.read.grids.axes import read_position, read_vertical
 from clinecast.read.grids.decoding import numbers
 from clinecast.read.grids.fields import kept_attrs
+from clinecast.read.grids.places import fixed_positions
 from clinecast.read.grids.quality import unflagged
 from clinecast.read.grids.roles import Roles
 from clinecast.read.grids.stored import Stored
 from clinecast.read.grids.times import read_times
 from clinecast.read.grids.values import check_values, measured_values
 from clinecast.read.options import Options
+from clinecast.read.vocabulary.units import conversion, is_unit
 from clinecast.record import TEMPERATURE_KINDS
 
 MOST_SAMPLES = 100_000_000
@@ -44,7 +49,7 @@ def read_tracks(files: list[Stored]) -> xr.Dataset:
 
 def read_casts(stored: Stored, roles: Roles, options: Options) -> Casts:
     main = stored.variables[roles.main]
-    if main.size > MOST_SAMPLES or main.ndim > 3:
+    if main.size > MOST_SAMPLES or sum(size > 1 for size in main.shape) > 3:
         raise InputError(
             f"{stored.name}: expected casts of at most {MOST_SAMPLES:,} samples, or a grid on "
             f"fixed levels, found {roles.main} on {dict(main.sizes)}. Cut it, or regrid it first."
@@ -58,11 +63,14 @@ def read_casts(stored: Stored, roles: Roles, options: Options) -> Casts:
     )
     if (times := read_times(stored, roles.time, options)) is not None:
         found["time"] = unflagged(stored, roles.time, times, options)
-    for role in ("lat", "lon", *LABELS):
+    found |= {role: stored.strings(name) for role in LABELS if (name := getattr(roles, role))}
+    for role in ("lat", "lon"):
         if name := getattr(roles, role):
-            found[role] = (
-                stored.strings(name) if role in LABELS else read_position(stored, name, role)
-            )
+            found[role] = unflagged(stored, name, read_position(stored, name, role), options)
+    if not (roles.lat or roles.lon):
+        found |= fixed_positions(stored, roles)
+    if (floor_m := _sea_floor(stored)) is not None:
+        found["floor"] = floor_m
     rows = _rows(stored, roles)
     columns = {}
     for role, variable in found.items():
@@ -74,11 +82,19 @@ def read_casts(stored: Stored, roles: Roles, options: Options) -> Casts:
             columns[role] = variable.values[indices]
             if variable.ndim == 1 and (indices[0] < 0).any():
                 columns[role][indices[0] < 0] = np.nan
-        elif role not in LABELS:
+        elif role not in (*LABELS, "floor"):
             raise InputError(
                 f"{stored.name}: expected a {role} for each value of {roles.main}, found it on "
                 f"{variable.dims}, which nothing links to {main.dims}. Check the file's layout."
             )
+    feature = str(stored.attrs.get("featureType", "")).lower()
+    columns["table"] = Path(stored.name).stem
+    if "profile" in feature:
+        # A cast's own dimension is that of its time, its number or its position.
+        along = (stored.dims(name) for name in (roles.time, roles.cast, roles.lat))
+        levels = stored.dims(roles.vertical)[-1:]
+        if dims := next((d for d in along if len(d) == 1 and d != levels and d[0] in rows), None):
+            columns["part"] = _parts(rows[dims[0]], columns)
     if code := stored.attrs.get("platform_code") or stored.attrs.get("site_code"):
         columns.setdefault("platform", str(code))
     kinds = {standard: kind for kind, standard in TEMPERATURE_KINDS.items()}
@@ -90,7 +106,25 @@ def read_casts(stored: Stored, roles: Roles, options: Options) -> Casts:
         kind=kinds.get(standard.get("temperature", ""), "in_situ"),
         notes=stored.notes,
         attrs=kept_attrs(stored),
+        feature=feature,
     )
+
+
+def _sea_floor(stored: Stored) -> xr.Variable | None:
+    for name in stored.variables:
+        is_floor = stored.attr(name, "standard_name").startswith("sea_floor_depth")
+        if is_floor and is_unit(unit := stored.attr(name, "units"), "depth"):
+            return abs(numbers(stored, name)) * conversion("depth", unit, stored.name).scale
+    return None
+
+
+def _parts(cast: np.ndarray, columns: dict[str, Any]) -> np.ndarray:
+    """Counts the casts that the file holds apart, though their labels, time and place agree."""
+    first = np.unique(cast, return_index=True)[1]
+    known = [role for role in (*LABELS, "time", "lat", "lon") if np.ndim(columns.get(role))]
+    heads = pd.DataFrame({role: columns[role][first] for role in known}, np.arange(len(first)))
+    earlier = heads.groupby(known or np.zeros(len(first)), dropna=False).cumcount()
+    return earlier.to_numpy()[np.searchsorted(cast[first], cast)]
 
 
 def _rows(stored: Stored, roles: Roles) -> dict[Hashable, np.ndarray]:
