@@ -75,6 +75,12 @@ def test_bottles_in_any_order_lose_nothing(shaped, order, timed):
     assert_allclose(record.temperature.squeeze(), true_degc(np.sort(depth_m)), 1e-6)
 
 
+def test_bottles_fired_in_bursts_on_the_way_up_lose_nothing(shaped):
+    depth_m = np.repeat(np.linspace(200, 5, 12), 3) + np.random.default_rng(0).normal(0, 0.3, 36)
+    record = shaped({"depth": depth_m, "temperature": 9.0, "time": clock(36, 30)})
+    assert record.temperature.shape == (1, 36, 1)
+
+
 @pytest.mark.parametrize("count", [3, 40])
 def test_two_casts_of_one_day_stay_two(shaped, count):
     depth_m = np.tile(np.arange(count, dtype=float), 2)

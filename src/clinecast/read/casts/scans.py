@@ -14,9 +14,10 @@ from clinecast.read.casts.samples import MEASURED, Casts
 from clinecast.read.vocabulary.units import depth_from_pressure
 
 _FEWEST_SCANS = 20
-_FEWEST_TIMED_SCANS = 50
-"""More than a rosette has bottles, so that scans may then lie far apart."""
+_MORE_THAN_BOTTLES = 50
+"""Fewer rows may be a rosette's, and must go evenly down and up to count as scans."""
 _WIDEST_STEP_M = 2.5
+"""Between scans that have no times of their own."""
 _RAW_STEP_M = 0.2
 """Closer scans are put into bins."""
 _FINEST_BIN_M = 0.09
@@ -100,9 +101,15 @@ def _is_raw(depth_m: np.ndarray, time_s: np.ndarray, from_ctd: bool) -> bool:
     usual_m = np.median(np.abs(step_m))
     if not from_ctd and np.median(back_m) > 3 * usual_m and against < len(step_m) / 3:
         return False
-    is_timed = len(depth_m) >= _FEWEST_TIMED_SCANS and (np.diff(time_s) > 0).mean() > 0.9
-    is_smooth = np.quantile(np.abs(step_m), 0.9) <= max(0.15 * range_m, _RAW_STEP_M)
-    return from_ctd or bool(against > 3 and is_smooth and (is_timed or usual_m <= _WIDEST_STEP_M))
+    if from_ctd:
+        return True
+    wide_m = np.quantile(np.abs(step_m), 0.9)
+    if against <= 3 or wide_m > max(0.15 * range_m, _RAW_STEP_M):
+        return False
+    if len(depth_m) < _MORE_THAN_BOTTLES:
+        turns_once = np.count_nonzero(np.diff(np.sign(step_m[step_m != 0]))) == 1
+        return bool(turns_once and wide_m <= min(2 * usual_m, _WIDEST_STEP_M))
+    return bool((np.diff(time_s) > 0).mean() > 0.9 or wide_m <= _WIDEST_STEP_M)
 
 
 def _in_water(depth_m: np.ndarray, salinity: np.ndarray) -> np.ndarray:
@@ -185,7 +192,8 @@ def _as_casts(rows: pd.DataFrame, legs: list[np.ndarray]) -> pd.DataFrame:
     range_m = by_leg["depth"].transform("max") - by_leg["depth"].transform("min")
     # Scans that were left out on the way count too.
     taken = np.repeat([leg[-1] - leg[0] + 1 for leg in legs], list(map(len, legs)))
-    is_dense = (range_m / taken < _RAW_STEP_M).to_numpy()
+    step_m = (range_m / taken).groupby(scans["table"].to_numpy()).transform("median")
+    is_dense = (step_m < _RAW_STEP_M).to_numpy()
     size = np.where(range_m < _SHALLOW_CAST_M, _SHALLOW_BIN_M, 1.0)[is_dense]
     return pd.concat([scans[~is_dense], _binned(scans[is_dense], size)])
 
