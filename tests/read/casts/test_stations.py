@@ -130,3 +130,8 @@ def test_a_track_keeps_the_order_of_its_file_for_the_clock_check(shaped):
     rows = {"time": said.repeat(2), "lat": 75 + np.arange(80) // 2 / 30, "lon": -150.0}
     track = shaped(rows | {"pressure": np.tile([10.0, 90], 40), "temperature": -1.0})
     assert_array_equal(screen_track(track).time, true)
+
+
+def test_a_title_counts_by_its_last_known_word(shaped):
+    assert shaped(labelled(visits(), "Sample point", ["x", "y"])).sizes["station"] == 2
+    assert shaped(labelled(visits(), "Site observer", ["x", "y"])).sizes["station"] == 1

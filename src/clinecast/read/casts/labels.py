@@ -79,11 +79,14 @@ class _Column:
             labels.where(labels != "").groupby(self.rows["number"]).ffill().fillna("").astype(str)
         )
 
-    def _is_called(self, kind: str) -> bool:
-        words = words_of(self.title)
-        return any(
-            word.startswith(w) if len(w) > 4 else word == w for word in words for w in _TITLES[kind]
-        )
+    @cached_property
+    def _kind(self) -> str:
+        """By the last word that labels.toml has: a sample point is a place, a site type is not."""
+        for word in reversed(words_of(self.title)):
+            for kind, known in _TITLES.items():
+                if word in known or word.startswith(tuple(w for w in known if len(w) > 4)):
+                    return kind
+        return ""
 
     @cached_property
     def _is_text(self) -> bool:
@@ -95,7 +98,7 @@ class _Column:
 
     @property
     def may_be_places(self) -> bool:
-        if self._is_called("circumstances") or self.rows[OTHER + self.title].nunique() < 2:
+        if self._kind == "circumstances" or self.rows[OTHER + self.title].nunique() < 2:
             return False
         return bool((self.labels != "").mean() >= _MOST)
 
@@ -103,13 +106,13 @@ class _Column:
     def rank(self) -> tuple[object, ...]:
         """Of two columns that name the same places, the one that spells them out."""
         names = self.labels.drop_duplicates()
-        return not self._is_called("means"), self._is_text, len(names), names.str.len().mean()
+        return self._kind != "means", self._is_text, len(names), names.str.len().mean()
 
     def names_places(self, placed_by: str) -> bool | None:
         """None if it could as well be either."""
         if not self._holds_through_casts():
             return False
-        is_place = self._is_called("places") and not self._is_called("means")
+        is_place = self._kind == "places"
         if is_place and not placed_by and (self._is_text or self._recurs()):
             return True
         if not (self._recurs() and self._run_side_by_side()):
@@ -121,7 +124,7 @@ class _Column:
             return False
         in_rounds = self._visited_in_rounds() or (at_once and self._is_text)
         difference_degc = self._difference_degc()
-        if self._is_called("means"):
+        if self._kind == "means":
             is_doubtful = not placed_by and in_rounds and difference_degc > _FAR_APART_DEGC
             return None if is_doubtful else False
         if in_rounds and (

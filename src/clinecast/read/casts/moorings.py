@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from clinecast.read.casts.levels import usual_reach_m
-from clinecast.read.casts.numbering import numbered, seconds, streams
+from clinecast.read.casts.numbering import BETWEEN_CASTS_S, numbered, seconds, streams
 from clinecast.read.casts.samples import Casts
 
 _FEWEST_TIMES = 20
@@ -69,7 +69,8 @@ def _instruments(stream: np.ndarray, time_s: np.ndarray) -> np.ndarray:
 def _usual_depths(time_s: np.ndarray, depth_m: np.ndarray) -> np.ndarray | None:
     """The depth of each sample's deployment, NaN on the way there; None if it is not moored."""
     step_m = np.abs(np.diff(depth_m))
-    if time_s[-1] - time_s[0] < _SHORTEST_STAY_S or np.median(np.diff(time_s)) > _DAY_S:
+    shortest_s = BETWEEN_CASTS_S if np.ptp(depth_m) < _WAVES_M / 2 else _SHORTEST_STAY_S
+    if time_s[-1] - time_s[0] < shortest_s or np.median(np.diff(time_s)) > _DAY_S:
         return None
     day = ((time_s - time_s[0]) // _DAY_S).astype(int)
     if (step_m > 0).sum() <= min(len(step_m) / 10, day[-1]):
