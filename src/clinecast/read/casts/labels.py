@@ -14,7 +14,7 @@ from clinecast.errors import InputError
 from clinecast.read.casts.binning import SHORT_SPAN
 from clinecast.read.casts.numbering import numbered
 from clinecast.read.casts.samples import OTHER, Casts
-from clinecast.read.vocabulary.words import word_lists, words_of
+from clinecast.read.vocabulary.words import WORDS, word_lists, words_of
 from clinecast.record import month_numbers
 
 _TITLES = word_lists("labels.toml")
@@ -82,10 +82,12 @@ class _Column:
     @cached_property
     def _kind(self) -> str:
         """By the last word that labels.toml has: a sample point is a place, a site type is not."""
-        for word in reversed(words_of(self.title)):
+        words = [word for word in words_of(self.title) if word not in WORDS["naming"]]
+        for word in reversed(words):
             for kind, known in _TITLES.items():
                 if word in known or word.startswith(tuple(w for w in known if len(w) > 4)):
-                    return kind
+                    # A river's stage is no river.
+                    return "" if kind == "places" and word != words[-1] else kind
         return ""
 
     @cached_property
