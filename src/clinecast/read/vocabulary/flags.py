@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 _DATA = tomllib.loads(files(__package__).joinpath("flags.toml").read_text(encoding="utf-8"))
-_SCHEMES: dict[str, dict[str, str]] = _DATA["schemes"]
+_SCHEMES: dict[str, dict[str, Any]] = _DATA["schemes"]
 _ASCII_DIGITS = range(ord("0"), ord("9") + 1)
 _SMALLEST_FLOAT_FILL = 1e9
 
