@@ -54,13 +54,6 @@ def test_roms_check_values_lie_at_their_depths(real_data, name, place, z_m, degc
     assert record.temperature.values[0, :, *place] == pytest.approx(degc, abs=1e-3)
 
 
-def test_raw_scans_average_to_near_the_first(real_data):
-    record = open_record(real_data / "formats/seabird_cnv/PIRA001.cnv")
-    assert record.temperature.item() == pytest.approx(27.0505, abs=0.005)
-    assert record.lat.item() == pytest.approx(-(2 + 0.07 / 60))
-    assert "cut short" in record.notes
-
-
 def test_azmp_gives_its_first_cast_and_a_forecast(real_data):
     path = real_data / "formats/azmp"
     first = open_record(path, step="cast").sel(time="1999-01-14", station="P5", depth=0)

@@ -51,8 +51,8 @@ def test_broken_or_missing_files_are_named(tmp_path, name):
 
 
 def test_a_format_that_is_not_read_is_named(table):
-    with pytest.raises(InputError, match=r"\.xlsx.*found casts\.xls\. Save it"):
-        open_record(table("\x00\x01", "casts.xls"))
+    with pytest.raises(InputError, match=r"Excel.*found casts\.parquet\. Save it"):
+        open_record(table("\x00\x01", "casts.parquet"))
 
 
 @pytest.mark.parametrize("kind", ["zip", "gztar"])

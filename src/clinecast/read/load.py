@@ -12,19 +12,25 @@ from clinecast.errors import InputError
 from clinecast.progress import watched
 from clinecast.read.casts.platforms import shape_casts
 from clinecast.read.casts.samples import Casts
-from clinecast.read.formats import itp, seabird
+from clinecast.read.formats import layout, seabird
 from clinecast.read.formats.cf import ArrayReader
+from clinecast.read.formats.itp import read_itp
+from clinecast.read.formats.itp_mat import read_itp_mat
+from clinecast.read.formats.registry import (
+    ARRAYS,
+    FORMATS,
+    ITP_MAT,
+    ITP_TEXT,
+    TABLE,
+    Format,
+    format_of,
+)
 from clinecast.read.grids.groups import read_by_group
-from clinecast.read.grids.stored import NETCDF_MAGIC, Stored, open_netcdf, open_zarr
+from clinecast.read.grids.stored import Stored, open_netcdf, open_zarr
 from clinecast.read.options import Options
 from clinecast.read.sources import Source
-from clinecast.read.tables import cast_table
+from clinecast.read.tables.cast_table import NotCasts, read_cast_tables
 from clinecast.record import with_note
-from clinecast.zarr_store import is_zarr
-
-_NETCDF_ENDINGS = (".nc", ".nc4", ".cdf", ".netcdf")
-_UNREAD_ENDINGS = (".xls", ".ods", ".mat", ".hex", ".grib", ".grb", ".parquet", ".npz", ".pdf")
-_TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".tab", ".dat", ".xlsx", ".xlsm", ".asc")
 
 
 class Loaded(NamedTuple):
@@ -50,22 +56,22 @@ class Loader:
         return self._arrays({Source(self.name, Path()): Stored.of(dataset, self.name)})[0]
 
     def from_sources(self, sources: Sequence[Source]) -> Loaded:
-        heads = {source: b"" if is_zarr(source.path) else source.read(4096) for source in sources}
-        files = _open_arrays(heads)
-        texts = {source: head for source, head in heads.items() if source not in files}
+        formats = {source: format_of(source) for source in watched(sources, "Opening files")}
+        files = {source: _opened(source) for source in sources if formats[source] is ARRAYS}
+        others = {source: found for source, found in formats.items() if source not in files}
         own = _own_results(files, sources)
         files = {source: stored for source, stored in files.items() if source not in own}
-        if files and (named := next((text for text in texts if text.named), None)):
+        if files and (named := next((other for other in others if other.named), None)):
             raise InputError(
                 f"{next(iter(files)).name} and {named.name}: expected files of one kind, found "
                 "netCDF and text. Give one kind at a time."
             )
-        if not files and not texts:
+        if not files and not others:
             raise InputError(
                 f"{self.name}: expected data, found only clinecast's results. To read one of "
                 "them, give its name alone."
             )
-        dataset, used = self._arrays(files) if files else self._texts(texts)
+        dataset, used = self._arrays(files) if files else self._others(others)
         if skipped := sorted(Path(source.name).name for source in set(sources) - set(used)):
             more = f" and {len(skipped) - 6:,} more" if len(skipped) > 6 else ""
             dataset = with_note(dataset, f"Skipped {', '.join(skipped[:6])}{more}.")
@@ -76,53 +82,77 @@ class Loader:
     def _arrays(self, files: dict[Source, Stored]) -> tuple[xr.Dataset, list[Source]]:
         return read_by_group(ArrayReader(self.name, self.options, self.moving).read, files)
 
-    def _texts(self, heads: dict[Source, bytes]) -> tuple[xr.Dataset, list[Source]]:
-        if any(map(itp.is_itp, heads.values())):
-            used = [s for s in heads if s.suffix in (".dat", ".csv") or itp.is_itp(heads[s])]
-            return itp.read_itp((source.name, source.read()) for source in used), used
-        casts, faults = {}, []
-        # Sea-Bird's software leaves text files of the same casts beside each .cnv.
-        has_cnv = any(source.suffix == ".cnv" for source in heads)
-        for source, head in watched(heads.items(), "Reading casts"):
-            if source.suffix == ".cnv" or (source.named and head.startswith(b"* Sea-Bird")):
-                casts[source] = seabird.read_cnv(source, self.options)
-            elif source.named and source.suffix in _UNREAD_ENDINGS:
-                raise self._unknown_format([source])
-            elif source.named or (source.suffix in _TABLE_ENDINGS and not has_cnv):
-                try:
-                    casts[source] = cast_table.read_cast_table(source, self.options)
-                except cast_table.NotCasts as fault:
-                    if source.named:
-                        raise
-                    faults.append(fault)
+    def _others(self, formats: dict[Source, Format | None]) -> tuple[xr.Dataset, list[Source]]:
+        if ITP_TEXT in formats.values():
+            used = [s for s in formats if formats[s] is ITP_TEXT or s.suffix in (".dat", ".csv")]
+            return read_itp((source.name, source.read()) for source in used), used
+        if unknown := [source for source in formats if source.named and not formats[source]]:
+            raise self._unknown_format(unknown)
+        matlab = [source for source in formats if formats[source] is ITP_MAT]
+        casts, faults = ({}, []) if any(s.named for s in matlab) else self._casts(formats)
+        if casts and all(found.on_levels for source in casts if (found := formats[source])):
+            return self._on_levels(casts), list(casts)
         if casts:
-            return self._shaped(list(casts.values())), list(casts)
-        raise faults[0] if faults else self._unknown_format(list(heads))
+            # Tables that were read together share one Casts.
+            joined = Casts.joined(list({id(one): one for one in casts.values()}.values()))
+            return shape_casts(joined, self.options, self.name, self.moving), list(casts)
+        if matlab:
+            return read_itp_mat((source.name, source.read()) for source in matlab), matlab
+        raise faults[0] if faults else self._unknown_format(list(formats))
+
+    def _on_levels(self, casts: dict[Source, Casts]) -> xr.Dataset:
+        grids = {
+            Source(source.name, Path(str(station))): Stored.of(layout.as_grid(rows), source.name)
+            for source, one in casts.items()
+            for station, rows in one.rows.groupby("station", sort=False)
+        }
+        notes = dict.fromkeys(note for one in casts.values() for note in one.notes)
+        return with_note(self._arrays(grids)[0], *notes)
+
+    def _casts(
+        self, formats: dict[Source, Format | None]
+    ) -> tuple[dict[Source, Casts], list[NotCasts]]:
+        """The casts of each file that has some, and why others have none."""
+        copies = seabird.copies(formats)
+        formats = {source: found for source, found in formats.items() if source not in copies}
+        tables = [source for source, found in formats.items() if found is TABLE]
+        readers = {s: found.read for s, found in formats.items() if found and found.read}
+        casts, faults = {}, []
+        for source, read in watched(readers.items(), "Reading casts"):
+            text = source.text(self.options.encoding)
+            try:
+                casts[source] = read(source.name, text.content, self.options)
+            except NotCasts as fault:
+                if source.named:
+                    raise
+                faults.append(fault)
+                continue
+            if text.note and not _has_ascii_names(casts[source]):
+                casts[source].notes.append(text.note)
+        try:
+            casts |= read_cast_tables(tables, self.options) if tables else {}
+        except NotCasts as fault:
+            if any(source.named for source in tables):
+                raise
+            faults.append(fault)
+        return {source: casts[source] for source in formats if source in casts}, faults
 
     def _unknown_format(self, sources: list[Source]) -> InputError:
         return InputError(
-            f"{self.name}: expected netCDF, Zarr, CSV, .xlsx, Sea-Bird .cnv or ITP files, found "
+            f"{self.name}: expected files of a known format "
+            f"({', '.join(one.title for one in FORMATS)}), found "
             f"{', '.join(Path(source.name).name for source in sources[:5])}. "
             "Save it as one of these."
         )
 
-    def _shaped(self, casts: list[Casts]) -> xr.Dataset:
-        return shape_casts(Casts.joined(casts), self.options, self.name, self.moving)
+
+def _has_ascii_names(casts: Casts) -> bool:
+    """If so, a guessed encoding changes nothing."""
+    return all(name.isascii() for name in casts.rows["station"].unique())
 
 
-def _open_arrays(heads: dict[Source, bytes]) -> dict[Source, Stored]:
-    files = {}
-    for source, head in watched(heads.items(), "Opening files"):
-        if head.startswith(NETCDF_MAGIC):
-            files[source] = open_netcdf(source)
-        elif source.path.is_dir():
-            files[source] = open_zarr(source)
-        elif source.suffix in _NETCDF_ENDINGS:
-            found = f"one that starts {head[:20]!r}" if head else "an empty one"
-            raise InputError(
-                f"{source.name}: expected a netCDF file, found {found}. Download it again."
-            )
-    return files
+def _opened(source: Source) -> Stored:
+    return open_zarr(source) if not source.address and source.path.is_dir() else open_netcdf(source)
 
 
 def _own_results(files: dict[Source, Stored], sources: Sequence[Source]) -> set[Source]:

@@ -33,7 +33,7 @@ _COLUMNS = {
 }
 
 
-class _Cast(NamedTuple):
+class Cast(NamedTuple):
     buoy: int | None
     number: int | None
     year: float
@@ -68,6 +68,11 @@ def read_itp(files: Iterable[tuple[str, bytes]]) -> xr.Dataset:
             f"{faults[0] if faults else 'input'}: expected whole ITP casts, found none. "
             "Fetch the files again."
         )
+    return one_buoy(casts, faults)
+
+
+def one_buoy(casts: list[Cast], faults: list[str]) -> xr.Dataset:
+    """`casts` as a Track. `faults` names the files that could not be read."""
     buoys = sorted({cast.buoy for cast in casts if cast.buoy is not None})
     if len(buoys) > 1:
         raise InputError(
@@ -91,7 +96,7 @@ def _text(contents: bytes) -> str:
     return contents.decode("utf-8-sig", errors="replace").translate(_SEPARATORS)
 
 
-def _parse(name: str, text: str) -> _Cast:
+def _parse(name: str, text: str) -> Cast:
     head = _HEAD.search(text, endpos=_HEAD_LENGTH)
     if head is None:
         raise ValueError("no ITP header")
@@ -114,7 +119,7 @@ def _parse(name: str, text: str) -> _Cast:
     has_dates = len(table) > 0 and head["columns"].lower().split()[:2] == ["year", "day"]
     year, day = _outvoted(*said, table[:, :2]) if has_dates else said
     numbers = title or _FILE_NAME.search(PurePath(name).name)
-    return _Cast(
+    return Cast(
         buoy=int(numbers[1]) if numbers else None,
         number=int(numbers[2]) if numbers else None,
         year=year,
@@ -142,7 +147,7 @@ def _days(year: float, day: float) -> float:
     return np.datetime64(f"{year:.0f}-01-01").astype(int) + day - 1
 
 
-def _join(casts: list[_Cast]) -> xr.Dataset:
+def _join(casts: list[Cast]) -> xr.Dataset:
     years = pd.Series([cast.year for cast in casts])
     years = years.where(years.between(*_YEARS)).ffill().bfill()
     days = np.array([_days(year, cast.day) for year, cast in zip(years, casts, strict=True)])

@@ -1,4 +1,5 @@
 import contextlib
+import re
 
 import gsw
 import numpy as np
@@ -71,3 +72,71 @@ def test_a_damaged_file_is_read_or_refused_clearly(path, start, length, scrap):
     path.write_text(text[:start] + scrap + text[start + length :])
     with contextlib.suppress(InputError):
         assert np.nanmax(convert_input(path).temperature) <= 40
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "** Latitude: 44 30.00 N\n** Longitude: 063 15.00 W",
+        "** Latitude:  N44 30.0\n** Longitude: w63 15.0",
+        "** Lat = 44.5\n** Long = -63.25",
+        "** Latitude (N): 44.5\n** Longitude (W): 63.25",
+        "** Lat: 44°30.0' North  Lon: 63°15.0' West",
+        "** Position: 44 30.0 N 63 15.0 W",
+        "** LAT 44-30.0N\n** LON 63-15.0W",
+        "** NMEA Latitude = 44 30.00 N\n** NMEA Longitude = 063 15.00 W",
+    ],
+)
+def test_a_typed_position_is_read_in_any_spelling(path, typed):
+    text = cnv([PRESSURE, TEMPERATURE], [(10, 9)])
+    path.write_text(re.sub(r"\* NMEA.*\n.*", typed, text), encoding="utf-8")
+    record = open_record(path)
+    assert (record.lat.item(), record.lon.item()) == (44.5, -63.25)
+
+
+@pytest.mark.parametrize(
+    ("clock", "first", "day"),
+    [
+        ("timeJ: Julian Days", 365.5, 1),
+        ("timeJV2: Time, Instrument [julian days]", 365.5, 1),
+        ("timeK: Time, Instrument [seconds]", 283953600, 86400),
+        ("timeY: Time, System [seconds]", 1230638400, 86400),
+        ("timeS: Time, Elapsed [seconds]", 0, 86400),
+        ("timeH: Time, Elapsed [hours]", 0, 24),
+    ],
+)
+def test_a_moored_instrument_keeps_its_clock_into_the_new_year(path, clock, first, day):
+    ticks = first + day * np.arange(20)
+    ticks = np.where(ticks >= 367, ticks - 366, ticks) if clock.startswith("timeJ:") else ticks
+    header = cnv([clock, PRESSURE, TEMPERATURE], [])
+    rows = "".join(f"{tick} 30.0 5.0\n" for tick in ticks)
+    path.write_text(header.replace("Aug 28 2008 12:33:46", "Dec 30 2008 12:00:00") + rows)
+    right = np.datetime64("2008-12-30T12") + np.arange(20).astype("m8[D]")
+    assert (open_record(path).time.values == right).all()
+
+
+def test_julian_days_far_from_the_header_are_refused_until_their_year_is_given(path):
+    path.write_text(cnv(["timeJ: Days", TEMPERATURE], [(60 + day, 5) for day in range(9)]))
+    with pytest.raises(InputError, match="Julian days near"):
+        open_record(path)
+    record = open_record(path, origin="2009-03-01")
+    assert (record.time.values[0], record.depth.item()) == (np.datetime64("2009-03-01"), 0)
+
+
+def test_bottles_are_the_means_of_their_scans(tmp_path):
+    header = cnv([], []).replace("*END*\n", "")
+    (tmp_path / "cast.btl").write_text(f"""{header}\
+    Bottle        Date       PrDM      T090F      Sal00
+  Position        Time
+      1    Aug 28 2008     50.000    41.0000    35.1000 (avg)
+              12:40:00      0.400     0.0014            (sdev)
+      2    Aug 28 2008     10.000    50.0000    35.0000 (avg)
+              12:45:00      0.400     0.0014            (sdev)
+""")
+    assert_allclose(open_record(tmp_path / "cast.btl").temperature.values.ravel(), [10, 5], 1e-6)
+
+
+def test_degrees_and_minutes_with_no_hemisphere_are_no_position(path):
+    text = cnv([PRESSURE, TEMPERATURE], [(10, 9)])
+    path.write_text(re.sub(r"\* NMEA.*\n.*", "** LAT: 43 51.57\n** LON: 58 54.60", text))
+    assert "lon" not in open_record(path).coords

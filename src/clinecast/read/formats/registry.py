@@ -1,0 +1,78 @@
+"""The formats that clinecast reads, each known by how a file starts."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from clinecast.errors import InputError
+from clinecast.read.casts.samples import Casts
+from clinecast.read.formats import itp, itp_mat, ndbc, odv, pangaea, pmel, seabird, woce
+from clinecast.read.grids.stored import NETCDF_MAGIC
+from clinecast.read.options import Options
+from clinecast.read.sources import Source
+from clinecast.read.tables.cells import WORKBOOK_ENDINGS
+from clinecast.zarr_store import is_zarr
+
+
+class Format(NamedTuple):
+    title: str
+    recognises: Callable[[str], bool] | None = None
+    """Given the start of a file's text."""
+    read: Callable[[str, str, Options], Casts] | None = None
+    """Given a file's name and text. None where all the files of an input are read together."""
+    on_levels: bool = False
+    """Whether its samples are series at fixed depths, to be kept as they are, like a grid."""
+
+
+ARRAYS = Format("netCDF, Zarr")
+TABLE = Format("CSV, Excel")
+ITP_TEXT = Format("ITP text", lambda head: itp.is_itp(head.encode()))
+ITP_MAT = Format("ITP .mat")
+SEA_BIRD = Format("Sea-Bird", seabird.recognises, seabird.read)
+FORMATS = (
+    ARRAYS,
+    TABLE,
+    SEA_BIRD,
+    Format("WOCE exchange", woce.recognises, woce.read),
+    Format("ODV", odv.recognises, odv.read),
+    Format("PANGAEA", pangaea.recognises, pangaea.read),
+    Format("PMEL", pmel.recognises, pmel.read, on_levels=True),
+    Format("NDBC", ndbc.recognises, ndbc.read),
+    ITP_TEXT,
+    ITP_MAT,
+)
+
+_HEAD_BYTES = 8192
+_NETCDF_ENDINGS = (".nc", ".nc4", ".cdf", ".netcdf")
+_TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".tab", ".dat", ".asc", ".wtr", *WORKBOOK_ENDINGS)
+_UNREAD_ENDINGS = (".mat", ".hex", ".grib", ".grb", ".parquet", ".npz", ".pdf")
+
+
+def format_of(source: Source) -> Format | None:
+    """By content. Only a plain table, which has no mark of its own, is known by its ending."""
+    if source.frame is not None:
+        return TABLE
+    if source.address or is_zarr(source.path):
+        return ARRAYS
+    head = source.read(_HEAD_BYTES)
+    if head.startswith(NETCDF_MAGIC):
+        return ARRAYS
+    if source.suffix in _NETCDF_ENDINGS:
+        found = f"one that starts {head[:20]!r}" if head else "an empty one"
+        raise InputError(
+            f"{source.name}: expected a netCDF file, found {found}. Download it again."
+        )
+    if head.startswith(itp_mat.MAGIC):
+        return ITP_MAT
+    # The marks are ASCII, which is all that is left of UTF-16 without its zeros.
+    text = (
+        head.replace(b"\0", b"").decode("ascii", "ignore").replace("\r\n", "\n").replace("\r", "\n")
+    )
+    for one in FORMATS:
+        if one.recognises and one.recognises(text):
+            return one
+    if source.suffix == ".cnv":
+        return SEA_BIRD  # A damaged cast is refused, and not skipped.
+    is_table = (
+        source.suffix not in _UNREAD_ENDINGS if source.named else source.suffix in _TABLE_ENDINGS
+    )
+    return TABLE if is_table else None

@@ -1,0 +1,83 @@
+"""WOCE exchange files, as CCHDO serves them: a CTD cast (_ct1.csv) or bottles (_hy1.csv)."""
+
+import re
+
+import pandas as pd
+
+from clinecast.errors import InputError
+from clinecast.read.casts.samples import Casts
+from clinecast.read.formats import layout
+from clinecast.read.options import Options
+from clinecast.read.tables.cast_table import casts_from_frame
+from clinecast.read.vocabulary.flags import condemned
+
+_STAMP = re.compile(r'\s*"?(BOTTLE|CTD)"?([,;\t] *"?\d{4}.*|[,;\t ]*)\n')
+_FACT = re.compile(r'"?(\w+) *= *(.*?)[",;\t ]*')
+_MEASURED = re.compile(r"(CTDPRS|CTDDEPTH|CTDTMP|REFTMP|REVTMP|CTDSAL|SALNTY)(_FLAG_[WI])?")
+_FILL = r"-999([.,]0*)?"
+_CAST = ["EXPOCODE", "STNNBR", "CASTNO"]
+_PLACE = {"LATITUDE": "Latitude", "LONGITUDE": "Longitude", "DEPTH": "Bottom depth [m]"}
+
+
+def recognises(head: str) -> bool:
+    return bool(_STAMP.match(head))
+
+
+def read(name: str, text: str, options: Options) -> Casts:
+    cells, units = _cells(name, text)
+    cells = cells.mask(cells.apply(lambda column: column.str.fullmatch(_FILL)), "")
+    notes = _drop_bad_bottles(cells, options)
+    wanted = [t for t in cells.columns if _MEASURED.fullmatch(t) or t in options.names.values()]
+    frame = cells[[title for title in wanted if (cells[title] != "").any()]].copy()
+    for title, plain in _PLACE.items():
+        if title in cells and title not in frame:
+            frame[plain] = cells[title]
+    # Every cruise numbers its stations from 1, so only positions tell which are one place.
+    if labels := [title for title in _CAST if title in cells]:
+        frame["Cast"] = ["/".join(row) for row in cells[labels].to_numpy()]
+    if "DATE" in cells:
+        clock = cells.get("TIME", pd.Series("", cells.index)).str.replace(":", "").str.zfill(4)
+        since_midnight = layout.numbers(clock.str[:2]) * 60 + layout.numbers(clock.str[2:4])
+        days = layout.times(name, cells["DATE"], "%Y%m%d")
+        frame["Time"] = days + pd.to_timedelta(since_midnight.fillna(0), unit="min")
+    casts = casts_from_frame(name, frame, options, units=units, flag_scheme="woce")
+    casts.notes += notes
+    return casts
+
+
+def _cells(name: str, text: str) -> tuple[pd.DataFrame, dict[str, str]]:
+    """The rows, with the facts of a CTD's header as further columns, and the units by title."""
+    body, end, _ = text.partition("\nEND_DATA")
+    if not end:
+        raise layout.cut_short(name, "END_DATA after the last row", "no such line")
+    lines = body.strip().split("\n")[1:]
+    lines = [line for line in lines if line.strip() and not line.lstrip('" ').startswith("#")]
+    facts = {}
+    while lines and (fact := _FACT.fullmatch(lines[0].strip())):
+        facts[fact[1].upper()] = fact[2]
+        del lines[0]
+    stated = facts.get("NUMBER_HEADERS", "")
+    lacking = {"DATE", "LATITUDE", "LONGITUDE"} - set(facts)
+    if lacking and stated.isdigit() and int(stated) > len(facts):
+        found = f"{len(facts)}, and no {' or '.join(sorted(lacking))}"
+        raise layout.cut_short(name, f"{stated} lines of header", found)
+    if len(lines) < 3:
+        raise InputError(f"{name}: expected titles, units and rows, found no rows.")
+    cells = layout.text_frame(name, lines, layout.separator_of(lines[0]))
+    cells = cells.loc[:, ~cells.columns.duplicated()]
+    units = {str(title): unit for title, unit in cells.iloc[0].items() if unit}
+    facts = {title: fact for title, fact in facts.items() if title not in cells}
+    return cells.iloc[1:].reset_index(drop=True).assign(**facts), units
+
+
+def _drop_bad_bottles(cells: pd.DataFrame, options: Options) -> list[str]:
+    """A bottle's flag condemns the water drawn from it, and not what the CTD measured beside it."""
+    if "SALNTY" not in cells or "BTLNBR_FLAG_W" not in cells:
+        return []
+    flags = cells["BTLNBR_FLAG_W"].to_numpy()
+    bad, why = condemned(flags, clues="BTLNBR_FLAG_W", scheme=options.flags)
+    count = (bad & (cells["SALNTY"] != "")).sum()
+    cells.loc[bad, "SALNTY"] = ""
+    has_ctd = "CTDSAL" in cells and (cells["CTDSAL"] != "").any()
+    is_read = not has_ctd or "SALNTY" in options.names.values()
+    return [f"Dropped {count:,} values of SALNTY from bottles {why}."] if count and is_read else []
