@@ -87,6 +87,26 @@ def test_a_logger_whose_file_spans_depths_is_not_put_at_the_surface(logger):
         open_record(logger("a.nc", attrs=attrs))
 
 
+def test_a_series_with_frost_and_no_word_of_water_is_not_the_sea(logger):
+    with pytest.raises(InputError, match="nor any sign that it is of the sea"):
+        open_record(logger("a.nc", temp=("time", np.linspace(-8, 25, 20), DEGC)))
+
+
+def test_salinity_may_have_depths_of_its_own(netcdf):
+    down = {"units": "m", "positive": "down"}
+    path = netcdf(
+        "OS.nc",
+        TIME=("TIME", [0.0, 1.0], {"units": "days since 2000-01-01"}),
+        DEPTH=("DEPTH", [1.0, 20, 40], down),
+        DEPPSAL=("DEPPSAL", [1.0, 30], down),
+        TEMP=("TIME DEPTH", [[9.0, 8, 7]] * 2, DEGC),
+        PSAL=("TIME DEPPSAL", [[33.0, 34]] * 2),
+    )
+    record = open_record(path)
+    assert_array_equal(record.temperature[0], [9, 8, np.nan, 7])
+    assert_array_equal(record.salinity[0], [33, np.nan, 34, np.nan])
+
+
 def test_a_variable_for_each_depth_gives_a_level_each(logger):
     chain = {f"temp_{m}m": ("time", np.full(20, 20.0 - m), DEGC) for m in (10, 2)}
     record = open_record(logger("a.nc", temp=None, sal_10m=("time", np.full(20, 35.0)), **chain))

@@ -94,11 +94,9 @@ class ArrayReader:
         held = [n for n, v in stored.variables.items() if v.dims and n not in v.dims]
         cause = f"{self.name}: expected {wanted}, found {', '.join(held)[:300] or 'no variables'}."
         likely = [name for name in held if role == "temperature" and may_be_water(stored, name)]
-        if likely:
-            return InputError(
-                f"{cause} If {' or '.join(likely[:5])} is it, name it.",
-                remedy={"names": {role: likely[0]}},
-            )
+        if len(likely) == 1:
+            remedy = {"names": {role: likely[0]}}
+            return InputError(f"{cause} If {likely[0]} is it, name it.", remedy=remedy)
         return InputError(f"{cause} If one of these is it, name it with --name {role}=NAME.")
 
 

@@ -19,6 +19,8 @@ from clinecast.read.vocabulary.titles import Meaning
 
 DEEPEST_M = 12_000
 _NEAR_SURFACE_M = 5.0
+_WILD_SHARE = 0.01
+_TOP_STEP_M = 25.0
 _LEVEL_DIM = re.compile(r"(?i)dep|lev|lay|pres|sig|^n?[zk](_|$)")
 _NO_LENGTH = re.compile(r"sigma|layer|index|density|hybrid|s coordinate")
 _WATER = re.compile(r"sea|water|ocean|sst|potential")
@@ -49,9 +51,12 @@ def read_vertical(stored: Stored, roles: Roles, options: Options) -> xr.Variable
     if not units.is_unit(unit, role) and (unit or not name.lower().startswith(("dep", "pres"))):
         _refuse_unless_a_length(stored, name, vertical.values, unit)
     if not unit and not re.search("dep|pres", description(stored, name)):
+        # Ocean models space their levels ever wider, and the air's close up near the ground.
+        steps = np.diff(np.sort(np.abs(vertical.values.ravel())))
+        like_depths = steps.size and steps[-1] >= steps.max() / 2 and steps[0] <= _TOP_STEP_M
         raise InputError(
-            f"{where}: expected a unit, found none. If its values are metres, say so.",
-            remedy={"units": {role: units.USUAL[role]}},
+            f"{where}: expected a unit, found none. If its values are depths, state their unit.",
+            remedy={"units": {role: units.USUAL[role]}} if like_depths else None,
         )
     if not unit:
         stored.notes.append(f"Assumed {'dbar' if roles.by_pressure else 'metres'} for {name}.")
@@ -76,6 +81,16 @@ def _refuse_unless_a_length(stored: Stored, name: str, values: np.ndarray, unit:
         )
 
 
+def _may_be_air(stored: Stored, name: str) -> bool:
+    """In kelvin, as weather models write it, or often colder than any sea."""
+    unit = stored.attr(name, "units")
+    if not units.is_unit(unit, "temperature"):
+        return False
+    degc = units.measured(sample(stored, name), units.conversion("temperature", unit, name))
+    frozen = np.count_nonzero(degc < units.PLAUSIBLE["temperature"][0])
+    return units.spelling(unit).startswith("k") or bool(frozen > _WILD_SHARE * degc.size)
+
+
 def _one_depth(stored: Stored, roles: Roles) -> float:
     """For a surface field or a logger. Anything that may hold several depths is refused."""
     name, about = roles.main, description(stored, roles.main)
@@ -97,7 +112,7 @@ def _one_depth(stored: Stored, roles: Roles) -> float:
         if roles.depth_m:
             stored.notes.append(f"Put {name} at {roles.depth_m:g} m, as its file states.")
         return roles.depth_m
-    if units.spelling(stored.attr(name, "units")).startswith("k") and not _WATER.search(about):
+    if not _WATER.search(about) and _may_be_air(stored, name):
         raise InputError(f"{expected}, nor any sign that it is of the sea. Give water temperature.")
     if "profile" in str(stored.attrs.get("featureType")).lower() or any(
         _LEVEL_DIM.search(str(dim)) for dim in stored.dims(name)

@@ -10,17 +10,21 @@ from clinecast.lazy import take
 from clinecast.read.grids.decoding import unpacked
 from clinecast.read.grids.stored import Stored
 from clinecast.read.vocabulary.titles import Meaning, Title, meaning
+from clinecast.read.vocabulary.units import is_unit
 
 SAMPLE_VALUES = 250_000
 _NO_STANDARD_NAME = re.compile(r"(?i)unknown|none|n/?a|undefined|not.?\w+|-*")
 
 
-def meaning_of(stored: Stored, name: str) -> Meaning | None:
-    standard = stored.attr(name, "standard_name")
+def meaning_of(stored: Stored, name: str, *, by_values: bool = False) -> Meaning | None:
+    """`by_values` lets the first values decide where neither a standard name nor a unit does."""
+    standard, unit = stored.attr(name, "standard_name"), stored.attr(name, "units")
     standard = "" if _NO_STANDARD_NAME.fullmatch(standard) else standard
-    title = Title(name, stored.attr(name, "units"), standard, stored.attr(name, "long_name"))
-    is_numbers = stored.variables[name].dtype.kind in "iuf"
-    return meaning(title, (lambda: sample(stored, name)) if is_numbers else None)
+    title = Title(name, unit, standard, stored.attr(name, "long_name"))
+    in_doubt = not standard and (not unit or is_unit(unit, "pressure"))
+    if by_values and in_doubt and stored.variables[name].dtype.kind in "iuf":
+        return meaning(title, lambda: sample(stored, name))
+    return meaning(title)
 
 
 def description(stored: Stored, name: str) -> str:

@@ -78,7 +78,9 @@ def find_sensors(stored: Stored, chosen: dict[str, str]) -> list[Roles]:
     best = finder.roles(ranked)
     if best is None:
         return []
-    if not best.vertical or stored.variables[best.vertical].size == 1:
+    one_level = not best.vertical or stored.variables[best.vertical].size == 1
+    beside_time = set(stored.dims(best.main)) - set(stored.dims(best.time))
+    if one_level and all(stored.sizes[dim] == 1 for dim in beside_time):
         depths = {name: finder.own_depth(name) for names in ranked.values() for name in names}
         distinct = sorted({depth for depth in depths.values() if depth is not None})
         by_depth = [
@@ -86,8 +88,16 @@ def find_sensors(stored: Stored, chosen: dict[str, str]) -> list[Roles]:
             for depth in distinct
         ]
         if len(distinct) > 1:
+            if unplaced := [name for name, depth in depths.items() if depth is None]:
+                stored.notes.append(f"Dropped {', '.join(unplaced)}: no depth is stated.")
             return [roles for names in by_depth if (roles := finder.roles(names, alone=True))]
     if ranked["salinity"] and not best.salinity:
+        # A mooring may have fewer salinity sensors, on a depth axis of their own.
+        apart = finder.roles(ranked | {"temperature": []})
+        levels = set(stored.dims(best.vertical))
+        is_column = all(stored.sizes[dim] == 1 for dim in beside_time - levels)
+        if apart and apart.vertical and apart.time and is_column:
+            return [best, apart]
         stored.notes.append(
             f"Dropped {ranked['salinity'][0]}, which is not on the same points as {best.main}."
         )
@@ -109,7 +119,10 @@ def _metres(value: object) -> float | None:
 class _Finder:
     def __init__(self, stored: Stored, chosen: dict[str, str]) -> None:
         self.stored, self.chosen = stored, chosen
-        self.meanings = {name: meaning_of(stored, name) or Meaning("") for name in stored.variables}
+        self.meanings = {
+            name: meaning_of(stored, name, by_values=True) or Meaning("")
+            for name in stored.variables
+        }
 
     def roles(self, ranked: dict[str, list[str]], alone: bool = False) -> Roles | None:
         """`alone` is for a sensor that has its own depth, whatever the file's may be."""
@@ -117,14 +130,14 @@ class _Finder:
         main = next(iter(ranked["temperature"] + ranked["salinity"]), None)
         if main is None:
             return None
-        ranked = {
-            role: [
-                n for n in names if stored.is_ragged or {*stored.dims(n)} == {*stored.dims(main)}
-            ]
-            for role, names in ranked.items()
-        }
-        temperature, salinity = (next(iter(ranked[role]), None) for role in _MEASURED)
         depth_m = self.own_depth(main)
+
+        def lies_with_main(name: str) -> bool:
+            same_points = stored.is_ragged or set(stored.dims(name)) == set(stored.dims(main))
+            return same_points and (depth_m is None or self.own_depth(name) in (None, depth_m))
+
+        ranked = {role: list(filter(lies_with_main, names)) for role, names in ranked.items()}
+        temperature, salinity = (next(iter(ranked[role]), None) for role in _MEASURED)
         vertical = self.vertical(main)
         if alone and vertical not in stored.attr(main, "coordinates").split():
             vertical = None
@@ -307,6 +320,10 @@ class _Finder:
         declared = [name for name, cf_role in cf_roles.items() if cf_role == _CF_ROLES[role]]
         by_name = {name: meaning(Title(name)) for name in cf_roles if not cf_roles[name]}
         named = [name for name, found in by_name.items() if found and found.role == role]
+        if role == "station" and {"site_code", "platform_code"} & set(self.stored.attrs):
+            # IMOS numbers the one series of every file 1.
+            ids = {name: self.stored.variables[name] for name in declared}
+            declared = [n for n, v in ids.items() if v.size > 1 or v.dtype.kind not in "iuf"]
         # TAO's ST_6020 is no station.
         return next(iter(declared + [name for name in named if not re.search(r"\d", name)]), None)
 

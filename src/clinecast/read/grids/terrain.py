@@ -149,7 +149,9 @@ def on_depth_levels(
     formula = read_formula(stored, dim, options)
     sizes = stored.variables[roles.main].sizes
     time_dims = tuple(d for d in sizes if d in stored.dims(roles.time))
-    time_dims = time_dims or tuple(d for d in sizes if d != dim and "time" in str(d).lower())
+    time_dims = time_dims or tuple(
+        d for d in sizes if d != dim and ("time" in str(d) or d not in stored.dims(formula.floor))
+    )
     places = {d: size for d, size in sizes.items() if d != dim and d not in time_dims}
     floor = _field(stored, formula.floor, LAND_MASKS, places, time_dims)
     surface = _field(stored, formula.surface, _WET_MASKS, places, ())
