@@ -27,13 +27,7 @@ def is_one_column(piece: Piece) -> bool:
 def join_columns(pieces: Sequence[Piece]) -> xr.Dataset:
     """A station for each site, on the depths of all."""
     depth_m = np.unique(np.concatenate([_depths_m(piece) for piece in pieces]))
-    sites: list[list[Piece]] = []
-    for piece in pieces:
-        site = next((site for site in sites if _belongs(piece, site)), None)
-        if site is None:
-            sites.append([piece])
-        else:
-            site.append(piece)
+    sites = _sites(pieces)
     columns = [_join_site(site, depth_m) for site in sites]
     if len(columns) == 1:
         return columns[0]
@@ -69,28 +63,36 @@ def _depths_m(piece: Piece) -> np.ndarray:
     return piece.coords["depth"].values.round(3)
 
 
-def _belongs(piece: Piece, site: list[Piece]) -> bool:
+def _sites(pieces: Sequence[Piece]) -> list[list[Piece]]:
+    times = [piece.coords["time"].values for piece in pieces]
+    starts, ends = (np.array([end(own) for own in times]) for end in (np.nanmin, np.nanmax))
+    holds = np.array([[n in piece.values for n in ("temperature", "salinity")] for piece in pieces])
+    files = np.unique([piece.name for piece in pieces], return_inverse=True)[1]
+    site_of = np.full(len(pieces), -1)
+    founders: list[Piece] = []
+    for k, piece in enumerate(pieces):
+        shared = np.minimum(ends, ends[k]) - np.maximum(starts, starts[k])
+        at_once = shared > np.minimum(ends - starts, ends[k] - starts[k]) / 2
+        busy = set(site_of[at_once & (holds & holds[k]).any(1) & (files != files[k])].tolist())
+        fitting = (n for n, first in enumerate(founders) if _one_place(piece, first, n in busy))
+        site_of[k] = next(fitting, len(founders))
+        if site_of[k] == len(founders):
+            founders.append(piece)
+    return [[pieces[k] for k in np.flatnonzero(site_of == n)] for n in range(len(founders))]
+
+
+def _one_place(piece: Piece, other: Piece, run_together: bool) -> bool:
     """Whether names or positions show one place or, with neither, the files follow one another."""
-    (lat, lon), (site_lat, site_lon) = _position(piece), _position(site[0])
-    east_deg = ((lon - site_lon + 180) % 360 - 180) * np.cos(np.radians(lat))
-    apart_km = _KM_PER_DEG * np.hypot(lat - site_lat, east_deg)
-    ours, theirs = ({station_key(name) for name in _names(p)} for p in (piece, site[0]))
+    (lat, lon), (other_lat, other_lon) = _position(piece), _position(other)
+    east_deg = ((lon - other_lon + 180) % 360 - 180) * np.cos(np.radians(lat))
+    apart_km = _KM_PER_DEG * np.hypot(lat - other_lat, east_deg)
+    ours, theirs = ({station_key(name) for name in _names(p)} for p in (piece, other))
     if ours and theirs:
         return bool(ours & theirs) and not apart_km > _SAME_NAME_KM
     if np.isfinite(apart_km):
         return bool(apart_km <= _SAME_SITE_KM)
-    alike = ours == theirs and np.allclose([lat, lon], [site_lat, site_lon], equal_nan=True)
-    return alike and not any(_run_together(piece, other) for other in site)
-
-
-def _run_together(first: Piece, second: Piece) -> bool:
-    if not {"temperature", "salinity"} & set(first.values) & set(second.values):
-        return False
-    starts, ends = (
-        np.array([end(piece.coords["time"].values) for piece in (first, second)])
-        for end in (np.nanmin, np.nanmax)
-    )
-    return first.name != second.name and ends.min() - starts.max() > (ends - starts).min() / 2
+    alike = ours == theirs and np.allclose([lat, lon], [other_lat, other_lon], equal_nan=True)
+    return alike and not run_together
 
 
 def _join_site(pieces: list[Piece], depth_m: np.ndarray) -> xr.Dataset:
