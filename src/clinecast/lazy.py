@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import xarray as xr
-from xarray.backends import InMemoryDataStore
 
 Part = dict[Hashable, np.ndarray]
 """Increasing indices along each dimension."""
@@ -27,6 +26,10 @@ class _OnDemand:
 
     def __array_function__(self, *_: Any) -> Any:
         return NotImplemented
+
+    def __deepcopy__(self, _memo: Any) -> "_OnDemand":
+        """Nothing here changes, and `read` may hold thousands of files."""
+        return self
 
     def __getitem__(self, key: tuple[Any, ...]) -> np.ndarray:
         """Reads each row that `key` touches once, then puts the values in the order asked for."""
@@ -70,7 +73,7 @@ def on_demand(
     """A variable whose values `read` gives when they are needed. `read` must be picklable."""
     eager = xr.Variable(tuple(sizes), _OnDemand(sizes, read, dtype))
     # With nothing to decode, this only puts off all indexing until the values are asked for.
-    decoded = xr.decode_cf(InMemoryDataStore({"values": eager}, {}), **_NO_DECODING)
+    decoded = xr.decode_cf(xr.Dataset({"values": eager}), **_NO_DECODING)
     variable = decoded.variables["values"]
     variable.attrs, variable.encoding = dict(attrs or {}), dict(encoding or {})
     return variable
