@@ -37,6 +37,17 @@ def test_groups_at_different_places_are_stations(tmp_path):
     assert_array_equal(record.temperature.sel(station=["north", "south"])[0, 0], [8, 20])
 
 
+def test_a_group_for_each_instrument_is_one_mooring(tmp_path):
+    groups = {"/": xr.Dataset({"lat": 40.0, "lon": 5.0})}
+    for depth_m, degc in [(10.0, 15.0), (30.0, 9.0)]:
+        sensor = {"temp": ("time", [degc] * 2, {"units": "degC"})}
+        sensor["depth"] = ((), depth_m, {"units": "m"})
+        groups[f"sbe{depth_m:.0f}"] = xr.Dataset(sensor, {"time": TIME})
+    record = open_record(write(tmp_path / "mooring.nc", groups))
+    assert_array_equal(record.depth, [10, 30])
+    assert_array_equal(record.temperature[0].squeeze(), [15, 9])
+
+
 def test_coordinates_are_found_by_their_paths(tmp_path):
     groups = {
         "/": xr.Dataset(coords={"time": TIME, "depth": DEPTH}),
