@@ -21,6 +21,7 @@ _FILLER = re.compile(
 )
 _ISO = r"\d{4}-\d\d-\d\d(?:[t ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?(?:z|[+-]\d\d:\d\d)?"
 _NUMERIC = re.compile(r"(\d\d?)([-/. ]) ?(\d\d?)[-/. ] ?(?:\d\d){1,2}")
+_FILL = re.compile(r"-0*9+|9{4,}")
 _COMPACT = {"ymd": "%y%m%d", "dmy": "%d%m%y", "mdy": "%m%d%y"}
 _SPREADSHEET_DAY_0 = datetime(1899, 12, 30)
 
@@ -119,11 +120,13 @@ def stated_order(title: str) -> str | None:
         rf"(?<![a-z]){field}[-/. ]?{field}[-/. ]?{field}(?![a-gi-su-z])", title.lower()
     )
     order = "".join(part[0] for part in found.groups()) if found else None
-    return order if order in _COMPACT else None
+    # A four-digit year shows itself, and a spreadsheet may have moved it since the title was typed.
+    return order if order in _COMPACT and not (order == "ymd" and "yyyy" in title.lower()) else None
 
 
 def parse_compact_dates(texts: Sequence[str], order: str | None = None) -> np.ndarray:
     """Dates in digits alone: in `order`, or else in the one way in which they all are dates."""
+    texts = ["" if _FILL.fullmatch(text) else text for text in texts]
     width = 6 if max(map(len, texts)) <= 6 else 8
     column = pd.Series([text.zfill(width) if text else None for text in texts], dtype="str")
     forms = [form if width == 6 else form.replace("y", "Y") for form in _COMPACT.values()]
@@ -155,7 +158,7 @@ def parse_compact_dates(texts: Sequence[str], order: str | None = None) -> np.nd
 
 def parse_clocks(texts: Sequence[str], form: str = "") -> np.ndarray:
     """timedelta64[s] from midnight; 0 for an empty text. `form` is their title and unit."""
-    texts = ["" if re.fullmatch(r"-9+|9{4,}", text) else text.lower() for text in texts]
+    texts = ["" if _FILL.fullmatch(text) else text.lower() for text in texts]
     numbers = [text.replace(",", ".") for text in texts if re.fullmatch(r"\d+([.,]\d+)?", text)]
     highest = max(map(float, numbers), default=0)
     in_hours = highest <= 24 and not re.search("(?i)hh.?mm", form)

@@ -71,10 +71,13 @@ def other_labels(table: Table, read: Collection[int]) -> dict[str, np.ndarray]:
     return others
 
 
-def fill_down(heads: dict[str, Any], deeper: np.ndarray, sheet: np.ndarray) -> bool:
+def fill_down(
+    heads: dict[str, Any], deeper: np.ndarray, sheet: np.ndarray, undated: np.ndarray
+) -> bool:
     """People write a cast's station, date and position on its first row only.
 
-    `deeper` marks the rows that lie below the one before. Gives whether anything was filled.
+    `deeper` marks the rows that lie below the one before, and `undated` those whose date is a fill
+    value, which is no ditto. Gives whether anything was filled.
     """
     blanks = {
         role: values == "" if values.dtype == object else values != values
@@ -83,12 +86,12 @@ def fill_down(heads: dict[str, Any], deeper: np.ndarray, sheet: np.ndarray) -> b
     known = [blank for role, blank in blanks.items() if not role.startswith(OTHER)]
     bare = np.all(known, axis=0) if known else np.zeros(len(sheet), bool)
     same_cast = deeper | (bare & (len(known) > 1))
-    same_sheet = np.diff(sheet, prepend=-1) == 0
+    may_follow = (np.diff(sheet, prepend=-1) == 0) & ~undated
     filled = False
     for role, blank in blanks.items():
         # A station may be named once for all its casts, unless a position says otherwise.
         follows = same_cast | (role == "station" and blanks.get("lat", True))
-        follows = (follows & bare if role.startswith(OTHER) else follows) & same_sheet
+        follows = (follows & bare if role.startswith(OTHER) else follows) & may_follow
         above = np.maximum.accumulate(np.where(blank & follows, 0, np.arange(len(blank))))
         filled |= bool((blank & ~blank[above]).any())
         heads[role] = heads[role][above]

@@ -34,6 +34,8 @@ class Quantities:
     modes: np.ndarray | None = None
     """Argo's data mode of each row."""
     used: list[Column] = field(default_factory=list)
+    assumed: dict[str, list[str]] = field(default_factory=dict)
+    """The titles with no unit, by the unit that was taken."""
 
     def read(self, rivals: list[Column]) -> np.ndarray:
         """The best of `rivals`. Where a cast lacks it, a raw or a bottle's value stands in."""
@@ -62,6 +64,11 @@ class Quantities:
                 break
         return result
 
+    def note_assumed_units(self) -> None:
+        for unit, titles in self.assumed.items():
+            more = " and its like" * (len(set(titles)) > 1)
+            self.notes.append(f"Assumed {unit} for {titles[0]!r}{more}.")
+
     def converted(self, column: Column) -> np.ndarray:
         role = column.meaning.role.replace("floor", "depth")
         where = f"{self.table.name}, column {column.title!r}"
@@ -75,7 +82,7 @@ class Quantities:
             )
         way = units.conversion(role, unit, where)
         if not unit and role != "salinity" and column.meaning.role != "floor":
-            self.notes.append(f"Assumed {units.USUAL[role]} for {column.title!r}.")
+            self.assumed.setdefault(units.USUAL[role], []).append(column.title)
         if role in MEASURED:
             values = units.measured(self.table.numbers(column.position), way)
             self._check_each_sheet(column, values, unit)
@@ -103,8 +110,8 @@ class Quantities:
         values = values.copy()
         replace(self.flags, notes=[], by_position={}).apply(column, values)
         middles = pd.Series(values).groupby(sheet).median().dropna()
-        for odd in {middles.idxmin(), middles.idxmax()} if len(middles) else ():
-            where = f"{self.table.places[int(odd)]}, column {column.title!r}"
+        for odd in middles.sort_values().index[[0, -1]].unique() if len(middles) else ():
+            where = f"{self.table.places[odd]}, column {column.title!r}"
             units.check_plausible(role, values[sheet == odd], unit, where)
 
 

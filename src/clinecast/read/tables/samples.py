@@ -13,12 +13,13 @@ from clinecast.errors import InputError
 from clinecast.read.casts.samples import LABELS, MEASURED, Casts
 from clinecast.read.options import Options
 from clinecast.read.tables import labels
-from clinecast.read.tables.columns import TIME_ROLES, Columns, find_columns
+from clinecast.read.tables.columns import TIME_ROLES, find_columns
 from clinecast.read.tables.flag_columns import Flags
 from clinecast.read.tables.levels import VERTICAL, Level, find_levels
 from clinecast.read.tables.quantities import Quantities, read_position
 from clinecast.read.tables.table import Column, Table
 from clinecast.read.tables.table_times import row_times
+from clinecast.read.tables.vertical import Vertical
 from clinecast.read.vocabulary import units
 from clinecast.read.vocabulary.titles import Title, meaning
 
@@ -73,16 +74,10 @@ class TableSamples:
         casts = _day_numbers(table, heads)
         modes = table.text(columns["data_mode"][0].position) if "data_mode" in columns else None
         quantities = Quantities(table, self.options, flags, self.notes, casts, modes)
-        samples = [self._sample(level, quantities, heads) for level in levels]
+        depths = Vertical(quantities, columns, heads.get("lat", np.nan))
+        samples = [_measured(level, quantities) | depths.read(level) for level in levels]
         vertical = samples[0].get("depth", samples[0].get("pressure"))
-        known = {column.position for found in columns.values() for column in found}
-        known -= {
-            c.position for role in LABELS for c in columns.get(role, []) if c not in head_columns
-        }
-        heads |= labels.other_labels(table, known | {column.position for column in head_columns})
-        deeper = np.diff(np.zeros(len(table)) if vertical is None else vertical, prepend=np.inf) > 0
-        if labels.fill_down(heads, deeper, table.sheet):
-            self.notes.append("Filled empty stations, dates and positions from the row above.")
+        self._complete(heads, head_columns, vertical)
         if vertical is None:
             samples[0]["depth"] = self._depth_of_logger(heads)
         elif levels[0].depth_m is None:
@@ -93,7 +88,8 @@ class TableSamples:
             for floor in columns.get("floor", [])[:1]:
                 as_floor = floor._replace(meaning=replace(floor.meaning, role="floor"))
                 heads["floor"] = quantities.converted(as_floor)
-                head_columns.append(floor)
+                head_columns.append(as_floor)
+        quantities.note_assumed_units()
         heads["table"] = np.array(self.names, object)[table.sheet]
         return self._joined(heads, samples, quantities.used, head_columns, flags)
 
@@ -110,6 +106,20 @@ class TableSamples:
                 used += more
         return heads, used + labels.read_labels(self.table, self.columns, heads)
 
+    def _complete(
+        self, heads: dict[str, Any], used: list[Column], vertical: np.ndarray | None
+    ) -> None:
+        """Add the labels of unknown titles, and repeat what was written once for a cast."""
+        table = self.table
+        known = [c for role, found in self.columns.items() if role not in LABELS for c in found]
+        heads |= labels.other_labels(table, {column.position for column in (*known, *used)})
+        deeper = np.diff(np.zeros(len(table)) if vertical is None else vertical, prepend=np.inf) > 0
+        undated = np.zeros(len(table), bool)
+        if used and "time" in heads and (blank := np.isnat(heads["time"])).any():
+            undated = blank & (table.text(used[0].position) != "")
+        if labels.fill_down(heads, deeper, table.sheet, undated):
+            self.notes.append("Filled empty stations, dates and positions from the row above.")
+
     def _flag_heads(self, heads: dict[str, Any], used: list[Column], flags: Flags) -> None:
         for column in used:
             role = "time" if column.meaning.role in TIME_ROLES else column.meaning.role
@@ -118,93 +128,6 @@ class TableSamples:
         # With every date condemned, the rows must not pass for one undated cast.
         if "time" in heads and len(self.table) and np.isnat(heads["time"]).all():
             raise InputError(f"{self.table.name}: expected dates, found all empty or flagged bad.")
-
-    def _sample(
-        self, level: Level, quantities: Quantities, heads: dict[str, Any]
-    ) -> dict[str, Any]:
-        sample = {r: quantities.read(level.columns[r]) for r in MEASURED if r in level.columns}
-        if level.depth_m is not None:
-            return sample | {"depth": np.full(len(self.table), level.depth_m)}
-        rivals = self._vertical_rivals(level.columns)
-        sample |= {role: quantities.read(found) for role, found in rivals.items()}
-        if len(rivals) == 2:
-            self._reconcile(sample, heads, rivals, quantities)
-        for role, found in rivals.items():
-            if role in sample and not found[0].meaning.sure and len(rivals) == 1:
-                self._check_is_the_samples(found[0], sample[role], quantities.casts)
-        return sample
-
-    def _vertical_rivals(self, columns: Columns) -> Columns:
-        rivals = {
-            role: filled
-            for role in VERTICAL
-            if (filled := [c for c in columns.get(role, []) if self.table.sample(c.position)])
-        }
-        if not rivals:
-            return {role: columns[role] for role in VERTICAL if role in columns}
-        if "pressure" in self.options.names:
-            rivals.pop("depth", None)
-        depths = rivals.get("depth", [])
-        water = [column for column in depths if column.meaning.kind == "water"]
-        # Beside another depth, "water depth" is the sea floor's.
-        if water and (others := [c for c in depths if c not in water and c.meaning.sure]):
-            rivals["depth"] = others
-            self.columns.setdefault("floor", []).extend(water)
-        if len(rivals) == 2:
-            depth, pressure = rivals["depth"][0], rivals["pressure"][0]
-            # Beside a depth, P is as often phosphate.
-            if len(pressure.title) == 1 or not pressure.meaning.sure:
-                del rivals["pressure"]
-            elif depth.meaning.kind == "nominal" or not depth.meaning.sure:
-                del rivals["depth"]
-        return rivals
-
-    def _reconcile(
-        self, sample: dict[str, Any], heads: dict[str, Any], rivals: Columns, quantities: Quantities
-    ) -> None:
-        """A column called depth may be the sea floor's, so the pressure beside it must agree."""
-        depth, pressure = rivals["depth"][0], rivals["pressure"][0]
-        depth_m = sample["depth"]
-
-        def agrees(dbar: np.ndarray) -> bool:
-            derived_m = units.depth_from_pressure(dbar, heads.get("lat", np.nan))
-            apart = np.abs(depth_m - derived_m) > np.maximum(3, 0.1 * depth_m)
-            return bool(apart.sum() <= np.isfinite(depth_m + derived_m).sum() / 4)
-
-        excess = pd.Series(sample["pressure"] - depth_m)[depth_m < 100].median()
-        if abs(excess - units.ATMOSPHERE_DBAR) < 1.5:
-            sample["pressure"] = sample["pressure"] - units.ATMOSPHERE_DBAR
-        if agrees(sample["pressure"]):
-            derived_m = units.depth_from_pressure(sample["pressure"], heads.get("lat", np.nan))
-            unflagged = np.isnan(depth_m) & np.isnan(quantities.converted(depth))
-            sample["depth"] = np.where(unflagged, derived_m, depth_m)
-            return
-        by_cast = pd.DataFrame({role: sample[role] for role in VERTICAL}).groupby(quantities.casts)
-        counts = by_cast.nunique().sum()
-        below = (sample["pressure"] > 1.1 * depth_m + 3).mean()
-        if "depth" in self.options.names:
-            del sample["pressure"]
-            quantities.used.remove(pressure)
-        elif counts["pressure"] >= 2 * counts["depth"] and below < 0.05:
-            del sample["depth"]
-            quantities.used.remove(depth)
-            self.columns.setdefault("floor", []).append(depth)
-        else:
-            raise InputError(
-                f"{self.table.name}: expected {depth.title!r} and {pressure.title!r} to agree, "
-                f"found that they do not. Say which is the sample's, with --name "
-                f"'depth={depth.title}' or --name 'pressure={pressure.title}'."
-            )
-
-    def _check_is_the_samples(self, column: Column, values: np.ndarray, casts: np.ndarray) -> None:
-        """A depth with unknown words, and one value a cast, may be a lens's or a net's."""
-        if pd.Series(values).groupby(casts).nunique().max() < 2:
-            role = column.meaning.role
-            raise InputError(
-                f"{self.table.name}: expected the {role} of each sample, found only "
-                f"{column.title!r}, which may be something else's. If it is the sample's, say so.",
-                remedy={"names": {role: column.title}},
-            )
 
     def _depth_of_logger(self, heads: dict[str, Any]) -> np.ndarray:
         """From names such as "north_10m.csv", or else the surface."""
@@ -262,7 +185,7 @@ class TableSamples:
 
         read = {column.position for column in (*used, *head_columns)}
         chosen = []
-        for role in (*MEASURED, *VERTICAL, "time", "lat", "lon", *LABELS):
+        for role in (*MEASURED, *VERTICAL, "floor", "time", "lat", "lon", *LABELS):
             of_role = TIME_ROLES if role == "time" else (role,)
             if taken := [c for c in (*used, *head_columns) if c.meaning.role in of_role]:
                 passed = [c for c in self.columns.get(role, []) if c.position not in read]
@@ -273,6 +196,12 @@ class TableSamples:
         titles = self.table.titles[: self.width]
         unread = ", ".join(repr(t) for k, t in enumerate(titles) if t and k not in read)[:300]
         return ", ".join(chosen) + f"; not read: {unread}" * bool(unread)
+
+
+def _measured(level: Level, quantities: Quantities) -> dict[str, np.ndarray]:
+    return {
+        role: quantities.read(level.columns[role]) for role in MEASURED if role in level.columns
+    }
 
 
 def no_temperature(name: str, titles: Sequence[str]) -> NotCasts:

@@ -124,7 +124,7 @@ def _holds_clock_times(table: Table, column: Column) -> bool:
     form = f"{column.title} {column.unit}".lower()
     if not texts or any(map(is_clock, texts)) or ("hh" in form and not re.search("yy|dd", form)):
         return all(len(text) < 20 and not re.search(r"\d[-/]\d+[-/]\d", text) for text in texts)
-    if not all(re.fullmatch(r"\d{1,6}|\d\d?[.,]\d+|-9+", text) for text in texts):
+    if not all(re.fullmatch(r"\d{1,6}|\d\d?[.,]\d+|-0*9+", text) for text in texts):
         return False
     # Five or six digits may be a date, unless another column holds that.
     beside_date = any(re.search("(?i)date|day", title) for title in table.titles)
@@ -143,7 +143,7 @@ def _dates(table: Table, column: Column, order: str | None, notes: list[str]) ->
     numbers = table.some_numbers(column.position)
     numbers = numbers[~(numbers <= 0)]
     if numbers.size and np.isfinite(numbers).all():
-        texts = table.sample(column.position)
+        texts = [text for text in table.sample(column.position) if not text.startswith("-")]
         whole = all(text.isdigit() for text in texts)
         if _within(numbers, _YEARS) and not stated_order(form):
             return _decimal_years(table.numbers(column.position))
@@ -152,7 +152,7 @@ def _dates(table: Table, column: Column, order: str | None, notes: list[str]) ->
         if counts and (times := _day_counts(table, column, notes)) is not None:
             return times
         lengths = set(map(len, texts))
-        if whole and max(lengths) <= 8 and (lengths != {5} or stated_order(form)):
+        if whole and max(lengths) <= 8 and (lengths != {5} or re.search("(?i)[ymd]{6}", form)):
             return table.parsed(column.position, partial(parse_compact_dates, order=order))
     return table.dates(column.position, order)
 

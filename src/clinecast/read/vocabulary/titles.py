@@ -55,6 +55,7 @@ _ADJUSTED = set(WORDS["ranks"]["8"])
 _VETOES = {name: set(words) for name, words in WORDS["vetoes"].items()}
 _VETOES_IN_BRACKETS = all_words(WORDS["vetoes"]) - {"unit", "units", "serial", "se"}
 _NEUTRAL, _NAMING, _FLAG = (set(WORDS[name]) for name in ("neutral", "naming", "flag"))
+_IN_LABELS = (_NAMING | _NEUTRAL | {"ctd", "station"}) - set(WORDS["not_naming"])
 _SURFACE = set(WORDS["places"]["surface"])
 _HARMLESS = _NEUTRAL | _SURFACE | set(_RANKS) | all_words(WORDS["labels"])
 _MEASURED = ("temperature", "salinity")
@@ -269,7 +270,7 @@ def _by_words(words: list[str]) -> Meaning | None:
         if found and found.sure and not said & _NAMING:
             return replace(found, rank=found.rank - 1)
     for role, heads in WORDS["labels"].items():
-        if said.intersection(heads) and said <= _NAMING | _NEUTRAL | {*heads, "ctd", "station"}:
+        if said.intersection(heads) and said <= _IN_LABELS | set(heads):
             return Meaning(role, kind=_kind(role, said), rank=0.1 * ("name" in said))
     return Meaning("floor") if said and said <= _VETOES["floor"] - {"total", "tot"} else None
 
