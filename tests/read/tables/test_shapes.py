@@ -72,7 +72,6 @@ def test_a_loggers_own_export(read):
     ("titles", "cells", "expected"),
     [
         ("Decimal year", "2020.501366", "2020-07-02T12:00"),
-        ("date", "1990.083", "1990-02-01"),
         ("date (mmddyy),time (hhmmss)", "12093,12624", "1993-01-20T01:26"),
         ("date,time", "19930120,930", "1993-01-20T09:30"),
         ("date (yy/mm/dd)", "21/03/25", "2021-03-25"),
@@ -89,6 +88,11 @@ def test_a_loggers_own_export(read):
 def test_times(read, titles, cells, expected):
     time = read(f"{titles},depth,temp\n{cells},5,10").rows.time[0]
     assert time.round("10s").floor("min") == pd.Timestamp(expected)
+
+
+def test_twelfths_of_a_year_are_months(read):
+    rows = read("date,sst\n1990.000,5\n1990.083,6\n1990.167,7").rows
+    assert rows.time.dt.month.tolist() == [1, 2, 3]
 
 
 def test_a_fill_for_a_date_is_not_the_date_above(read):

@@ -9,7 +9,11 @@ from clinecast.read.vocabulary.titles import Title, meaning
 
 _LABELS = ("station", "cast", "platform")
 _NUMBERS = ("time", "lat", "lon", "depth", "floor")
-_KEY = re.compile(r"(?:^|[\t,;]|\s\s|(?<=[\dNSEW])\s)\s*([^\W\d][^:=\t,;\d]*?)\s*[:=](?!\d\d:)\s*")
+_KEY = re.compile(
+    r"(?:^|[\t,;]|\s\s|(?<=[\dNSEWm])\s)\s*"  # A line may hold several keys,
+    r"(?!(?:[NSEW]|m|ft)\b)"  # of which none starts with the unit of the value before.
+    r"([^\W\d][^:=\t,;\d]*?)\s*[:=]\s*"
+)
 
 
 def stated_above(lines: Sequence[str], separator: str, given: Collection[object]) -> dict[str, str]:

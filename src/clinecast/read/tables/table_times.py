@@ -189,7 +189,7 @@ def _decimal_years(years: np.ndarray) -> np.ndarray:
     length_s = (_year_starts(whole + 1) - start) / np.timedelta64(1, "s")
     twelfths = fraction[np.isfinite(fraction)] * 12
     # Monthly series count in twelfths: 1990.083 is February, though it falls on 31 January.
-    if twelfths.any() and np.abs(twelfths - twelfths.round()).max() < 0.05:
+    if len(set(twelfths.round())) > 2 and np.abs(twelfths - twelfths.round()).max() < 0.05:
         months = np.nan_to_num(fraction * 12).round().astype("timedelta64[M]")
         return np.asarray((start.astype("datetime64[M]") + months).astype("datetime64[s]"))
     return np.asarray(start + _seconds(fraction * length_s))
