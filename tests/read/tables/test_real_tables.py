@@ -21,8 +21,8 @@ SAMPLES = [
 
 
 @pytest.mark.parametrize(("file", "day", "depth_m", "degc", "salinity"), SAMPLES)
-def test_samples(data, file, day, depth_m, degc, salinity):
-    sources = find_sources(data / "formats/downloads" / file)
+def test_samples(real_data, file, day, depth_m, degc, salinity):
+    sources = find_sources(real_data / "formats/downloads" / file)
     (casts,) = read_cast_tables(sources, Options()).values()
     rows = casts.rows[casts.rows.time.dt.floor("D") == day]
     first = rows[np.isclose(rows.depth, depth_m, atol=0.01)].iloc[0]
@@ -33,5 +33,5 @@ def test_samples(data, file, day, depth_m, degc, salinity):
 @pytest.mark.parametrize(
     ("file", "stations"), [("NTL-LTER*", 9), ("lightstations", 2), ("nisk*", 1)]
 )
-def test_stations(data, file, stations):
-    assert open_record(data / "formats/downloads" / file).sizes["station"] == stations
+def test_stations(real_data, file, stations):
+    assert open_record(real_data / "formats/downloads" / file).sizes["station"] == stations
