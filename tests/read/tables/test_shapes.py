@@ -129,6 +129,7 @@ def test_positions_in_parts(read, titles, cells):
         ("temp,sal,oxygen,flag", "10,35,1,4", [NAN, NAN]),
         ("profile_qc,temp,sal,oxygen", "4,10,35,1", [NAN, NAN]),
         ("temp,CTDSAL,SALNTY,SALNTY_FLAG_W", "10,35,34,4", [10, 35]),
+        ("sal,oxygen,pier_temp,pier_flag", "35,1,10,4", [NAN, 35]),
         ("temp,sal,air_temp,air_temp_qc", "10,35,1,4", [10, 35]),
     ],
 )
@@ -183,6 +184,8 @@ def test_a_station_named_na(read):
     ("text", "words"),
     [
         ("date,temp1,temp2\n2020-07-01,20,12", "may be sensors"),
+        ("date,temp,pres\n2020-07-01,20,1013", "air's hPa or the sea's dbar"),
+        ("date,ATemp\n2020-07-01,20", "water temperature"),
         ("date,air temp\n2020-07-01,20", "water temperature"),
         ("date,horizon,temp\n2020-07-01,0,20\n2020-07-01,10,12", "expected a depth"),
         ("date,Trawl depth,temp\n2020-07-01,80,20", "something else's"),

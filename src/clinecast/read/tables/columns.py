@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 from clinecast.errors import InputError
+from clinecast.read.options import Options
 from clinecast.read.tables.table import Column, Table
 from clinecast.read.vocabulary import units
 from clinecast.read.vocabulary.titles import Meaning, Title, meaning
@@ -33,12 +34,15 @@ def _is_called(title: str, name: str) -> bool:
     return plain(name) in (plain(title), plain(short), plain(re.sub(r"[(\[].*", "", title)))
 
 
-def find_columns(table: Table, names: Mapping[str, str]) -> Columns:
+def find_columns(table: Table, options: Options) -> Columns:
+    names = options.names
     chosen = {_position(table, role, name): role for role, name in names.items()}
     columns: Columns = {}
     for position, (title, unit) in enumerate(zip(table.titles, table.units, strict=True)):
         values = partial(table.some_numbers, position)
         found = meaning(Title(title, unit), values, in_table=True)
+        if found and found.role == "pressure" and "pressure" in options.units:
+            found = meaning(Title(title, options.units["pressure"]), values, in_table=True)
         if role := chosen.get(position):
             found = _as_chosen(role, found, title, unit)
         elif found and (role := found.role) in names:

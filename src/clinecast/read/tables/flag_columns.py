@@ -10,6 +10,7 @@ from clinecast.read.tables.columns import TIME_ROLES, Columns
 from clinecast.read.tables.table import Column, Table
 from clinecast.read.vocabulary.flags import Verdict, condemned
 from clinecast.read.vocabulary.titles import flagged_titles
+from clinecast.read.vocabulary.words import plain, words_of
 
 _WHOLE_CAST = {"profile", "cast", "station"}
 _POSITION = {"position", "pos", "location", "gps"}
@@ -68,8 +69,12 @@ class Flags:
         owners = flagged_titles(flag.meaning, titles) or flagged_titles(
             replace(flag.meaning, flag_of=" ".join(rest)), titles
         )
-        # Of namesakes, each has the flag that follows it.
-        return [flag.position - 1] if flag.position - 1 in owners else owners
+        left = flag.position - 1
+        # Of namesakes each has the flag that follows it, as "SURF_TEMP" has "SURF_FLAG".
+        shortened = left >= 0 and set(rest) <= set(words_of(titles[left]))
+        return (
+            [left] if left in owners or (shortened and not _has_namesake(flag, titles)) else owners
+        )
 
     def _owners_by_place(self, flag: Column) -> list[int]:
         """A flag that names no value is its left neighbour's, unless it is the row's only one."""
@@ -79,6 +84,10 @@ class Flags:
         between_values = left in measured and max(measured) > flag.position
         of_cast = left < 0 or left in self._positions(*LABELS, *TIME_ROLES, "lat", "lon", "floor")
         return [left] if between_values or (several and not of_cast) else measured
+
+
+def _has_namesake(flag: Column, titles: list[str]) -> bool:
+    return plain(flag.meaning.flag_of) in map(plain, titles)
 
 
 def _is_bare(flag: Column) -> bool:

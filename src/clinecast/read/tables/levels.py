@@ -11,7 +11,7 @@ from clinecast.read.tables.columns import Columns
 from clinecast.read.tables.table import Column, Table
 
 VERTICAL = ("depth", "pressure")
-_DEEPEST_SURFACE_M = 12
+_DEEPEST_SURFACE_M = 3
 
 
 @dataclass
@@ -23,7 +23,6 @@ class Level:
 
 
 def find_levels(table: Table, columns: Columns, numbers_are_depths: bool) -> list[Level]:
-    """Moves a depth that is the sea floor's to that role in `columns`."""
     temperatures = columns["temperature"]
     vertical = [column for role in VERTICAL for column in columns.get(role, [])]
     titled = {column.meaning.depth_m for column in temperatures} - {None}
@@ -39,11 +38,11 @@ def find_levels(table: Table, columns: Columns, numbers_are_depths: bool) -> lis
     untitled = any(column.meaning.depth_m is None for column in sure)
     if not titled or (untitled and vertical):
         return [_tidy(columns)]
+    # Beside a surface temperature, a greater depth is the sea floor's or a net's.
     if titled == {0} and "depth" in columns:
         depths_m = np.abs(table.some_numbers(columns["depth"][0].position))
         if not (depths_m > _DEEPEST_SURFACE_M).mean() > 0.5:
             return [_tidy(columns)]
-        columns.setdefault("floor", []).extend(columns.pop("depth"))
     return _by_depth(columns, use_numbers=False)
 
 

@@ -44,7 +44,7 @@ class TableSamples:
         """`stated` gives, for each key above the table, its value on each sheet."""
         self.table, self.names, self.options = table, list(names), options
         self.notes: list[str] = []
-        self.columns = find_columns(table, options.names)
+        self.columns = find_columns(table, options)
         self.width = len(table.titles)
         if "temperature" not in self.columns:
             raise no_temperature(table.name, table.titles)
@@ -123,7 +123,8 @@ class TableSamples:
     def _flag_heads(self, heads: dict[str, Any], used: list[Column], flags: Flags) -> None:
         for column in used:
             role = "time" if column.meaning.role in TIME_ROLES else column.meaning.role
-            if role in ("time", "lat", "lon"):
+            # A doubtful clock time leaves the day, whose column comes first.
+            if role in ("lat", "lon") or (role == "time" and column is used[0]):
                 flags.apply(column, heads[role])
         # With every date condemned, the rows must not pass for one undated cast.
         if "time" in heads and len(self.table) and np.isnat(heads["time"]).all():

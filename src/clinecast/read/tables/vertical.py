@@ -12,6 +12,8 @@ from clinecast.read.tables.quantities import Quantities
 from clinecast.read.tables.table import Column
 from clinecast.read.vocabulary import units
 
+_AIR_HPA = (940, 1060)
+
 
 @dataclass
 class Vertical:
@@ -29,6 +31,8 @@ class Vertical:
         if len(rivals) == 2:
             self._reconcile(sample, rivals)
             return sample
+        if "pressure" in rivals:
+            self._check_is_not_the_airs(rivals["pressure"][0], sample["pressure"])
         for role, (best, *_) in rivals.items():
             if not best.meaning.sure:
                 self._check_is_the_samples(best, sample[role], self.quantities.casts)
@@ -74,8 +78,9 @@ class Vertical:
             return bool(apart.sum() <= np.isfinite(depth_m + derived_m).sum() / 4)
 
         excess = pd.Series(sample["pressure"] - depth_m)[depth_m < 100].median()
-        if abs(excess - units.ATMOSPHERE_DBAR) < 1.5:
-            sample["pressure"] = sample["pressure"] - units.ATMOSPHERE_DBAR
+        # Titles leave out "absolute", and some sondes say it of a pressure that was zeroed in air.
+        if abs(abs(excess) - units.ATMOSPHERE_DBAR) < 1.5:
+            sample["pressure"] = sample["pressure"] - np.sign(excess) * units.ATMOSPHERE_DBAR
         if agrees(sample["pressure"]):
             derived_m = units.depth_from_pressure(sample["pressure"], self.lat_deg)
             unflagged = np.isnan(depth_m) & np.isnan(quantities.converted(depth))
@@ -93,9 +98,19 @@ class Vertical:
             self.columns.setdefault("floor", []).append(depth)
         else:
             raise InputError(
-                f"{self.quantities.table.name}: expected {depth.title!r} and {pressure.title!r} to agree, "
-                f"found that they do not. Say which is the sample's, with --name "
+                f"{self.quantities.table.name}: expected {depth.title!r} and {pressure.title!r} "
+                "to agree, found that they do not. Say which is the sample's, with --name "
                 f"'depth={depth.title}' or --name 'pressure={pressure.title}'."
+            )
+
+    def _check_is_not_the_airs(self, column: Column, dbar: np.ndarray) -> None:
+        options, known = self.quantities.options, dbar[np.isfinite(dbar)]
+        stated = column.unit or column.meaning.kind or "pressure" in options.names | options.units
+        if not stated and known.size and ((known > _AIR_HPA[0]) & (known < _AIR_HPA[1])).all():
+            raise InputError(
+                f"{self.quantities.table.name}: expected a unit for {column.title!r}, whose values "
+                f"near {known[0]:.0f} may be the air's hPa or the sea's dbar, found none. State it "
+                "with --units pressure=hPa or --units pressure=dbar."
             )
 
     def _check_is_the_samples(self, column: Column, values: np.ndarray, casts: np.ndarray) -> None:

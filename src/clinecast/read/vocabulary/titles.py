@@ -54,6 +54,7 @@ _RANKS = {word: int(rank) for rank, words in WORDS["ranks"].items() for word in 
 _ADJUSTED = set(WORDS["ranks"]["8"])
 _VETOES = {name: set(words) for name, words in WORDS["vetoes"].items()}
 _VETOES_IN_BRACKETS = all_words(WORDS["vetoes"]) - {"unit", "units", "serial", "se"}
+_VETOES_IN_BRACKETS -= _VETOES["initials"]
 _NEUTRAL, _NAMING, _FLAG = (set(WORDS[name]) for name in ("neutral", "naming", "flag"))
 _IN_LABELS = (_NAMING | _NEUTRAL | {"ctd", "station"}) - set(WORDS["not_naming"])
 _SURFACE = set(WORDS["places"]["surface"])
@@ -290,6 +291,8 @@ def _quantity(role: str, words: list[str], heads: Sequence[str]) -> Meaning | No
     if role == "floor" or (role == "depth" and rest & floor):
         role, rest = "floor", rest - floor - set(WORDS["heads"]["depth"])
     if any(rest & _VETOES[name] for name in ("elsewhere", "statistic", "other", "floor")):
+        return None
+    if role == "temperature" and words[0] in _VETOES["initials"]:
         return None
     if role == "depth" and not kind and "water" in rest and not rest & {"sample", "sensor"}:
         kind = "water"

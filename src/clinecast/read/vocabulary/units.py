@@ -75,10 +75,13 @@ def check_plausible(role: str, values: np.ndarray, unit: str, where: str) -> Non
     middle = float(np.median(values))
     mass_fraction = role == "salinity" and middle > 0.02 and values.max() < 0.045
     if mass_fraction or not low <= middle <= high:
+        likely = "kg/kg" if mass_fraction else ""
+        if role == "temperature" and conversion(role, unit, where) == Conversion():
+            likely = "degF" if high < middle < 98 else "K" if 270 < middle < 314 else ""
         raise InputError(
             f"{where}: expected {role} of seawater, found values near {middle:.4g} when read as "
-            f"{unit or USUAL[role]}. State the unit with --units {role}=UNIT "
-            f"({'K or degF' if role == 'temperature' else 'kg/kg'}, for example)."
+            f"{unit or USUAL[role]}. State the unit with --units {role}={likely or 'UNIT'}.",
+            remedy={"units": {role: likely}} if likely else None,
         )
 
 
