@@ -22,11 +22,27 @@ def test_two_lakes_are_two_stations(faults):
 
 
 def test_a_section_keeps_its_casts_and_their_salinity(faults, downloads):
-    casts = convert_input(faults / "woce_zonal_hy1.csv").temperature.isel(depth=0).max("station")
-    assert_array_equal(casts, [20, 23, 26, 24, 24])
+    casts = convert_input(faults / "woce_zonal_hy1.csv")
+    assert_array_equal(casts.temperature[:, 0], [20, 23, 26, 24, 24])
+    assert_allclose(convert_input(faults / "woce").temperature[:, 0], [11.9, 5.9])
     assert open_track(faults / "section.csv").salinity.notnull().all()
-    bottles = convert_input(downloads / "a03_hy1.csv")
-    assert bottles.sizes["profile"] == len(set(bottles.station.values)) == 124
+    assert convert_input(downloads / "a03_hy1.csv").sizes["profile"] == 124
+
+
+def test_raw_casts_lose_deck_and_soak(faults, downloads):
+    top = open_record(faults / "soak.cnv").isel(depth=0)
+    assert_allclose([top.temperature.item(), top.salinity.item()], [15, 31], atol=0.01)
+    legs = open_record(faults / "three_legs.cnv").temperature.squeeze()
+    assert_array_equal([legs.min("depth"), legs.max("depth")], [[15, 10]] * 2)
+    salinity = open_record(downloads / "g01mcan04c.cnv.gz").salinity.squeeze()
+    assert salinity[0] == pytest.approx(31.7, abs=0.05)
+    assert salinity.diff("depth").idxmax() == pytest.approx(10, abs=1.5)
+
+
+def test_an_instrument_that_hangs_or_is_moored_makes_no_descents(faults, real_data):
+    moored = open_record(faults / "moored.cnv")
+    assert moored.sizes["time"] == 240 and moored.depth.item() == pytest.approx(30, abs=0.5)
+    assert open_record(real_data / "formats/seabird_cnv/PIRA001.cnv").sizes["time"] == 1
 
 
 def test_gliders_are_tracks(faults, downloads):

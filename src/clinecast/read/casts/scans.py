@@ -24,6 +24,7 @@ _FINEST_BIN_M = 0.09
 """Rows that never turn back are somebody's bins, unless they lie closer than this."""
 _SHALLOW_CAST_M, _SHALLOW_BIN_M = 3.0, 0.25
 _JUNK_M = 3.0
+_MOMENT_S = 20
 _SURFACE_M = 2.0
 _SHORTEST_LEG_M = 5.0
 _DEEPEST_SOAK_M = 20.0
@@ -54,7 +55,10 @@ def split_scans(casts: Casts) -> None:
         if _is_raw(depth_m[scans], time_s[scans], from_ctd):
             raw[order[scans]] = True
             scans = scans[_in_water(depth_m[scans], salinity[scans])]
-            legs += [order[scans[leg]] for leg in _legs(depth_m[scans], on_its_own[run])]
+            if _bobs(depth_m[scans], time_s[scans]):
+                legs.append(order[scans])
+            else:
+                legs += [order[scans[leg]] for leg in _legs(depth_m[scans], on_its_own[run])]
     if not raw.any():
         return
     # Between its casts, an instrument may log a while on deck or at the surface.
@@ -119,6 +123,11 @@ def _in_water(depth_m: np.ndarray, salinity: np.ndarray) -> np.ndarray:
     is_salt = (salinity > 5 * _SALINITY_IN_AIR).any()
     dry = (depth_m < 0) | (is_salt & (salinity < _SALINITY_IN_AIR) & (depth_m < _SURFACE_M / 4))
     return ~junk & ~dry
+
+
+def _bobs(depth_m: np.ndarray, time_s: np.ndarray) -> bool:
+    """Whether the instrument only hung in the waves for a moment, and made no descent."""
+    return len(depth_m) > 0 and np.ptp(depth_m) < _SHALLOW_CAST_M and 0 < np.ptp(time_s) < _MOMENT_S
 
 
 def _turns(depth_m: np.ndarray) -> list[int]:
