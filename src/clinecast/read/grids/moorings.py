@@ -1,6 +1,7 @@
 """Files of one water column each: sorted into sites, and each site's sensors put on its levels."""
 
 from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -78,7 +79,7 @@ def _sites(pieces: Sequence[Piece]) -> list[list[Piece]]:
         site_of[k] = next(fitting, len(founders))
         if site_of[k] == len(founders):
             founders.append(piece)
-    return [[pieces[k] for k in np.flatnonzero(site_of == n)] for n in range(len(founders))]
+    return [list(compress(pieces, site_of == n)) for n in range(len(founders))]
 
 
 def _one_place(piece: Piece, other: Piece, run_together: bool) -> bool:
