@@ -59,3 +59,10 @@ def test_a_folder_may_mix_formats_and_counts_no_cast_twice(table):
 def test_an_unknown_format_is_told_the_known_ones(table):
     with pytest.raises(InputError, match=r"WOCE exchange.*found cruise\.pdf"):
         convert_input(table("%PDF-1.4", "cruise.pdf"))
+
+
+def test_a_log_with_no_depths_beside_casts_is_skipped(table):
+    table(CNV, "one.cnv")
+    record = convert_input(table("Date,Temp\n2020-06-01,25\n2020-06-02,26\n", "log.csv").parent)
+    assert record.temperature.values.ravel().tolist() == [11, 10]
+    assert "Skipped log.csv." in record.attrs["notes"]

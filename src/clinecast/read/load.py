@@ -30,6 +30,7 @@ from clinecast.read.grids.stored import Stored, open_netcdf, open_zarr
 from clinecast.read.options import Options
 from clinecast.read.sources import Source
 from clinecast.read.tables.cast_table import NotCasts, read_cast_tables
+from clinecast.read.tables.samples import AT_SURFACE
 from clinecast.record import with_note
 
 
@@ -130,7 +131,13 @@ class Loader:
             if text.note and not _has_ascii_names(casts[source]):
                 casts[source].notes.append(text.note)
         try:
-            casts |= read_cast_tables(tables, self.options) if tables else {}
+            in_tables = read_cast_tables(tables, self.options) if tables else {}
+            # Beside an instrument's files, a table with no depth is as likely the ship's log.
+            casts |= {
+                source: one
+                for source, one in in_tables.items()
+                if source.named or not casts or AT_SURFACE not in one.notes
+            }
         except NotCasts as fault:
             if any(source.named for source in tables):
                 raise

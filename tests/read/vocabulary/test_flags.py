@@ -38,6 +38,7 @@ def test_each_scheme_keeps_what_its_table_calls_usable(clues, good):
     ("flags", "good"),
     [
         ([1, 1, 1, 2, 3, 4, 9], [1, 2]),
+        ([1, 1, 0, 4], [1, 0]),
         ([1, 1, 0, 8], [1, 0]),
         ([0, 0, 0, 1, 2], [0]),
         ([0, 1, 5, 6, 7], [0]),
@@ -90,3 +91,8 @@ def test_a_programme_in_the_header_counts_only_if_its_scheme_fits():
 def test_every_scheme_of_the_option_gives_a_rule_that_travels(scheme):
     judge = pickle.loads(pickle.dumps(rule(clues="flag", scheme=scheme)))
     assert judge(np.full((2, 3), 4, ">i2")).tolist() == [[scheme != "none"] * 3] * 2
+
+
+def test_a_sample_of_good_flags_does_not_condemn_other_good_ones():
+    judge = rule(clues="flag", seen=np.ones(5))
+    assert judge(np.arange(5)).tolist() == [False, False, False, True, True]

@@ -104,11 +104,12 @@ def _fitting(counts: Counter[str]) -> list[str]:
 
 
 def _safe(counts: Counter[str]) -> frozenset[str]:
-    """The flags that every fitting scheme keeps."""
+    """The flags that no fitting scheme drops."""
     if not counts:
         return frozenset(_DATA["usual"])
-    schemes = [_SCHEMES[name]["keep"] for name in _fitting(counts)]
-    kept = {flag for flag in _DATA["usual"] if all(flag in keep for keep in schemes)}
+    kept = set(_DATA["usual"])
+    for name in _fitting(counts):
+        kept -= set(_SCHEMES[name]["drop"]) - set(_SCHEMES[name].get("no_value", ()))
     # A provider's own code, such as "A" or 100, is its mark of a good value if most values have it.
     commonest = counts.most_common(1)[0][0]
     if not re.fullmatch(r"\d|-\d+|\W", commonest) and not _says("bad", commonest):
