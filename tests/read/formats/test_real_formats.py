@@ -76,6 +76,5 @@ def test_raw_scans_average_to_near_the_first(real_data):
     assert "cut short" in record.notes
 
 
-@pytest.mark.xfail(reason="Swell at the surface is taken for three descents.")
 def test_twelve_seconds_at_the_surface_are_one_cast(real_data):
     assert convert_input(real_data / "formats/seabird_cnv/PIRA001.cnv").time.size == 1
