@@ -189,6 +189,11 @@ def two_stations():
     return pd.concat([survey([2020], 8.0, Station="A"), survey([2020], 12.0, Station="B")])
 
 
+def test_stations_under_an_unknown_title_are_not_averaged():
+    record = open_record(two_stations().rename(columns={"Station": "Odd"}))
+    assert (record.temperature == [8, 12]).all()
+
+
 def test_dates_under_an_unknown_title_are_not_averaged():
     frame = two_stations().rename(columns={"Date": "Odd"})
     with pytest.raises(InputError, match=r"expected a time to tell.*Odd") as refusal:

@@ -1,5 +1,7 @@
 """Each shape of table, on synthetic rows."""
 
+import zipfile
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -35,6 +37,7 @@ def read(table):
         "SampleDepth_m,T,T_sd,Bottom depth,Secchi depth\n2,20,1,40,3\n10,12,1,40,3",
         "Depth water [m],Temp [°C],Tpot [°C]\n2,20,19\n10,12,11",
         "Water depth,Sample depth,theta,temp\n40,2,19,20\n40,10,11,12",
+        "depth,temp,depth_unit,temp_units\n200,68,cm,F\n1000,53.6,cm,F",
         "depth,temp1,temp2,sst\n2,20,21,22\n10,12,13,22",
     ],
 )
@@ -185,6 +188,9 @@ def test_a_station_named_na(read):
     [
         ("date,temp1,temp2\n2020-07-01,20,12", "may be sensors"),
         ("date,temp,pres\n2020-07-01,20,1013", "air's hPa or the sea's dbar"),
+        ("date,parameter,value\n2020-07-01,WTEMP,20", "a row for each parameter"),
+        ("date,0,5\n2020-07-01,20,12", "write them as temp_5m"),
+        ("depth,unit,temp\n1,m,20\n9,ft,12", "found 'm and ft'"),
         ("date,ATemp\n2020-07-01,20", "water temperature"),
         ("date,air temp\n2020-07-01,20", "water temperature"),
         ("date,horizon,temp\n2020-07-01,0,20\n2020-07-01,10,12", "expected a depth"),
@@ -209,6 +215,20 @@ def test_files_read_together_keep_their_own_ways(table, tmp_path):
     table("date,z,temp\n25/05/2020,0,5\n25/05/2020,10,warm", "c.csv")
     with pytest.raises(InputError, match=r"c\.csv, line 3"):
         read_cast_tables(find_sources(tmp_path), Options())
+
+
+def test_an_open_document_workbook(tmp_path):
+    def row(*cells):
+        cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+        return f"<table:table-row>{''.join(map(cell.format, cells))}</table:table-row>"
+
+    with zipfile.ZipFile(tmp_path / "a.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        rows = row("depth", "temp") + row(2, 20)
+        book.writestr("content.xml", f'<table:table table:name="A">{rows}</table:table>')
+    (casts,) = read_cast_tables(find_sources(tmp_path / "a.ods"), Options()).values()
+    assert_array_equal(casts.rows[["depth", "temperature"]], [[2, 20]])
 
 
 def test_a_frame_keeps_its_types():

@@ -57,8 +57,6 @@ class Casts:
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
-        # Files that were read together share one Casts.
-        parts = list({id(part): part for part in parts}.values())
         kinds = {p.kind: p.name for p in parts if p.rows["temperature"].notna().any()}
         if len(kinds) > 1:
             raise InputError(

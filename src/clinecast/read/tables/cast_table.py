@@ -18,7 +18,7 @@ from clinecast.read.tables.preamble import stated_above
 from clinecast.read.tables.samples import AT_SURFACE, NotCasts, TableSamples, no_temperature
 from clinecast.read.tables.table import Table
 
-__all__ = ["NotCasts", "casts_from_frame", "read_cast_table", "read_cast_tables"]
+__all__ = ["NotCasts", "casts_from_frame", "read_cast_tables"]
 
 Block = tuple[Sheet, dict[str, str]]
 """A table, and what the lines above it state."""
@@ -42,10 +42,6 @@ def casts_from_frame(
     table = Table.of_frame(name, frame, units or {}, partial(role_of, names=options.names))
     given = {role: [value] for role, value in (stated or {}).items() if not pd.isna(value)}
     return TableSamples(table, [_stem(name)], options, given).casts(flag_scheme)
-
-
-def read_cast_table(source: Source, options: Options) -> Casts:
-    return read_cast_tables([source], options)[source]
 
 
 def read_cast_tables(sources: Sequence[Source], options: Options) -> dict[Source, Casts]:

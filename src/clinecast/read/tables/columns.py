@@ -38,7 +38,9 @@ def find_columns(table: Table, options: Options) -> Columns:
     names = options.names
     chosen = {_position(table, role, name): role for role, name in names.items()}
     columns: Columns = {}
-    for position, (title, unit) in enumerate(zip(table.titles, table.units, strict=True)):
+    by_column = _units_in_columns(table)
+    for position, title in enumerate(table.titles):
+        unit = table.units[position] or by_column.get(position, "")
         values = partial(table.some_numbers, position)
         found = meaning(Title(title, unit), values, in_table=True)
         if found and found.role == "pressure" and "pressure" in options.units:
@@ -58,6 +60,19 @@ def find_columns(table: Table, options: Options) -> Columns:
             key=lambda c: (bool(table.sample(c.position)), c.meaning.rank), reverse=True
         )
     return columns
+
+
+def _units_in_columns(table: Table) -> dict[int, str]:
+    """By the position of "depth", what a column such as "depth_unit" holds."""
+    found = {}
+    for position, title in enumerate(table.titles):
+        name, count = re.subn(r"(?i)[ _.]?units?([ _.]?code)?$", "", title)
+        if count:
+            owners = [k for k, other in enumerate(table.titles) if plain(other) == plain(name)]
+            # Mixed units make no known one, and so are refused.
+            spellings = {units.spelling(text): text for text in table.sample(position)}
+            found[owners[0] if name and owners else position - 1] = " and ".join(spellings.values())
+    return found
 
 
 def _could_be(table: Table, position: int, found: Meaning) -> bool:

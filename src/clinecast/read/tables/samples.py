@@ -24,6 +24,7 @@ from clinecast.read.vocabulary import units
 from clinecast.read.vocabulary.titles import Title, meaning
 
 AT_SURFACE = "Found no depth, so put the values at 0 m."
+_PARAMETER = re.compile(r"(?i)param|variable|characteristic|determinand|analyte")
 _DEPTH_IN_NAME = re.compile(r"(?<![\d.])(\d+(?:[.p]\d+)?) ?m(?![A-Za-z\d])")
 
 
@@ -207,10 +208,12 @@ def _measured(level: Level, quantities: Quantities) -> dict[str, np.ndarray]:
 
 def no_temperature(name: str, titles: Sequence[str]) -> NotCasts:
     found = ", ".join(filter(None, titles))[:300] or "no table with a header row"
-    return NotCasts(
-        f"{name}: expected a column of water temperature, found {found}. "
-        "Name it with --name temperature=NAME."
-    )
+    advice = "Name it with --name temperature=NAME"
+    if any(_PARAMETER.match(title) for title in titles):
+        advice = "The table has a row for each parameter; give each a column of its own"
+    elif sum(bool(re.fullmatch(r"(?i)x?-?[\d.]+ ?m?", title)) for title in titles) > 1:
+        advice = "Its titles give depths, but not what was measured; write them as temp_5m"
+    return NotCasts(f"{name}: expected a column of water temperature, found {found}. {advice}.")
 
 
 def _day_numbers(table: Table, heads: Mapping[str, Any]) -> np.ndarray:
