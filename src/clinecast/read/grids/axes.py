@@ -151,8 +151,9 @@ def read_position(stored: Stored, name: str, role: str) -> xr.Variable:
         scale = -scale if is_reversed else scale
     read = partial(_degrees, raw, scale, 90 if role == "lat" else 720)
     dtype = raw.dtype.newbyteorder("=") if raw.dtype.kind == "f" else np.float64
-    position = on_demand(raw.sizes, read, dtype=dtype)
-    return position if raw.ndim > 1 else position.load()
+    if raw.ndim > 1:
+        return on_demand(raw.sizes, read, dtype=dtype)
+    return xr.Variable(raw.dims, read({dim: np.arange(n) for dim, n in raw.sizes.items()}))
 
 
 def _degrees(raw: xr.Variable, scale: float, most: float, part: Part) -> np.ndarray:

@@ -6,9 +6,9 @@ coverage, or running on from it, contradict nothing.
 
 import re
 from collections.abc import Iterable
+from datetime import datetime
 
 import numpy as np
-import pandas as pd
 import xarray as xr
 
 from clinecast.errors import InputError
@@ -47,13 +47,13 @@ def check_claims(
 
 def _check_coverage(stored: Stored, roles: Roles, options: Options) -> None:
     stated = [str(stored.attrs.get(f"time_coverage_{end}", "")).strip() for end in ("start", "end")]
-    if not all(re.match(r"\d{4}-?\d\d-?\d\d", text) for text in stated):
+    try:
+        claimed = [datetime.fromisoformat(text).replace(tzinfo=None) for text in stated]
+    except ValueError:
         return
-    claimed = pd.to_datetime(stated, format="ISO8601", utc=True, errors="coerce")
-    variable = read_times(stored, roles.time, options)
-    if variable is None or claimed.hasnans:
+    if (variable := read_times(stored, roles.time, options)) is None:
         return
-    start, end = claimed.tz_localize(None).to_numpy("datetime64[s]")
+    start, end = np.array(claimed, "datetime64[s]")
     times = np.unique(variable.values[~np.isnat(variable.values)])
     if times.size and _contradicts((times - start) / _DAY, (end - start) / _DAY, stored):
         first, last = times[[0, -1]].astype("datetime64[D]")

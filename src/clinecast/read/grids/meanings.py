@@ -21,7 +21,9 @@ def meaning_of(stored: Stored, name: str, *, by_values: bool = False) -> Meaning
     standard, unit = stored.attr(name, "standard_name"), stored.attr(name, "units")
     standard = "" if _NO_STANDARD_NAME.fullmatch(standard) else standard
     title = Title(name, unit, standard, stored.attr(name, "long_name"))
-    in_doubt = not standard and (not unit or is_unit(unit, "pressure"))
+    # A grid is not read for this, as its values are checked once it has been chosen.
+    is_grid = stored.variables[name].ndim > 2
+    in_doubt = not (standard or is_grid) and (not unit or is_unit(unit, "pressure"))
     if by_values and in_doubt and stored.variables[name].dtype.kind in "iuf":
         return meaning(title, lambda: sample(stored, name))
     return meaning(title)
