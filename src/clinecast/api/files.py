@@ -99,7 +99,6 @@ def inspect_input(source: Input, *, report: Destination = None, **reading: Unpac
 
     page = output_path(report, PAGE)
     dataset = _open(source, reading)
-    dataset = _screened(dataset) if is_track(dataset) else dataset
     if page:
         check_output(page, input_paths(dataset))
         _write_page(page, dataset)

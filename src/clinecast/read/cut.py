@@ -48,9 +48,20 @@ def within_period(
     return _kept(inside, name, "period", time=times.astype("datetime64[D]"))
 
 
+def _rows_in_period(
+    dataset: xr.Dataset, period: tuple[np.datetime64, np.datetime64], name: str
+) -> np.ndarray:
+    """A survey's steps go by the dates of their casts, which may lie either side of the stamp."""
+    if "observed_time" not in dataset:
+        return within_period(dataset.time.values, period, name)
+    observed = dataset["observed_time"].transpose("time", ...).values
+    steps = within_period(observed.ravel(), period, name) // observed[0].size
+    return np.arange(steps[0], steps[-1] + 1)
+
+
 def cut(dataset: xr.Dataset, options: Options, name: str) -> xr.Dataset:
     if options.period and "time" in dataset.coords:
-        rows = within_period(dataset.time.values, options.period, name)
+        rows = _rows_in_period(dataset, options.period, name)
         dataset = dataset.isel({dataset.time.dims[0]: as_slice(rows)})
     if options.depth:
         dim = "depth" if "depth" in dataset.dims else "pressure"
