@@ -71,7 +71,7 @@ def test_nemo_zeros_are_land(real_data):
 
 @pytest.mark.parametrize(
     ("name", "lacks"),
-    [("erddap_csv", "depth"), ("tao/iso0n140w_dy.cdf", "temperature"), ("pop", "dates")],
+    [("erddap_csv", "fixed places"), ("tao/iso0n140w_dy.cdf", "temperature"), ("pop", "dates")],
 )
 def test_refusals_say_what_is_lacking(real_data, name, lacks):
     with pytest.raises(InputError, match=f"expected[^,]*{lacks}"):

@@ -186,10 +186,8 @@ def _from_dataset(source: xr.Dataset, options: Options, moving: bool) -> xr.Data
 def _from_frames(frames: Sequence[pd.DataFrame], options: Options, moving: bool) -> xr.Dataset:
     tables = []
     for number, frame in enumerate(frames, start=1):
-        # An empty cell makes pandas hold station 12 as 12.0.
-        text = frame.convert_dtypes().to_csv(index=any(frame.index.names))
         name = f"table {number}" if len(frames) > 1 else "the table"
-        tables.append(Source(name, Path("table"), content=text.encode()))
+        tables.append(Source(name, Path("table"), content=b"", frame=frame))
     name = "the tables" if len(frames) > 1 else "the table"
     dataset = Loader(name, options, moving).from_sources(tables).dataset
     dataset.encoding = {"label": name}

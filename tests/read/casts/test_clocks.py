@@ -93,3 +93,9 @@ def test_a_wrong_year_in_a_table(numbered, days):
 def test_real_changes_of_schedule_are_left_alone(number, real_data):
     track = clinecast.open_track(real_data / f"itp/itp{number}.tar.xz", screen=False)
     assert mend_clocks(track)[1] == []
+
+
+def test_a_pause_is_real_if_the_latest_cast_is_dated_just_before_now():
+    paused = misdated(EARLY, [79], 3)
+    mended, notes = mend_clocks(paused, now=paused.time.values[-1] + np.timedelta64(1, "h"))
+    assert mended.equals(paused) and not notes

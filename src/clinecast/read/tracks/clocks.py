@@ -184,7 +184,9 @@ def _undo_leap(
     gap, before, after = days[step + 1] - days[step], step + 1, len(days) - step - 1
     at_start = before < after and days[-1] < now_days + gap / 2
     errors, costs = cadence.errors(gap, step, latest=after == 1)
-    if not errors.size or costs[0] >= JUMP_COST:
+    # A cast that is dated just before the true time shows that the platform's clock is right.
+    vouched = not at_start and 0 <= now_days - days[-1] < _LEAST_ERROR_DAYS
+    if vouched or not errors.size or costs[0] >= JUMP_COST:
         return
     error, short = errors[0], (before if at_start else after) <= SHORT_RUN
     legs_km, true_gap = stamps.legs_km(), np.array(gap - error)
