@@ -178,6 +178,11 @@ def test_a_fill_is_told_from_a_height(read):
     assert_array_equal(read("depth,temp\n98,8\n-99,8\n100,8").rows.depth, [98, NAN, 100])
 
 
+def test_full_width_digits_are_digits(read):
+    rows = read("station,depth,temp\n59,0,5\n\uff15\uff19,\uff15,6").rows
+    assert rows[["station", "depth"]].values.tolist() == [["59", 0], ["59", 5]]
+
+
 def test_a_station_named_na(read):
     rows = read("station,date,depth,temp\nNB,2020-01-15,0,5\nNA,2020-01-15,5,6").rows
     assert rows.station.tolist() == ["NB", "NA"]

@@ -20,6 +20,8 @@ _MISSING = {
     *("na", "n/a", "#n/a", "n.a.", "nan", "nat", "<na>", "null", "none", "nd", "n.d.", "missing"),
     *("-", "--", "---", "\u2013", "\u2014", ".", "?", "#div/0!", "#value!", "#num!", "#ref!", "mm"),
 }
+_FULL_WIDTH = {ord(sign) + 0xFEE0: sign for sign in "0123456789.-"}
+"""East Asian keyboards type these, and station 59 must stay one station."""
 SAMPLE = 500
 """Spellings that are enough to tell what a column holds."""
 
@@ -129,6 +131,7 @@ class Table:
         if position not in self._spellings:
             codes, cells = pd.factorize(self.cells[position])
             texts = [" ".join(spelt(cell).split()).removeprefix("'") for cell in cells.tolist()]
+            texts = [text if text.isascii() else text.translate(_FULL_WIDTH) for text in texts]
             self._spellings[position] = codes, texts + [""] * bool((codes < 0).any())
         return self._spellings[position]
 
