@@ -14,10 +14,20 @@ from clinecast.errors import InputError
 from clinecast.read.addresses import MOST_DOWNLOAD_BYTES, shown
 from clinecast.read.cut import cut
 from clinecast.read.grids.join import undated_error
+from clinecast.read.grids.meanings import first_values
 from clinecast.read.load import Loader
 from clinecast.read.options import Options, Reading
 from clinecast.read.sources import Paths, Source, as_texts, find_sources
-from clinecast.record import average_steps, in_blocks, label, month_numbers, notes, with_note
+from clinecast.record import (
+    average_steps,
+    in_blocks,
+    label,
+    month_numbers,
+    notes,
+    storage_chunks,
+    variables,
+    with_note,
+)
 from clinecast.track import is_track
 from clinecast.write.atomic import check_output
 from clinecast.write.names import DATASET, PAGE, Destination, output_path, output_paths
@@ -36,6 +46,7 @@ __all__ = [
 
 Input = xr.Dataset | pd.DataFrame | Sequence[pd.DataFrame] | Paths
 _DATA_ENDINGS = (".nc", ".nc4", ".cdf", ".zarr")
+_PROBED_VALUES = 2_000_000
 IN_MEMORY_BYTES = 256e6
 """Records up to this size are read at once, and never touch Dask."""
 
@@ -45,9 +56,9 @@ def open_record(
 ) -> xr.Dataset:
     """Read fixed places through time: a model run, a reanalysis, a mooring or survey stations.
 
-    `source` is a Dataset, DataFrames of casts, files, a folder, a glob, a Zarr store or an
-    archive; `Reading` lists the options. A small Record comes back in memory and a large one in
-    Dask blocks or, if not `chunked`, lazily indexed. `dated=False` admits input with no dates.
+    `source` is a Dataset, DataFrames of casts, files, a folder, a glob, a Zarr store, an
+    archive or a URL; `Reading` lists the options. A small Record comes back in memory and a large
+    one in Dask blocks or, if not `chunked`, lazily indexed. `dated=False` admits undated input.
     """
     record = open_input(source, chunked=chunked, **reading)
     if is_track(record):
@@ -85,6 +96,7 @@ def open_input(source: Input, *, chunked: bool = True, **reading: Unpack[Reading
         dataset = dataset.load()
     elif chunked:
         dataset = in_blocks(dataset)
+    _check_has_values(dataset)
     return _announced(dataset)
 
 
@@ -99,6 +111,7 @@ def inspect_input(source: Input, *, report: Destination = None, **reading: Unpac
 
     page = output_path(report, PAGE)
     dataset = _open(source, reading)
+    _check_has_values(dataset)
     if page:
         check_output(page, input_paths(dataset))
         _write_page(page, dataset)
@@ -208,6 +221,21 @@ def _from_files(source: Paths, options: Options, moving: bool) -> xr.Dataset:
     remote = any(file.address for file in used)
     dataset.encoding = {"label": name, "paths": paths, "told": told, "remote": remote}
     return dataset
+
+
+def _check_has_values(dataset: xr.Dataset) -> None:
+    """A large Record is read whole only if it starts with nothing but gaps."""
+    opening = first_values(dataset.temperature.variable, storage_chunks(dataset), _PROBED_VALUES)
+    if np.isfinite(opening).any():
+        return
+    blocks = in_blocks(dataset, whole=())
+    if any(blocks[name].notnull().any() for name in variables(dataset)):
+        return
+    dropped = " ".join(note for note in notes(dataset) if note.startswith("Dropped"))
+    raise InputError(
+        f"{label(dataset)}: expected temperatures, found only gaps. "
+        + (dropped or "Check that the part asked for holds water, and the file's fill value.")
+    )
 
 
 def _is_on_steps(record: xr.Dataset, months: int) -> bool:

@@ -28,7 +28,7 @@ _READING: dict[str, tuple[str, Any, str, str]] = {
     "depth": ("--depth", tuple[float, float], "TOP BOTTOM", "Keep these depths, in metres."),
     "period": ("--period", tuple[str, str], "FIRST LAST", "Keep these dates, as in 1993 2020-06."),
     "step": ("--step", str, "1|2|3|cast", "Average to this many months, or keep every cast."),
-    "levels": ("--levels", str, "0,10,20", "Depths in metres for ROMS output and casts."),
+    "levels": ("--levels", str, "0,10,20", "Depths in metres for sigma levels and casts."),
     "names": ("--name", list[str], "ROLE=NAME", "Name a variable or column: temperature=T2."),
     "units": ("--units", list[str], "ROLE=UNIT", "State units: depth=ft."),
     "origin": ("--origin", str, "DATE", "The date that the input's times count from."),

@@ -33,7 +33,7 @@ class Reading(TypedDict, total=False):
     step: int | str | None
     """Months to average over (1, 2 or 3), or "cast" to keep every cast."""
     levels: Sequence[float] | str | None
-    """Depths in metres on which to put ROMS output and casts."""
+    """Depths in metres on which to put terrain-following levels and casts."""
     names: Mapping[str, str] | None
     """The variable or column for a role, such as {"temperature": "T2"}."""
     units: Mapping[str, str] | None
