@@ -73,7 +73,8 @@ def bin_casts(
             stamps, step, position = _nearest_steps(times, early, step_months)
         casts.notes.append(
             f"Binned {len(heads):,} casts into the nearest of {len(stamps):,} steps of "
-            f"{step_months} month{'s' * (step_months > 1)}, at {len(levels.depth_m)} levels."
+            f"{step_months} month{'s' * (step_months > 1)}, "
+            f"at {len(levels.depth_m)} level{'s' * (len(levels.depth_m) > 1)}."
         )
     else:
         stamps, step = np.unique(times, return_inverse=True)

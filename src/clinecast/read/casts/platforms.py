@@ -67,7 +67,9 @@ def _record(casts: Casts, stations: Stations, options: Options, name: str) -> xr
     if "station" not in options.names:
         split_by_labels(casts, stations.placed_by, name)
     heads = _set_apart(_heads(casts.rows), casts.notes)
-    if not stations.placed_by and len(heads) > 1 and heads["station"].nunique() == 1:
+    is_one = not stations.placed_by and len(heads) > 1 and heads["station"].nunique() == 1
+    # Nobody expects one logger's file to hold several places.
+    if is_one and (casts.rows["depth"].nunique() > 1 or heads["table"].nunique() > 1):
         casts.notes.append("Took all casts as one station, since nothing tells places apart.")
     return bin_casts(casts, heads, home_positions(heads), options, name)
 

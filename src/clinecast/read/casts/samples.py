@@ -14,6 +14,8 @@ LABELS = ("platform", "station", "cast")
 MEASURED = ("temperature", "salinity")
 OTHER = "other:"
 """Starts the name of a column that holds one of a table's unread labels."""
+_MOST_WAYS = 3
+"""Files that were read in different ways, of which `inspect` tells."""
 _TEXTS = (*LABELS, "table")
 
 
@@ -23,6 +25,7 @@ class Casts:
 
     `table` names the sheet or file that a table's row came from. Columns named `OTHER` and a
     title hold a table's unread columns that could be labels, as text. Rows keep the file's order.
+    `scanned` marks those that their format says are a CTD's scans.
     """
 
     name: str
@@ -42,7 +45,7 @@ class Casts:
         blank = dict.fromkeys(_TEXTS, "") | dict.fromkeys(
             ("lat", "lon", "floor", *MEASURED), np.nan
         )
-        columns = blank | {"time": np.datetime64("NaT", "s")} | columns
+        columns = blank | {"time": np.datetime64("NaT", "s"), "scanned": False} | columns
         arrays = {role: np.broadcast_to(values, count) for role, values in columns.items()}
         if "depth" not in arrays:
             arrays["depth"] = units.depth_from_pressure(arrays["pressure"], arrays["lat"])
@@ -69,7 +72,9 @@ class Casts:
         feature = features.pop() if len(features) == 1 else ""
         notes = list(dict.fromkeys(note for part in parts for note in part.notes))
         kind, drifting = next(iter(kinds), "in_situ"), any(part.drifting for part in parts)
-        return cls(parts[0].name, rows, kind, notes, parts[0].attrs, drifting, feature)
+        ways = list(dict.fromkeys(p.attrs["read_as"] for p in parts if "read_as" in p.attrs))
+        attrs = parts[0].attrs | ({"read_as": "; also ".join(ways[:_MOST_WAYS])} if ways else {})
+        return cls(parts[0].name, rows, kind, notes, attrs, drifting, feature)
 
     def drop(self, unwanted: Any, reason: str) -> None:
         """Leave out rows, and note how many and why."""

@@ -47,12 +47,12 @@ def split_scans(casts: Casts) -> None:
     on_its_own = _profiles_unattended(stream[starts], time_s[starts], time_s[ends - 1])
     on_its_own |= casts.feature.startswith("trajectory")
     # An instrument's own file holds no bottles, however few its rows.
-    from_ctd = "Sea-Bird" in str(casts.attrs.get("source", ""))
+    from_ctd = rows["scanned"].to_numpy()[order][starts]
 
     raw, legs = np.zeros(len(rows), bool), []
-    for run in np.flatnonzero(ends - starts >= (3 if from_ctd else _FEWEST_SCANS)):
+    for run in np.flatnonzero(ends - starts >= np.where(from_ctd, 3, _FEWEST_SCANS)):
         scans = np.arange(starts[run], ends[run])
-        if _is_raw(depth_m[scans], time_s[scans], from_ctd):
+        if _is_raw(depth_m[scans], time_s[scans], from_ctd[run]):
             raw[order[scans]] = True
             scans = scans[_in_water(depth_m[scans], salinity[scans])]
             if _bobs(depth_m[scans], time_s[scans]):

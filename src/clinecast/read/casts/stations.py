@@ -1,5 +1,6 @@
 """Tells which station each cast belongs to: by name, by position, or by the table that holds it."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -82,11 +83,22 @@ def find_stations(heads: pd.DataFrame, casts: Casts) -> Stations | None:
     names[placed] = sites_by_position(heads[placed])
     if pd.notna(span) and _moves_on(heads["time"][placed], names[placed]):
         return None
-    if len(heads) > 1:
+    pairs = set(zip(names[placed], heads["table"][placed], strict=True))
+    sites, tables = {site for site, _ in pairs}, {table for _, table in pairs} - {""}
+    if 1 < len(sites) == len(tables) == len(pairs) and span > SHORT_SPAN:
+        names[placed] = heads["table"][placed].map(_own_parts(tables))
+        casts.notes.append("Named the stations after their sheets or files.")
+    elif len(sites) > 1:
         casts.notes.append("Named the stations after their positions.")
     if not placed.all():
         casts.notes.append(f"Dropped {(~placed).sum():,} casts with no position.")
     return Stations(names, "position")
+
+
+def _own_parts(tables: set[str]) -> dict[str, str]:
+    """Of "Egg_Island_-_Daily_1970-2021", the start, if that is enough to tell it from the rest."""
+    starts = {table: re.split(r"[ _]-[ _]", table)[0] for table in tables}
+    return starts if len(set(starts.values())) == len(tables) else {name: name for name in tables}
 
 
 def _unplaced(heads: pd.DataFrame) -> np.ndarray:

@@ -83,7 +83,7 @@ def read(name: str, text: str, options: Options) -> Casts:
     else:
         raise _lacks(name, "depth", table)
     _add_salinity(columns, notes)
-    columns |= {"cast": name, "station": field(header, r"\*\* *Station")}
+    columns |= {"scanned": not bottles, "cast": name, "station": field(header, r"\*\* *Station")}
     read_as = ", ".join(
         f"{role} from {chosen[role].short_name!r}" for role in chosen if role in columns
     )
