@@ -9,7 +9,8 @@ import pandas as pd
 
 from clinecast.errors import InputError
 from clinecast.progress import watched
-from clinecast.read.casts.samples import Casts
+from clinecast.read.casts.samples import MEASURED, Casts
+from clinecast.read.casts.variables import join_variables
 from clinecast.read.options import Options
 from clinecast.read.sources import Source
 from clinecast.read.tables.cells import Sheet, SheetReader
@@ -22,7 +23,7 @@ __all__ = ["NotCasts", "casts_from_frame", "read_cast_tables"]
 
 Block = tuple[Sheet, dict[str, str]]
 """A table, and what the lines above it state."""
-_CORE = {"temperature": "temperature", "depth": "depth", "pressure": "depth", "time": "time"}
+_CORE = dict.fromkeys(MEASURED, "value") | {"depth": "depth", "pressure": "depth", "time": "time"}
 
 
 def casts_from_frame(
@@ -66,8 +67,15 @@ def read_cast_tables(sources: Sequence[Source], options: Options) -> dict[Source
             if source.named:
                 raise
             faults.append(fault)
-    for blocks in alike.values():
+    held = [set(MEASURED).intersection(blocks[0][0].header.roles) for blocks in alike.values()]
+    for blocks, roles in zip(alike.values(), held, strict=True):
         try:
+            # Salinity alone is read to join a table of temperature alone.
+            if "temperature" not in roles and {"temperature"} not in held:
+                if set(MEASURED) in held and blocks[0][0].name:
+                    reader.notes.append(f"Skipped {blocks[0][0].place}, which has no temperature.")
+                    continue
+                raise no_temperature(blocks[0][0].source.name, blocks[0][0].header.titles)
             parts += _read_alike(blocks, options)
             used += [sheet.source for sheet, _ in blocks]
         except NotCasts as fault:
@@ -77,7 +85,7 @@ def read_cast_tables(sources: Sequence[Source], options: Options) -> dict[Source
     if not parts:
         raise faults[0] if faults else no_temperature("The input", [])
     _check_all_have_depths(parts)
-    casts = Casts.joined(parts)
+    casts = join_variables(Casts.joined(parts))
     casts.notes[:0] = dict.fromkeys(reader.notes)
     return dict.fromkeys(used, casts)
 
@@ -85,13 +93,14 @@ def read_cast_tables(sources: Sequence[Source], options: Options) -> dict[Source
 def _blocks(reader: SheetReader, source: Source) -> Iterator[Block]:
     sheets = reader.sheets(source)
     cores = [{_CORE[role] for role in sheet.header.roles if role in _CORE} for sheet in sheets]
-    best = max(cores, key=lambda core: ("temperature" in core, len(core)), default=set())
-    if "temperature" not in best:
+    main = [c for c, one in zip(cores, sheets, strict=True) if "temperature" in one.header.roles]
+    best = max(main or cores, key=lambda core: ("value" in core, len(core)), default=set())
+    if "value" not in best:
         raise no_temperature(source.name, sheets[cores.index(best)].header.titles if sheets else [])
     for sheet, core in zip(sheets, cores, strict=True):
         if core == best:
             yield from _with_stated(reader, sheet)
-        elif "temperature" in core:
+        elif "value" in core:
             reader.notes.append(f"Skipped {sheet.place}, which lacks the others' depths or dates.")
 
 
@@ -106,7 +115,7 @@ def _with_stated(reader: SheetReader, sheet: Sheet) -> Iterator[Block]:
     lines_before = sheet.first_line - 1 + body.count("\n")
     for text in later:
         block = reader.sheet(sheet.source, text, sheet.name, lines_before)
-        if "temperature" not in block.header.roles:
+        if not set(MEASURED).intersection(block.header.roles):
             raise InputError(
                 f"{sheet.place}, line {lines_before + 1}: expected a row of titles under this "
                 f"second {keys[0]!r}, found none. Repeat the titles, or make it a column."
@@ -120,7 +129,8 @@ def _read_alike(blocks: Sequence[Block], options: Options) -> list[Casts]:
     stated = {key: [found[key] for _, found in blocks] for key in blocks[0][1]}
     names = [sheet.name or _stem(sheet.source.name) for sheet in sheets]
     try:
-        samples = TableSamples(Table.of_sheets(sheets), names, options, stated)
+        needed = "temperature" if "temperature" in sheets[0].header.roles else "salinity"
+        samples = TableSamples(Table.of_sheets(sheets), names, options, stated, needed)
         return [samples.casts(None, "\n".join(sheets[0].above), sheets[0].source.suffix == ".wtr")]
     except InputError as fault:
         if len(blocks) == 1 or isinstance(fault, NotCasts):

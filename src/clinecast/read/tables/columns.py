@@ -117,11 +117,13 @@ def best_of(table: Table, rivals: list[Column]) -> Column:
         or not (column.unit and first.unit)
         if not np.array_equal(table.text(column.position), table.text(first.position))
     ]
+    role = first.meaning.role
     if differing:
-        role = first.meaning.role
         titles = " and ".join(repr(column.title) for column in (first, *differing))
+        alike = any(column.title == first.title for column in differing)
+        advice = "Give each a title of its own" if alike else "Choose one"
         raise InputError(
-            f"{table.name}: expected one column for {role}, found {titles}. Choose one.",
-            remedy={"names": {role: first.title}},
+            f"{table.name}: expected one column for {role}, found {titles}. {advice}.",
+            remedy=None if alike else {"names": {role: first.title}},
         )
     return first

@@ -8,7 +8,9 @@ from clinecast.errors import InputError
 from clinecast.read.casts.samples import MEASURED
 from clinecast.read.grids.axes import DEEPEST_M
 from clinecast.read.tables.columns import Columns
+from clinecast.read.tables.preamble import BOTTOM_DEPTH, SURFACE_DEPTH
 from clinecast.read.tables.table import Column, Table
+from clinecast.read.vocabulary.words import WORDS, words_of
 
 VERTICAL = ("depth", "pressure")
 _DEEPEST_SURFACE_M = 3
@@ -22,8 +24,53 @@ class Level:
     depth_m: float | None = None
 
 
-def find_levels(table: Table, columns: Columns, numbers_are_depths: bool) -> list[Level]:
-    temperatures = columns["temperature"]
+def find_levels(
+    table: Table, columns: Columns, numbers_are_depths: bool, notes: list[str]
+) -> list[Level]:
+    measured = [column for role in MEASURED for column in columns.get(role, [])]
+    has_surface = any(column.meaning.depth_m == 0 for column in measured)
+    bottom = [column for column in measured if _is_at_bottom(column, has_surface)]
+    upper = {role: found for role, found in columns.items() if role not in MEASURED}
+    upper |= _by_role([column for column in measured if column not in bottom])
+    lead = measured[0].meaning.role
+    levels = _levels(table, upper, upper[lead], numbers_are_depths) if lead in upper else []
+    for level in levels:
+        if level.depth_m == 0 and SURFACE_DEPTH in columns:
+            level.depth_m, level.columns["depth"] = None, columns[SURFACE_DEPTH]
+    if not bottom:
+        return levels
+    # A column of depths that no other value needs is the bottom's.
+    taken = [column for level in levels for column in level.columns.get("depth", [])]
+    spare = [column for column in columns.get("depth", []) if column not in taken]
+    depths = columns.get(BOTTOM_DEPTH) or columns.get("floor") or spare
+    is_profile = any(not column.stated for column in taken) and not has_surface
+    if depths and not is_profile and all(one.depth_m is not None or taken for one in levels):
+        depth = depths[0]._replace(meaning=replace(depths[0].meaning, role="depth", kind=""))
+        return [*levels, Level(_by_role([*bottom, depth]))]
+    titles = ", ".join(repr(column.title) for column in bottom)
+    advice = "Give the depth in the title, as in temp_5m"
+    if not levels:
+        raise InputError(f"{table.name}: expected a depth for {titles}, found none. {advice}.")
+    notes.append(f"Left out the bottom's {titles}, with no depth of its own. {advice}.")
+    return levels
+
+
+def _is_at_bottom(column: Column, has_surface: bool) -> bool:
+    short = set(words_of(column.title)).intersection(WORDS["places"]["bottom_or_bottle"])
+    return column.meaning.depth_m is None and (column.meaning.bottom or bool(short and has_surface))
+
+
+def _by_role(columns: list[Column]) -> Columns:
+    found: Columns = {}
+    for column in columns:
+        found.setdefault(column.meaning.role, []).append(column)
+    return found
+
+
+def _levels(
+    table: Table, columns: Columns, temperatures: list[Column], numbers_are_depths: bool
+) -> list[Level]:
+    """In a table of salinity alone, its columns stand for the `temperatures`."""
     vertical = [column for role in VERTICAL for column in columns.get(role, [])]
     titled = {column.meaning.depth_m for column in temperatures} - {None}
     sure = [column for column in temperatures if column.meaning.sure] or temperatures

@@ -7,6 +7,7 @@ from functools import lru_cache
 from clinecast.read.tables.header import split_line
 from clinecast.read.vocabulary.titles import Title, meaning
 
+SURFACE_DEPTH, BOTTOM_DEPTH = "depth of the surface values", "depth of the bottom values"
 _LABELS = ("station", "cast", "platform")
 _NUMBERS = ("time", "lat", "lon", "depth", "floor")
 _KEY = re.compile(
@@ -14,6 +15,14 @@ _KEY = re.compile(
     r"(?!(?:[NSEW]|m|ft)\b)"  # of which none starts with the unit of the value before.
     r"([^\W\d][^:=\t,;\d]*?)\s*[:=]\s*"
 )
+_ABOUT_DEPTH = r"(?i)\b{}\b(?: \w+)?[ (]+(?:at )?(?:~|ca\.|about)? ?(\d+(?:\.\d+)? ?(?:m|ft))\b"
+_ANGLE = r"(?<![\d.])(\d{1,3}(?:\.\d+|(?:\.\d+)? ?[°º][\d.'\"\u2019\u2032\u2033 ]*) ?"
+_IN_PROSE = {
+    SURFACE_DEPTH: re.compile(_ABOUT_DEPTH.format("surface")),
+    BOTTOM_DEPTH: re.compile(_ABOUT_DEPTH.format("bottom")),
+    "latitude": re.compile(rf"{_ANGLE}[NS])\b"),
+    "longitude": re.compile(rf"{_ANGLE}[EW])\b"),
+}
 
 
 def stated_above(lines: Sequence[str], separator: str, given: Collection[object]) -> dict[str, str]:
@@ -26,7 +35,17 @@ def stated_above(lines: Sequence[str], separator: str, given: Collection[object]
             # A date above a column of clock times is wanted too.
             if role and has_value and (role not in given or role == "time"):
                 stated.setdefault(key, value)
-    return stated
+    prose = _in_prose("\n".join(line[:300] for line in lines))
+    placed = {"lat", "lon"} & {*given, *map(_role, stated)}
+    if placed or not {"latitude", "longitude"} <= set(prose):
+        prose = {key: value for key, value in prose.items() if key in (SURFACE_DEPTH, BOTTOM_DEPTH)}
+    return stated | prose
+
+
+def _in_prose(text: str) -> dict[str, str]:
+    """As in "Bottom (~5 m) at 32°52'N 117°15'W". Two different values are a range, or a list."""
+    found = {key: set(pattern.findall(text)) for key, pattern in _IN_PROSE.items()}
+    return {key: values.pop() for key, values in found.items() if len(values) == 1}
 
 
 @lru_cache(maxsize=1024)

@@ -19,6 +19,10 @@ from clinecast.read.vocabulary import units
 _SURFACE = dict.fromkeys(("surface", "surf", "sfc"), "0")
 _VERTICAL_FILLS = (-9, -99, -99.9, -99.99, -999, -999.9, -9999, 999, 999.9, 9999, 99999)
 _POSITION_FILLS = (-999, -9999, 999, 9999, 99999)
+_POSITIVE_WEST = re.compile(
+    r"(?i)\blon[^\n.;]{0,40}?(?<!east )(?<!east is )"
+    r"(positive[ =(]+(is |to the )?west|\bwest( is |[ =]+)positive)"
+)
 _AIR_DBAR = (9.5, 10.7)
 """What an absolute gauge reads out of the water."""
 
@@ -39,6 +43,12 @@ class Quantities:
 
     def read(self, rivals: list[Column]) -> np.ndarray:
         """The best of `rivals`. Where a cast lacks it, a raw or a bottle's value stands in."""
+        first = rivals[0]
+        namesakes = [column for column in rivals[1:] if column.title == first.title]
+        # An instrument lists its primary sensor first. Three are as likely depths or places.
+        if first.meaning.role in MEASURED and len(namesakes) == 1:
+            self.notes.append(f"Read the first of two columns titled {first.title!r}.")
+            rivals = [column for column in rivals if column not in namesakes]
         best = best_of(self.table, rivals)
         same = (best.meaning.kind, best.meaning.number, True)
         stand_ins = [
@@ -142,8 +152,10 @@ def _is_absolute(column: Column, unit: str, dbar: np.ndarray) -> bool:
     return units.conversion("pressure", unit, "").scale != 1
 
 
-def read_position(table: Table, columns: Columns, role: str) -> tuple[np.ndarray, list[Column]]:
-    """Degrees north or east, and the columns that gave them."""
+def read_position(
+    table: Table, columns: Columns, role: str, above: str
+) -> tuple[np.ndarray, list[Column]]:
+    """Degrees north or east, and the columns that gave them. `above` is the text over the table."""
     column, most = columns[role][0], 90 if role == "lat" else 360
     degrees, used = _degrees(table, column), [column]
     negative = np.signbit(degrees)
@@ -161,6 +173,8 @@ def read_position(table: Table, columns: Columns, role: str) -> tuple[np.ndarray
         used.append(letters)
     elif units.spelling(column.unit) in ("w", "west", "s", "south") and not negative.any():
         negative[:] = True
+    elif role == "lon" and not column.stated and _POSITIVE_WEST.search(above):
+        negative = ~negative
     if (outside := np.abs(degrees) > most).any():
         expected, advice = f"degrees within {most}", "Check that lat and lon are not swapped"
         raise table.refuse(int(outside.argmax()), column.position, expected, advice)

@@ -16,12 +16,13 @@ from clinecast.read.tables import labels
 from clinecast.read.tables.columns import TIME_ROLES, find_columns
 from clinecast.read.tables.flag_columns import Flags
 from clinecast.read.tables.levels import VERTICAL, Level, find_levels
+from clinecast.read.tables.preamble import BOTTOM_DEPTH, SURFACE_DEPTH
 from clinecast.read.tables.quantities import Quantities, read_position
 from clinecast.read.tables.table import Column, Table
 from clinecast.read.tables.table_times import row_times
 from clinecast.read.tables.vertical import Vertical
 from clinecast.read.vocabulary import units
-from clinecast.read.vocabulary.titles import Title, meaning
+from clinecast.read.vocabulary.titles import Meaning, Title, meaning
 
 AT_SURFACE = "Found no depth, so put the values at 0 m."
 _PARAMETER = re.compile(r"(?i)param|variable|characteristic|determinand|analyte")
@@ -41,18 +42,22 @@ class TableSamples:
         names: Sequence[str],
         options: Options,
         stated: Mapping[str, Sequence[Any]],
+        needed: str = "temperature",
     ) -> None:
         """`stated` gives, for each key above the table, its value on each sheet."""
         self.table, self.names, self.options = table, list(names), options
         self.notes: list[str] = []
         self.columns = find_columns(table, options)
         self.width = len(table.titles)
-        if "temperature" not in self.columns:
+        if needed not in self.columns:
             raise no_temperature(table.name, table.titles)
         for key, values in stated.items():
             self._add_stated(key, values)
 
     def _add_stated(self, key: str, values: Sequence[Any]) -> None:
+        if key in (SURFACE_DEPTH, BOTTOM_DEPTH):
+            self.columns[key] = [Column(self.table.add(key, values), key, Meaning("depth"), True)]
+            return
         if not (found := meaning(Title(key), in_table=True)):
             return
         has_depth = any(role in self.columns for role in VERTICAL)
@@ -67,11 +72,11 @@ class TableSamples:
     def casts(self, scheme: str | None, clues: str = "", lake_chain: bool = False) -> Casts:
         """`lake_chain` says that bare numbers in titles are depths, as in a .wtr file."""
         table, columns = self.table, self.columns
-        levels = find_levels(table, columns, lake_chain)
+        levels = find_levels(table, columns, lake_chain, self.notes)
         if "data_mode" in columns:
             clues = f"Argo\n{clues}"
         flags = Flags(table, columns, self.options.flags or scheme, clues, self.notes)
-        heads, head_columns = self._heads()
+        heads, head_columns = self._heads(clues)
         casts = _day_numbers(table, heads)
         modes = table.text(columns["data_mode"][0].position) if "data_mode" in columns else None
         quantities = Quantities(table, self.options, flags, self.notes, casts, modes)
@@ -94,7 +99,7 @@ class TableSamples:
         heads["table"] = np.array(self.names, object)[table.sheet]
         return self._joined(heads, samples, quantities.used, head_columns, flags)
 
-    def _heads(self) -> tuple[dict[str, Any], list[Column]]:
+    def _heads(self, above: str) -> tuple[dict[str, Any], list[Column]]:
         """What each row says of its cast, and the columns that say it."""
         heads: dict[str, Any] = {}
         of_time = {role: self.columns[role] for role in TIME_ROLES if role in self.columns}
@@ -103,7 +108,7 @@ class TableSamples:
             heads["time"] = times
         for role in ("lat", "lon"):
             if role in self.columns:
-                heads[role], more = read_position(self.table, self.columns, role)
+                heads[role], more = read_position(self.table, self.columns, role, above)
                 used += more
         return heads, used + labels.read_labels(self.table, self.columns, heads)
 

@@ -32,6 +32,8 @@ class Meaning:
     """Between rivals for a role, the highest is best."""
     depth_m: float | None = None
     """The depth that the title states, as "Temperature_35m" and "sst" do."""
+    bottom: bool = False
+    """Whether a table's value is from the bottom, wherever that is."""
     number: float | None = None
     """A bare number, as in "temp2": a sensor's, or a depth. Only the other titles can tell."""
     adjusted: bool = False
@@ -58,6 +60,7 @@ _VETOES_IN_BRACKETS -= _VETOES["initials"]
 _NEUTRAL, _NAMING, _FLAG = (set(WORDS[name]) for name in ("neutral", "naming", "flag"))
 _IN_LABELS = (_NAMING | _NEUTRAL | {"ctd", "station"}) - set(WORDS["not_naming"])
 _SURFACE = set(WORDS["places"]["surface"])
+_BOTTOM = set(WORDS["places"]["bottom"])
 _HARMLESS = _NEUTRAL | _SURFACE | set(_RANKS) | all_words(WORDS["labels"])
 _MEASURED = ("temperature", "salinity")
 _BRACKETS = re.compile(r"\(([^()]*)\)|\[([^\[\]]*)\]|\{([^{}]*)\}")
@@ -117,7 +120,7 @@ def flagged_titles(flag: Meaning, titles: Sequence[str]) -> list[int]:
 
     def essence(name: str) -> tuple[object, ...] | None:
         found = _stated(Title(name), True)
-        return (found.role, found.kind, found.adjusted, found.depth_m) if found else None
+        return found and (found.role, found.kind, found.adjusted, found.depth_m, found.bottom)
 
     # "T_flag" beside "Temperature", but not "SALNTY_FLAG" beside "CTDSAL".
     ranked = {word for word in wanted if word in _RANKS or word[0].isdigit()}
@@ -161,7 +164,7 @@ def _stated(title: Title, in_table: bool) -> Meaning | None:
     if not found and described and not words & (_VETOES["statistic"] | _VETOES["elsewhere"]):
         found = _named(title.long_name[:200], title.unit, in_table)
         found = replace(found, rank=found.rank - 3) if found and found.sure else None
-    if not found:
+    if not found or (found.bottom and not in_table):
         return None
     if found.role == "depth" and not standard and described & {"floor", "bathymetry", "seabed"}:
         found = replace(found, role="floor")
@@ -200,9 +203,11 @@ def _flag(name: str, standard_name: str) -> Meaning | None:
 def _named(name: str, given_unit: str, in_table: bool) -> Meaning | None:
     asides = ["".join(groups).strip() for groups in _BRACKETS.findall(name)]
     bare = _BRACKETS.sub(" ", name).strip()
-    is_format = _DATE_FORMAT.fullmatch(bare) and len(set(re.findall("[ymdh]", bare.lower()))) > 1
-    if is_format and plain(bare) not in all_words(WORDS["parts"]):
-        return Meaning("time", unit=" ".join([bare, *asides]))
+    form, *which = re.split(r"(?i)[ _](in|out|start|end|local)$", bare)
+    is_format = _DATE_FORMAT.fullmatch(form) and len(set(re.findall("[ymdh]", form.lower()))) > 1
+    if is_format and plain(form) not in all_words(WORDS["parts"]):
+        rank = sum(_RANKS.get(word.lower(), 0) for word in which)
+        return Meaning("time", unit=" ".join([form, *asides]), rank=rank)
     code = plain(bare.partition(":")[0])
     if code in _CODES and not (in_table and code in _ONLY_IN_ARRAYS):
         number = re.fullmatch(r"[A-Za-z]_?(\d+)", bare)
@@ -290,6 +295,8 @@ def _quantity(role: str, words: list[str], heads: Sequence[str]) -> Meaning | No
     floor = _VETOES["floor"] | _VETOES["floor_depth"]
     if role == "floor" or (role == "depth" and rest & floor):
         role, rest = "floor", rest - floor - set(WORDS["heads"]["depth"])
+    bottom = role in _MEASURED and bool(rest & _BOTTOM)
+    rest -= _BOTTOM if bottom else set()
     if any(rest & _VETOES[name] for name in ("elsewhere", "statistic", "other", "floor")):
         return None
     if role == "temperature" and words[0] in _VETOES["initials"]:
@@ -297,7 +304,7 @@ def _quantity(role: str, words: list[str], heads: Sequence[str]) -> Meaning | No
     if role == "depth" and not kind and "water" in rest and not rest & {"sample", "sensor"}:
         kind = "water"
     sure = rest <= _HARMLESS | {"depth"} | ({"day", "local"} if role == "time" else set())
-    if role == "floor" and not sure:
+    if (role == "floor" or bottom) and not sure:
         return None
     number = numbers[0] if len(numbers) == 1 else None
     if len(numbers) == 2 and words[-1].isdigit() and words[-2].isdigit():
@@ -309,7 +316,7 @@ def _quantity(role: str, words: list[str], heads: Sequence[str]) -> Meaning | No
         depth_m = number
     rank: float = sum(_RANKS.get(word, 0) for word in said) + _UNSURE_RANK * (not sure)
     rank -= min(number or 0, 9) / 10 if depth_m is None else 0
-    return Meaning(role, unit, kind, rank, depth_m, number, bool(said & _ADJUSTED), sure)
+    return Meaning(role, unit, kind, rank, depth_m, bottom, number, bool(said & _ADJUSTED), sure)
 
 
 def _without_unit(role: str, words: list[str], heads: Sequence[str]) -> tuple[list[str], str]:
