@@ -45,7 +45,7 @@ class Casts:
         blank = dict.fromkeys(_TEXTS, "") | dict.fromkeys(
             ("lat", "lon", "floor", *MEASURED), np.nan
         )
-        columns = blank | {"time": np.datetime64("NaT", "s"), "scanned": False} | columns
+        columns = {**blank, "time": np.datetime64("NaT", "s"), "scanned": False, **columns}
         arrays = {role: np.broadcast_to(values, count) for role, values in columns.items()}
         if "depth" not in arrays:
             arrays["depth"] = units.depth_from_pressure(arrays["pressure"], arrays["lat"])

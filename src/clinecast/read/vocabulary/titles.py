@@ -120,7 +120,9 @@ def flagged_titles(flag: Meaning, titles: Sequence[str]) -> list[int]:
 
     def essence(name: str) -> tuple[object, ...] | None:
         found = _stated(Title(name), True)
-        return found and (found.role, found.kind, found.adjusted, found.depth_m, found.bottom)
+        if not found:
+            return None
+        return (found.role, found.kind, found.adjusted, found.depth_m, found.bottom)
 
     # "T_flag" beside "Temperature", but not "SALNTY_FLAG" beside "CTDSAL".
     ranked = {word for word in wanted if word in _RANKS or word[0].isdigit()}
