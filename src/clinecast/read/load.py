@@ -12,13 +12,14 @@ from clinecast.errors import InputError
 from clinecast.progress import watched
 from clinecast.read.casts.platforms import shape_casts
 from clinecast.read.casts.samples import Casts
-from clinecast.read.formats import layout, seabird
+from clinecast.read.formats import gotm, layout, seabird
 from clinecast.read.formats.cf import ArrayReader
 from clinecast.read.formats.itp import read_itp
 from clinecast.read.formats.itp_mat import read_itp_mat
 from clinecast.read.formats.registry import (
     ARRAYS,
     FORMATS,
+    GOTM,
     ITP_MAT,
     ITP_TEXT,
     TABLE,
@@ -130,6 +131,11 @@ class Loader:
                 continue
             if text.note and not _has_ascii_names(casts[source]):
                 casts[source].notes.append(text.note)
+        if profiles := [source for source, found in formats.items() if found is GOTM]:
+            site = gotm.read({s.name: s.text().content for s in profiles}, self.options)
+            casts |= {source: site for source in profiles if gotm.title_of(source.name)}
+            # A case's other files are its forcing, which has no titles.
+            tables = [source for source in tables if source.named or source.suffix != ".dat"]
         try:
             in_tables = read_cast_tables(tables, self.options) if tables else {}
             # Beside an instrument's files, a table with no depth is as likely the ship's log.
