@@ -32,7 +32,7 @@ _READING: dict[str, tuple[str, Any, str, str]] = {
     "names": ("--name", list[str], "ROLE=NAME", "Name a variable or column: temperature=T2."),
     "units": ("--units", list[str], "ROLE=UNIT", "State units: depth=ft."),
     "origin": ("--origin", str, "DATE", "The date that the input's times count from."),
-    "dates": ("--dates", str, "dmy|mdy", "How a table spells dates such as 01/02/2020."),
+    "dates": ("--dates", str, "dmy|mdy|ymd", "How a table spells dates such as 01/02/20."),
     "encoding": ("--encoding", str, "NAME", "The encoding of text that is not Unicode: cp949."),
     "flags": ("--flags", str, "SCHEME", "The scheme of a file's quality flags: woce, wod, none."),
     "vtransform": ("--vtransform", int, "1|2", "The transform of ROMS files that do not say."),

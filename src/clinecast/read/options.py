@@ -41,7 +41,7 @@ class Reading(TypedDict, total=False):
     origin: Any
     """The date that the input's times count from, or the date of an input with no time."""
     dates: str | None
-    """"dmy" or "mdy", for a table whose dates do not show which."""
+    """"dmy", "mdy" or "ymd", for a table whose dates do not show which."""
     encoding: str | None
     """Of text that is not Unicode, such as "cp949"."""
     flags: str | None
@@ -157,7 +157,7 @@ _CHECKS: dict[str, tuple[Any, str]] = {
     "names": (_by_role(ROLES), f"ROLE=NAME with a role among {', '.join(ROLES)}"),
     "units": (_by_role(ROLES[:5]), f"ROLE=UNIT with a role among {', '.join(ROLES[:5])}"),
     "origin": (lambda value: _span(value)[0], "a date such as 2000-01-01"),
-    "dates": (_one_of("dmy", "mdy"), "dmy or mdy"),
+    "dates": (_one_of("dmy", "mdy", "ymd"), "dmy, mdy or ymd"),
     "encoding": (_text_encoding, "an encoding such as cp1252 or cp949"),
     "flags": (_one_of(*FLAG_SCHEMES), f"one of {', '.join(FLAG_SCHEMES)}"),
     "vtransform": (_one_of(1, 2), "1 or 2"),

@@ -112,7 +112,7 @@ def test_numbers(text, expected):
         ("time,depth\n01/02/2021,1", "line 2.*01/02/2021.*--dates"),
         ("time,depth\n13/02/2021,1\n02/13/2021,1", "one order"),
         ("time,depth\n2021-02-30,1", "line 2.*2021-02-30"),
-        ("time,depth\n2021-02-03 10:00 KST,1", "UTC"),
+        ("time,depth\n2021-02-03 10:00 CST,1", "UTC"),
         ('time,depth\n2021-02-03,"1,250"', "decimals or thousands"),
         ("time,depth\n2021-02-03,1,5", "line 2.*2 cells.*found 3"),
         ("title\ntime,depth\n\n2021-02-03,1O", "line 4.*'1O'"),

@@ -81,7 +81,7 @@ def _without_origin(numbers: np.ndarray, unit: str, about: str) -> Clock | None:
         return None
     if interval[:1] in ("", "d"):
         if _are_days_near(numbers, _JULIAN_DAY_OF_1970) and (interval or "jul" in about):
-            return _julian_days(from_noon=not re.search("true|chronolog|epic", about))
+            return day_count(numbers, about)
         if _are_days_near(numbers, _DATENUM_OF_1970) and re.search("matlab|datenum|serial", about):
             return _DATENUMS
     if interval[:1] in ("", "y") and _are_years(numbers):
@@ -89,6 +89,13 @@ def _without_origin(numbers: np.ndarray, unit: str, about: str) -> Clock | None:
         if interval or "year" in about or has_fractions:
             return Clock(decimal_years, "decimal years")
     return None if interval else _spelt_in_digits(numbers) or _unnamed_days(numbers)
+
+
+def day_count(numbers: np.ndarray, about: str) -> Clock | None:
+    """Julian days or MATLAB's, for finite `numbers` that are known to be days."""
+    if numbers.size and _are_days_near(numbers, _JULIAN_DAY_OF_1970):
+        return _julian_days(from_noon=not re.search("(?i)true|chronolog|epic", about))
+    return _DATENUMS if numbers.size and _are_days_near(numbers, _DATENUM_OF_1970) else None
 
 
 def _unnamed_days(numbers: np.ndarray) -> Clock | None:

@@ -53,7 +53,7 @@ def read_cast_tables(sources: Sequence[Source], options: Options) -> dict[Source
     """
     reader = SheetReader(cache(partial(role_of, names=options.names)), options.encoding)
     alike: dict[object, list[Block]] = {}
-    parts, used, faults = [], [], []
+    parts, used, faults = [], [], {}
     for source in watched(sources, "Reading tables"):
         if source.frame is not None:
             parts.append(casts_from_frame(source.name, source.frame, options))
@@ -66,7 +66,7 @@ def read_cast_tables(sources: Sequence[Source], options: Options) -> dict[Source
         except NotCasts as fault:
             if source.named:
                 raise
-            faults.append(fault)
+            faults[source] = fault
     held = [set(MEASURED).intersection(blocks[0][0].header.roles) for blocks in alike.values()]
     for blocks, roles in zip(alike.values(), held, strict=True):
         try:
@@ -81,9 +81,10 @@ def read_cast_tables(sources: Sequence[Source], options: Options) -> dict[Source
         except NotCasts as fault:
             if any(sheet.source.named for sheet, _ in blocks):
                 raise
-            faults.append(fault)
+            faults |= {sheet.source: fault for sheet, _ in blocks}
     if not parts:
-        raise faults[0] if faults else no_temperature("The input", [])
+        raise next(iter(faults.values()), no_temperature("The input", []))
+    _check_series_is_whole(used, faults)
     _check_all_have_depths(parts)
     casts = join_variables(Casts.joined(parts))
     casts.notes[:0] = dict.fromkeys(reader.notes)
@@ -138,6 +139,14 @@ def _read_alike(blocks: Sequence[Block], options: Options) -> list[Casts]:
     # The files may each be sound, and differ in their spelling of dates or numbers.
     middle = len(blocks) // 2
     return _read_alike(blocks[:middle], options) + _read_alike(blocks[middle:], options)
+
+
+def _check_series_is_whole(used: Sequence[Source], faults: Mapping[Source, NotCasts]) -> None:
+    """A file that has rows, and is named like those read but for its numbers, is one of them."""
+    series = {re.sub(r"\d+", "0", source.name) for source in used} if faults else set()
+    for source, fault in faults.items():
+        if re.sub(r"\d+", "0", source.name) in series and re.search(rb"\d\.\d", source.read()):
+            raise InputError(f"{fault} Or move it out of the folder, whose other casts are sound.")
 
 
 def _check_all_have_depths(parts: Sequence[Casts]) -> None:

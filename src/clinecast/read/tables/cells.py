@@ -14,7 +14,6 @@ import pandas as pd
 from clinecast.errors import InputError
 from clinecast.read.sources import MOST_UNPACKED_BYTES, Source
 from clinecast.read.tables.header import (
-    MOST_TITLE_LINES,
     Header,
     RoleOf,
     as_units,
@@ -26,6 +25,7 @@ WORKBOOK_ENDINGS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _WORKBOOK_MAGIC = (b"PK", b"\xd0\xcf\x11\xe0")
 _SPARE_COLUMNS = 32
 """Room for cells beyond the header's, so that a row with too many is named by its line."""
+_MOST_HEAD_CHARACTERS = 2_000_000
 _COMMENT = re.compile(r"(?m)^[#%](?!N/A|[A-Z/0]+!).*$")
 
 
@@ -86,7 +86,7 @@ class SheetReader:
             line, header = self._last
             if text.split("\n", header.line + 1)[header.line : header.line + 1] == [line]:
                 return header
-        lines = text.split("\n", MOST_TITLE_LINES)[:MOST_TITLE_LINES]
+        lines = text[:_MOST_HEAD_CHARACTERS].split("\n")
         header = find_header(lines, self.role_of)
         if "temperature" in header.roles:
             self._last = lines[header.line], header
@@ -105,7 +105,9 @@ def _sheets_as_text(source: Source) -> dict[str, str]:
         content.seek(0)
         book = CalamineWorkbook.from_filelike(content)
         sheets = {
-            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                skip_empty_area=False
+            )
             for name in book.sheet_names
         }
     except Exception as fault:  # A damaged workbook fails anywhere in its parsers.

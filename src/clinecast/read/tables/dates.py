@@ -1,7 +1,8 @@
 """Dates and times of day as people and spreadsheets spell them."""
 
+import contextlib
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 
@@ -9,12 +10,19 @@ import numpy as np
 import pandas as pd
 from dateutil.parser import parse
 
+from clinecast.read.tables.zones import ZONE_MINUTES
+
 _CLOCK = (
     r"(?P<hour>\d{1,2})[:h](?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?\s*"
-    r"(?P<half>[ap])?(?(half)\.?m\.?)\s*(?:z|utc|gmt)?\s*"
+    rf"(?P<half>[ap])?(?(half)\.?m\.?)\s*(?:z|(?P<zone>{'|'.join(ZONE_MINUTES)})\b)?\s*"
     r"(?:(?P<sign>[+-])(?P<zone_hours>\d\d?):?(?P<zone_minutes>\d\d)?)?"
 )
 _CLOCK_IN_TEXT = re.compile(rf"(?:(?<=\d)t|(?<![\d:])){_CLOCK}")
+_DUMMY_DATE = re.compile(
+    r"^(?:1899-12-3[01]|(?:12\D3[01]|3[01]\D12)\D1899|19(?:00|04|70)-01-0[01]"
+    r"|0?[01]\D0?[01]\D19(?:00|04|70))[ t](?=\d)"
+)
+"""Access, Excel and R put their day 0 before a time of day that has no date."""
 _FILLER = re.compile(
     r"\b(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?|at|of|utc|gmt)\b"
     r"|(?<=\d)(?:st|nd|rd|th|z)\b|[年月日]"
@@ -23,6 +31,9 @@ _ISO = r"\d{4}-\d\d-\d\d(?:[t ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?(?:z|[+-]\d\d:\d\d
 _NUMERIC = re.compile(r"(\d\d?)([-/. ]) ?(\d\d?)[-/. ] ?(?:\d\d){1,2}")
 _FILL = re.compile(r"-0*9+|9{4,}")
 _COMPACT = {"ymd": "%y%m%d", "dmy": "%d%m%y", "mdy": "%m%d%y"}
+_SCATTERED = 3
+_LEAST_EVEN_STEPS = 8
+"""Fewer may be even by chance."""
 _SPREADSHEET_DAY_0 = datetime(1899, 12, 30)
 
 
@@ -35,14 +46,20 @@ class BadText(ValueError):
 
 def is_clock(text: str) -> bool:
     """Whether `text` is a time of day with no date."""
-    return re.fullmatch(_CLOCK, text.lower()) is not None
+    return re.fullmatch(_CLOCK, _DUMMY_DATE.sub("", text.lower())) is not None
+
+
+def has_zone(text: str) -> bool:
+    """Whether `text` has a time of day with a zone or an offset of its own."""
+    clock = _split(text.lower())[1]
+    return bool(clock and (clock["zone"] or clock["sign"] or clock[0].strip().endswith("z")))
 
 
 def parse_dates(texts: Sequence[str], order: str | None = None) -> np.ndarray:
     """UTC datetime64[s] for each text, NaT for an empty one.
 
-    Whether day or month comes first is `order` ("dmy" or "mdy"), or else what the whole column
-    shows. It is never guessed.
+    The `order` of day, month and year ("dmy", "mdy" or "ymd") is otherwise what the whole column
+    shows, with `texts` in the order of its rows. It is never guessed.
     """
     column = pd.Series(texts, dtype="str").str.lower()
     iso = column.where(column.str.fullmatch(_ISO)).str.upper()
@@ -50,7 +67,7 @@ def parse_dates(texts: Sequence[str], order: str | None = None) -> np.ndarray:
     times = parsed.dt.tz_localize(None).to_numpy("datetime64[s]", copy=True)
     unread = np.flatnonzero(np.isnat(times)).tolist()
     others = {i: _split(texts[i].lower()) for i in unread if texts[i]}
-    order = order or _order({i: date for i, (date, _) in others.items()})
+    order = order or _order(others)
     for position, (date, clock) in others.items():
         try:
             times[position] = _day(date, order) + _time_of_day(clock)
@@ -61,10 +78,11 @@ def parse_dates(texts: Sequence[str], order: str | None = None) -> np.ndarray:
 
 
 def shown_order(texts: Sequence[str]) -> str | None:
-    """ "dmy" or "mdy", if some of `texts` are dates that can be read only that way."""
-    found = [match for text in texts if (match := _NUMERIC.fullmatch(_split(text.lower())[0]))]
-    orders = {"dmy" for m in found if int(m[1]) > 12} | {"mdy" for m in found if int(m[3]) > 12}
-    return orders.pop() if len(orders) == 1 else None
+    """The order of day, month and year, if `texts` have dates in numbers and show it."""
+    dates = {i: _split(text.lower()) for i, text in enumerate(texts)}
+    with contextlib.suppress(BadText):
+        return _order(dates) if any(_NUMERIC.fullmatch(d) for d, _ in dates.values()) else None
+    return None
 
 
 def _split(text: str) -> tuple[str, re.Match[str] | None]:
@@ -73,19 +91,59 @@ def _split(text: str) -> tuple[str, re.Match[str] | None]:
     return _FILLER.sub(" ", date).strip(" ,"), clock
 
 
-def _order(dates: dict[int, str]) -> str:
-    found = {i: match for i, date in dates.items() if (match := _NUMERIC.fullmatch(date))}
+def _order(dates: Mapping[int, tuple[str, re.Match[str] | None]]) -> str:
+    found = {i: match for i, (date, _) in dates.items() if (match := _NUMERIC.fullmatch(date))}
+    if not found:
+        return "dmy"
+    dotted = all(match[2] == "." for match in found.values())
+    readings = {}
+    for order in _COMPACT:
+        with contextlib.suppress(ValueError):
+            times = [_day(dates[i][0], order) + _time_of_day(dates[i][1]) for i in found]
+            readings[order] = pd.DatetimeIndex(times).to_numpy("datetime64[s]")
+    if dotted and "dmy" in readings:
+        readings.pop("mdy", None)  # Nobody puts the month first between dots.
+    if readings:
+        orders = _likely_orders(readings)
+        if len(orders) == 1 or (dotted and "dmy" in orders):
+            return orders[0]
+        advice = f"Say their order with {' or '.join(f'--dates {order}' for order in orders)}"
+        raise BadText(next(iter(found)), "dates that show which is the day, month and year", advice)
     day_first = [i for i, match in found.items() if int(match[1]) > 12]
     month_first = [i for i, match in found.items() if int(match[3]) > 12]
     if day_first and month_first:
         advice = "Other lines put day and month the other way round. Spell them all as 2021-03-25"
         raise BadText(min(day_first, month_first, key=len)[0], "one order of day and month", advice)
-    # Nobody puts the month first between dots.
-    unsure = [i for i, match in found.items() if int(match[1]) != int(match[3]) and match[2] != "."]
-    if unsure and not day_first and not month_first:
-        advice = "Say which comes first with --dates dmy or --dates mdy"
-        raise BadText(unsure[0], "dates that show which is the day and which the month", advice)
-    return "mdy" if month_first else "dmy"
+    return "mdy" if month_first else "dmy"  # Some cell is no date, and is named when it is read.
+
+
+def _likely_orders(readings: Mapping[str, np.ndarray]) -> list[str]:
+    """Of the orders in which all cells are dates, those that the run of the rows leaves open."""
+    first = next(iter(readings))
+    if all(np.array_equal(times, readings[first]) for times in readings.values()):
+        return [first]
+    even = [order for order, times in readings.items() if _run_evenly(times)]
+    if even:
+        return even
+    # Days that are taken for years scatter a season over decades.
+    spans = {order: np.ptp(times) for order, times in readings.items()}
+    year_last = [order for order in spans if order != "ymd"]
+    if "ymd" in spans and year_last:
+        others = min(spans[order] for order in year_last)
+        if spans["ymd"] > _SCATTERED * others:
+            return _likely_orders({order: readings[order] for order in year_last})
+        if others > _SCATTERED * spans["ymd"] and len(set(readings["ymd"].astype("M8[D]"))) > 3:
+            return ["ymd"]
+    return list(readings)
+
+
+def _run_evenly(times: np.ndarray) -> bool:
+    steps = np.diff(times).astype(float)
+    steps = steps[steps != 0]
+    if len(steps) < _LEAST_EVEN_STEPS:
+        return False
+    usual = np.median(steps)
+    return bool(np.mean(steps * usual > 0) > 0.95 and np.abs(steps).mean() < 1.5 * abs(usual))
 
 
 @lru_cache(maxsize=64)
@@ -145,8 +203,11 @@ def parse_compact_dates(texts: Sequence[str], order: str | None = None) -> np.nd
     if width == 8 and "ymd" in whole:
         order = "ymd"
     if order is None and len(whole) > 1:
-        advice = "State it in the title, as in 'date (yymmdd)', or with --dates dmy or --dates mdy"
-        raise BadText(0, "dates that show the order of year, month and day", advice)
+        whole = _likely_orders({key: readings[key].dropna().to_numpy("M8[s]") for key in whole})
+        order = whole[0]
+        if len(whole) > 1:
+            advice = "Say it with --dates ymd, --dates dmy or --dates mdy"
+            raise BadText(0, "dates that show the order of year, month and day", advice)
     order = order or min(failed, key=lambda key: failed[key].sum())
     if failed[order].any():
         raise BadText(int(failed[order].argmax()), "a date such as 20210325", "Correct it")
@@ -158,7 +219,7 @@ def parse_compact_dates(texts: Sequence[str], order: str | None = None) -> np.nd
 
 def parse_clocks(texts: Sequence[str], form: str = "") -> np.ndarray:
     """timedelta64[s] from midnight; 0 for an empty text. `form` is their title and unit."""
-    texts = ["" if _FILL.fullmatch(text) else text.lower() for text in texts]
+    texts = ["" if _FILL.fullmatch(text) else _DUMMY_DATE.sub("", text.lower()) for text in texts]
     numbers = [text.replace(",", ".") for text in texts if re.fullmatch(r"\d+([.,]\d+)?", text)]
     highest = max(map(float, numbers), default=0)
     in_hours = highest <= 24 and not re.search("(?i)hh.?mm", form)
@@ -201,5 +262,6 @@ def _time_of_day(clock: re.Match[str] | None) -> timedelta:
     if clock["half"]:
         hour = hour % 12 + 12 * (clock["half"] == "p")
     zone = timedelta(hours=int(clock["zone_hours"] or 0), minutes=int(clock["zone_minutes"] or 0))
-    local = timedelta(hours=hour, minutes=minute, seconds=second)
+    named = 0 if clock["sign"] else ZONE_MINUTES.get(clock["zone"], 0)
+    local = timedelta(hours=hour, minutes=minute - named, seconds=second)
     return local + zone if clock["sign"] == "-" else local - zone

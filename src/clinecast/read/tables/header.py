@@ -8,7 +8,9 @@ from typing import NamedTuple
 from clinecast.read.vocabulary.units import is_unit
 
 SEPARATORS = (",", ";", "\t", "|", " ")
-MOST_TITLE_LINES = 500
+_MOST_PLAIN_LINES = 500
+_MARKS = ("#", "%", "*", "/", "!")
+"""Lines that start with these are remarks, of which any number may stand above the titles."""
 _ROWS_THAT_END_THE_SEARCH = 5
 _NUMBER = re.compile(r"[-+]?[.,]?\d[-+\d.,:/ TZe]*")
 _FORMAT = re.compile(r"(?i)yy|hh|\bsince\b")
@@ -21,6 +23,7 @@ class Header(NamedTuple):
     line: int
     """Counted from 0."""
     separator: str
+    """Of the rows, which the titles need not share."""
     titles: tuple[str, ...]
     roles: tuple[str | None, ...]
 
@@ -28,18 +31,22 @@ class Header(NamedTuple):
 def find_header(lines: Sequence[str], role_of: RoleOf) -> Header:
     """The first line, and the separator, that name the most roles."""
     best, best_score, rows_since = Header(0, ",", (), ()), (False, False, 0, False), 0
-    for number, line in enumerate(lines[:MOST_TITLE_LINES]):
+    plain_lines = 0
+    for number, line in enumerate(lines):
+        is_plain = not line.startswith(_MARKS)
+        if (plain_lines := plain_lines + is_plain) > _MOST_PLAIN_LINES:
+            break
         if not re.search(r"[^\W\d]", line) or len(line) > 100_000:
             continue
         is_data = sum(map(str.isdigit, line)) > sum(map(str.isalpha, line))
-        if is_data and all(best_score[:2]):
+        if is_plain and is_data and all(best_score[:2]):
             if (rows_since := rows_since + 1) > _ROWS_THAT_END_THE_SEARCH:
                 break
             continue
         for separator in SEPARATORS:
             titles = split_line(line, separator)
             # Prose can hold the same words, but the rows below it do not line up with it.
-            if separator == " " and not _lines_up(titles, lines[number + 1 : number + 6]):
+            if separator == " " and not _lined_up_by(titles, lines[number + 1 : number + 6]):
                 continue
             roles = tuple(None if is_number(title) else role_of(title) for title in titles)
             count = len(set(roles) - {None})
@@ -48,6 +55,11 @@ def find_header(lines: Sequence[str], role_of: RoleOf) -> Header:
             score = (only_titles, count > 1 and "temperature" in roles, count, len(titles) > 1)
             if score > best_score:
                 best, best_score, rows_since = Header(number, separator, titles, roles), score, 0
+    below = lines[best.line + 1 : best.line + 6]
+    if best.separator == " " or not any(best.separator in line for line in below):
+        width = len(best.titles) - (best.titles[-1:] == ("",))
+        if separator := _lined_up_by(best.titles[:width], below):
+            return Header(best.line, separator, best.titles[:width], best.roles[:width])
     return best
 
 
@@ -65,9 +77,13 @@ def split_line(line: str, separator: str) -> tuple[str, ...]:
     return tuple(cell.strip() for cell in cells)
 
 
-def _lines_up(titles: Sequence[str], lines: Sequence[str]) -> bool:
-    rows = (split_line(line, " ") for line in lines)
-    return any(len(row) == len(titles) and any(map(is_number, row)) for row in rows)
+def _lined_up_by(titles: Sequence[str], lines: Sequence[str]) -> str | None:
+    """The separator that gives some row of numbers a cell for each title."""
+    for separator in ("\t", " ", ";", ",", "|"):
+        rows = (split_line(line, separator) for line in lines if separator in line)
+        if any(len(row) == len(titles) and any(map(is_number, row)) for row in rows):
+            return separator
+    return None
 
 
 def as_units(cells: Sequence[str], roles: Sequence[str | None]) -> tuple[str, ...]:

@@ -214,7 +214,9 @@ def _measured(level: Level, quantities: Quantities) -> dict[str, np.ndarray]:
 def no_temperature(name: str, titles: Sequence[str]) -> NotCasts:
     found = ", ".join(filter(None, titles))[:300] or "no table with a header row"
     advice = "Name it with --name temperature=NAME"
-    if any(_PARAMETER.match(title) for title in titles):
+    if not any(titles):
+        advice = "Put a row of titles above the values, such as date, depth, temperature"
+    elif any(_PARAMETER.match(title) for title in titles):
         advice = "The table has a row for each parameter; give each a column of its own"
     elif sum(bool(re.fullmatch(r"(?i)x?-?[\d.]+ ?m?", title)) for title in titles) > 1:
         advice = "Its titles give depths, but not what was measured; write them as temp_5m"

@@ -1,25 +1,29 @@
 """The time of each row: from dates and clock times, counts, or years with months or days."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from clinecast.errors import InputError
+from clinecast.read.grids.time_units import day_count, decimal_years
 from clinecast.read.grids.times import counted_times
 from clinecast.read.options import Options
-from clinecast.read.tables.dates import is_clock, parse_clocks, parse_compact_dates, stated_order
+from clinecast.read.tables.dates import (
+    has_zone,
+    is_clock,
+    parse_clocks,
+    parse_compact_dates,
+    stated_order,
+)
 from clinecast.read.tables.table import Column, Table
+from clinecast.read.tables.zones import heads_zones, is_local, offset_minutes
+from clinecast.read.vocabulary.titles import Meaning
 from clinecast.read.vocabulary.words import plain
 
 _YEARS = (1700, 2200)
-_COUNTS = {
-    (2_300_000, 2_600_000): (2_440_587.5, "Julian days"),
-    (650_000, 800_000): (719_529, "MATLAB's day numbers"),
-}
-"""Day counts that their size gives away, and their values on 1970-01-01."""
 _COUNTS_BY_TITLE = {"mjd": "days since 1858-11-17", "juld": "days since 1950-01-01"}
 _ELAPSED = re.compile(r"(?i)s|secs?|seconds?|min(ute)?s?|h|hours?|d|days?")
 _DAY_S = 86400
@@ -74,7 +78,7 @@ def row_times(
         return None, []
     if "hour" in parts and not clocks and _are_days(times):
         times, used = _at_hours(table, times, parts), [*used, parts["hour"]]
-    return times - _zone_offset(table, used, times, notes), used
+    return _in_utc(table, times, used, clocks[:1], notes)
 
 
 def written_times(
@@ -123,7 +127,9 @@ def _holds_clock_times(table: Table, column: Column) -> bool:
     texts = table.sample(column.position)[:50]
     form = f"{column.title} {column.unit}".lower()
     if not texts or any(map(is_clock, texts)) or ("hh" in form and not re.search("yy|dd", form)):
-        return all(len(text) < 20 and not re.search(r"\d[-/]\d+[-/]\d", text) for text in texts)
+        return all(
+            is_clock(t) or (len(t) < 20 and not re.search(r"\d[-/]\d+[-/]\d", t)) for t in texts
+        )
     if not all(re.fullmatch(r"\d{1,6}|\d\d?[.,]\d+|-0*9+", text) for text in texts):
         return False
     # Five or six digits may be a date, unless another column holds that.
@@ -158,19 +164,26 @@ def _dates(table: Table, column: Column, order: str | None, notes: list[str]) ->
 
 
 def _within(numbers: np.ndarray, span: tuple[float, float]) -> bool:
-    known = numbers[np.isfinite(numbers)]
+    known = _finite(numbers)
     return bool(known.size and span[0] <= known.min() and known.max() <= span[1])
 
 
 def _day_counts(table: Table, column: Column, notes: list[str]) -> np.ndarray | None:
-    for span, (in_1970, name) in _COUNTS.items():
-        if _within(table.some_numbers(column.position), span):
-            if "chronological" in f"{column.title} {column.unit}".lower():
-                in_1970 = np.ceil(in_1970)
-            notes.append(f"Took {column.title!r} for {name}.")
-            days = table.numbers(column.position) - in_1970
-            return counted_times(days, "days since 1970-01-01", table.name)
-    return None
+    clock = day_count(_finite(table.some_numbers(column.position)), f"{column.title} {column.unit}")
+    if clock is None:
+        return None
+    notes.append(f"Took {column.title!r} for {clock.note}.")
+    return _where_finite(clock.dates, table.numbers(column.position))
+
+
+def _finite(numbers: np.ndarray) -> np.ndarray:
+    return np.asarray(numbers[np.isfinite(numbers)])
+
+
+def _where_finite(dates: Callable[[np.ndarray], np.ndarray], numbers: np.ndarray) -> np.ndarray:
+    times = np.full(len(numbers), np.datetime64("NaT", "s"))
+    times[np.isfinite(numbers)] = dates(_finite(numbers))
+    return times
 
 
 def _seconds(count: np.ndarray) -> np.ndarray:
@@ -184,15 +197,8 @@ def _year_starts(years: np.ndarray) -> np.ndarray:
 
 
 def _decimal_years(years: np.ndarray) -> np.ndarray:
-    whole, fraction = np.divmod(years, 1)
-    start = _year_starts(whole)
-    length_s = (_year_starts(whole + 1) - start) / np.timedelta64(1, "s")
-    twelfths = fraction[np.isfinite(fraction)] * 12
-    # Monthly series count in twelfths: 1990.083 is February, though it falls on 31 January.
-    if len(set(twelfths.round())) > 2 and np.abs(twelfths - twelfths.round()).max() < 0.05:
-        months = np.nan_to_num(fraction * 12).round().astype("timedelta64[M]")
-        return np.asarray((start.astype("datetime64[M]") + months).astype("datetime64[s]"))
-    return np.asarray(start + _seconds(fraction * length_s))
+    known = (_YEARS[0] <= years) & (years <= _YEARS[1])
+    return _where_finite(decimal_years, np.where(known, years, np.nan))
 
 
 def _from_parts(
@@ -259,22 +265,33 @@ def _at_hours(table: Table, days: np.ndarray, parts: Mapping[str, Column]) -> np
     return times
 
 
-def _zone_offset(
-    table: Table, columns: Sequence[Column], times: np.ndarray, notes: list[str]
-) -> np.timedelta64:
-    """What a title such as "Time (UTC+9)" states. A zone's name or "local" settles no offset."""
-    texts = [text for column in columns for text in table.sample(column.position)[:20]]
+def _in_utc(
+    table: Table, times: np.ndarray, used: list[Column], clocks: list[Column], notes: list[str]
+) -> tuple[np.ndarray, list[Column]]:
+    """By the zone in a title such as "Time (PDT)", or else in a column of zones."""
+    zones = [
+        Column(position, title, Meaning("time"))
+        for position, title in enumerate(table.titles)
+        if heads_zones(title) and table.sample(position)
+    ][:1]
+    texts = [text for column in used for text in table.sample(column.position)[:20]]
     # Bare dates stay on their day, and a time with an offset of its own is in UTC already.
-    bare = _are_days(times) and len(columns) == 1 and not any(":" in text for text in texts)
-    if bare or any(re.search(r"(?i):\d\d ?([-+]\d|z|utc|gmt)", text) for text in texts):
-        return np.timedelta64(0, "m")
-    for column in columns:
-        form = f"{column.title} {column.unit}"
-        if zone := re.search(r"(?i)(?:utc|gmt) ?([-+]) ?(\d\d?):?(\d\d)?", form):
-            return np.timedelta64(int(f"{zone[1]}{60 * int(zone[2]) + int(zone[3] or 0)}"), "m")
-        if re.search(r"(?i:local)|(?<![A-Za-z])(LT|[A-Z]{1,2}[SD]T|[CEW]ET)\b", form):
-            notes.append(
-                f"Took the times under {column.title!r} as UTC. To shift them, give the offset in "
-                "that title, as in 'Time (UTC-5)'."
-            )
-    return np.timedelta64(0, "m")
+    if _are_days(times) or any(map(has_zone, texts)):
+        return times, used + zones
+    forms = [f"{column.title} {column.unit}" for column in reversed(used)]
+    stated = [offset for offset in map(offset_minutes, forms) if offset is not None]
+    minutes = np.full(len(table), stated[0] if stated else np.nan)
+    if zones and not stated:
+        minutes = table.parsed(zones[0].position, _offsets_minutes)
+    timed = table.text(clocks[0].position) != "" if clocks else ~np.isnat(times)
+    local = zones or [c for c in used if is_local(f"{c.title} {c.unit}")]
+    if local and np.isnan(minutes[timed]).any():
+        notes.append(
+            f"Took times as UTC where {local[0].title!r} settles no offset. To shift them, give "
+            "the offset in their title, as in 'Time (UTC-5)'."
+        )
+    return times - _seconds(60 * np.nan_to_num(minutes) * timed), used + zones
+
+
+def _offsets_minutes(zones: list[str]) -> np.ndarray:
+    return np.array([offset_minutes(zone.upper()) for zone in zones], float)
