@@ -19,6 +19,7 @@ USUAL = {"time": ("time", "date"), "depth": ("depth",), "station": ("station",)}
 SPELLINGS = [
     *("%Y-%m-%dT%H:%M:%SZ", "%d/%m/%Y %H:%M", "%m/%d/%Y %I:%M %p", "%d.%m.%Y %H:%M"),
     *("%d-%b-%Y %H:%M", "%A, %B %d, %Y %H:%M", "%Y/%m/%d %H:%M:%S", "%Y%m%d%H%M", "%d/%m/%y %H:%M"),
+    "%y/%m/%d %H:%M",
 ]
 
 
@@ -46,7 +47,7 @@ def read(text, encoding="utf-8", **options):
 def test_any_way_of_saving_gives_the_same_values(
     rows, separator, mark, spelling, line_end, encoding, title, case
 ):
-    rows = [(datetime(2001, 3, 25), 150, "A"), *rows]
+    rows = [(datetime(1995, 3, 25), 150, "A"), *rows]
     text = io.StringIO()
     writer = csv.writer(text, delimiter=separator, lineterminator=line_end)
     text.write(title + line_end)

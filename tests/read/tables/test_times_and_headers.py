@@ -26,6 +26,12 @@ def test_an_open_order_is_refused(texts):
         parse_dates(texts)
 
 
+def test_one_slip_does_not_turn_days_into_years():
+    with pytest.raises(BadText) as bad:
+        parse_dates(["14/01/19", "31/02/19", "20/03/19"])
+    assert bad.value.position == 1
+
+
 def test_the_year_may_be_said_to_come_first(table):
     record = open_record(table("date,depth,temp\n18/05/24,0,5\n18/05/24,9,4"), dates="ymd")
     assert record.time[0] == np.datetime64("2018-05-24")
@@ -42,6 +48,7 @@ def test_the_year_may_be_said_to_come_first(table):
         ("Time (UTC),Time zone", "2020-03-25 06:00,EST", "2020-03-25T06:00"),
         ("Date (NZST)", "2020-03-25", "2020-03-25T00:00"),
         ("SampleDate,SampleTime", "3/25/2020 0:00:00,12/30/1899 13:03:00", "2020-03-25T13:03"),
+        ("yymmdd_in,yymmdd_out,hhmm_in", "20200325,20200326,643", "2020-03-25T06:43"),
         ("Date,Time", "2020-03-25,1899-12-31T13:03:00Z", "2020-03-25T13:03"),
     ],
 )

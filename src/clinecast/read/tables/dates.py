@@ -96,11 +96,12 @@ def _order(dates: Mapping[int, tuple[str, re.Match[str] | None]]) -> str:
     if not found:
         return "dmy"
     dotted = all(match[2] == "." for match in found.values())
-    readings = {}
-    for order in _COMPACT:
-        with contextlib.suppress(ValueError):
-            times = [_day(dates[i][0], order) + _time_of_day(dates[i][1]) for i in found]
-            readings[order] = pd.DatetimeIndex(times).to_numpy("datetime64[s]")
+    tried = {order: np.array([_time(*dates[i], order) for i in found]) for order in _COMPACT}
+    readings = {order: times for order, times in tried.items() if not np.isnat(times).any()}
+    # One slip such as 31/02/19 must not turn all the other days into years.
+    sound = tried["dmy"][~np.isnat(tried["dmy"])]
+    if list(readings) == ["ymd"] and len(sound) > max(1, len(found) / 2):
+        readings = {} if np.ptp(readings["ymd"]) > _SCATTERED * np.ptp(sound) else readings
     if dotted and "dmy" in readings:
         readings.pop("mdy", None)  # Nobody puts the month first between dots.
     if readings:
@@ -115,6 +116,13 @@ def _order(dates: Mapping[int, tuple[str, re.Match[str] | None]]) -> str:
         advice = "Other lines put day and month the other way round. Spell them all as 2021-03-25"
         raise BadText(min(day_first, month_first, key=len)[0], "one order of day and month", advice)
     return "mdy" if month_first else "dmy"  # Some cell is no date, and is named when it is read.
+
+
+def _time(date: str, clock: re.Match[str] | None, order: str) -> np.datetime64:
+    try:
+        return np.datetime64(_day(date, order) + _time_of_day(clock), "s")
+    except ValueError:
+        return np.datetime64("NaT", "s")
 
 
 def _likely_orders(readings: Mapping[str, np.ndarray]) -> list[str]:

@@ -58,8 +58,8 @@ def find_header(lines: Sequence[str], role_of: RoleOf) -> Header:
     below = lines[best.line + 1 : best.line + 6]
     if best.separator == " " or not any(best.separator in line for line in below):
         width = len(best.titles) - (best.titles[-1:] == ("",))
-        if separator := _lined_up_by(best.titles[:width], below):
-            return Header(best.line, separator, best.titles[:width], best.roles[:width])
+        if of_rows := _lined_up_by(best.titles[:width], below):
+            return Header(best.line, of_rows, best.titles[:width], best.roles[:width])
     return best
 
 
