@@ -193,7 +193,7 @@ def test_a_station_named_na(read):
     [
         ("date,temp1,temp2\n2020-07-01,20,12", "may be sensors"),
         ("date,temp,pres\n2020-07-01,20,1013", "air's hPa or the sea's dbar"),
-        ("date,parameter,value\n2020-07-01,WTEMP,20", "a row for each parameter"),
+        ("date,parameter,value\n2020-07-01,P17,20", "a row for each parameter"),
         ("date,0,5\n2020-07-01,20,12", "write them as temp_5m"),
         ("depth,unit,temp\n1,m,20\n9,ft,12", "found 'm and ft'"),
         ("date,ATemp\n2020-07-01,20", "water temperature"),

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from clinecast.errors import InputError
 from clinecast.read.casts.samples import Casts
-from clinecast.read.formats import gotm, itp, itp_mat, ndbc, odv, pangaea, pmel, seabird, woce
+from clinecast.read.formats import gotm, itp, itp_mat, ndbc, odv, pangaea, pmel, rdb, seabird, woce
 from clinecast.read.grids.stored import NETCDF_MAGIC
 from clinecast.read.options import Options
 from clinecast.read.sources import Source
@@ -38,6 +38,7 @@ FORMATS = (
     Format("PANGAEA", pangaea.recognises, pangaea.read),
     Format("PMEL", pmel.recognises, pmel.read, on_levels=True),
     Format("NDBC", ndbc.recognises, ndbc.read),
+    Format("USGS RDB", rdb.recognises, rdb.read),
     GOTM,
     ITP_TEXT,
     ITP_MAT,

@@ -15,6 +15,7 @@ from clinecast.read.options import Options
 from clinecast.read.sources import Source
 from clinecast.read.tables.cells import Sheet, SheetReader
 from clinecast.read.tables.columns import role_of
+from clinecast.read.tables.parameter_rows import has_parameter_rows, read_parameter_rows
 from clinecast.read.tables.preamble import stated_above
 from clinecast.read.tables.samples import AT_SURFACE, NotCasts, TableSamples, no_temperature
 from clinecast.read.tables.table import Table
@@ -60,7 +61,12 @@ def read_cast_tables(sources: Sequence[Source], options: Options) -> dict[Source
             used.append(source)
             continue
         try:
-            for sheet, stated in _blocks(reader, source):
+            sheets = reader.sheets(source)
+            if by_parameter := _by_parameter(sheets, options):
+                parts += by_parameter
+                used.append(source)
+                continue
+            for sheet, stated in _blocks(reader, source, sheets):
                 layout = sheet.header.titles, sheet.header.separator, sheet.units, tuple(stated)
                 alike.setdefault((layout, source.suffix), []).append((sheet, stated))
         except NotCasts as fault:
@@ -91,8 +97,20 @@ def read_cast_tables(sources: Sequence[Source], options: Options) -> dict[Source
     return dict.fromkeys(used, casts)
 
 
-def _blocks(reader: SheetReader, source: Source) -> Iterator[Block]:
-    sheets = reader.sheets(source)
+def _by_parameter(sheets: Sequence[Sheet], options: Options) -> list[Casts]:
+    if any("temperature" in sheet.header.roles for sheet in sheets):
+        return []
+    return [
+        casts
+        for sheet in sheets
+        if has_parameter_rows(sheet.header.titles) and any(sheet.header.roles)
+        for casts in read_parameter_rows(
+            Table.of_sheets([sheet]), partial(casts_from_frame, sheet.place, options=options)
+        )
+    ]
+
+
+def _blocks(reader: SheetReader, source: Source, sheets: Sequence[Sheet]) -> Iterator[Block]:
     cores = [{_CORE[role] for role in sheet.header.roles if role in _CORE} for sheet in sheets]
     main = [c for c, one in zip(cores, sheets, strict=True) if "temperature" in one.header.roles]
     best = max(main or cores, key=lambda core: ("value" in core, len(core)), default=set())

@@ -217,7 +217,8 @@ def no_temperature(name: str, titles: Sequence[str]) -> NotCasts:
     if not any(titles):
         advice = "Put a row of titles above the values, such as date, depth, temperature"
     elif any(_PARAMETER.match(title) for title in titles):
-        advice = "The table has a row for each parameter; give each a column of its own"
+        advice = "If it has a row for each parameter, title their columns parameter and value, "
+        advice += "and call the parameter water temperature"
     elif sum(bool(re.fullmatch(r"(?i)x?-?[\d.]+ ?m?", title)) for title in titles) > 1:
         advice = "Its titles give depths, but not what was measured; write them as temp_5m"
     return NotCasts(f"{name}: expected a column of water temperature, found {found}. {advice}.")

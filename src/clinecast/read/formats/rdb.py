@@ -1,0 +1,67 @@
+"""The RDB files of the US Geological Survey, whose titles are parameter codes."""
+
+import re
+from dataclasses import replace
+
+from clinecast.errors import InputError
+from clinecast.read.casts.samples import Casts
+from clinecast.read.formats import layout
+from clinecast.read.options import Options
+from clinecast.read.tables.cast_table import NotCasts, casts_from_frame
+
+_PLAIN = {"site_no": "Station", "datetime": "Time", "tz_cd": "Time zone"}
+_PARAMETERS = {
+    "00010": "Temperature [degC]",
+    "00011": "Temperature [degF]",
+    "00480": "Salinity [psu]",
+    "90860": "Salinity [psu]",
+}
+_SERIES = re.compile(r"\d+_(\d{5})(?:_00003|_00011)?")
+"""A sensor's number, its parameter, and the code of daily means or of single values."""
+
+
+def recognises(head: str) -> bool:
+    return bool(re.search(r"(?m)^agency_cd\tsite_no\tdatetime\t", head))
+
+
+def read(name: str, text: str, options: Options) -> Casts:
+    lines = [line for line in text.split("\n") if line.strip() and not line.startswith("#")]
+    # Each site has its own titles, and under them a row of column widths.
+    starts = [k for k, line in enumerate(lines) if line.startswith("agency_cd\t")]
+    blocks = [
+        [lines[a], *lines[a + 2 : b]] for a, b in zip(starts, [*starts[1:], None], strict=True)
+    ]
+    sites = [casts for block in blocks if (casts := _site(name, block, options))]
+    if not sites:
+        raise NotCasts(
+            f"{name}: expected USGS's water temperature, 00010, as single values or daily means, "
+            "found neither. Download one of these."
+        )
+    return Casts.joined(sites)
+
+
+def _site(name: str, lines: list[str], options: Options) -> Casts | None:
+    cells = layout.text_frame(name, lines, "\t")
+    frame = cells[[title for title in _PLAIN if title in cells]].rename(columns=_PLAIN)
+    series = {
+        title: _PARAMETERS[found[1]]
+        for title in cells.columns
+        if (found := _SERIES.fullmatch(title)) and found[1] in _PARAMETERS
+    }
+    for role in ("temperature", "salinity"):
+        titles = [title for title, plain in series.items() if plain.lower().startswith(role)]
+        titles = [title for title in titles if title == options.names.get(role)] or titles
+        if len(titles) > 1:
+            raise InputError(
+                f"{name}: expected one series of {role}, found {', '.join(titles)}, which the "
+                "file's header describes. Choose one.",
+                remedy={"names": {**options.names, role: titles[0]}},
+            )
+        if titles:
+            # Words such as Ice and Eqp stand for values that were not measured.
+            frame[series[titles[0]]] = layout.numbers(cells[titles[0]])
+        elif role == "temperature":
+            return None
+    casts = casts_from_frame(name, frame, replace(options, names={}))
+    casts.feature = "timeseries"
+    return casts
