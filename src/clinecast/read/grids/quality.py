@@ -48,9 +48,12 @@ def note_dropped(stored: Stored, name: str, flag: Flag, values: xr.Variable) -> 
     if flag.codes is None or values.size > _JUDGED_AT_ONCE_VALUES:
         stored.notes.append(f"Applied {flag.name} to {name} ({flag.basis}).")
         return
-    dropped = values.compute().notnull() & flag.bad
-    codes = np.unique(flag.codes.set_dims(dropped.sizes).values[dropped.values])
-    if codes.size:
+    held = values.compute().notnull()
+    dropped = held & flag.bad
+    each = flag.codes.set_dims(dropped.sizes).values[dropped.values]
+    if (codes := np.unique(each)).size:
+        where = f"{stored.name}, variable {flag.name}"
+        flags.check_understood(each, int(held.sum()), flag.basis, where)
         listed = ", ".join(f"{c:g}" if codes.dtype.kind in "iuf" else str(c) for c in codes[:10])
         stored.notes.append(
             f"Dropped the values of {name} that {flag.name} flags {listed} ({flag.basis})."
@@ -75,8 +78,10 @@ def _ancillary(stored: Stored, name: str) -> list[str]:
 def _flag_names(stored: Stored, name: str, whole_rows: bool) -> Iterator[str]:
     titles = {n: meaning(Title(n, "", stored.attr(n, "standard_name"))) for n in stored.variables}
     flag_titles = {n: found for n, found in titles.items() if found and found.is_flag}
-    values = [n for n in stored.variables if n not in flag_titles]
     listed = _ancillary(stored, name)
+    if not (flag_titles or listed or {"mask", *_TAO_FLAGS.values()} & stored.variables.keys()):
+        return
+    values = [n for n in stored.variables if n not in flag_titles]
     claimed = {flag for owner in values for flag in _ancillary(stored, owner)}
     for other in stored.variables:
         has_legend = bool(stored.attr(other, "flag_meanings"))

@@ -8,7 +8,7 @@ import numpy as np
 from clinecast.read.casts.samples import LABELS, MEASURED
 from clinecast.read.tables.columns import TIME_ROLES, Columns
 from clinecast.read.tables.table import Column, Table
-from clinecast.read.vocabulary.flags import Verdict, condemned
+from clinecast.read.vocabulary.flags import Verdict, check_understood, condemned
 from clinecast.read.vocabulary.titles import flagged_titles
 from clinecast.read.vocabulary.words import plain, words_of
 
@@ -41,6 +41,8 @@ class Flags:
             verdict = self._verdict(flag)
             bad = verdict.bad & rows & (values == values)
             if bad.any():
+                codes, count = self.table.text(flag.position)[bad], int((values == values).sum())
+                check_understood(codes, count, verdict.note, f"{self.table.name}, {flag.title}")
                 role = column.meaning.role
                 self.notes.append(f"Dropped {bad.sum():,} values of {role} {verdict.note}.")
                 values[bad] = None

@@ -12,10 +12,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from clinecast.errors import InputError
+
 _DATA = tomllib.loads(files(__package__).joinpath("flags.toml").read_text(encoding="utf-8"))
 _SCHEMES: dict[str, dict[str, Any]] = _DATA["schemes"]
 _ASCII_DIGITS = range(ord("0"), ord("9") + 1)
 _SMALLEST_FLOAT_FILL = 1e9
+_NO_SCHEME = "no scheme is named: --flags gives one"
+_RARE_SHARE = 0.02
+"""A code that marks so few values is taken as a warning, whatever it means."""
 
 
 class Verdict(NamedTuple):
@@ -82,7 +87,24 @@ def rule(
         name = mentioned
     if name:
         return Rule(f"{_SCHEMES[name]['title']} flags", frozenset(_SCHEMES[name]["keep"]))
-    return Rule("no scheme is named: --flags gives one", _safe(counts))
+    return Rule(_NO_SCHEME, _safe(counts))
+
+
+def check_understood(dropped: np.ndarray, count: int, basis: str, where: str) -> None:
+    """Refuse to drop more than a few of `count` values for numbers that no scheme has.
+
+    `dropped` holds the flag of each value that would go, and `basis` is the rule's or its note.
+    """
+    if _NO_SCHEME not in basis:
+        return
+    unknown = {flag: n for flag, n in _counts(dropped).items() if re.fullmatch(r"-?\d\d+", flag)}
+    if (marked := sum(unknown.values())) > max(_RARE_SHARE * count, 1):
+        raise InputError(
+            f"{where}: expected quality flags of a known scheme or with a legend, found "
+            f"{', '.join(sorted(unknown)[:10])} on {marked:,} of {count:,} values. If these codes "
+            "mark bad values, blank those values; if not, ignore the flags.",
+            remedy={"flags": "none"},
+        )
 
 
 def _named(clues: str) -> str | None:
