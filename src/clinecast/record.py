@@ -5,6 +5,7 @@ import re
 import uuid
 from collections.abc import Hashable, Iterable
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -127,15 +128,22 @@ def average_steps(record: xr.Dataset, months: int = 1) -> xr.Dataset:
     bits = quarter_bits(position)
     has_loggers = (np.bitwise_or.reduceat(bits, np.unique(step, True)[1]) == ALL_QUARTERS).any()
     means = record.drop_dims("time").assign_coords(time=("time", stamps, ATTRS["time"]))
+    # A large grid is not read just to count its gaps.
+    counts_gaps = has_loggers and record.temperature.nbytes <= _MOST_BYTES_SEARCHED
+    gaps: dict[Hashable, int] = {}
     for name, array in record.data_vars.items():
         if "time" not in array.dims or name == "observed_time":
             continue
         source = array.variable.transpose("time", ...)
+        source = source.compute() if counts_gaps else source
         sizes = {**source.sizes, "time": len(stamps)}
         layout = {**source.encoding.get("preferred_chunks", {}), "time": 1}
         encoding = {**source.encoding, "preferred_chunks": layout}
         read = partial(step_means, source, edges, position if has_loggers else None)
         means[name] = on_demand(sizes, read, source.attrs, encoding)
+        if counts_gaps:
+            held = [~np.isnan(source.values[start:end]).all(0) for start, end in pairwise(edges)]
+            gaps[name] = int((np.isnan(means.variables[name].load().values) & held).sum())
     if "observed_time" in record:
         late = (record.observed_time - record.time) / _DAY + (record.time - times[0]) / _DAY
         whole = {dim: np.arange(size) for dim, size in late.sizes.items()}
@@ -148,8 +156,12 @@ def average_steps(record: xr.Dataset, months: int = 1) -> xr.Dataset:
     means = with_note(means, f"Averaged {len(times):,} times into {len(stamps):,} {span}.")
     if (first, last) != (step[0], step[-1]):
         means = with_note(means, PARTIAL_ENDS_NOTE)
-    if has_loggers:
-        means = with_note(means, "Any step that a sensor covers only in part is a gap.")
+    for name, count in gaps.items():
+        if count:
+            dropped = f"{count:,} mean{'s' * (count > 1)} of {name}"
+            means = with_note(
+                means, f"Dropped {dropped} whose sensor covers the step only in part."
+            )
     means.encoding = record.encoding
     if record.temperature.chunks:
         return in_blocks(means)
