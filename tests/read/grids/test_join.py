@@ -92,3 +92,18 @@ def test_a_folder_skips_results_and_never_has_an_input_replaced(grid, tmp_path):
     assert_array_equal(open_record(tmp_path / "forecast.nc").temperature, 15)
     with pytest.raises(InputError, match="found the input"):
         convert_input(tmp_path, output=path)
+
+
+def test_a_file_for_each_depth_is_stacked(grid):
+    def level(name, depth_m, days, **more):
+        temp = (TZYX, np.full((len(days), 1, 2, 3), 20.0 - depth_m), {"units": "degC"})
+        return grid(name, days, depth=("depth", [depth_m], {"units": "m"}), temp=temp, **more)
+
+    paths = [level("a.nc", 10, [14]), level("b.nc", 2, [14, 45]), level("c.nc", 2, [73])]
+    record = open_record([*paths, level("d.nc", 10, [73])])
+    assert_array_equal(record.depth, [2, 10])
+    assert_array_equal(record.temperature[..., 1, 2], [[18, 10], [18, np.nan], [18, 10]])
+    with pytest.raises(InputError, match="different values of depth"):
+        open_record([*paths, level("later.nc", 3, [104])])
+    with pytest.raises(InputError, match="different values of lat"):
+        open_record([*paths, level("e.nc", 3, [14], lat=("lat", [1.0, 2.0]))])

@@ -1,7 +1,8 @@
 """Joins files into one Record: along time, by variable and, for moorings, by station."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Sequence, Set
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import xarray as xr
@@ -35,11 +36,23 @@ class _Joined:
         return values
 
 
+def _stacked(levels: list[xr.Variable | None], dtype: np.dtype, part: Part) -> np.ndarray:
+    values = np.full([len(index) for index in part.values()], np.nan, dtype)
+    for out, level in zip(
+        np.moveaxis(values, list(part).index("depth"), 0), part["depth"], strict=True
+    ):
+        if (variable := levels[level]) is not None:
+            out[...] = take(variable, {**part, "depth": np.arange(1)}).reshape(out.shape)
+    return values
+
+
 def join_pieces(pieces: Sequence[Piece]) -> xr.Dataset:
     """One lazy Record, in order of time."""
     _check_same_kind(pieces)
     if len(pieces) > 1 and all(is_one_column(piece) for piece in pieces):
         record = join_columns(pieces)
+    elif len(levels := _by_level(pieces)) > 1:
+        record = _stack(levels)
     else:
         record = _join_alike(pieces)
     if "temperature" not in record:
@@ -51,6 +64,51 @@ def join_pieces(pieces: Sequence[Piece]) -> xr.Dataset:
     record = record[[*order, *(name for name in record.data_vars if name not in order)]]
     record.attrs = {key: value for key, value in pieces[0].attrs.items() if value}
     return with_note(record, *(note for piece in pieces for note in piece.notes))
+
+
+def _by_level(pieces: Sequence[Piece]) -> list[list[Piece]]:
+    """The files of each depth from the top, if each file has one depth."""
+    levels: dict[float, list[Piece]] = {}
+    for piece in pieces:
+        if piece.coords["depth"].size > 1:
+            return []
+        levels.setdefault(round(piece.coords["depth"].values.item(), 2), []).append(piece)
+    return [levels[depth_m] for depth_m in sorted(levels)]
+
+
+def _stack(levels: list[list[Piece]]) -> xr.Dataset:
+    """Levels that share no time with the top one are of different products."""
+    records = [_join_alike(pieces) for pieces in levels]
+    top = records[0]
+    times = [record["time"].values for record in records if "time" in record.coords]
+    for pieces, record in zip(levels[1:], records[1:], strict=True):
+        together = not times or (
+            len(times) == len(records) and np.isin(record["time"].values, times[0]).any()
+        )
+        is_level = together and "temperature" in top and "temperature" in record
+        _check_same_grid(levels[0][0], pieces[0], ignored={"depth"} if is_level else set())
+    coords = {name: coordinate.variable for name, coordinate in top.coords.items()}
+    depths_m = np.concatenate([record["depth"].values for record in records])
+    coords["depth"] = xr.Variable("depth", depths_m, ATTRS["depth"])
+    if times:
+        coords["time"] = xr.Variable("time", np.unique(np.concatenate(times)), ATTRS["time"])
+    values = {name: v.variable for record in records[::-1] for name, v in record.data_vars.items()}
+    for name, model in values.items():
+        if "depth" in model.dims:
+            held = [_at_times(r, name, coords.get("time")) if name in r else None for r in records]
+            sizes = {d: coords[d].size if d in coords else n for d, n in model.sizes.items()}
+            read = partial(_stacked, held, model.dtype)
+            values[name] = on_demand(sizes, read, model.attrs, model.encoding, model.dtype)
+    return xr.Dataset(values, coords)
+
+
+def _at_times(record: xr.Dataset, name: Hashable, time: xr.Variable | None) -> xr.Variable:
+    variable = record.variables[name]
+    if time is None:
+        return variable
+    position = record.indexes["time"].get_indexer(time.to_index())
+    read = _Joined([variable], np.minimum(position, 0), position)
+    return on_demand({**variable.sizes, "time": time.size}, read, dtype=variable.dtype)
 
 
 def _join_alike(pieces: Sequence[Piece]) -> xr.Dataset:
@@ -116,18 +174,19 @@ def _agree(first: np.ndarray, second: np.ndarray) -> bool:
     return np.allclose(first, second, rtol=0, atol=SAME_VALUE, equal_nan=True)
 
 
-def _check_same_grid(first: Piece, other: Piece) -> None:
+def _check_same_grid(first: Piece, other: Piece, ignored: Set[str] = frozenset()) -> None:
     def sizes(piece: Piece) -> dict[Hashable, int]:
         return {dim: size for dim, size in piece.main.sizes.items() if dim != "time"}
 
     problem = f"sizes {sizes(first)} and {sizes(other)}" if sizes(first) != sizes(other) else ""
-    for name in {"depth", "lat", "lon", "station"} & set(first.coords) & set(other.coords):
+    for name in (
+        ({"depth", "lat", "lon", "station"} - ignored) & set(first.coords) & set(other.coords)
+    ):
         if problem:
             break
         ours, theirs = first.coords[name], other.coords[name]
         # A curvilinear grid is compared along one row, not read whole from every file.
-        row = (ours.shape[0] // 2,) if ours.ndim > 1 else ()
-        a, b = ours[row].values, theirs[row].values
+        a, b = ((v[len(v) // 2] if v.ndim > 1 else v).values for v in (ours, theirs))
         floats = a.dtype.kind == b.dtype.kind == "f" and a.shape == b.shape
         if not (_agree(a, b) if floats else np.array_equal(a, b)):
             problem = f"different values of {name}"
