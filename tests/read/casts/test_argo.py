@@ -78,3 +78,13 @@ def test_floats_are_neither_one_track_nor_fixed_places(argo):
         open_track(paths)
     with pytest.raises(InputError, match="fixed places"):
         open_record(paths[0])
+
+
+def test_dates_are_held_to_the_stated_coverage(argo):
+    def stating(year):
+        ends = {"time_coverage_start": f"{year}-06-01", "time_coverage_end": f"{year}-06-30"}
+        return argo("DD", 35.0, ["111"] * 2, f"{year}.nc", attrs=ends)
+
+    assert convert_input(stating(2018)).temperature.count() == 6
+    with pytest.raises(InputError, match="time_coverage_start"):
+        convert_input(stating(2005))

@@ -5,6 +5,7 @@ import numpy as np
 from clinecast.errors import InputError
 from clinecast.read.casts.samples import Casts
 from clinecast.read.grids.decoding import numbers
+from clinecast.read.grids.roles import Roles
 from clinecast.read.grids.stored import Stored
 from clinecast.read.grids.times import read_times
 from clinecast.read.options import Options
@@ -22,6 +23,11 @@ def is_core_profile(stored: Stored) -> bool:
     """False for the trajectory and biogeochemical files that lie beside the core profiles."""
     has_all = {"PRES", "TEMP", "DATA_MODE"} <= set(stored.variables)
     return has_all and stored.variables["TEMP"].ndim == 2
+
+
+def roles_of(stored: Stored) -> Roles:
+    lat, lon = (name if name in stored.variables else None for name in ("LATITUDE", "LONGITUDE"))
+    return Roles("TEMP", None, "PRES", True, "JULD", lat, lon, None, None, None)
 
 
 def read_argo(stored: Stored, options: Options) -> Casts:

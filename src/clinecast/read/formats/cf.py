@@ -58,7 +58,8 @@ class ArrayReader:
             result = shape_casts(Casts.joined(casts), self.options, self.name, self.moving)
         else:
             result = self._read_fields(fields)
-        check_claims(result, sensors, self.options, self.moving)
+        claimants = sensors + [(files[source], argo.roles_of(files[source])) for source in floats]
+        check_claims(result, claimants, self.options, self.moving)
         return _with_read_as(result, sensors), used
 
     def _read_fields(self, fields: list[tuple[Stored, Roles]]) -> xr.Dataset:
@@ -101,7 +102,7 @@ class ArrayReader:
 
 
 def _has_depth(stored: Stored, roles: Roles) -> bool:
-    if roles.vertical or terrain_dim(stored, roles.main):
+    if roles.vertical or terrain_dim(stored, roles):
         return True
     return roles.depth_m is not None and count_places(stored, roles) == 1
 

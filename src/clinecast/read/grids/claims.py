@@ -84,8 +84,8 @@ def _contradicts(days: np.ndarray, claimed_days: float, stored: Stored) -> bool:
 
 def _check_feature(result: xr.Dataset, stored: Stored, roles: Roles) -> None:
     feature = str(stored.attrs.get("featureType", "")).strip()
-    one_place = not is_track(result) and result.temperature[:1, :1].size == 1
-    if feature.lower().startswith("trajectory") and one_place:
+    travels = feature.lower().startswith("trajectory")
+    if travels and not is_track(result) and result.temperature[:1, :1].size == 1:
         for role, name in (("lat", roles.lat), ("lon", roles.lon)):
             if name and _spread_deg(read_position(stored, name, role).values) > _TRAVELLED_DEG:
                 raise InputError(

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -52,7 +52,7 @@ class Piece:
 
 def is_field(stored: Stored, roles: Roles) -> bool:
     """False for casts, whose depths or positions change from one time to the next."""
-    if terrain_dim(stored, roles.main):
+    if terrain_dim(stored, roles):
         return True
     own, time, vertical = (set(stored.dims(n)) for n in (roles.main, roles.time, roles.vertical))
     # A lone depth or time may have a dimension of its own.
@@ -84,7 +84,9 @@ def count_places(stored: Stored, roles: Roles) -> int:
 
 def read_field(stored: Stored, roles: Roles, options: Options, probe: bool = True) -> Piece:
     """`probe` reads a few values, to catch a unit that is stated wrongly."""
-    terrain = terrain_dim(stored, roles.main)
+    terrain = terrain_dim(stored, roles)
+    if terrain and stored.dims(roles.vertical) != (terrain,):
+        roles = replace(roles, vertical=None)
     zeros_may_be_land = not (terrain and set(LAND_MASKS) & set(stored.variables))
     axes = filter(None, (roles.time, roles.vertical))
     axis_flags = [flag for axis in axes for flag in flags_of(stored, axis, options)]

@@ -14,6 +14,8 @@ import xarray as xr
 
 from clinecast.errors import InputError
 from clinecast.read.grids.decoding import numbers
+from clinecast.read.grids.roles import Roles
+from clinecast.read.grids.stated_levels import StatedLevels, find_stated_levels
 from clinecast.read.grids.stored import Stored
 from clinecast.read.options import Options
 
@@ -102,9 +104,17 @@ class Formula:
         return rest_m.astype(np.float32), rise.astype(np.float32)
 
 
-def terrain_dim(stored: Stored, main: str) -> str | None:
-    """The dimension of terrain-following levels, if the variable `main` lies on one."""
-    return next((str(dim) for dim in stored.dims(main) if _coordinate(stored, str(dim))), None)
+def terrain_dim(stored: Stored, roles: Roles) -> str | None:
+    """The dimension of terrain-following levels, if the values lie on one."""
+    if dim := next((d for d in map(str, stored.dims(roles.main)) if _coordinate(stored, d)), None):
+        return dim
+    stated = find_stated_levels(stored, roles)
+    return stated.dim if stated else None
+
+
+def read_levels(stored: Stored, roles: Roles, dim: str, options: Options) -> Formula | StatedLevels:
+    stated = None if _coordinate(stored, dim) else find_stated_levels(stored, roles)
+    return stated or _read_formula(stored, dim, options)
 
 
 def _coordinate(stored: Stored, dim: str) -> str | None:
@@ -117,7 +127,7 @@ def _coordinate(stored: Stored, dim: str) -> str | None:
     return dim if dim in _LEVEL_NAMES else None
 
 
-def read_formula(stored: Stored, dim: str, options: Options) -> Formula:
+def _read_formula(stored: Stored, dim: str, options: Options) -> Formula:
     coordinate = _coordinate(stored, dim) or dim
     is_held = coordinate in stored.variables
     listed = stored.attr(coordinate, "formula_terms") if is_held else ""

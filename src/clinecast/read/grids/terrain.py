@@ -1,8 +1,9 @@
 """From terrain-following levels to fixed depths below the moving surface."""
 
 import math
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import xarray as xr
@@ -11,8 +12,9 @@ from clinecast.errors import InputError
 from clinecast.lazy import Part, on_demand, take
 from clinecast.read.grids.axes import standard_levels
 from clinecast.read.grids.decoding import unpacked
-from clinecast.read.grids.formulas import Formula, read_formula
+from clinecast.read.grids.formulas import Formula, read_levels
 from clinecast.read.grids.roles import Roles
+from clinecast.read.grids.stated_levels import StatedLevels
 from clinecast.read.grids.stored import Stored
 from clinecast.read.options import Options
 from clinecast.read.vocabulary import units
@@ -58,21 +60,49 @@ class _Columns:
     surface: _Field
     downward: np.ndarray
     """The order of the file's levels from the surface."""
+
+
+@dataclass
+class _Interpolation:
+    all_depths_m: np.ndarray
     has_top: bool
     has_bottom: bool
     """The end cells reach the surface and the floor, unless the file holds only some levels."""
+
+    def __call__(
+        self, values: np.ndarray, level_m: np.ndarray, water_m: np.ndarray, depths_m: np.ndarray
+    ) -> np.ndarray:
+        count, width = values.shape
+        result = np.full((len(depths_m), width), np.nan, np.float32)
+        deepest_onward_m = np.fmax.accumulate(water_m[::-1])
+        for out, depth_m in zip(result, depths_m.astype(np.float32), strict=True):
+            n = np.count_nonzero(deepest_onward_m >= depth_m)
+            above = (level_m[:, :n] < depth_m).sum(0, np.uint16).astype(np.intp)
+            upper = np.maximum(above - 1, 0) * width + np.arange(n)
+            lower = np.minimum(above, count - 1) * width + np.arange(n)
+            upper_m, start = level_m.take(upper), values.take(upper)
+            gap_m = level_m.take(lower) - upper_m
+            weight = np.divide(depth_m - upper_m, gap_m, np.zeros_like(gap_m), where=gap_m > 0)
+            out[:n] = start + weight * (values.take(lower) - start)
+            known = water_m[:n] >= depth_m
+            if not (self.has_top and self.has_bottom):
+                reach_m = np.sort(np.abs(np.append(self.all_depths_m, 1e9) - depth_m))[1] / 2
+                known &= self.has_top | (depth_m > level_m[0, :n] - reach_m)
+                known &= self.has_bottom | (depth_m <= level_m[-1, :n] + reach_m)
+            out[:n][~known] = np.nan
+        return result
 
 
 @dataclass
 class _OnDepths:
     """Interpolates one variable in depth, a time and a block of columns at a go."""
 
-    source: xr.Variable
     columns: _Columns
-    depths_m: np.ndarray
+    source: xr.Variable
+    interpolate: _Interpolation
 
     def __call__(self, part: Part) -> np.ndarray:
-        columns, depths_m = self.columns, self.depths_m[part["depth"]]
+        columns, depths_m = self.columns, self.interpolate.all_depths_m[part["depth"]]
         places = {dim: part[dim] for dim in columns.place_dims}
         times = {dim: part[dim] for dim in columns.time_dims}
         result = np.full([len(index) for index in part.values()], np.nan, np.float32)
@@ -95,7 +125,7 @@ class _OnDepths:
             water_m = np.maximum(water_m, np.minimum(floor_m, water_m * (1 + _SLIGHT_EBB)))
             level_m = rise * zeta_m
             level_m += rest_m
-            out[:, wet] = self._interpolate(field.take(cells), level_m, water_m, depths_m)
+            out[:, wet] = self.interpolate(field.take(cells), level_m, water_m, depths_m)
         return result
 
     def _levels(self, block: Part, wet: np.ndarray, floor_m: np.ndarray) -> list[np.ndarray]:
@@ -117,62 +147,122 @@ class _OnDepths:
             levels = [np.take_along_axis(a, np.maximum.accumulate(rows), 0) for a in levels]
         return levels
 
-    def _interpolate(
-        self, values: np.ndarray, level_m: np.ndarray, water_m: np.ndarray, depths_m: np.ndarray
-    ) -> np.ndarray:
-        count, width = values.shape
-        result = np.full((len(depths_m), width), np.nan, np.float32)
-        has_top, has_bottom = self.columns.has_top, self.columns.has_bottom
-        deepest_onward_m = np.fmax.accumulate(water_m[::-1])
-        for out, depth_m in zip(result, depths_m.astype(np.float32), strict=True):
-            n = np.count_nonzero(deepest_onward_m >= depth_m)
-            above = (level_m[:, :n] < depth_m).sum(0, np.uint16).astype(np.intp)
-            upper = np.maximum(above - 1, 0) * width + np.arange(n)
-            lower = np.minimum(above, count - 1) * width + np.arange(n)
-            upper_m, start = level_m.take(upper), values.take(upper)
-            gap_m = level_m.take(lower) - upper_m
-            weight = np.divide(depth_m - upper_m, gap_m, np.zeros_like(gap_m), where=gap_m > 0)
-            out[:n] = start + weight * (values.take(lower) - start)
-            known = water_m[:n] >= depth_m
-            if not (has_top and has_bottom):
-                reach_m = np.sort(np.abs(np.append(self.depths_m, 1e9) - depth_m))[1] / 2
-                known &= has_top | (depth_m > level_m[0, :n] - reach_m)
-                known &= has_bottom | (depth_m <= level_m[-1, :n] + reach_m)
-            out[:n][~known] = np.nan
-        return result
+
+@dataclass
+class _StatedColumns:
+    """Levels that a variable places, which may lie in another order in every column."""
+
+    levels: StatedLevels
+    time_dims: tuple[Hashable, ...]
+    place_dims: tuple[Hashable, ...]
+    count: int
+    stated: _Field
+    floor: _Field
+    surface: _Field
+    top_is_surface: bool = False
+
+    def block(self, part: Part) -> Part:
+        block = {self.levels.dim: np.arange(self.count)}
+        return block | {dim: part[dim] for dim in (*self.time_dims, *self.place_dims)}
+
+    def depths(self, part: Part) -> tuple[np.ndarray, np.ndarray]:
+        """Metres below the surface of each (level, column), and the length of each column."""
+        block = self.block(part)
+        stated_m = self.stated(block).reshape(self.count, -1)
+        if self.levels.kind == "thickness":
+            bottoms_m = np.nancumsum(stated_m, 0)
+            level_m = np.where(stated_m > 0, bottoms_m - stated_m / 2, np.nan)
+            return level_m, np.where(bottoms_m[-1] > 0, bottoms_m[-1], np.nan)
+        del block[self.levels.dim]
+        surface_m, level_m = self.surface(block).ravel(), stated_m
+        if self.levels.kind == "height":
+            surface_m += np.fmax.reduce(stated_m) if self.top_is_surface else 0
+            level_m = surface_m - stated_m
+        last_m = np.fmax.reduce(level_m)
+        gap_m = last_m - np.fmax.reduce(np.where(level_m < last_m, level_m, np.nan))
+        water_m = self.floor(block).ravel() + surface_m if self.levels.floor else last_m + gap_m / 2
+        # The levels of a dry column all lie at one height.
+        is_wet = (water_m > 0) & ((gap_m > 0) | (self.count == 1))
+        return level_m, np.where(is_wet, water_m, np.nan)
+
+
+@dataclass
+class _OnStatedDepths:
+    columns: _StatedColumns
+    source: xr.Variable
+    interpolate: _Interpolation
+
+    def __call__(self, part: Part) -> np.ndarray:
+        columns, interpolate = self.columns, self.interpolate
+        block, depths_m = columns.block(part), interpolate.all_depths_m[part["depth"]]
+        level_m, water_m = columns.depths(part)
+        values = take(self.source, block).reshape(level_m.shape)
+        # Levels under the floor are blank, or repeat its depth with no value.
+        order = np.lexsort((np.isnan(values), level_m), axis=0)
+        is_new = np.diff(np.take_along_axis(level_m, order, 0), axis=0, prepend=-np.inf) > 0
+        rows = np.maximum.accumulate(np.where(is_new, np.arange(columns.count)[:, None], 0))
+        order = np.take_along_axis(order, rows, 0)
+        values, level_m = (np.take_along_axis(array, order, 0) for array in (values, level_m))
+        result = interpolate(values, level_m, water_m, depths_m)
+        shape = [len(depths_m), *map(len, list(block.values())[1:])]
+        return np.moveaxis(result.reshape(shape), 0, len(columns.time_dims))
 
 
 def on_depth_levels(
     stored: Stored, roles: Roles, values: dict[str, xr.Variable], dim: str, options: Options
 ) -> tuple[dict[str, xr.Variable], xr.Variable]:
     """`values` with `dim` replaced by `depth`, beside `sea_floor_depth`; and those depths."""
-    formula = read_formula(stored, dim, options)
+    levels = read_levels(stored, roles, dim, options)
     sizes = stored.variables[roles.main].sizes
     time_dims = tuple(d for d in sizes if d in stored.dims(roles.time))
+    horizontal = stored.dims(levels.floor) if levels.floor else tuple(sizes)
     time_dims = time_dims or tuple(
-        d for d in sizes if d != dim and ("time" in str(d) or d not in stored.dims(formula.floor))
+        d for d in sizes if d != dim and ("time" in str(d) or d not in horizontal)
     )
     places = {d: size for d, size in sizes.items() if d != dim and d not in time_dims}
-    floor = _field(stored, formula.floor, LAND_MASKS, places, time_dims)
-    surface = _field(stored, formula.surface, _WET_MASKS, places, ())
-    floor_m = floor({d: np.arange(size) for d, size in places.items()})
-    if not (floor_m > 0).any() or stored.attr(formula.floor, "positive") == "up":
+    floor = _field(stored, levels.floor, LAND_MASKS, places, time_dims)
+    surface = _field(stored, levels.surface, _WET_MASKS, places, ())
+    everywhere = {d: np.arange(size) for d, size in places.items()}
+    floor_m = floor(everywhere)
+    if levels.floor and (not (floor_m > 0).any() or stored.attr(levels.floor, "positive") == "up"):
         floor.scale *= -1 if np.nansum(floor_m) < 0 else 1
         floor_m = np.abs(floor_m)
     deepest_m = float(np.fmax.reduce(floor_m, None, initial=0))
+    reader: Callable[..., Callable[[Part], np.ndarray]]
+    if isinstance(levels, StatedLevels):
+        stated = _field(stored, levels.name, (), places, ())
+        own = _StatedColumns(levels, time_dims, tuple(places), sizes[dim], stated, floor, surface)
+        first = everywhere | dict.fromkeys(time_dims, np.arange(1))
+        # SELFE's and SCHISM's top level is the surface, and no other rises above the datum.
+        own.top_is_surface = not levels.surface and bool((stated(own.block(first)) > 0).any())
+        level_m, water_m = own.depths(first)
+        deepest_m = deepest_m or float(np.fmax.reduce(water_m, initial=0))
+        ends, basis = _ends_reached(level_m, water_m), levels.name
+        is_level = levels.kind == "height" and not (levels.surface or own.top_is_surface)
+        reader = partial(_OnStatedDepths, own)
+    else:
+        shares = _shares(levels, dim, deepest_m)
+        half = np.abs(np.diff(shares)).max(initial=0) / 2 + 1e-4
+        ends, basis = (bool(shares.min() <= half), bool(shares.max() >= 1 - half)), levels.kind
+        is_level = levels.surface is None
+        columns = _Columns(
+            levels, dim, time_dims, tuple(places), floor, surface, np.argsort(shares)
+        )
+        reader = partial(_OnDepths, columns)
+
     depths_m = np.array(options.levels) if options.levels else standard_levels(deepest_m)
-    shares = _shares(formula, dim, deepest_m)
-    half = np.abs(np.diff(shares)).max(initial=0) / 2 + 1e-4
-    ends = bool(shares.min() <= half), bool(shares.max() >= 1 - half)
-    order = np.argsort(shares)
-    columns = _Columns(formula, dim, time_dims, tuple(places), floor, surface, order, *ends)
-    if formula.surface is None:
+    interpolate = _Interpolation(depths_m, *ends)
+    if is_level:
         stored.notes.append("Took the sea surface as level: the file does not give its height.")
     stored.notes.append(
-        f"Interpolated {sizes[dim]} terrain-following levels ({formula.kind}) to depths below the "
+        f"Interpolated {sizes[dim]} terrain-following levels ({basis}) to depths below the "
         f"surface{'' if all(ends) else '; they span only part of the water column'}."
     )
-    results = {"sea_floor_depth": on_demand(places, floor.at_least_zero, ATTRS["sea_floor_depth"])}
+    results = {}
+    if levels.floor:
+        results["sea_floor_depth"] = on_demand(
+            places, floor.at_least_zero, ATTRS["sea_floor_depth"]
+        )
     shape = {**{d: sizes[d] for d in time_dims}, "depth": len(depths_m), **places}
     for role, source in values.items():
         attrs, encoding = dict(source.attrs), dict(source.encoding)
@@ -181,8 +271,17 @@ def on_depth_levels(
         layout = source.encoding["preferred_chunks"].items()
         encoding["preferred_chunks"] = {"depth" if d == dim else d: n for d, n in layout}
         encoding["preferred_chunks"]["depth"] = len(depths_m)
-        results[role] = on_demand(shape, _OnDepths(source, columns, depths_m), attrs, encoding)
+        results[role] = on_demand(shape, reader(source, interpolate), attrs, encoding)
     return results, xr.Variable("depth", depths_m)
+
+
+def _ends_reached(level_m: np.ndarray, water_m: np.ndarray) -> tuple[bool, bool]:
+    """Whether most columns have a level within one spacing of the surface, and of the floor."""
+    wet = np.isfinite(water_m)
+    level_m, water_m = np.sort(level_m[:, wet], 0), water_m[wet]
+    spacing_m = np.fmax.reduce(np.diff(level_m, axis=0), initial=0)
+    top, bottom = level_m[0] <= spacing_m, water_m - np.fmax.reduce(level_m) <= spacing_m
+    return bool(2 * top.sum() > top.size), bool(2 * bottom.sum() > bottom.size)
 
 
 def _shares(formula: Formula, dim: str, deepest_m: float) -> np.ndarray:
