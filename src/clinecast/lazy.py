@@ -1,7 +1,9 @@
 """Variables that read only the part asked for, with no task graph behind them."""
 
+import copy
 import sys
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -71,12 +73,25 @@ def on_demand(
     dtype: Any = np.float32,
 ) -> xr.Variable:
     """A variable whose values `read` gives when they are needed. `read` must be picklable."""
-    eager = xr.Variable(tuple(sizes), _OnDemand(sizes, read, dtype))
-    # With nothing to decode, this only puts off all indexing until the values are asked for.
-    decoded = xr.decode_cf(xr.Dataset({"values": eager}), **_NO_DECODING)
-    variable = decoded.variables["values"]
+    template, blank = _template(tuple(sizes.items()), np.dtype(dtype))
+    # A copy with its own reader in the blank's place costs far less than a call of decode_cf.
+    variable = copy.deepcopy(template, {id(blank): _OnDemand(sizes, read, dtype)})
     variable.attrs, variable.encoding = dict(attrs or {}), dict(encoding or {})
     return variable
+
+
+@lru_cache(maxsize=64)
+def _template(
+    sizes: tuple[tuple[Hashable, int], ...], dtype: np.dtype
+) -> tuple[xr.Variable, _OnDemand]:
+    """With nothing to decode, decode_cf only puts off all indexing until values are asked for."""
+    blank = _OnDemand(dict(sizes), _no_reader, dtype)
+    dataset = xr.Dataset({"values": xr.Variable(blank.dims, blank)})
+    return xr.decode_cf(dataset, **_NO_DECODING).variables["values"], blank
+
+
+def _no_reader(_part: Part) -> np.ndarray:
+    raise RuntimeError("A template of a lazy variable was read in place of its copy.")
 
 
 def as_slice(index: np.ndarray) -> slice | np.ndarray:
