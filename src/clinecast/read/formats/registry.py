@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from clinecast.errors import InputError
 from clinecast.read.casts.samples import Casts
-from clinecast.read.formats import gotm, itp, itp_mat, ndbc, odv, pangaea, pmel, rdb, seabird, woce
+from clinecast.read.formats import gotm, itp, itp_mat, ndbc, odf, odv, pangaea, pmel, rdb, seabird, woce
 from clinecast.read.grids.stored import NETCDF_MAGIC
 from clinecast.read.options import Options
 from clinecast.read.sources import Source
 from clinecast.read.tables.cells import WORKBOOK_ENDINGS
+from clinecast.read.tables.rows import find_runs
 from clinecast.zarr_store import is_zarr
 
 
@@ -39,6 +40,7 @@ FORMATS = (
     Format("PMEL", pmel.recognises, pmel.read, on_levels=True),
     Format("NDBC", ndbc.recognises, ndbc.read),
     Format("USGS RDB", rdb.recognises, rdb.read),
+    Format("DFO ODF", odf.recognises, odf.read),
     GOTM,
     ITP_TEXT,
     ITP_MAT,
@@ -48,10 +50,13 @@ _HEAD_BYTES = 8192
 _NETCDF_ENDINGS = (".nc", ".nc4", ".cdf", ".netcdf")
 _TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".tab", ".dat", ".asc", ".wtr", *WORKBOOK_ENDINGS)
 _UNREAD_ENDINGS = (".mat", ".hex", ".grib", ".grb", ".parquet", ".npz", ".pdf")
+_NO_DATA_ENDINGS = (".bak", ".md", ".rst", ".html", ".xml", ".json", ".py", ".r", ".m", ".ipynb")
+"""In a folder: backups, documents and programs, which may quote rows."""
+_PREAMBLE_BYTES = 65_536
 
 
 def format_of(source: Source) -> Format | None:
-    """By content. Only a plain table, which has no mark of its own, is known by its ending."""
+    """By content. A plain table has no mark of its own, and is known by its ending or its rows."""
     if source.frame is not None:
         return TABLE
     if source.address or is_zarr(source.path):
@@ -66,16 +71,24 @@ def format_of(source: Source) -> Format | None:
         )
     if head.startswith(itp_mat.MAGIC):
         return ITP_MAT
-    # The marks are ASCII, which is all that is left of UTF-16 without its zeros.
-    text = (
-        head.replace(b"\0", b"").decode("ascii", "ignore").replace("\r\n", "\n").replace("\r", "\n")
-    )
+    text = _as_ascii(head)
     for one in FORMATS:
         if one.recognises and one.recognises(text):
             return one
     if source.suffix == ".cnv":
         return SEA_BIRD  # A damaged cast is refused, and not skipped.
-    is_table = (
-        source.suffix not in _UNREAD_ENDINGS if source.named else source.suffix in _TABLE_ENDINGS
-    )
-    return TABLE if is_table else None
+    if source.suffix in _UNREAD_ENDINGS:
+        return None
+    return TABLE if source.named or source.suffix in _TABLE_ENDINGS or _has_rows(source) else None
+
+
+def _has_rows(source: Source) -> bool:
+    if source.suffix in _NO_DATA_ENDINGS or source.name.endswith("~"):
+        return False
+    return any(find_runs(_as_ascii(source.read(_PREAMBLE_BYTES)).split("\n")))
+
+
+def _as_ascii(head: bytes) -> str:
+    """Marks and numbers are ASCII, which is all that is left of UTF-16 without its zeros."""
+    text = head.replace(b"\0", b"").decode("ascii", "ignore")
+    return text.replace("\r\n", "\n").replace("\r", "\n")

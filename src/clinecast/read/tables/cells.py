@@ -18,8 +18,8 @@ from clinecast.read.tables.header import (
     RoleOf,
     as_units,
     find_header,
-    split_line,
 )
+from clinecast.read.tables.rows import split_line
 
 WORKBOOK_ENDINGS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _WORKBOOK_MAGIC = (b"PK", b"\xd0\xcf\x11\xe0")
@@ -72,7 +72,8 @@ class SheetReader:
     def sheet(self, source: Source, text: str, name: str = "", lines_before: int = 0) -> Sheet:
         header = self._header(text)
         *above, rest = text.split("\n", header.line)
-        body = rest.partition("\n")[2]
+        line, _, body = rest.partition("\n")
+        above += [line] * header.listed
         first_line = lines_before + header.line + 2
         # Blank lines and rules may lie between the titles and the units.
         gap = re.match(r"(?:[-=_ \t,;|]*\n)*", body)[0]  # type: ignore[index]
@@ -88,7 +89,7 @@ class SheetReader:
                 return header
         lines = text[:_MOST_HEAD_CHARACTERS].split("\n")
         header = find_header(lines, self.role_of)
-        if "temperature" in header.roles:
+        if "temperature" in header.roles and not header.listed:
             self._last = lines[header.line], header
         return header
 

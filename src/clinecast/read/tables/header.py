@@ -1,18 +1,17 @@
 """Finds a table's separator, its row of titles and its row of units."""
 
-import csv
 import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from clinecast.read.tables.rows import MARKS, Run, find_runs, is_number, split_line
+from clinecast.read.tables.run_titles import titles_above, titles_listed
 from clinecast.read.vocabulary.units import is_unit
 
 SEPARATORS = (",", ";", "\t", "|", " ")
 _MOST_PLAIN_LINES = 500
-_MARKS = ("#", "%", "*", "/", "!")
-"""Lines that start with these are remarks, of which any number may stand above the titles."""
+"""Searched for titles by their words alone. Any number of remarks may stand among them."""
 _ROWS_THAT_END_THE_SEARCH = 5
-_NUMBER = re.compile(r"[-+]?[.,]?\d[-+\d.,:/ TZe]*")
 _FORMAT = re.compile(r"(?i)yy|hh|\bsince\b")
 
 RoleOf = Callable[[str], str | None]
@@ -26,14 +25,52 @@ class Header(NamedTuple):
     """Of the rows, which the titles need not share."""
     titles: tuple[str, ...]
     roles: tuple[str | None, ...]
+    listed: bool = False
+    """Whether the titles are from a list of channels. `line` is then the last above the rows."""
 
 
 def find_header(lines: Sequence[str], role_of: RoleOf) -> Header:
+    """The titles of the rows of values. Words that head no rows are a preamble's."""
+    named = _naming_most_roles(lines, role_of)
+    below = [line for line in lines[named.line + 1 : named.line + 6] if not line.startswith(MARKS)]
+    only_titles = _role_count(named) > 1 and not any(map(is_number, named.titles))
+    heads_rows = only_titles and _lined_up_by(named.titles, below)
+    if heads_rows and "temperature" in named.roles:
+        return named
+    runs = list(find_runs(lines))
+    headers = [_header_of(run, lines, role_of) for run in runs]
+    with_temperature = (h for h in headers if "temperature" in h.roles and _role_count(h) > 1)
+    if found := next(with_temperature, None):
+        return found
+    if heads_rows or not runs:
+        return named
+    # Rows may have too few or too many cells for their titles, which is told by line later.
+    run, header = max(zip(runs, headers, strict=True), key=lambda pair: len(pair[0].rows))
+    fits = only_titles or (len(named.titles) == run.width and 0 <= run.line - named.line <= 2)
+    return named if fits and named.separator == run.separator else header
+
+
+def _header_of(run: Run, lines: Sequence[str], role_of: RoleOf) -> Header:
+    """With no titles, if none fit."""
+    found = [(line, titles, False) for line, titles in titles_above(lines, run)]
+    found += [(run.line - 1, titles, True) for titles in titles_listed(lines, run)]
+    headers = [
+        Header(line, run.separator, titles, tuple(map(role_of, titles)), listed)
+        for line, titles, listed in found
+    ]
+    return max(headers, key=_role_count, default=Header(0, run.separator, (), ()))
+
+
+def _role_count(header: Header) -> int:
+    return len(set(header.roles) - {None})
+
+
+def _naming_most_roles(lines: Sequence[str], role_of: RoleOf) -> Header:
     """The first line, and the separator, that name the most roles."""
     best, best_score, rows_since = Header(0, ",", (), ()), (False, False, 0, False), 0
     plain_lines = 0
     for number, line in enumerate(lines):
-        is_plain = not line.startswith(_MARKS)
+        is_plain = not line.startswith(MARKS)
         if (plain_lines := plain_lines + is_plain) > _MOST_PLAIN_LINES:
             break
         if not re.search(r"[^\W\d]", line) or len(line) > 100_000:
@@ -61,20 +98,6 @@ def find_header(lines: Sequence[str], role_of: RoleOf) -> Header:
         if of_rows := _lined_up_by(best.titles[:width], below):
             return Header(best.line, of_rows, best.titles[:width], best.roles[:width])
     return best
-
-
-def is_number(text: str) -> bool:
-    """Whether `text` is a number, or a date or a time in numbers."""
-    return _NUMBER.fullmatch(text) is not None
-
-
-def split_line(line: str, separator: str) -> tuple[str, ...]:
-    line = line.lstrip("#%")
-    if separator == " ":
-        found = re.findall(r'"[^"]*"|[(\[].*?[)\]]|[^\s(\[]+(?:\s*[(\[].*?[)\]])?', line)
-        return tuple(title.strip('"') for title in found)
-    cells = next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True), [])
-    return tuple(cell.strip() for cell in cells)
 
 
 def _lined_up_by(titles: Sequence[str], lines: Sequence[str]) -> str | None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from functools import lru_cache
 
-from clinecast.read.tables.header import split_line
+from clinecast.read.tables.rows import split_line
 from clinecast.read.vocabulary.titles import Title, meaning
 
 SURFACE_DEPTH, BOTTOM_DEPTH = "depth of the surface values", "depth of the bottom values"

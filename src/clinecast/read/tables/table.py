@@ -19,6 +19,7 @@ from clinecast.read.vocabulary.titles import Meaning
 _MISSING = {
     *("na", "n/a", "#n/a", "n.a.", "nan", "nat", "<na>", "null", "none", "nd", "n.d.", "missing"),
     *("-", "--", "---", "\u2013", "\u2014", ".", "?", "#div/0!", "#value!", "#num!", "#ref!", "mm"),
+    "____",
 }
 _FULL_WIDTH = {ord(sign) + 0xFEE0: sign for sign in "0123456789.-"}
 """East Asian keyboards type these, and station 59 must stay one station."""
