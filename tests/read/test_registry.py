@@ -20,6 +20,8 @@ STARTS = {
     "USGS RDB": "# USGS\nagency_cd\tsite_no\tdatetime\ttz_cd\n",
     "GOTM profiles": "1976/11/07 00:01:06 236 2\n -2. 7.64\n",
     "Sea-Bird": CNV,
+    "DFO ODF": "ODF_HEADER,\n",
+    "IOS Shell": "*2018/06/22 09:04:04.93\n*IOS HEADER VERSION 2.0\n",
     "WOCE exchange": "CTD,20190401XXX\nNUMBER_HEADERS = 2\n",
     "ODV": ODV,
     "PANGAEA": "/* DATA DESCRIPTION:\nCitation:\t",

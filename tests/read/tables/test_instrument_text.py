@@ -35,15 +35,16 @@ LOGGERS = {
     "Study Start Time: 2021-02-01 00:00:00\nDate(yyyy-mm-dd),Time(hh:mm:ss),Temperature (°C)\n"
     + rows("2021-02-03,0{k}:00:00,{t}"),
     "old Minilog": "* ID=Minilog-T\n* Start Time=2021-02-01,00:00:00\n"
-    "* Date(yyyy-mm-dd) Time(hh:mm:ss) Celsius (°C)\n".replace("Celsius", "Temp")
-    + rows("2021-02-03,0{k}:00:00,{t}"),
+    "* Date(yyyy-mm-dd) Time(hh:mm:ss) Temp (°C)\n" + rows("2021-02-03,0{k}:00:00,{t}"),
 }
 CASTS = {
     "XBT": "// MK21 EXPORT DATA FILE\nDate of Launch:  02/23/2021\nTerminal Depth :  760 m\n"
+    "Time of Launch:  10:30:00\n"
     "Depth (m) - Temperature (°C) - Sound Velocity (m/s)\n" + rows("{k}.0\t{t}\t1500.1"),
     "XBT fields": "Date of Launch : 02/23/2021\nField1 : Resistance (ohms)\nField2 : Depth (m)\n"
     "Field3 : Temperature (°C)\n// Data\n" + rows("9000.1\t{k}.0\t{t}"),
-    "SeaBASS": "/begin_header\n/start_date=20210223\n/missing=-9999\n/fields=depth,Wt,sal\n"
+    "SeaBASS": "/begin_header\n/start_date=20210223\n/missing=-9999\n/start_time=00:00:00[GMT]\n"
+    "/north_latitude=44.5[DEG]\n/east_longitude=-63.5[DEG]\n/fields=depth,Wt,sal\n"
     "/units=m,degreesC,PSU\n/end_header\n" + rows("{k}.0 {t} 30.5"),
     "dashes": "% Start_Date_Time [UTC]: 2021-02-23T00:00:00\n% Temp: Temperature [deg C]\n"
     "  Depth   Temp\n  -----   ----\n" + rows("  {k}.0   {t}"),
@@ -62,6 +63,13 @@ def test_casts(table, layout):
     record = convert_input(table(CASTS[layout], "cast.xyz").parent)
     assert_allclose(record.temperature.sel(depth=[1, 2, 3, 4]).squeeze(), TEMPERATURES)
     assert str(record.time.values.ravel()[0]).startswith("2021-02-23")
+
+
+def test_a_launch_and_an_initial_position(table):
+    head = "% Initial_Latitude [deg]: 60.5\n% Initial_Longitude [deg]: -64.5\n"
+    record = convert_input(table(head + CASTS["XBT"]))
+    assert (record.lat.item(), record.lon.item()) == (60.5, -64.5)
+    assert record.time.values.ravel()[0] == np.datetime64("2021-02-23T10:30")
 
 
 def test_files_with_other_channels_do_not_share_titles(table):

@@ -5,7 +5,20 @@ from typing import NamedTuple
 
 from clinecast.errors import InputError
 from clinecast.read.casts.samples import Casts
-from clinecast.read.formats import gotm, itp, itp_mat, ndbc, odf, odv, pangaea, pmel, rdb, seabird, woce
+from clinecast.read.formats import (
+    gotm,
+    ios,
+    itp,
+    itp_mat,
+    ndbc,
+    odf,
+    odv,
+    pangaea,
+    pmel,
+    rdb,
+    seabird,
+    woce,
+)
 from clinecast.read.grids.stored import NETCDF_MAGIC
 from clinecast.read.options import Options
 from clinecast.read.sources import Source
@@ -41,6 +54,7 @@ FORMATS = (
     Format("NDBC", ndbc.recognises, ndbc.read),
     Format("USGS RDB", rdb.recognises, rdb.read),
     Format("DFO ODF", odf.recognises, odf.read),
+    Format("IOS Shell", ios.recognises, ios.read),
     GOTM,
     ITP_TEXT,
     ITP_MAT,

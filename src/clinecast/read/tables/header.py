@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from clinecast.read.tables.rows import MARKS, Run, find_runs, is_number, split_line
-from clinecast.read.tables.run_titles import titles_above, titles_listed
+from clinecast.read.tables.run_titles import is_setting, titles_above, titles_listed
 from clinecast.read.vocabulary.units import is_unit
 
 SEPARATORS = (",", ";", "\t", "|", " ")
@@ -35,7 +35,8 @@ def find_header(lines: Sequence[str], role_of: RoleOf) -> Header:
     below = [line for line in lines[named.line + 1 : named.line + 6] if not line.startswith(MARKS)]
     only_titles = _role_count(named) > 1 and not any(map(is_number, named.titles))
     heads_rows = only_titles and _lined_up_by(named.titles, below)
-    if heads_rows and "temperature" in named.roles:
+    doubtful = is_setting("".join(lines[named.line : named.line + 1]))
+    if heads_rows and "temperature" in named.roles and not doubtful:
         return named
     runs = list(find_runs(lines))
     headers = [_header_of(run, lines, role_of) for run in runs]
@@ -47,7 +48,7 @@ def find_header(lines: Sequence[str], role_of: RoleOf) -> Header:
     # Rows may have too few or too many cells for their titles, which is told by line later.
     run, header = max(zip(runs, headers, strict=True), key=lambda pair: len(pair[0].rows))
     fits = only_titles or (len(named.titles) == run.width and 0 <= run.line - named.line <= 2)
-    return named if fits and named.separator == run.separator else header
+    return named if fits and not doubtful and named.separator == run.separator else header
 
 
 def _header_of(run: Run, lines: Sequence[str], role_of: RoleOf) -> Header:

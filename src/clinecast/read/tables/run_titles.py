@@ -19,12 +19,17 @@ _CLOCK = re.compile(r"\d\d?:\d\d[\d:.,]*")
 _DATE_ORDER = re.compile(r"(?i)\b(?:dd\Wmm\Wy{2,4}|mm\Wdd\Wy{2,4}|y{2,4}\Wmm\Wdd)\b")
 
 
+def is_setting(line: str) -> bool:
+    """As "Model=XR420" and "Channel 1: Temperature" are."""
+    return re.match(r"[^,;\t(\[]*(=|:\s)", line) is not None
+
+
 def titles_above(lines: Sequence[str], run: Run) -> Iterator[tuple[int, Titles]]:
     """Each line just above `run` that has a title for each cell, with its number. Nearest first."""
     worded = (k for k in reversed(range(run.line)) if re.search(r"[^\W\d_]", lines[k]))
     for number, _ in zip(worded, range(_MOST_LINES_BETWEEN), strict=False):
         line = lines[number].lstrip("#%*/! ").rstrip()
-        if re.match(r"[^,;\t(\[]*(=|:\s)", line):
+        if is_setting(line):
             continue
         by_gaps = tuple(re.split(r"\s+-\s+|\s\s+|\t", line))
         for titles in (split_line(line, run.separator), by_gaps, split_line(line, " ")):
