@@ -34,7 +34,7 @@ def stated_above(lines: Sequence[str], separator: str, given: Collection[object]
             has_value = bool(value) if role in _LABELS else re.match(r"\W*\w{0,9}\W*\d", value)
             # A date above a column of clock times is wanted too.
             if role and has_value and (role not in given or role == "time"):
-                stated.setdefault(key, value)
+                stated.setdefault(key, re.sub(r"(?i)\[(deg|gmt|utc)\]$", "", value))
     prose = _in_prose("\n".join(line[:300] for line in lines))
     placed = {"lat", "lon"} & {*given, *map(_role, stated)}
     if placed or not {"latitude", "longitude"} <= set(prose):
