@@ -33,3 +33,17 @@ def test_a_rare_code_is_a_warning(cast):
     record = convert_input(cast([0] * 50 + [64] * 2 + [0] * 48))
     assert "64" in record.attrs["notes"]
     assert record.temperature.count() == 98
+
+
+def test_a_large_variable_is_judged_on_a_sample_of_all_of_it(netcdf):
+    codes = np.zeros((8000, 100), "i1")
+    codes[6000:] = 79
+    path = netcdf(
+        "chain.nc",
+        time=("time", np.arange(8000.0), {"units": "hours since 2016-02-12"}),
+        depth=("depth", np.arange(100.0), {"units": "m"}),
+        temperature=("time depth", np.full(codes.shape, 10, "f4"), {"units": "degC"}),
+        sampleQC=("time depth", codes),
+    )
+    with pytest.raises(InputError, match="79 on 100,000 of 400,000"):
+        convert_input(path)

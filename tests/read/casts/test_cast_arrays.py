@@ -57,7 +57,11 @@ def test_the_world_ocean_database_packs_each_variable_by_itself(netcdf):
             f"{n}_row_size": ("profile", c, {"sample_dimension": f"{n}_obs"})
             for n, c in counts.items()
         },
-        z=("z_obs", [0.0, 10, 0, 10], {"standard_name": "altitude", "units": "m"}),
+        z=(
+            "z_obs",
+            [0.0, 10, 0, 10],
+            {"standard_name": "altitude", "positive": "down", "units": "m"},
+        ),
         Temperature=("Temperature_obs", [9.0, 8, 7, 6], about),
         Temperature_WODflag=("Temperature_obs", [0, 2, 0, 0], flags),
         Salinity=("Salinity_obs", [33.0, 34.0]),

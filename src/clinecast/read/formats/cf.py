@@ -17,10 +17,12 @@ from clinecast.read.grids.claims import check_claims
 from clinecast.read.grids.fields import Piece, count_places, is_field, read_field
 from clinecast.read.grids.formulas import terrain_dim
 from clinecast.read.grids.join import join_pieces
+from clinecast.read.grids.meanings import description, sample
 from clinecast.read.grids.roles import Roles, find_sensors, may_be_water
 from clinecast.read.grids.stored import Stored
 from clinecast.read.options import Options
 from clinecast.read.sources import Source
+from clinecast.read.upright import SAYS_DOWN, check_upright
 from clinecast.record import notes, with_note
 
 
@@ -60,6 +62,8 @@ class ArrayReader:
             result = self._read_fields(fields)
         claimants = sensors + [(files[source], argo.roles_of(files[source])) for source in floats]
         check_claims(result, claimants, self.options, self.moving)
+        if sensors and _is_down_assumed(*sensors[0]):
+            check_upright(result, self.name, str(sensors[0][1].vertical), self.options)
         return _with_read_as(result, sensors), used
 
     def _read_fields(self, fields: list[tuple[Stored, Roles]]) -> xr.Dataset:
@@ -105,6 +109,14 @@ def _has_depth(stored: Stored, roles: Roles) -> bool:
     if roles.vertical or terrain_dim(stored, roles):
         return True
     return roles.depth_m is not None and count_places(stored, roles) == 1
+
+
+def _is_down_assumed(stored: Stored, roles: Roles) -> bool:
+    name = roles.vertical
+    if not name or roles.by_pressure or stored.attr(name, "positive").lower() == "down":
+        return False
+    says_down = SAYS_DOWN.search(description(stored, name))
+    return not says_down and bool((sample(stored, name) > 0).any())
 
 
 def _with_read_as(result: xr.Dataset, sensors: list[tuple[Stored, Roles]]) -> xr.Dataset:

@@ -10,6 +10,7 @@ import xarray as xr
 from clinecast.errors import InputError
 from clinecast.lazy import Part, on_demand, take
 from clinecast.read.grids.decoding import numbers, unpacked
+from clinecast.read.grids.heights import below_surface, is_raised
 from clinecast.read.grids.meanings import description, meaning_of, sample
 from clinecast.read.grids.roles import Roles
 from clinecast.read.grids.stored import Stored
@@ -61,6 +62,8 @@ def read_vertical(stored: Stored, roles: Roles, options: Options) -> xr.Variable
     if not unit:
         stored.notes.append(f"Assumed {'dbar' if roles.by_pressure else 'metres'} for {name}.")
     vertical = vertical * units.conversion(role, unit, where).scale
+    if role == "depth" and role not in options.names and is_raised(stored, name):
+        vertical = below_surface(stored, name, vertical)
     vertical = vertical.copy(data=downward(vertical.values, where))
     if roles.by_pressure and found.kind == "absolute":
         stored.notes.append(f"Took one atmosphere from {name}, which is an absolute pressure.")
@@ -130,7 +133,7 @@ def _one_depth(stored: Stored, roles: Roles) -> float:
 
 
 def downward(vertical: np.ndarray, where: str) -> np.ndarray:
-    """Depths or heights as depths. The sea lies below its surface, whatever a file says is up."""
+    """Depths, or heights that are negative below the surface, as depths."""
     known = vertical[np.isfinite(vertical)]
     upward = (known < 0).sum() > (known > 0).sum()
     if known.size and np.percentile(np.abs(known), 90) > DEEPEST_M:

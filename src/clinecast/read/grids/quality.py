@@ -1,11 +1,13 @@
 """Finds every flag that belongs to a variable, and which of its values they condemn."""
 
+import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 from clinecast.lazy import Part, on_demand, take
@@ -16,13 +18,21 @@ from clinecast.read.options import Options
 from clinecast.read.vocabulary import flags
 from clinecast.read.vocabulary.titles import Title, flagged_titles, meaning
 
-_TAO_FLAGS = {"T_20": "QT_5020", "T_25": "QT_5025", "S_41": "QS_5041"}
+_OWNERS = {
+    "QT_5020": ("T_20",),
+    "QT_5025": ("T_25",),
+    "QS_5041": ("S_41",),
+    "POTM_CORRECTED_QC": ("POTM_CORRECTED", "TEMP"),
+    "PROFILE_POTM_QC": ("POTM_CORRECTED", "TEMP"),
+}
+"""TAO's flags go by number, and EN4 flags only the potential temperature that TEMP gives."""
 _NOT_A_VERDICT = re.compile(r"(?i)(executed|tests|qc_results|source|method|mode|type)(_flags?)?$")
 """Such variables list the tests that were run or say where a value came from."""
 _CONDEMNING = re.compile(r"(?i)bad|fail|suspect|question|invalid|reject|^land$")
 _SCHEME_ATTRS = ("conventions", "Conventions", "quality_control_conventions", "long_name")
 _FILE_ATTRS = ("Conventions", "conventions", "naming_authority", "project", "title", "source")
 _JUDGED_AT_ONCE_VALUES = 2 * SAMPLE_VALUES
+_FEWEST_STEPS = 4
 
 
 @dataclass
@@ -31,8 +41,8 @@ class Flag:
     bad: xr.Variable
     """On some of the dimensions of the variable that it belongs to. Lazy if large."""
     basis: str
-    codes: xr.Variable | None
-    """The flags themselves, unless they are too many to have been read."""
+    codes: xr.Variable
+    """The flags themselves. Lazy if large."""
 
 
 def flags_of(stored: Stored, name: str, options: Options, whole_rows: bool = False) -> list[Flag]:
@@ -45,19 +55,34 @@ def flags_of(stored: Stored, name: str, options: Options, whole_rows: bool = Fal
 
 def note_dropped(stored: Stored, name: str, flag: Flag, values: xr.Variable) -> None:
     """Say what `flag` drops from `values`, if anything."""
-    if flag.codes is None or values.size > _JUDGED_AT_ONCE_VALUES:
+    is_large = max(values.size, flag.codes.size) > _JUDGED_AT_ONCE_VALUES
+    if is_large:
         stored.notes.append(f"Applied {flag.name} to {name} ({flag.basis}).")
-        return
-    held = values.compute().notnull()
-    dropped = held & flag.bad
-    each = flag.codes.set_dims(dropped.sizes).values[dropped.values]
-    if (codes := np.unique(each)).size:
-        where = f"{stored.name}, variable {flag.name}"
-        flags.check_understood(each, int(held.sum()), flag.basis, where)
+        if not flags.has_no_scheme(flag.basis):
+            return
+    part = _spread({**flag.codes.sizes, **values.sizes})
+    held, bad, each = (take(variable, part) for variable in (values, flag.bad, flag.codes))
+    held = pd.notna(held)
+    dropped = held & bad
+    each = np.broadcast_to(each, dropped.shape)[dropped]
+    each = each.astype(str) if each.dtype.kind in "SO" else each
+    where = f"{stored.name}, variable {flag.name}{' (a sample)' if is_large else ''}"
+    flags.check_understood(each, int(held.sum()), flag.basis, where)
+    if not is_large and (codes := np.unique(each)).size:
         listed = ", ".join(f"{c:g}" if codes.dtype.kind in "iuf" else str(c) for c in codes[:10])
         stored.notes.append(
             f"Dropped the values of {name} that {flag.name} flags {listed} ({flag.basis})."
         )
+
+
+def _spread(sizes: dict[Hashable, int]) -> Part:
+    """Evenly spaced indices over the whole of a variable, and no more than are judged at once."""
+    counts = dict(sizes)
+    while math.prod(counts.values()) > _JUDGED_AT_ONCE_VALUES:
+        # The slowest dimensions are thinned first, as each of their steps is another read.
+        slowest = (dim for dim, count in counts.items() if count >= 2 * _FEWEST_STEPS)
+        counts[next(slowest, max(counts, key=counts.__getitem__))] //= 2
+    return {d: np.arange(0, n, -(-n // counts[d]) if n else 1) for d, n in sizes.items()}
 
 
 def unflagged(
@@ -79,7 +104,7 @@ def _flag_names(stored: Stored, name: str, whole_rows: bool) -> Iterator[str]:
     titles = {n: meaning(Title(n, "", stored.attr(n, "standard_name"))) for n in stored.variables}
     flag_titles = {n: found for n, found in titles.items() if found and found.is_flag}
     listed = _ancillary(stored, name)
-    if not (flag_titles or listed or {"mask", *_TAO_FLAGS.values()} & stored.variables.keys()):
+    if not (flag_titles or listed or {"mask", *_OWNERS} & stored.variables.keys()):
         return
     values = [n for n in stored.variables if n not in flag_titles]
     claimed = {flag for owner in values for flag in _ancillary(stored, owner)}
@@ -89,8 +114,8 @@ def _flag_names(stored: Stored, name: str, whole_rows: bool) -> Iterator[str]:
             continue
         if other in listed:
             belongs = has_legend or other in flag_titles or bool(re.search("(?i)flag|qc", other))
-        elif other in _TAO_FLAGS.values():
-            belongs = _TAO_FLAGS.get(name) == other
+        elif other in _OWNERS:
+            belongs = name in _OWNERS[other]
         elif other not in flag_titles:
             # Satellite grids say which cells are land in a mask of their own.
             belongs = whole_rows and other == "mask" and has_legend
@@ -129,11 +154,10 @@ def _judged(stored: Stored, flag: str, owner: str, options: Options) -> Flag | N
     judge = partial(_condemned, rule[0], stored.variables[flag].attrs.get("_FillValue"))
     if not is_small:
         return Flag(
-            flag, on_demand(raw.sizes, partial(_part, judge, raw), dtype=bool), rule[1], None
+            flag, on_demand(raw.sizes, partial(_part, judge, raw), dtype=bool), rule[1], raw
         )
     bad = xr.Variable(raw.dims, judge(raw.values))
-    codes = xr.Variable(raw.dims, raw.values.astype(str)) if raw.dtype.kind in "SO" else raw
-    return Flag(flag, bad, rule[1], codes) if bad.values.any() else None
+    return Flag(flag, bad, rule[1], raw) if bad.values.any() else None
 
 
 Judge = Callable[[np.ndarray], np.ndarray]

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from clinecast.errors import InputError
+from clinecast.read.grids.heights import is_above_bed, is_raised
 from clinecast.read.grids.meanings import description, meaning_of, sample
 from clinecast.read.grids.stored import Stored
 from clinecast.read.vocabulary.titles import Meaning, Title, meaning
@@ -22,7 +23,10 @@ _NOT_THE_VALUE = re.compile(
     r"_(lower|upper|anomaly|error|err|uncertainty|std|sd|min|max|members|qc|flag|bnds|bounds)$",
     re.I,
 )
-_NOT_WATER = re.compile(r"anomal|\b(t2m|d2m|tas|skt)\b|\b2 ?(m|metre|meter) temperature")
+_NOT_WATER = re.compile(
+    r"anomal|\b(t2m|d2m|tas|skt)\b|\b2 ?(m|metre|meter) temperature"
+    r"|\bminus\b|standard (deviation|error)|number of observations"
+)
 _OTHER_THING = re.compile(r"air|ice|soil|dew|bottom|floor|error|deviation|internal")
 _DEPTH_ATTRS = ("sensor_depth", "instrument_depth", "nominal_depth", "instrument_nominal_depth")
 _LENGTH = re.compile(r"\[?\s*-?(\d+\.?\d*|\.\d+)\s*\]?\s*(m|met(?:er|re)s?|cm)?\.?", re.I)
@@ -146,6 +150,8 @@ class _Finder:
         station, cast, platform = map(self.label, _CF_ROLES)
         rivals = {names[0]: names[1:] for names in ranked.values() if names[1:]}
         depth_m = self._file_depth() if depth_m is None else depth_m
+        if vertical is None and depth_m is None:
+            vertical = self._above_bed(main)
         return Roles(
             *(temperature, salinity, vertical, by_pressure, time, lat, lon),
             *(station, cast, platform, depth_m, rivals),
@@ -215,13 +221,31 @@ class _Finder:
         for role in ("depth", "pressure"):
             if role in self.chosen:
                 return self._named(role)
-        names = self._filled_first(self.axes("depth", main) + self.axes("pressure", main))
+        names = self.axes("depth", main) + self.axes("pressure", main)
+        if height := self._above_bed(main):
+            # Beside the heights of sensors, a water depth is the whole column's.
+            apart = [n for n in names if self.stored.dims(n) != self.stored.dims(height)]
+            names = [n for n in names if n not in apart or self.meanings[n].kind != "water"]
+        names = self._filled_first([name for name in names if self._is_sounding(name)] or names)
         sizes = {name: self.stored.variables[name].size for name in names}
         single = [name for name in names if sizes[name] == 1 and sample(self.stored, name).size]
         varying = [name for name in names if sizes[name] > 1]
         if single and varying:
             return single[0] if self._stays_at(single[0], varying[0]) else varying[0]
         return next(iter(single + varying), None)
+
+    def _above_bed(self, main: str) -> str | None:
+        stored = self.stored
+        beside = (n for n in stored.variables if set(stored.dims(n)) <= set(stored.dims(main)))
+        return next((name for name in beside if is_above_bed(stored, name)), None)
+
+    def _is_sounding(self, name: str) -> bool:
+        """Not a height, nor the numbers of the levels, which give way to any other vertical."""
+        stored = self.stored
+        has_unit = stored.attr(name, "units") not in ("", "1")
+        is_index = stored.variables[name].dtype.kind in "iu" and not has_unit
+        is_height = is_raised(stored, name) and "depth" not in description(stored, name)
+        return not (is_height or (is_index and not re.match("(?i)dep|pres", name)))
 
     def _stays_at(self, nominal: str, measured: str) -> bool:
         """Whether a sensor that logs its own depth is moored at its nominal one."""

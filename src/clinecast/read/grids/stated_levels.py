@@ -3,6 +3,10 @@
 import re
 from dataclasses import dataclass
 
+import numpy as np
+
+from clinecast.read.grids.decoding import unpacked
+from clinecast.read.grids.heights import says_up
 from clinecast.read.grids.meanings import description, meaning_of, sample
 from clinecast.read.grids.roles import Roles
 from clinecast.read.grids.stored import Stored
@@ -11,6 +15,8 @@ from clinecast.read.vocabulary.units import is_unit
 _HEIGHT = re.compile(r"^(zval|zcor|zcoordinates|zc|zcn) |\bz.coordinate")
 _THICKNESS = re.compile(r"^(thknss|thkcello|layer thickness) |(cell|ocean layer) thickness")
 """These are stored from the surface down, which GOTM's and GETM's `h` is not."""
+_TOPS = re.compile(r"\blayer heights?\b")
+"""Lake models stack layers from the bed, and the top of the last one is the surface."""
 _FLOORS = ("h", "depth", "bathymetry", "deptho")
 _SURFACES = ("zeta", "elev", "elevation", "ssh", "zos")
 
@@ -20,7 +26,7 @@ class StatedLevels:
     name: str
     dim: str
     kind: str
-    """Height above the datum, depth below the surface, or thickness."""
+    """Height above the datum, depth below the surface, thickness, or top above the bed."""
     floor: str | None
     surface: str | None
 
@@ -51,7 +57,9 @@ def find_stated_levels(stored: Stored, roles: Roles) -> StatedLevels | None:
         return None
     is_model = bool(surface) or sum(stored.sizes[place] > 1 for place in places) > 1
     kinds = {
-        name: _kind(stored, name, dim, is_model)
+        name: "top"
+        if not (floor or surface) and _are_tops(stored, name, dim)
+        else _kind(stored, name, dim, is_model)
         for name, variable in stored.variables.items()
         if set(variable.dims) | time == own | time and _is_length(stored, name)
     }
@@ -64,6 +72,14 @@ def _is_length(stored: Stored, name: str) -> bool:
     return stored.variables[name].dtype.kind in "iuf" and (not unit or is_unit(unit, "depth"))
 
 
+def _are_tops(stored: Stored, name: str, dim: str) -> bool:
+    if not _TOPS.search(description(stored, name)):
+        return False
+    raw = stored.variables[name]
+    column = unpacked(raw.isel({d: 0 for d in raw.dims if d != dim}).values, raw.attrs)
+    return bool((np.diff(column[np.isfinite(column)], prepend=0) > 0).all())
+
+
 def _kind(stored: Stored, name: str, dim: str, is_model: bool) -> str:
     about, found = description(stored, name), meaning_of(stored, name)
     if _THICKNESS.search(about):
@@ -72,9 +88,9 @@ def _kind(stored: Stored, name: str, dim: str, is_model: bool) -> str:
     is_vertical = _HEIGHT.search(about) or (is_model and is_depth)
     if not is_vertical or re.search("bottom|floor|bed", about):
         return ""
-    values, positive = sample(stored, name), stored.attr(name, "positive").lower()
-    says_up = positive == "up" or (not positive and (_HEIGHT.search(about) or "height" in about))
-    return "height" if says_up or (values < 0).sum() > (values > 0).sum() else "depth"
+    values = sample(stored, name)
+    is_up = says_up(stored, name) or (_HEIGHT.search(about) and not stored.attr(name, "positive"))
+    return "height" if is_up or (values < 0).sum() > (values > 0).sum() else "depth"
 
 
 def _starts_at_surface(stored: Stored, dim: str) -> bool:

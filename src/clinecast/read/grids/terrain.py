@@ -173,6 +173,9 @@ class _StatedColumns:
             bottoms_m = np.nancumsum(stated_m, 0)
             level_m = np.where(stated_m > 0, bottoms_m - stated_m / 2, np.nan)
             return level_m, np.where(bottoms_m[-1] > 0, bottoms_m[-1], np.nan)
+        if self.levels.kind == "top":
+            water_m = np.fmax.reduce(stated_m)
+            return water_m - stated_m + np.diff(stated_m, axis=0, prepend=0) / 2, water_m
         del block[self.levels.dim]
         surface_m, level_m = self.surface(block).ravel(), stated_m
         if self.levels.kind == "height":
@@ -232,7 +235,9 @@ def on_depth_levels(
     if isinstance(levels, StatedLevels):
         stated = _field(stored, levels.name, (), places, ())
         own = _StatedColumns(levels, time_dims, tuple(places), sizes[dim], stated, floor, surface)
-        first = everywhere | dict.fromkeys(time_dims, np.arange(1))
+        # A reservoir may start nearly empty, and its one column is cheap to read whole.
+        is_lake = levels.kind == "top" and floor_m.size == 1
+        first = everywhere | {d: np.arange(sizes[d] if is_lake else 1) for d in time_dims}
         # SELFE's and SCHISM's top level is the surface, and no other rises above the datum.
         own.top_is_surface = not levels.surface and bool((stated(own.block(first)) > 0).any())
         level_m, water_m = own.depths(first)

@@ -90,12 +90,16 @@ def rule(
     return Rule(_NO_SCHEME, _safe(counts))
 
 
+def has_no_scheme(basis: str) -> bool:
+    return _NO_SCHEME in basis
+
+
 def check_understood(dropped: np.ndarray, count: int, basis: str, where: str) -> None:
     """Refuse to drop more than a few of `count` values for numbers that no scheme has.
 
     `dropped` holds the flag of each value that would go, and `basis` is the rule's or its note.
     """
-    if _NO_SCHEME not in basis:
+    if not has_no_scheme(basis):
         return
     unknown = {flag: n for flag, n in _counts(dropped).items() if re.fullmatch(r"-?\d\d+", flag)}
     if (marked := sum(unknown.values())) > max(_RARE_SHARE * count, 1):
