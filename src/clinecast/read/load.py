@@ -1,6 +1,7 @@
 """Tells what each file is, hands it to its reader, and joins the results."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,6 +33,7 @@ from clinecast.read.options import Options
 from clinecast.read.sources import Source
 from clinecast.read.tables.cast_table import NotCasts, read_cast_tables
 from clinecast.read.tables.samples import AT_SURFACE
+from clinecast.read.upright import SAYS_DOWN, check_upright
 from clinecast.record import with_note
 
 
@@ -74,6 +76,9 @@ class Loader:
                 "them, give its name alone."
             )
         dataset, used = self._arrays(files) if files else self._others(others)
+        depth = re.search(r"\bdepth from '([^']+)'", dataset.attrs.get("read_as", ""))
+        if depth and not files and not SAYS_DOWN.search(depth[1]):
+            check_upright(dataset, self.name, depth[1], self.options)
         if skipped := sorted(Path(source.name).name for source in set(sources) - set(used)):
             more = f" and {len(skipped) - 6:,} more" if len(skipped) > 6 else ""
             dataset = with_note(dataset, f"Skipped {', '.join(skipped[:6])}{more}.")
