@@ -1,6 +1,7 @@
 """Loose samples, as every reader of casts gives them."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -17,6 +18,16 @@ OTHER = "other:"
 _MOST_WAYS = 3
 """Files that were read in different ways, of which `inspect` tells."""
 _TEXTS = (*LABELS, "table")
+
+
+def merged_notes(notes: Iterable[str]) -> list[str]:
+    """Each note once. Those that count values dropped for one reason are added up."""
+    counts: dict[str, int] = {}
+    for note in notes:
+        found = re.fullmatch(r"Dropped ([\d,]+) (values .*)", note)
+        key, count = (found[2], int(found[1].replace(",", ""))) if found else (note, 0)
+        counts[key] = counts.get(key, 0) + count
+    return [f"Dropped {count:,} {key}" if count else key for key, count in counts.items()]
 
 
 @dataclass
@@ -70,7 +81,7 @@ class Casts:
         rows = rows.fillna({title: "" for title in rows if str(title).startswith(OTHER)})
         features = {part.feature for part in parts}
         feature = features.pop() if len(features) == 1 else ""
-        notes = list(dict.fromkeys(note for part in parts for note in part.notes))
+        notes = merged_notes(note for part in parts for note in part.notes)
         kind, drifting = next(iter(kinds), "in_situ"), any(part.drifting for part in parts)
         ways = list(dict.fromkeys(p.attrs["read_as"] for p in parts if "read_as" in p.attrs))
         attrs = parts[0].attrs | ({"read_as": "; also ".join(ways[:_MOST_WAYS])} if ways else {})

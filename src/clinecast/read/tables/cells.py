@@ -6,6 +6,7 @@ import re
 import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import PurePath
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ import pandas as pd
 
 from clinecast.errors import InputError
 from clinecast.read.sources import MOST_UNPACKED_BYTES, Source
+from clinecast.read.tables.bare_depths import with_quantity
 from clinecast.read.tables.header import (
     Header,
     RoleOf,
@@ -74,6 +76,7 @@ class SheetReader:
         *above, rest = text.split("\n", header.line)
         line, _, body = rest.partition("\n")
         above += [line] * header.listed
+        header = with_quantity(header, [name, " ".join(above[:5]), PurePath(source.name).name])
         first_line = lines_before + header.line + 2
         # Blank lines and rules may lie between the titles and the units.
         gap = re.match(r"(?:[-=_ \t,;|]*\n)*", body)[0]  # type: ignore[index]

@@ -9,6 +9,7 @@ import numpy as np
 
 from clinecast.errors import InputError
 from clinecast.read.options import Options
+from clinecast.read.tables.gaps import has_values
 from clinecast.read.tables.table import Column, Table
 from clinecast.read.vocabulary import units
 from clinecast.read.vocabulary.titles import Meaning, Title, meaning
@@ -56,9 +57,7 @@ def find_columns(table: Table, options: Options) -> Columns:
         if found and (position in chosen or _could_be(table, position, found)):
             columns.setdefault(found.role, []).append(Column(position, title, found))
     for found_columns in columns.values():
-        found_columns.sort(
-            key=lambda c: (bool(table.sample(c.position)), c.meaning.rank), reverse=True
-        )
+        found_columns.sort(key=lambda c: (has_values(table, c), c.meaning.rank), reverse=True)
     return columns
 
 
@@ -106,9 +105,7 @@ def _as_chosen(role: str, found: Meaning | None, title: str, unit: str) -> Meani
 def best_of(table: Table, rivals: list[Column]) -> Column:
     """The first of `rivals`, unless another is as good and says otherwise."""
     first = rivals[0]
-    equals = [
-        c for c in rivals if c.meaning.rank == first.meaning.rank and table.sample(c.position)
-    ]
+    equals = [c for c in rivals if c.meaning.rank == first.meaning.rank and has_values(table, c)]
     differing = [
         column
         for column in equals[1:]

@@ -11,6 +11,7 @@ import pandas as pd
 from dateutil.parser import parse
 
 from clinecast.read.tables.zones import ZONE_MINUTES
+from clinecast.read.vocabulary.units import FILL
 
 _CLOCK = (
     r"(?P<hour>\d{1,2})[:h](?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?\s*"
@@ -29,7 +30,11 @@ _FILLER = re.compile(
 )
 _ISO = r"\d{4}-\d\d-\d\d(?:[t ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?(?:z|[+-]\d\d:\d\d)?"
 _NUMERIC = re.compile(r"(\d\d?)([-/. ]) ?(\d\d?)[-/. ] ?(?:\d\d){1,2}")
-_FILL = re.compile(r"-0*9+|9{4,}")
+_FILL = re.compile(rf"-0*9+|{FILL.pattern}")
+_PLAIN_DAY = re.compile(
+    r"(?<!\d)(?:(?:19|20)\d\d[-_./]?\d\d[-_./]?\d\d(?=\D|$|\d{4})"
+    r"|(?:\d\d?[-_ ]?[a-z]{3,9}[-_ ]?|[a-z]{3,9} \d\d?,? )\d{4})"
+)
 _COMPACT = {"ymd": "%y%m%d", "dmy": "%d%m%y", "mdy": "%m%d%y"}
 _SCATTERED = 3
 _LEAST_EVEN_STEPS = 8
@@ -66,7 +71,9 @@ def parse_dates(texts: Sequence[str], order: str | None = None) -> np.ndarray:
     parsed = pd.to_datetime(iso, format="ISO8601", utc=True, errors="coerce")
     times = parsed.dt.tz_localize(None).to_numpy("datetime64[s]", copy=True)
     unread = np.flatnonzero(np.isnat(times)).tolist()
-    others = {i: _split(texts[i].lower()) for i in unread if texts[i]}
+    others = {
+        i: _split(texts[i].lower()) for i in unread if texts[i] and not _FILL.fullmatch(texts[i])
+    }
     order = order or _order(others)
     for position, (date, clock) in others.items():
         try:
@@ -83,6 +90,15 @@ def shown_order(texts: Sequence[str]) -> str | None:
     with contextlib.suppress(BadText):
         return _order(dates) if any(_NUMERIC.fullmatch(d) for d, _ in dates.values()) else None
     return None
+
+
+def plain_days(text: str) -> set[np.datetime64]:
+    """The days that a name or a heading spells beyond doubt: 20141104, 2014-11-04, 4 Nov 2014."""
+    days = set()
+    for found in _PLAIN_DAY.findall(text.lower()):
+        with contextlib.suppress(ValueError, OverflowError):
+            days.add(np.datetime64(_day(found.replace("_", "-"), "dmy"), "D"))
+    return days
 
 
 def _split(text: str) -> tuple[str, re.Match[str] | None]:

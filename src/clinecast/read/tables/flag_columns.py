@@ -10,10 +10,12 @@ from clinecast.read.tables.columns import TIME_ROLES, Columns
 from clinecast.read.tables.table import Column, Table
 from clinecast.read.vocabulary.flags import Verdict, check_understood, condemned
 from clinecast.read.vocabulary.titles import flagged_titles
+from clinecast.read.vocabulary.units import FILL
 from clinecast.read.vocabulary.words import plain, words_of
 
 _WHOLE_CAST = {"profile", "cast", "station"}
 _POSITION = {"position", "pos", "location", "gps"}
+_BITS = re.compile(r"\W?[01]{8,}")
 _NO_GOOD_LEVEL = "F"
 """Argo grades a profile from A to F by its share of good levels, which have their own flags."""
 
@@ -52,6 +54,12 @@ class Flags:
         grades = set(self.table.sample(flag.position)) <= set("ABCDEF")
         if grades and "profile" in flag.title.lower() and self.scheme != "none":
             return Verdict(texts == _NO_GOOD_LEVEL, "in profiles graded F")
+        # Such bits say how a whole cast was made, and the usual pattern is not the only good one.
+        of_cast = _WHOLE_CAST.intersection(flag.meaning.flag_of.split())
+        if of_cast and any(map(_BITS.fullmatch, self.table.sample(flag.position))):
+            self.notes.append(f"Did not apply {flag.title!r}, whose bits have no known meaning.")
+            return Verdict(np.zeros(len(texts), bool), "")
+        texts = np.where(np.isin(texts, [*filter(FILL.fullmatch, set(texts))]), "", texts)
         clues = f"{flag.title} {flag.unit}\n{self.clues}"
         return condemned(texts, clues=clues, scheme=self.scheme)
 

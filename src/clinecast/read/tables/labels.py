@@ -98,8 +98,13 @@ def fill_down(
     return filled
 
 
-def check_told_apart(table: Table, heads: dict[str, Any], vertical: np.ndarray | None) -> None:
-    """Dates, stations or depths under a title that is not known must not be averaged."""
+def check_told_apart(
+    table: Table, heads: dict[str, Any], vertical: np.ndarray | None, measured: np.ndarray
+) -> None:
+    """Dates, stations or depths under a title that is not known must not be averaged.
+
+    Only the rows that are `measured` count, as a logger may write one for each of its sensors.
+    """
     others = [role for role in heads if role.startswith(OTHER)]
     keys = {role: values for role, values in heads.items() if role not in others}
     placed = {"station", "platform", "lat"} & set(heads)
@@ -108,12 +113,16 @@ def check_told_apart(table: Table, heads: dict[str, Any], vertical: np.ndarray |
         return
     levels = pd.Series(0.0 if vertical is None else vertical, range(len(table)))
     samples = pd.DataFrame({"level": levels, "sheet": table.sheet, **keys})
+    samples = samples[measured & (~np.isnat(heads["time"]) if "time" in heads else True)]
+    levels = samples["level"]
     again = samples.duplicated() & levels.notna()
     # A new cast leaps back to its first depth, which an upcast or a held sensor never does.
     leaps = (levels.diff().abs() > 0.6 * (levels.max() - levels.min())) | (vertical is None)
     if again.mean() <= 1 / 3 or not (again & leaps).any():
         return
-    telling = [r for r in others if samples.assign(other=heads[r]).duplicated().mean() < 0.1]
+    telling = [
+        r for r in others if samples.assign(other=heads[r][samples.index]).duplicated().mean() < 0.1
+    ]
     numeric = [role for role in telling if str(heads[role][0]).lstrip("-").isdigit()]
     if lacking != "time" and telling and not (lacking == "depth" and numeric):
         return  # That column is the stations', as the sorting of casts will find.
@@ -121,7 +130,7 @@ def check_told_apart(table: Table, heads: dict[str, Any], vertical: np.ndarray |
         return
     dates = [role for role in telling if re.search(r"\d\W\w+\W\d", str(heads[role][0]))]
     raise InputError(
-        f"{table.place_of(int((again & leaps).argmax()))}: expected a {lacking} to tell this "
+        f"{table.place_of(int((again & leaps).idxmax()))}: expected a {lacking} to tell this "
         f"{'sample' if vertical is None else 'cast'} from an earlier one, found only "
         f"{', '.join(table.titles)[:300]}."
         + f" Name that column with --name {lacking}=NAME or, for repeated casts, --name cast=NAME."

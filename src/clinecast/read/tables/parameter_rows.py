@@ -1,27 +1,79 @@
 """Tables with a row for each parameter of a sample, as agencies' databases export them."""
 
-import re
 from collections.abc import Callable, Sequence
 
+import numpy as np
 import pandas as pd
 
+from clinecast.errors import InputError
 from clinecast.read.casts.samples import MEASURED, Casts
 from clinecast.read.tables.table import Table
 from clinecast.read.vocabulary.titles import Title, meaning
-from clinecast.read.vocabulary.words import plain
+from clinecast.read.vocabulary.words import WORDS, all_words, words_of
 
-_PARAMETER = re.compile(r"(param(eter)?|variable|characteristic|determinand|analyte)(name|label)?")
-_VALUE = re.compile(r"(result)?(measure|measurement)?value|result")
-_UNIT = re.compile(r"(result|value|param(eter)?|determinand)?(measure)*units?(name|code|label)?")
+_WORDS = WORDS["parameter_rows"]
+_ALLOWED = all_words(_WORDS) | set(WORDS["neutral"])
 _ALIKE_RANKS = 1
+_MOST_PARAMETERS = 5000
+_YES = ("y", "yes", "true", "1")
 
 
 def has_parameter_rows(titles: Sequence[str]) -> bool:
-    return _position(titles, _PARAMETER) is not None and _position(titles, _VALUE) is not None
+    """Whether the titles allow it. Only the cells can tell."""
+    return len(titles) > 2 and bool(_titled(titles, "value"))
 
 
-def _position(titles: Sequence[str], words: re.Pattern[str]) -> int | None:
-    return next((k for k, title in enumerate(titles) if words.fullmatch(plain(title))), None)
+def _titled(titles: Sequence[str], part: str) -> list[int]:
+    """The columns whose titles name a `part`: parameter, value or unit."""
+    return [
+        position
+        for position, words in enumerate(set(words_of(title)) for title in titles)
+        if words <= _ALLOWED and words.intersection(_WORDS[part])
+        if part == "unit" or not words.intersection(_WORDS["unit"])
+    ]
+
+
+def _temperature_rows(table: Table, position: int) -> np.ndarray:
+    """Where a column's cell names water temperature. Under most titles, T is as likely "true"."""
+    shortest = 1 if _titled([table.titles[position]], "parameter") else 3
+
+    def names_it(text: str) -> bool:
+        found = meaning(Title(text), in_table=True) if len(text) >= shortest else None
+        return bool(found and found.sure and found.role == "temperature")
+
+    codes, texts = table.spellings(position)
+    few = len(texts) <= _MOST_PARAMETERS
+    return np.asarray(np.array([few and names_it(text) for text in texts], bool)[codes])
+
+
+def _value_column(table: Table, cells: pd.DataFrame) -> int | None:
+    """The one that has numbers in `cells`, which are the rows of temperature."""
+    counts = {k: cells[k].str.match(r"\W?\d").sum() for k in _titled(table.titles, "value")}
+    first, *rivals = (k for k, count in counts.items() if count == max(counts.values()))
+    if not counts[first]:
+        return None
+    if differing := [k for k in rivals if not cells[k].equals(cells[first])]:
+        raise InputError(
+            f"{table.name}: expected one column of values, found {table.titles[first]!r} and "
+            f"{table.titles[differing[0]]!r}. Delete or rename the one that is not wanted."
+        )
+    return first
+
+
+def _flags(table: Table, cells: pd.DataFrame) -> dict[int, pd.Series]:
+    """The columns that judge a row's value, as flags."""
+    flags = {}
+    for position, title in enumerate(table.titles):
+        found, words = meaning(Title(title), in_table=True), words_of(title)
+        if found and found.is_flag:
+            if set(found.flag_of.split()) <= _ALLOWED:
+                flags[position] = cells[position]
+        elif "rejected" in words or "status" in words:
+            rejected = (
+                cells[position].str.lower().isin(_YES if "rejected" in words else ["rejected"])
+            )
+            flags[position] = rejected.map({True: "rejected", False: ""})
+    return flags
 
 
 def read_parameter_rows(table: Table, read: Callable[[pd.DataFrame], Casts]) -> list[Casts]:
@@ -29,15 +81,27 @@ def read_parameter_rows(table: Table, read: Callable[[pd.DataFrame], Casts]) -> 
 
     Nothing is read if no parameter is a water temperature.
     """
-    parameter, value, unit = (_position(table.titles, w) for w in (_PARAMETER, _VALUE, _UNIT))
-    cells = pd.DataFrame({k: table.text(k) for k in range(len(table.titles))})
+    positions = range(len(table.titles))
+    naming = [_temperature_rows(table, k) for k in positions]
+    titled = _titled(table.titles, "parameter")
+    parameter = max(positions, key=lambda k: (k in titled and naming[k].any(), naming[k].sum()))
+    cells = pd.DataFrame({k: table.text(k) for k in positions})
+    if (
+        not naming[parameter].any()
+        or (value := _value_column(table, cells[naming[parameter]])) is None
+    ):
+        return []
+    unit = min(_titled(table.titles, "unit"), key=lambda k: abs(k - value - 0.5), default=None)
     units = cells[unit] if unit is not None else pd.Series("", cells.index)
-    groups = cells.groupby([cells[parameter], units], sort=False)
-    found = {key: meaning(Title(*map(str, key)), in_table=True) for key, _ in groups}
+    # Agencies that share a database give their depths in different units.
+    depth_units = [cells[k] for k in positions if {"depth", "unit"} <= {*words_of(table.titles[k])}]
+    groups = cells.groupby([cells[parameter], units, *depth_units], sort=False)
+    found = {key: meaning(Title(*map(str, key[:2])), in_table=True) for key, _ in groups}
     sure = {key: one for key, one in found.items() if one and one.sure and one.role in MEASURED}
     if not any(one.role == "temperature" for one in sure.values()):
         return []
-    others = [k for k in range(len(table.titles)) if k not in (parameter, value, unit)]
+    flags = _flags(table, cells)
+    others = [k for k in positions if k not in (parameter, value, unit, *flags)]
     # Of CTD and bottle, say, only the better is read, as it would be among columns.
     best = {
         role: max((one.rank for one in sure.values() if one.role == role), default=0)
@@ -49,9 +113,14 @@ def read_parameter_rows(table: Table, read: Callable[[pd.DataFrame], Casts]) -> 
             continue
         rows = groups.get_group(key)
         frame = rows[others].set_axis([table.titles[k] for k in others], axis="columns")
-        frame[f"{key[0]} [{key[1]}]" if key[1] else key[0]] = rows[value]
         if one.role == "salinity":
             frame["Temperature [degC]"] = ""
+        frame[f"{key[0]} [{key[1]}]" if key[1] else key[0]] = rows[value]
+        for position, flag in flags.items():
+            title = table.titles[position]
+            stated = meaning(Title(title), in_table=True)
+            is_bare = stated and stated.is_flag and not stated.flag_of
+            frame.insert(frame.shape[1], title if is_bare else "flag", flag, allow_duplicates=True)
         casts = read(frame)
         if one.role == "salinity":
             casts.rows["table"] += " (salinity)"  # As a table apart, it is joined to the other.

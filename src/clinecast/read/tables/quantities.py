@@ -12,13 +12,14 @@ from clinecast.read.grids.axes import downward
 from clinecast.read.options import Options
 from clinecast.read.tables.columns import Columns, best_of
 from clinecast.read.tables.flag_columns import Flags
+from clinecast.read.tables.gaps import is_no_number, strays, well_filled
 from clinecast.read.tables.numbers import parse_degrees
 from clinecast.read.tables.table import Column, Table
 from clinecast.read.vocabulary import units
 
 _SURFACE = dict.fromkeys(("surface", "surf", "sfc"), "0")
-_VERTICAL_FILLS = (-9, -99, -99.9, -99.99, -999, -999.9, -9999, 999, 999.9, 9999, 99999)
-_POSITION_FILLS = (-999, -9999, 999, 9999, 99999)
+_SMALL_VERTICAL_FILLS = (-9, -99, -99.9, -99.99)
+_WITH_UNIT = re.compile(r"([-+]?\d*(?:\.|,(?!\d{3}\b))?\d+) ?((?:°|[^\W\d])\D*)")
 _POSITIVE_WEST = re.compile(
     r"(?i)\blon[^\n.;]{0,40}?(?<!east )(?<!east is )"
     r"(positive[ =(]+(is |to the )?west|\bwest( is |[ =]+)positive)"
@@ -83,8 +84,8 @@ class Quantities:
         role = column.meaning.role.replace("floor", "depth")
         where = f"{self.table.name}, column {column.title!r}"
         unit = self.options.units.get(role) or column.unit
-        if column.stated and not unit:
-            unit = _unit_in_cells(self.table, column)
+        with_units = _cells_with_units(self.table, column, role)
+        unit = unit or next((own for _, own in with_units.values()), "")
         if role == "depth" and units.is_unit(unit, "pressure"):
             raise InputError(
                 f"{where}: expected metres, found {unit}.",
@@ -93,11 +94,18 @@ class Quantities:
         way = units.conversion(role, unit, where)
         if not unit and role != "salinity" and column.meaning.role != "floor":
             self.assumed.setdefault(units.USUAL[role], []).append(column.title)
+        words = {} if role in MEASURED else dict(_SURFACE)
+        for text, (number, own) in with_units.items():
+            scale, offset = units.conversion(role, own, where)
+            words[text.lower()] = f"{(number * scale + offset - way.offset) / way.scale:.6f}"
+        notes = [] if column.meaning.role == "floor" else self.notes
+        words |= {text.lower(): "" for text in strays(self.table, column, is_no_number, notes)}
+        numbers = self.table.numbers(column.position, words)
         if role in MEASURED:
-            values = units.measured(self.table.numbers(column.position), way)
+            values = units.measured(numbers, way)
             self._check_each_sheet(column, values, unit)
             return values
-        values = _without_fills(self._vertical_numbers(column)) * way.scale
+        values = _without_fills(numbers) * way.scale
         if role == "pressure" and _is_absolute(column, unit, values):
             self.notes.append(f"Took one atmosphere from the absolute pressure {column.title!r}.")
             return values - units.ATMOSPHERE_DBAR
@@ -106,13 +114,6 @@ class Quantities:
             np.bincount(self.table.sheet, np.sign(np.nan_to_num(values)))[self.table.sheet] < 0
         )
         return downward(np.where(heights, 0.0 - values, values), where)
-
-    def _vertical_numbers(self, column: Column) -> np.ndarray:
-        words = _SURFACE
-        if column.stated:
-            texts = self.table.spellings(column.position)[1]
-            words = words | {text.lower(): re.sub(r"\s*[A-Za-z]+$", "", text) for text in texts}
-        return self.table.numbers(column.position, words)
 
     def _check_each_sheet(self, column: Column, values: np.ndarray, unit: str) -> None:
         """One file in Fahrenheit must not hide among many in Celsius."""
@@ -125,15 +126,20 @@ class Quantities:
             units.check_plausible(role, values[sheet == odd], unit, where)
 
 
-def _unit_in_cells(table: Table, column: Column) -> str:
-    """As in "Depth: 12 ft"."""
-    found = {re.sub(r"^[^A-Za-z]*", "", text) for text in table.sample(column.position)}
-    return " and ".join(sorted(found))
+def _cells_with_units(table: Table, column: Column, role: str) -> dict[str, tuple[float, str]]:
+    """The number and the unit of each text such as "12 ft"."""
+    if table.cells[column.position].dtype.kind in "iuf":
+        return {}
+    return {
+        found[0]: (float(found[1].replace(",", ".")), found[2])
+        for found in map(_WITH_UNIT.fullmatch, table.spellings(column.position)[1])
+        if found and units.is_unit(found[2], role)
+    }
 
 
 def _without_fills(values: np.ndarray) -> np.ndarray:
     """-99 is a height among other heights, and 999 a depth among others as deep."""
-    suspect = np.isin(values, _VERTICAL_FILLS)
+    suspect = units.are_fills(values) | np.isin(values, _SMALL_VERTICAL_FILLS)
     others = values[~suspect & np.isfinite(values)]
     upward = (others < 0).sum() > (others > 0).sum()
     reach = 2 * np.abs(others).max(initial=0)
@@ -156,11 +162,11 @@ def read_position(
     table: Table, columns: Columns, role: str, above: str
 ) -> tuple[np.ndarray, list[Column]]:
     """Degrees north or east, and the columns that gave them. `above` is the text over the table."""
-    column, most = columns[role][0], 90 if role == "lat" else 360
+    column, most = well_filled(table, columns[role])[0], 90 if role == "lat" else 360
     degrees, used = _degrees(table, column), [column]
     negative = np.signbit(degrees)
-    fills = (*_POSITION_FILLS, *((-99, 99) if role == "lat" else ()))
-    degrees[np.isin(np.trunc(degrees), fills)] = np.nan
+    whole = np.trunc(degrees)
+    degrees[units.are_fills(whole) | ((np.abs(whole) == 99) & (role == "lat"))] = np.nan
     # Beside decimal degrees, "lat_min" is a minimum or a second spelling.
     if not (degrees % 1 > 0).any():
         for part, per_degree in (("minutes", 60), ("seconds", 3600)):

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from clinecast.errors import InputError
-from clinecast.read.casts.samples import LABELS, MEASURED, Casts
+from clinecast.read.casts.samples import LABELS, MEASURED, Casts, merged_notes
 from clinecast.read.options import Options
 from clinecast.read.tables import labels
 from clinecast.read.tables.columns import TIME_ROLES, find_columns
@@ -84,10 +84,11 @@ class TableSamples:
         samples = [_measured(level, quantities) | depths.read(level) for level in levels]
         vertical = samples[0].get("depth", samples[0].get("pressure"))
         self._complete(heads, head_columns, vertical)
+        measured = np.any([np.isfinite(samples[0][r]) for r in MEASURED if r in samples[0]], axis=0)
         if vertical is None:
             samples[0]["depth"] = self._depth_of_logger(heads)
-        elif levels[0].depth_m is None:
-            labels.check_told_apart(table, heads, vertical)
+        if levels[0].depth_m is None:
+            labels.check_told_apart(table, heads, vertical, measured)
         self._flag_heads(heads, head_columns, flags)
         # The sea floor is a courtesy, and no reason to refuse the casts.
         with contextlib.suppress(InputError):
@@ -103,7 +104,7 @@ class TableSamples:
         """What each row says of its cast, and the columns that say it."""
         heads: dict[str, Any] = {}
         of_time = {role: self.columns[role] for role in TIME_ROLES if role in self.columns}
-        times, used = row_times(self.table, of_time, self.options, self.notes)
+        times, used = row_times(self.table, of_time, self.options, self.notes, above)
         if times is not None:
             heads["time"] = times
         for role in ("lat", "lon"):
@@ -143,7 +144,6 @@ class TableSamples:
                 f"{self.table.name}: expected a column of depths or of dates, found "
                 f"{', '.join(self.table.titles)[:300]}. Name one with --name depth=NAME."
             )
-        labels.check_told_apart(self.table, heads, None)
         found = [_DEPTH_IN_NAME.findall(name) for name in self.names]
         if any(len(depths) != 1 for depths in found):
             self.notes.append(AT_SURFACE)
@@ -177,7 +177,7 @@ class TableSamples:
             rows,
             kinds["salinity"] == {"absolute"},
             kind=next(iter(kinds["temperature"]), "") or "in_situ",
-            notes=list(dict.fromkeys(self.notes)),
+            notes=merged_notes(self.notes),
             attrs={"read_as": self._read_as(used, head_columns, flags)},
         )
 
@@ -217,7 +217,7 @@ def no_temperature(name: str, titles: Sequence[str]) -> NotCasts:
     if not any(titles):
         advice = "Put a row of titles above the values, such as date, depth, temperature"
     elif any(_PARAMETER.match(title) for title in titles):
-        advice = "If it has a row for each parameter, title their columns parameter and value, "
+        advice = "If it has a row for each parameter, title the column of numbers value, "
         advice += "and call the parameter water temperature"
     elif sum(bool(re.fullmatch(r"(?i)x?-?[\d.]+ ?m?", title)) for title in titles) > 1:
         advice = "Its titles give depths, but not what was measured; write them as temp_5m"

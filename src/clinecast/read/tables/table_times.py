@@ -1,5 +1,6 @@
 """The time of each row: from dates and clock times, counts, or years with months or days."""
 
+import contextlib
 import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -16,8 +17,11 @@ from clinecast.read.tables.dates import (
     is_clock,
     parse_clocks,
     parse_compact_dates,
+    parse_dates,
+    plain_days,
     stated_order,
 )
+from clinecast.read.tables.gaps import has_values, is_no_time, strays, well_filled
 from clinecast.read.tables.table import Column, Table
 from clinecast.read.tables.zones import heads_zones, is_local, offset_minutes
 from clinecast.read.vocabulary.titles import Meaning
@@ -30,12 +34,22 @@ _DAY_S = 86400
 
 
 def row_times(
-    table: Table, columns: Mapping[str, list[Column]], options: Options, notes: list[str]
+    table: Table,
+    columns: Mapping[str, list[Column]],
+    options: Options,
+    notes: list[str],
+    heading: str = "",
 ) -> tuple[np.ndarray | None, list[Column]]:
-    """UTC datetime64[s] for each row, or None if the table has no dates; and the columns read."""
+    """UTC datetime64[s] for each row, or None if the table has no dates; and the columns read.
+
+    `heading` is the text above the table.
+    """
     filled = {
         role: [c for c in found if table.sample(c.position)] for role, found in columns.items()
     }
+    filled["time"] = [c for c in filled.get("time", []) if has_values(table, c)] or filled.get(
+        "time", []
+    )
     written = [column for column in filled.get("time", []) if not column.stated]
     above = [column for column in filled.get("time", []) if column.stated]
     parts = {role: found[0] for role, found in filled.items() if found and role != "time"}
@@ -47,7 +61,7 @@ def row_times(
     written = [column for column in written if column not in elapsed]
     clocks = [column for column in written if _holds_clock_times(table, column)]
     dated = [column for column in written if column not in clocks]
-    sure = [column for column in dated if column.meaning.sure]
+    sure = well_filled(table, [column for column in dated if column.meaning.sure])
     clocks = [c for c in clocks if c.meaning.sure or any(map(is_clock, table.sample(c.position)))]
     dated = [
         c for c in dated if any(re.search(r"\d\W\w+\W\d", t) for t in table.sample(c.position))
@@ -55,7 +69,7 @@ def row_times(
     has_year = "year" in parts and ("month" in parts or "day_of_year" in parts)
     if sure or (dated and not has_year):
         used = [*_best(sure or dated[:1]), *clocks[:1]]
-        times = written_times(table, used, options.dates, notes)
+        times = written_times(table, used, options.dates, notes, heading)
     elif "year" in parts or "day_of_year" in parts:
         times, used = _from_parts(table, parts, notes)
         if clocks:
@@ -64,7 +78,7 @@ def row_times(
         above_clocks = [column for column in above if _holds_clock_times(table, column)]
         days = [column for column in above if column not in above_clocks]
         used = [*days[:1], *(clocks or above_clocks)[:1]]
-        times = written_times(table, used, options.dates, notes)
+        times = written_times(table, used, options.dates, notes, heading)
         if elapsed and not clocks:
             unit = f"{elapsed[0].unit} since 1970-01-01"
             since = counted_times(table.numbers(elapsed[0].position), unit, table.name)
@@ -82,12 +96,19 @@ def row_times(
 
 
 def written_times(
-    table: Table, columns: Sequence[Column], order: str | None, notes: list[str] | None = None
+    table: Table,
+    columns: Sequence[Column],
+    order: str | None,
+    notes: list[str] | None = None,
+    heading: str = "",
 ) -> np.ndarray:
     """From columns of dates, which must agree on the day, and perhaps one of clock times."""
     clocks = [column for column in columns if _holds_clock_times(table, column)]
     dated = [column for column in columns if column not in clocks] or columns
-    times = [_dates(table, column, order, [] if notes is None else notes) for column in dated]
+    times = [
+        _dates_in_order(table, column, order, [] if notes is None else notes, heading)
+        for column in dated
+    ]
     days = [time.astype("datetime64[D]") for time in times]
     if not all(np.array_equal(day, days[0], equal_nan=True) for day in days):
         raise InputError(
@@ -143,6 +164,29 @@ def _at_clock_times(table: Table, times: np.ndarray, column: Column) -> np.ndarr
     return np.asarray(times.astype("datetime64[D]") + table.parsed(column.position, parse))
 
 
+def _dates_in_order(
+    table: Table, column: Column, order: str | None, notes: list[str], heading: str
+) -> np.ndarray:
+    """An order that the column leaves open is settled by a day in the file's name or heading."""
+    try:
+        return _dates(table, column, order, notes)
+    except InputError:
+        names = [re.split(r"[/\\]", place)[-1] for place in table.places]
+        named = [plain_days(f"{name}\n{heading}") for name in names]
+        agreeing = []
+        for tried in ("dmy", "mdy", "ymd") if all(named) and not order else ():
+            with contextlib.suppress(InputError):
+                times = pd.Series(_dates(table, column, tried, []))
+                ends = times.groupby(table.sheet).agg(["min", "max"])
+                days = ends.to_numpy("datetime64[D]")
+                if all(named[k] & set(two) for k, two in zip(ends.index, days, strict=True)):
+                    agreeing.append(tried)
+        if len(agreeing) != 1:
+            raise
+    notes.append(f"Read dates as {agreeing[0]}, which agrees with the file's name or heading.")
+    return _dates(table, column, agreeing[0], notes)
+
+
 def _dates(table: Table, column: Column, order: str | None, notes: list[str]) -> np.ndarray:
     form = f"{column.title} {column.unit}"
     order = order or stated_order(form)
@@ -160,6 +204,10 @@ def _dates(table: Table, column: Column, order: str | None, notes: list[str]) ->
         lengths = set(map(len, texts))
         if whole and max(lengths) <= 8 and (lengths != {5} or re.search("(?i)[ymd]{6}", form)):
             return table.parsed(column.position, partial(parse_compact_dates, order=order))
+    if words := strays(table, column, is_no_time, notes):
+        return table.parsed(
+            column.position, lambda texts: parse_dates([t * (t not in words) for t in texts], order)
+        )
     return table.dates(column.position, order)
 
 

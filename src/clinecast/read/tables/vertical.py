@@ -7,6 +7,7 @@ import pandas as pd
 
 from clinecast.errors import InputError
 from clinecast.read.tables.columns import Columns
+from clinecast.read.tables.gaps import has_values
 from clinecast.read.tables.levels import VERTICAL, Level
 from clinecast.read.tables.quantities import Quantities
 from clinecast.read.tables.table import Column
@@ -43,9 +44,7 @@ class Vertical:
             role: filled
             for role in VERTICAL
             if (
-                filled := [
-                    c for c in columns.get(role, []) if self.quantities.table.sample(c.position)
-                ]
+                filled := [c for c in columns.get(role, []) if has_values(self.quantities.table, c)]
             )
         }
         if not rivals:

@@ -305,7 +305,8 @@ def _quantity(role: str, words: list[str], heads: Sequence[str]) -> Meaning | No
         return None
     if role == "depth" and not kind and "water" in rest and not rest & {"sample", "sensor"}:
         kind = "water"
-    sure = rest <= _HARMLESS | {"depth"} | ({"day", "local"} if role == "time" else set())
+    also = {"time": {"day", "local"}, "depth": {"height"}}.get(role, set())
+    sure = rest <= _HARMLESS | {"depth"} | also
     if (role == "floor" or bottom) and not sure:
         return None
     number = numbers[0] if len(numbers) == 1 else None

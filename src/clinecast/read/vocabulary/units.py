@@ -30,6 +30,8 @@ _UNITS = {
 _OTHERS = set(_DATA["others"].split())
 ATMOSPHERE_DBAR = 10.1325
 PLAUSIBLE = {"temperature": (-3.0, 40.0), "salinity": (0.0, 50.0)}
+FILL = re.compile(r"(-0*9{3,}|9{4,})([.,]9*0*)?|-3276[78](\.0*)?|-?[\d.]+[eE]\+?[1-3]\d")
+"""What files write for no value without declaring it, in a column of any role."""
 _IMPOSSIBLE_DBAR = 20_000
 """Far below any trench, in dbar or in metres."""
 
@@ -83,6 +85,13 @@ def check_plausible(role: str, values: np.ndarray, unit: str, where: str) -> Non
             f"{unit or USUAL[role]}. State the unit with --units {role}={likely or 'UNIT'}.",
             remedy={"units": {role: likely}} if likely else None,
         )
+
+
+def are_fills(values: np.ndarray) -> np.ndarray:
+    """Which numbers are a `FILL`, or 999, which has a meaning only as a depth."""
+    large = np.unique(values[np.abs(values) >= 999])
+    fills = [number for number in large.tolist() if FILL.fullmatch(f"{number:.9g}")]
+    return np.isin(values, [*fills, 999, 999.9, 999.99, 999.999])
 
 
 def measured(values: np.ndarray, way: Conversion) -> np.ndarray:
