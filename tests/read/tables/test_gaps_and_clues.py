@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from clinecast import InputError
+from clinecast import InputError, open_record
 from clinecast.read.options import Options
 from clinecast.read.sources import find_sources
 from clinecast.read.tables.cast_table import read_cast_tables
@@ -104,3 +104,21 @@ def test_the_water_quality_portal_needs_no_option(read):
 def test_rows_of_a_loggers_other_sensors_repeat_no_sample(read):
     rows = "".join(f"2020-01-0{d},{cells}\n" for d in (1, 2) for cells in ("9,,", ",90,", ",,3"))
     assert read(f"time,temp,oxygen,tilt\n{rows}").rows.temperature.count() == 2
+
+
+def test_a_clock_on_one_row_leaves_the_others_their_own(read):
+    rows = "".join(f"2020-01-01 {hour}:30,9,\n" for hour in range(5))
+    times = read(f"Timestamp,temp,Time\n{rows}2020-01-01 6:30,,37\n").rows.time
+    assert times.dt.hour.tolist() == [0, 1, 2, 3, 4, 6]
+
+
+def test_only_an_unusual_bit_condemns(read):
+    flags = ["*01000100"] * 3 + ["*00000100", "*01001000"]
+    rows = "".join(f"{depth},9,{flag}\n" for depth, flag in enumerate(flags))
+    assert_allclose(read(f"depth,temp,temp flag\n{rows}").rows.temperature, [9, 9, 9, 9, np.nan])
+
+
+def test_a_labelled_cast_is_one_though_the_ship_wanders(table):
+    rows = "".join(f"C1,2020-01-01 10:00,44.000{k % 3},-63,{10 * k},9\n" for k in range(9))
+    record = open_record(table(f"cast,time,lat,lon,depth,temp\n{rows}"), step="cast")
+    assert record.sizes["time"] == 1

@@ -51,6 +51,8 @@ def _joined_stamps(rows: pd.DataFrame, owner: np.ndarray, stamp: np.ndarray) -> 
     extent = by_run.max() - by_run.min()
     stamp_range_m = by_stamp["depth"].max() - by_stamp["depth"].min()
     overlap = stamp_range_m.groupby(by_stamp["run"].first()).sum() > 1.2 * extent["depth"]
+    # Under one cast's label and time, positions that come round again are the ship's on station.
+    overlap &= (extent["time"] != 0) | (rows["cast"] == "").groupby(run).any()
     stays = (extent["depth"] == 0) | (by_run["depth"].nunique() <= by_run.size() / 3)
     widest_deg = np.where(extent["time"] > 0, _WIDEST_CAST_DEG, _WIDEST_UNTIMED_CAST_DEG)
     travels = extent[["lat", "lon"]].max(axis=1) > widest_deg

@@ -94,7 +94,7 @@ def shown_order(texts: Sequence[str]) -> str | None:
 
 def plain_days(text: str) -> set[np.datetime64]:
     """The days that a name or a heading spells beyond doubt: 20141104, 2014-11-04, 4 Nov 2014."""
-    days = set()
+    days: set[np.datetime64] = set()
     for found in _PLAIN_DAY.findall(text.lower()):
         with contextlib.suppress(ValueError, OverflowError):
             days.add(np.datetime64(_day(found.replace("_", "-"), "dmy"), "D"))

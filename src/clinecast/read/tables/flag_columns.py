@@ -1,6 +1,7 @@
 """Which values each column of flags belongs to, and which of them it condemns."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -54,14 +55,22 @@ class Flags:
         grades = set(self.table.sample(flag.position)) <= set("ABCDEF")
         if grades and "profile" in flag.title.lower() and self.scheme != "none":
             return Verdict(texts == _NO_GOOD_LEVEL, "in profiles graded F")
-        # Such bits say how a whole cast was made, and the usual pattern is not the only good one.
-        of_cast = _WHOLE_CAST.intersection(flag.meaning.flag_of.split())
-        if of_cast and any(map(_BITS.fullmatch, self.table.sample(flag.position))):
-            self.notes.append(f"Did not apply {flag.title!r}, whose bits have no known meaning.")
-            return Verdict(np.zeros(len(texts), bool), "")
         texts = np.where(np.isin(texts, [*filter(FILL.fullmatch, set(texts))]), "", texts)
+        patterns = Counter(texts[texts != ""])
+        if patterns and all(map(_BITS.fullmatch, patterns)) and self.scheme != "none":
+            return self._verdict_of_bits(flag, texts, patterns)
         clues = f"{flag.title} {flag.unit}\n{self.clues}"
         return condemned(texts, clues=clues, scheme=self.scheme)
+
+    def _verdict_of_bits(self, flag: Column, texts: np.ndarray, patterns: Counter[str]) -> Verdict:
+        """A value's flag warns by a bit that the usual one lacks. A cast's says how it was made."""
+        if _WHOLE_CAST.intersection(flag.meaning.flag_of.split()):
+            self.notes.append(f"Did not apply {flag.title!r}, whose bits have no known meaning.")
+            return Verdict(np.zeros(len(texts), bool), "")
+        bits = {text: int(re.sub(r"\W", "", text), 2) for text in patterns}
+        usual = bits[patterns.most_common(1)[0][0]]
+        odd = sorted(text for text in bits if bits[text] & ~usual)
+        return Verdict(np.isin(texts, odd), f"flagged {', '.join(odd[:3])} (unusual bits)")
 
     def _positions(self, *roles: str) -> list[int]:
         return [column.position for role in roles for column in self.columns.get(role, [])]

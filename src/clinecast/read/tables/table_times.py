@@ -30,6 +30,7 @@ from clinecast.read.vocabulary.words import plain
 _YEARS = (1700, 2200)
 _COUNTS_BY_TITLE = {"mjd": "days since 1858-11-17", "juld": "days since 1950-01-01"}
 _ELAPSED = re.compile(r"(?i)s|secs?|seconds?|min(ute)?s?|h|hours?|d|days?")
+_TIME_OF_DAY = re.compile(r"[ T](?!00?:00|12:00(:00)? ?AM)\d\d?:\d\d")
 _DAY_S = 86400
 
 
@@ -66,6 +67,9 @@ def row_times(
     dated = [
         c for c in dated if any(re.search(r"\d\W\w+\W\d", t) for t in table.sample(c.position))
     ]
+    # A clock on a few rows must not put all the others, whose dates have their own, at midnight.
+    if any(_TIME_OF_DAY.search(text) for c in sure[:1] for text in table.sample(c.position)):
+        clocks = [c for c in clocks if c in well_filled(table, [sure[0], c])]
     has_year = "year" in parts and ("month" in parts or "day_of_year" in parts)
     if sure or (dated and not has_year):
         used = [*_best(sure or dated[:1]), *clocks[:1]]
