@@ -122,3 +122,11 @@ def test_a_labelled_cast_is_one_though_the_ship_wanders(table):
     rows = "".join(f"C1,2020-01-01 10:00,44.000{k % 3},-63,{10 * k},9\n" for k in range(9))
     record = open_record(table(f"cast,time,lat,lon,depth,temp\n{rows}"), step="cast")
     assert record.sizes["time"] == 1
+
+
+def test_a_missing_position_comes_from_its_rival_and_never_from_another_station(read):
+    rows = read(
+        "station,CTD lat,start lat,lon,depth,temp\n"
+        "A,44,44.01,-63,1,9\nA,44,44.01,-63,2,9\nB,-999,45,-63,3,9\nC,-999,-999,-63,4,9\n"
+    ).rows
+    assert_allclose(rows.lat, [44, 44, 45, np.nan])

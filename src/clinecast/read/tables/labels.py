@@ -92,6 +92,9 @@ def fill_down(
         # A station may be named once for all its casts, unless a position says otherwise.
         follows = same_cast | (role == "station" and blanks.get("lat", True))
         follows = (follows & bare if role.startswith(OTHER) else follows) & may_follow
+        if role in ("lat", "lon") and "station" in heads:
+            named = pd.Series(heads["station"]).replace("", None).ffill().fillna("")
+            follows = follows & (named == named.shift()).to_numpy()
         above = np.maximum.accumulate(np.where(blank & follows, 0, np.arange(len(blank))))
         filled |= bool((blank & ~blank[above]).any())
         heads[role] = heads[role][above]

@@ -1,5 +1,6 @@
 """Columns of temperature, salinity, depth, pressure and position, in clinecast's units."""
 
+import contextlib
 import re
 from dataclasses import dataclass, field, replace
 
@@ -24,6 +25,7 @@ _POSITIVE_WEST = re.compile(
     r"(?i)\blon[^\n.;]{0,40}?(?<!east )(?<!east is )"
     r"(positive[ =(]+(is |to the )?west|\bwest( is |[ =]+)positive)"
 )
+_SAME_PLACE_DEG = 0.1
 _AIR_DBAR = (9.5, 10.7)
 """What an absolute gauge reads out of the water."""
 
@@ -162,7 +164,23 @@ def read_position(
     table: Table, columns: Columns, role: str, above: str
 ) -> tuple[np.ndarray, list[Column]]:
     """Degrees north or east, and the columns that gave them. `above` is the text over the table."""
-    column, most = well_filled(table, columns[role])[0], 90 if role == "lat" else 360
+    best, *rivals = well_filled(table, columns[role])
+    degrees, used = _position(table, columns, best, above)
+    # A cast's start stands in for a bottle's own position.
+    for rival in rivals:
+        if rival.meaning.sure and not rival.stated and np.isnan(degrees).any():
+            with contextlib.suppress(InputError):
+                others, more = _position(table, columns, rival, above)
+                if not (np.abs(others - degrees) > _SAME_PLACE_DEG).any():
+                    degrees, used = np.where(np.isnan(degrees), others, degrees), used + more
+    return degrees, used
+
+
+def _position(
+    table: Table, columns: Columns, column: Column, above: str
+) -> tuple[np.ndarray, list[Column]]:
+    role = column.meaning.role
+    most = 90 if role == "lat" else 360
     degrees, used = _degrees(table, column), [column]
     negative = np.signbit(degrees)
     whole = np.trunc(degrees)
