@@ -105,7 +105,7 @@ def epoch_cell(samples, sizes):
     parts, seconds = samples.parts("random", 0), []
     windows = samples.windows(PAPER_STEPS, parts.training)
 
-    def timed(epochs, label):
+    def timed(epochs, _label, _total):
         started = time.process_time()
         yield from epochs
         seconds.append(time.process_time() - started)

@@ -43,7 +43,11 @@ def test_damped_persistence_finds_the_best_forecast_of_red_noise():
         ("black_sea", "1994-04-15", [0.318, 0.946], [0.258, 0.937]),
     ],
 )
-def test_skill_matches_an_independent_calculation(real_data, record, last_date, damped, recent):
+def test_skill_matches_an_independent_calculation(
+    real_data, record, last_date, damped, recent, monkeypatch
+):
+    # That calculation is of the files as they are, wild values included.
+    monkeypatch.setattr("clinecast.forecast.screening.LIMITS", ())
     path = real_data / "records" / f"{record}.nc"
     result = run_hindcast(path, model="damped-persistence", scores_only=True)
     assert result.attrs["last_training_date"] == last_date

@@ -2,13 +2,16 @@
 
 import gzip
 import json
+import shutil
 import threading
 import time
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 import xarray as xr
 
@@ -90,6 +93,21 @@ def test_netcdf_archives_and_redirects(site, tmp_path):
     site.pages["/old/sea.nc.gz"] = b"", {"status": 302, "Location": "/sea.nc.gz"}
     found = open_record(f"{site.root}/old/sea.nc.gz")
     xr.testing.assert_equal(found, open_record(tmp_path / "sea.nc"))
+
+
+@pytest.mark.parametrize("kind", ["gz", "zip", "gztar", "xlsx"])
+def test_a_download_with_no_ending_is_known_by_its_content(site, tmp_path, kind):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/a.csv").write_bytes(TABLE)
+    packed = tmp_path / f"a.{kind}"
+    if kind == "gz":
+        packed.write_bytes(gzip.compress(TABLE))
+    elif kind == "xlsx":
+        pd.read_csv(tmp_path / "in/a.csv").to_excel(packed, index=False)
+    else:
+        packed = Path(shutil.make_archive(tmp_path / "a", kind, tmp_path / "in"))
+    site.pages["/download"] = packed.read_bytes(), {}
+    xr.testing.assert_equal(open_record(f"{site.root}/download"), open_record(tmp_path / "in"))
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any
 
@@ -34,6 +34,8 @@ _DECOMPRESSORS: dict[str, Callable[..., Any]] = {
     ".xz": lzma.open,
     ".bz2": bz2.open,
 }
+_MAGIC = {b"PK\x03\x04": ".zip", b"\x1f\x8b": ".gz", b"\xfd7zXZ": ".xz", b"BZh9": ".bz2"}
+_ZIPPED_BOOKS = (".xlsx", ".xlsm", ".xlsb", ".ods")
 _BROKEN = (OSError, EOFError, RuntimeError, ValueError, zlib.error, lzma.LZMAError)
 
 
@@ -166,13 +168,15 @@ class _Budget:
 def _unpacked(file: Source, budget: _Budget) -> list[Source]:
     if file.address:
         return [file]
-    name = file.path.name.lower()
     try:
-        if name.endswith(_TAR_ENDINGS):
+        ending = _container_ending(file)
+        if ending == ".tar":
             members = dict(_tar_members(file, budget))
-        elif name.endswith(".zip"):
+        elif ending == ".zip":
             members = dict(_zip_members(file, budget))
-        elif decompress := _DECOMPRESSORS.get(file.path.suffix.lower()):
+        elif ending == ".xlsx":
+            return [replace(file, name=file.name + ending)]
+        elif decompress := _DECOMPRESSORS.get(ending):
             with decompress(file.path) as stream:
                 # These formats do not state their size. Seeking measures it and keeps nothing.
                 budget.spend(file, 1, stream.seek(MOST_UNPACKED_BYTES + 1))
@@ -190,6 +194,23 @@ def _unpacked(file: Source, budget: _Budget) -> list[Source]:
     if not members:
         raise InputError(f"{file.name}: expected data files, found an empty archive.")
     return [Source(f"{file.name}/{n}", file.path, False, members[n]) for n in sorted(members)]
+
+
+def _container_ending(file: Source) -> str:
+    """By name or, for a file that the user gave, by content: a URL's name often says nothing."""
+    if file.path.name.lower().endswith(_TAR_ENDINGS):
+        return ".tar"
+    ending = file.path.suffix.lower()
+    if ending in (".zip", *_DECOMPRESSORS):
+        return ending
+    if ending in _ZIPPED_BOOKS or not file.named or file.path.is_dir():
+        return ""
+    head = file.read(max(map(len, _MAGIC)))
+    found = next((found for magic, found in _MAGIC.items() if head.startswith(magic)), "")
+    if found == ".zip":
+        with zipfile.ZipFile(file.path) as archive:
+            return ".xlsx" if "xl/workbook.xml" in archive.namelist() else found
+    return ".tar" if found and tarfile.is_tarfile(file.path) else found
 
 
 def _refuse_zarr(archive: Source, members: Iterable[str]) -> None:
