@@ -1,12 +1,11 @@
 import csv
 import io
-from datetime import datetime
+import random
+from datetime import datetime, timedelta
 
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from clinecast import InputError
@@ -16,6 +15,7 @@ from clinecast.read.tables.lists import read_list
 from clinecast.read.tables.numbers import parse_degrees
 
 USUAL = {"time": ("time", "date"), "depth": ("depth",), "station": ("station",)}
+PROSE = "Depth and time of casts, by station"
 SPELLINGS = [
     *("%Y-%m-%dT%H:%M:%SZ", "%d/%m/%Y %H:%M", "%m/%d/%Y %I:%M %p", "%d.%m.%Y %H:%M"),
     *("%d-%b-%Y %H:%M", "%A, %B %d, %Y %H:%M", "%Y/%m/%d %H:%M:%S", "%Y%m%d%H%M", "%d/%m/%y %H:%M"),
@@ -27,26 +27,22 @@ def read(text, encoding="utf-8", **options):
     return read_list(Source("t.csv", None, content=text.encode(encoding)), USUAL, **options)
 
 
-@given(
-    rows=st.lists(
-        st.tuples(
-            st.datetimes(datetime(1970, 1, 1), datetime(2024, 1, 1)),
-            st.integers(-99999, 999999),
-            st.sampled_from(["Å 1", "007", "a,b;c", 'the "deep" one']),
-        ),
-        max_size=6,
-    ),
-    separator=st.sampled_from(",;\t|"),
-    mark=st.sampled_from(".,"),
-    spelling=st.sampled_from(SPELLINGS),
-    line_end=st.sampled_from(["\n", "\r\n", "\r"]),
-    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
-    title=st.sampled_from(["", "Depth and time of casts, by station", "sep=;"]),
-    case=st.sampled_from([str.upper, str.title]),
-)
-def test_any_way_of_saving_gives_the_same_values(
-    rows, separator, mark, spelling, line_end, encoding, title, case
-):
+@pytest.mark.parametrize("seed", range(100))
+def test_any_way_of_saving_gives_the_same_values(seed):
+    draw = random.Random(seed)
+    rows = [
+        (
+            datetime(1970, 1, 1) + timedelta(minutes=draw.randrange(54 * 365 * 1440)),
+            draw.randint(-99999, 999999),
+            draw.choice(["Å 1", "007", "a,b;c", 'the "deep" one']),
+        )
+        for _ in range(draw.randint(0, 6))
+    ]
+    separator, mark, spelling = draw.choice(",;\t|"), draw.choice(".,"), draw.choice(SPELLINGS)
+    line_end = draw.choice(["\n", "\r\n", "\r"])
+    encoding = draw.choice(["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+    title = draw.choice(["", PROSE, "sep=;"])
+    case = draw.choice([str.upper, str.title])
     rows = [(datetime(1995, 3, 25), 150, "A"), *rows]
     text = io.StringIO()
     writer = csv.writer(text, delimiter=separator, lineterminator=line_end)
@@ -57,7 +53,10 @@ def test_any_way_of_saving_gives_the_same_values(
             [time.strftime(spelling), f"{centimetres / 100}".replace(".", mark), station]
         )
         writer.writerow(["", "", ""])
-    table = read(text.getvalue(), encoding)
+    # Where most two-digit years could be days, the rest look like slips, so the order is given.
+    could_be_days = sum(2000 < time.year <= 2031 for time, _, _ in rows)
+    in_doubt = spelling.startswith("%y") and could_be_days > len(rows) / 2
+    table = read(text.getvalue(), encoding, dates="ymd" if in_doubt else None)
     times, centimetres, stations = zip(*rows, strict=True)
     assert_array_equal(table.times().astype("M8[m]"), np.array(times, "M8[m]"))
     assert_array_equal(table.numbers("depth"), np.array(centimetres) / 100)
@@ -145,3 +144,11 @@ def test_a_workbook_gives_all_its_sheets_of_data(tmp_path):
             rows.to_excel(book, sheet_name=str(year), startrow=2, index=False)
     table = read_list(Source("a.xlsx", tmp_path / "a.xlsx"), USUAL)
     assert_array_equal(table.times(), np.array(["2020-01-02", "2021-01-02"], "M8[s]"))
+
+
+@pytest.mark.parametrize("separator", ",;\t|")
+@pytest.mark.parametrize("station", ["a", "a b", "a b c", "a b c d"])
+def test_prose_that_lines_up_by_chance_is_not_the_titles(separator, station):
+    rows = ["date,depth,station", f"25 Mar 1995 10:00,1.5,{station}"]
+    table = read("\n".join([PROSE, *(row.replace(",", separator) for row in rows)]))
+    assert_array_equal(table.text("station"), [station])

@@ -12,6 +12,8 @@ SEPARATORS = (",", ";", "\t", "|", " ")
 _MOST_PLAIN_LINES = 500
 """Searched for titles by their words alone. Any number of remarks may stand among them."""
 _ROWS_THAT_END_THE_SEARCH = 5
+_LINES_BELOW = 5
+"""In which some row must line up with the titles."""
 _FORMAT = re.compile(r"(?i)yy|hh|\bsince\b")
 
 RoleOf = Callable[[str], str | None]
@@ -48,7 +50,11 @@ def find_header(lines: Sequence[str], role_of: RoleOf) -> Header:
     # Rows may have too few or too many cells for their titles, which is told by line later.
     run, header = max(zip(runs, headers, strict=True), key=lambda pair: len(pair[0].rows))
     fits = only_titles or (len(named.titles) == run.width and 0 <= run.line - named.line <= 2)
-    return named if fits and not doubtful and named.separator == run.separator else header
+    if fits and not doubtful and named.separator == run.separator:
+        return named
+    # Rows that are mostly words make no run, or a short one far below their titles.
+    worded = len(named.titles) > 2 and not any(map(is_number, named.titles)) and not doubtful
+    return named if worded and not header.titles and _lined_up_by(named.titles, below) else header
 
 
 def _header_of(run: Run, lines: Sequence[str], role_of: RoleOf) -> Header:
@@ -81,17 +87,26 @@ def _naming_most_roles(lines: Sequence[str], role_of: RoleOf) -> Header:
             if (rows_since := rows_since + 1) > _ROWS_THAT_END_THE_SEARCH:
                 break
             continue
+        below = lines[number + 1 : number + 1 + _LINES_BELOW]
         for separator in SEPARATORS:
             titles = split_line(line, separator)
             # Prose can hold the same words, but the rows below it do not line up with it.
-            if separator == " " and not _lined_up_by(titles, lines[number + 1 : number + 6]):
+            if separator == " " and not _lined_up_by(titles, below):
                 continue
             roles = tuple(None if is_number(title) else role_of(title) for title in titles)
             count = len(set(roles) - {None})
             # "Station,A,Latitude,44.5" states values, and heads nothing.
             only_titles = count > 1 and not any(map(is_number, titles))
             score = (only_titles, count > 1 and "temperature" in roles, count, len(titles) > 1)
-            if score > best_score:
+            # Prose may line up by chance, but then the true titles lie between it and the rows.
+            under_prose = (
+                best.separator == " " != separator
+                and 0 < number - best.line < _LINES_BELOW
+                and only_titles
+                and score[:2] >= best_score[:2]
+                and _lined_up_by(titles, below) == separator
+            )
+            if score > best_score or under_prose:
                 best, best_score, rows_since = Header(number, separator, titles, roles), score, 0
     below = lines[best.line + 1 : best.line + 6]
     if best.separator == " " or not any(best.separator in line for line in below):
