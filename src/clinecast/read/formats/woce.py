@@ -17,6 +17,7 @@ _MEASURED = re.compile(r"(CTDPRS|CTDDEPTH|CTDTMP|REFTMP|REVTMP|CTDSAL|SALNTY)(_F
 _FILL = r"-999([.,]0*)?"
 _CAST = ["EXPOCODE", "STNNBR", "CASTNO"]
 _PLACE = {"LATITUDE": "Latitude", "LONGITUDE": "Longitude", "DEPTH": "Bottom depth [m]"}
+_PLACE["BOT_DEPTH"] = _PLACE["DEPTH"]
 
 
 def recognises(head: str) -> bool:
@@ -35,8 +36,12 @@ def read(name: str, text: str, options: Options) -> Casts:
     # Every cruise numbers its stations from 1, so only positions tell which are one place.
     if labels := [title for title in _CAST if title in cells]:
         frame["Cast"] = ["/".join(row) for row in cells[labels].to_numpy()]
-    if "DATE" in cells:
-        clock = cells.get("TIME", pd.Series("", cells.index)).str.replace(":", "").str.zfill(4)
+    if "DATE" in cells and not cells["DATE"].str.fullmatch(r"\d*").all():
+        for title in cells.columns.intersection(["DATE", "TIME"]):
+            frame[title] = cells[title]
+    elif "DATE" in cells:
+        clock = cells.get("TIME", pd.Series("", cells.index))
+        clock = clock.str.replace(r"(\d+):(\d\d).*", r"\1\2", regex=True).str.zfill(4)
         since_midnight = layout.numbers(clock.str[:2]) * 60 + layout.numbers(clock.str[2:4])
         days = layout.times(name, cells["DATE"], "%Y%m%d")
         frame["Time"] = days + pd.to_timedelta(since_midnight.fillna(0), unit="min")
@@ -48,10 +53,9 @@ def read(name: str, text: str, options: Options) -> Casts:
 def _cells(name: str, text: str) -> tuple[pd.DataFrame, dict[str, str]]:
     """The rows, with the facts of a CTD's header as further columns, and the units by title."""
     body, end, _ = text.partition("\nEND_DATA")
-    if not end:
-        raise layout.cut_short(name, "END_DATA after the last row", "no such line")
     lines = body.strip().split("\n")[1:]
     lines = [line for line in lines if line.strip() and not line.lstrip('" ').startswith("#")]
+    cut_short = layout.cut_short(name, "END_DATA after the last row", "no such line")
     facts = {}
     while lines and (fact := _FACT.fullmatch(lines[0].strip())):
         facts[fact[1].upper()] = fact[2]
@@ -62,12 +66,21 @@ def _cells(name: str, text: str) -> tuple[pd.DataFrame, dict[str, str]]:
         found = f"{len(facts)}, and no {' or '.join(sorted(lacking))}"
         raise layout.cut_short(name, f"{stated} lines of header", found)
     if len(lines) < 3:
-        raise InputError(f"{name}: expected titles, units and rows, found no rows.")
-    cells = layout.text_frame(name, lines, layout.separator_of(lines[0]))
+        raise (
+            InputError(f"{name}: expected titles, units and rows, found no rows.")
+            if end
+            else cut_short
+        )
+    separator = layout.separator_of(lines[0])
+    cells = layout.text_frame(name, lines, separator)
     cells = cells.loc[:, ~cells.columns.duplicated()]
-    units = {str(title): unit for title, unit in cells.iloc[0].items() if unit}
+    # A spreadsheet's copy may keep the stamp, and have neither the units nor END_DATA.
+    has_units = layout.numbers(cells.iloc[0].astype("str")).count() < 2
+    if not end and (has_units or lines[-1].count(separator) < lines[1].count(separator)):
+        raise cut_short
+    units = {str(title): unit for title, unit in cells.iloc[0].items() if unit and has_units}
     facts = {title: fact for title, fact in facts.items() if title not in cells}
-    return cells.iloc[1:].reset_index(drop=True).assign(**facts), units
+    return cells.iloc[int(has_units) :].reset_index(drop=True).assign(**facts), units
 
 
 def _drop_bad_bottles(cells: pd.DataFrame, options: Options) -> list[str]:
