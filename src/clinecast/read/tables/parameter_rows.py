@@ -1,12 +1,14 @@
 """Tables with a row for each parameter of a sample, as agencies' databases export them."""
 
+import re
 from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
 
 from clinecast.errors import InputError
-from clinecast.read.casts.samples import MEASURED, Casts
+from clinecast.read.casts.samples import LABELS, MEASURED, Casts
+from clinecast.read.tables.columns import TIME_ROLES, role_of
 from clinecast.read.tables.table import Table
 from clinecast.read.vocabulary.titles import Title, meaning
 from clinecast.read.vocabulary.words import WORDS, all_words, words_of
@@ -15,6 +17,7 @@ _WORDS = WORDS["parameter_rows"]
 _ALLOWED = all_words(_WORDS) | set(WORDS["neutral"])
 _ALIKE_RANKS = 1
 _MOST_PARAMETERS = 5000
+_INSTRUMENT = re.compile(r"(?i)receiver|logger|instrument|serial|device")
 _YES = ("y", "yes", "true", "1")
 
 
@@ -25,12 +28,14 @@ def has_parameter_rows(titles: Sequence[str]) -> bool:
 
 def _titled(titles: Sequence[str], part: str) -> list[int]:
     """The columns whose titles name a `part`: parameter, value or unit."""
-    return [
+    found = [
         position
         for position, words in enumerate(set(words_of(title)) for title in titles)
         if words <= _ALLOWED and words.intersection(_WORDS[part])
         if part == "unit" or not words.intersection(_WORDS["unit"])
     ]
+    # "Data" is also Italian and Portuguese for a date.
+    return _titled(titles, "value_if_no_other") if part == "value" and not found else found
 
 
 def _temperature_rows(table: Table, position: int) -> np.ndarray:
@@ -76,6 +81,33 @@ def _flags(table: Table, cells: pd.DataFrame) -> dict[int, pd.Series]:
     return flags
 
 
+def _title(key: Sequence[object]) -> str:
+    parameter, unit, *_ = key
+    return f"{parameter} [{unit}]" if unit else str(parameter)
+
+
+def _depths(table: Table, cells: pd.DataFrame, readings: pd.Series, rows: pd.Index) -> pd.Series:
+    """For each of `rows`, the depth that was read with it, or else its instrument's next one."""
+    roles = {k: role_of(title, {}) for k, title in enumerate(table.titles)}
+    sample = [k for k, role in roles.items() if role in (*TIME_ROLES, *LABELS)]
+
+    def keys(index: pd.Index) -> pd.MultiIndex:
+        of_rows = cells.loc[index, sample]
+        return pd.MultiIndex.from_frame(of_rows.assign(turn=of_rows.groupby(sample).cumcount()))
+
+    if sample:
+        together = readings.set_axis(keys(readings.index)).reindex(keys(rows)).set_axis(rows)
+        if together.count() > len(rows) / 2:
+            return together.fillna("")
+    # A logger reads its sensors in turn.
+    labels = [
+        k for k, role in roles.items() if role in LABELS or _INSTRUMENT.search(table.titles[k])
+    ]
+    by_logger = [cells[k] for k in labels] or [pd.Series(0, cells.index)]
+    following = readings.reindex(cells.index).groupby(by_logger).bfill()
+    return following.groupby(by_logger).ffill().loc[rows].fillna("")
+
+
 def read_parameter_rows(table: Table, read: Callable[[pd.DataFrame], Casts]) -> list[Casts]:
     """Each parameter's rows are `read` as a table of their own, with their unit and flags.
 
@@ -107,15 +139,24 @@ def read_parameter_rows(table: Table, read: Callable[[pd.DataFrame], Casts]) -> 
         role: max((one.rank for one in sure.values() if one.role == role), default=0)
         for role in MEASURED
     }
+    has_depths = {"depth", "pressure"} & {role_of(table.titles[k], {}) for k in others}
+    depth_keys = [
+        key
+        for key, one in found.items()
+        if one and one.sure and (one.role, one.kind) == ("depth", "")
+    ]
     parts = []
     for key, one in sure.items():
         if one.rank < best[one.role] - _ALIKE_RANKS:
             continue
         rows = groups.get_group(key)
         frame = rows[others].set_axis([table.titles[k] for k in others], axis="columns")
+        if len(depth_keys) == 1 and not has_depths:
+            readings = groups.get_group(depth_keys[0])[value]
+            frame[_title(depth_keys[0])] = _depths(table, cells, readings, rows.index)
         if one.role == "salinity":
             frame["Temperature [degC]"] = ""
-        frame[f"{key[0]} [{key[1]}]" if key[1] else key[0]] = rows[value]
+        frame[_title(key)] = rows[value]
         for position, flag in flags.items():
             title = table.titles[position]
             stated = meaning(Title(title), in_table=True)
