@@ -89,3 +89,34 @@ def test_files_with_other_channels_do_not_share_titles(table):
 def test_a_refusal_never_takes_the_preamble_for_titles(table, head, cause):
     with pytest.raises(InputError, match=cause):
         convert_input(table(head + rows("0.{k} {t} 30.5")))
+
+
+@pytest.mark.parametrize(
+    "paperwork",
+    [
+        *(
+            f"*{key}=22-Jun-2018"
+            for key in ("CalDate", "Calibrated date", "File date", "Export Date")
+        ),
+        *(f"*{key}: 2018-06-22" for key in ("Print date", "Download time", "Firmware date")),
+        "[Calibration]\nDate=2018-06-22",
+    ],
+)
+def test_only_the_casts_own_date_dates_it(table, paperwork):
+    text = f"{paperwork}\n*scan# T[degC]  P[dbar]\n" + rows("{k} {t} {k}.0")
+    assert "2018" not in str(convert_input(table(text)).coords)
+    record = convert_input(table("*Cast 3 21 Feb 2019 22:14:27 4800 normal end\n" + text))
+    assert record.time.values[0] == np.datetime64("2019-02-21T22:14:27")
+
+
+def test_channels_in_sections(table):
+    head = (
+        "COMP.STATUS: Do\nDATE : 23/02/2022\n[Logger settings]\n  Instrument number =  UTC-8\n"
+        "[Channel 1]\n  Identification =PRESSURE\n  Range =5000.0  cm\n"
+        "[Channel 2]\n  Identification =TEMPERATURE\n  Range =100.0  °C\n\n[Data]\n4\n"
+    )
+    text = head + rows("2021/02/03 0{k}:00:00.0   1533.0   {t}") + "END OF DATA " * 20
+    record = convert_input(table(text, "well.MON"))
+    assert_allclose(record.temperature.squeeze(), TEMPERATURES)
+    assert_allclose(record.depth, [5], atol=0.2)
+    assert record.time.values[0] == np.datetime64("2021-02-03T09:00")

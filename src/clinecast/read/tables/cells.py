@@ -140,6 +140,9 @@ def split_cells(sheets: Sequence[Sheet]) -> tuple[pd.DataFrame, np.ndarray, np.n
     body = "\n".join(sheet.body for sheet in sheets)
     if "#" in body or "%" in body:
         body = _COMMENT.sub("", body)
+    if separator == " ":
+        # A footer may have more words than there is room for cells.
+        body = re.sub(r"(?m)^[^\d\n]+$", "", body)
     lengths = np.array([sheet.body.count("\n") + 1 for sheet in sheets])
     try:
         # The empty line keeps pandas from taking a long first row for an index.

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from clinecast.read.tables.rows import split_line
 from clinecast.read.vocabulary.titles import Title, meaning
+from clinecast.read.vocabulary.words import words_of
 
 SURFACE_DEPTH, BOTTOM_DEPTH = "depth of the surface values", "depth of the bottom values"
 _LABELS = ("station", "cast", "platform")
@@ -23,23 +24,49 @@ _IN_PROSE = {
     "latitude": re.compile(rf"{_ANGLE}[NS])\b"),
     "longitude": re.compile(rf"{_ANGLE}[EW])\b"),
 }
+_PAPERWORK = re.compile(
+    r"(?i)(?<![a-z])(cal(?![a-z])|caldate|calib|file|export|print|download|upload|firmware)"
+)
+"""A date with these is of the instrument or of the file, and never of the samples."""
+_HEADING = re.compile(r"\[.*\]|[^:=]*:|")
+_DATED_CAST = re.compile(
+    r"(?i)(?:cast|profile|dive|drop|station)\b[\s#:=]*(?:[\w.-]+[\s,;]+)??(?:on |at )?"
+    r"((?:\d\d?[- ][a-z]{3,9}[- ]\d{4}|\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})"
+    r"(?:[ T,]+\d\d?:\d\d(?::\d\d)?(?: ?[AP]M)?(?:Z|[-+]\d\d:?\d\d)?)?)"
+)
 
 
 def stated_above(lines: Sequence[str], separator: str, given: Collection[object]) -> dict[str, str]:
     """Each key with its value, but for the roles that are `given` by columns."""
     stated: dict[str, str] = {}
-    for line in lines:
-        for key, value in _pairs(line[:300].strip("#%*/! \t"), separator):
+    heading, cast_times = "", []
+    for line in (line[:300].strip("#%*/! \t") for line in lines):
+        heading = line if _HEADING.fullmatch(line) else heading
+        if (dated := _DATED_CAST.match(line)) and not _PAPERWORK.search(dated[0]):
+            cast_times.append(dated[1])
+        for key, value in _pairs(line, separator):
             role = _role(key)
+            if role == "time" and _is_paperwork(key, heading):
+                continue
             has_value = bool(value) if role in _LABELS else re.match(r"\W*\w{0,9}\W*\d", value)
             # A date above a column of clock times is wanted too.
             if role and has_value and (role not in given or role == "time"):
                 stated.setdefault(key, re.sub(r"(?i)\[(deg|gmt|utc)\]$", "", value))
+    if len(set(cast_times)) == 1 and "time" not in {*map(_role, stated)}:
+        stated["Cast time"] = cast_times[0]
     prose = _in_prose("\n".join(line[:300] for line in lines))
     placed = {"lat", "lon"} & {*given, *map(_role, stated)}
     if placed or not {"latitude", "longitude"} <= set(prose):
         prose = {key: value for key, value in prose.items() if key in (SURFACE_DEPTH, BOTTOM_DEPTH)}
     return stated | prose
+
+
+def _is_paperwork(key: str, heading: str) -> bool:
+    """As "CalDate" is, and a bare "Date" under "[Calibration]". "[File]" may head anything."""
+    words = words_of(key)
+    is_bare = set(words) <= {"date", "time"}
+    about_sensor = re.search("(?i)calib|firmware", heading)
+    return bool(_PAPERWORK.search(" ".join(words)) or (is_bare and about_sensor))
 
 
 def _in_prose(text: str) -> dict[str, str]:

@@ -13,6 +13,14 @@ _CHANNEL = re.compile(
     r"(?i)[\W\d]*(channel|col(?:umn)?|field|series|parameter|variable|name)[\s#\[]*(\d+)\]?"
     r"(?:\.(name|units?))?\s*[:=\t]\s*([^\t]*[^\W\d][^\t]*)"
 )
+_SECTION = re.compile(
+    r"(?im)^\s*\[(?:channel|sensor|column)[ _]?(\d+)[^\]\n]*\]((?:\n(?!\s*\[).*)*)"
+)
+_NAME = re.compile(r"(?im)^ *(?:identification|name|parameter|type) *= *(?:\d: *)?(\S.*)")
+_UNIT = re.compile(r"(?im)^ *(?:units? *=|range *= *[-\d.,]+ ) *(\S.*)")
+_UNCOMPENSATED = re.compile(r"(?m)^COMP.STATUS *: *Do\b")
+"""Van Essen's mark of a pressure that still includes the air's."""
+_ZONE = re.compile(r"(?m)[=:]\s*((?:UTC|GMT) ?[-+]\d[\d:.]*)\s*$")
 _IN_ONE_LINE = re.compile(r"(?i)\W*(fields|columns|units)\s*[:=]\s*(.+)")
 _DATE = re.compile(r"\d{1,4}([-/. ])\w{1,3}\1\d{2,4}(?:[ T].*)?")
 _CLOCK = re.compile(r"\d\d?:\d\d[\d:.,]*")
@@ -44,12 +52,14 @@ def titles_listed(lines: Sequence[str], run: Run) -> Iterator[Titles]:
     above = [line[:1000] for line in lines[: run.line]]
     orders = set(_DATE_ORDER.findall("\n".join(above)))
     date = f"Date ({orders.pop()})" if len(orders) == 1 else "Date"
-    for channels in _lists(above):
+    zones = set(_ZONE.findall("\n".join(above)))
+    zone = f" ({zones.pop()})" if len(zones) == 1 else ""
+    for channels in (*_lists(above), _in_sections("\n".join(above))):
         titles = _with_clock(channels, run)
         # A logger lists its sensors, and not the count and the time that start each row.
         first = [_own_title(run, k, date) for k in range(run.width - len(titles))]
-        if all(first) and len(first) + len(titles) == run.width:
-            yield (*first, *titles)
+        if titles and all(first) and len(first) + len(titles) == run.width:
+            yield (*(title + zone * (title != "Row") for title in first), *titles)
 
 
 def _lists(lines: Sequence[str]) -> Iterator[Titles]:
@@ -65,6 +75,21 @@ def _lists(lines: Sequence[str]) -> Iterator[Titles]:
     for word, listed in names.items():
         unit = units.get(word, {})
         yield tuple(f"{listed[k]} [{unit[k]}]" if k in unit else listed[k] for k in sorted(listed))
+
+
+def _in_sections(text: str) -> Titles:
+    """From sections such as "[Channel 1]", each with a name and perhaps a unit."""
+    titles = {}
+    for number, settings in _SECTION.findall(text):
+        if not (named := _NAME.search(settings)):
+            continue
+        name, unit = named[1].strip(), "".join(_UNIT.findall(settings)[:1]).strip()
+        # As a depth in metres it would keep the ten metres of the air.
+        if name.lower() == "pressure":
+            unit += "H2O" * (unit in ("m", "cm", "ft"))
+            name = "Absolute pressure" if _UNCOMPENSATED.search(text) else name
+        titles[int(number)] = f"{name} [{unit}]" if unit else name
+    return tuple(titles[number] for number in sorted(titles))
 
 
 def _own_title(run: Run, position: int, date: str) -> str:
