@@ -12,7 +12,7 @@ import xarray as xr
 from clinecast.errors import InputError
 from clinecast.progress import watched
 from clinecast.read.casts.platforms import shape_casts
-from clinecast.read.casts.samples import Casts
+from clinecast.read.casts.samples import Casts, merged_notes
 from clinecast.read.formats import gotm, layout, seabird
 from clinecast.read.formats.cf import ArrayReader
 from clinecast.read.formats.itp import read_itp
@@ -113,7 +113,7 @@ class Loader:
             for source, one in casts.items()
             for station, rows in one.rows.groupby("station", sort=False)
         }
-        notes = dict.fromkeys(note for one in casts.values() for note in one.notes)
+        notes = merged_notes(note for one in casts.values() for note in one.notes)
         return with_note(self._arrays(grids)[0], *notes)
 
     def _casts(
