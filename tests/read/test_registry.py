@@ -17,6 +17,7 @@ CNV = """* Sea-Bird SBE 9 Data File:
 """
 ODV = "Cruise\tStation\tType\tyyyy-mm-ddThh:mm:ss.sss\tDepth [m]\tTemp\n"
 STARTS = {
+    "Hydrolab": "Log File Name : pier\nSetup Date (MMDDYY) : 040105\n",
     "USGS RDB": "# USGS\nagency_cd\tsite_no\tdatetime\ttz_cd\n",
     "GOTM profiles": "1976/11/07 00:01:06 236 2\n -2. 7.64\n",
     "Sea-Bird": CNV,

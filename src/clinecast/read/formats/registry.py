@@ -7,6 +7,7 @@ from clinecast.errors import InputError
 from clinecast.read.casts.samples import Casts
 from clinecast.read.formats import (
     gotm,
+    hydrolab,
     ios,
     itp,
     itp_mat,
@@ -55,6 +56,7 @@ FORMATS = (
     Format("USGS RDB", rdb.recognises, rdb.read),
     Format("DFO ODF", odf.recognises, odf.read),
     Format("IOS Shell", ios.recognises, ios.read),
+    Format("Hydrolab", hydrolab.recognises, hydrolab.read),
     GOTM,
     ITP_TEXT,
     ITP_MAT,
