@@ -20,6 +20,12 @@ _MOST_WAYS = 3
 _TEXTS = (*LABELS, "table")
 
 
+def table_name(file: str, sheet: str = "") -> str:
+    """A file's path without its ending, and then any sheet's name, with slashes between."""
+    path = re.sub(r"\.[A-Za-z]+(\.[a-z2]+)?$", "", file.replace("\\", "/"))
+    return f"{path}/{sheet}" if sheet else path
+
+
 def merged_notes(notes: Iterable[str]) -> list[str]:
     """Each note once. Those that count values dropped for one reason are added up."""
     counts: dict[str, int] = {}
@@ -34,9 +40,9 @@ def merged_notes(notes: Iterable[str]) -> list[str]:
 class Casts:
     """A row a sample: `LABELS`, time, lat, lon, floor, depth (m), pressure (dbar), `MEASURED`.
 
-    `table` names the sheet or file that a table's row came from. Columns named `OTHER` and a
-    title hold a table's unread columns that could be labels, as text. Rows keep the file's order.
-    `scanned` marks those that their format says are a CTD's scans.
+    `table` is the `table_name` of the sheet or file that a row came from. Columns named `OTHER`
+    and a title hold a table's unread columns that could be labels, as text. Rows keep the file's
+    order. `scanned` marks those that their format says are a CTD's scans.
     """
 
     name: str

@@ -29,5 +29,6 @@ def join_variables(casts: Casts) -> Casts:
     salinity = rows["salinity"][gives].set_axis(index[gives])
     rows.loc[takes, "salinity"] = salinity.reindex(index[takes]).to_numpy()
     casts.rows = rows[~(gives & index.isin(index[takes]))].reset_index(drop=True)
-    casts.notes.append(f"Joined the salinity of {', '.join(givers)[:200]} to the temperatures.")
+    names = ", ".join(name.rpartition("/")[2] for name in givers)
+    casts.notes.append(f"Joined the salinity of {names[:200]} to the temperatures.")
     return casts

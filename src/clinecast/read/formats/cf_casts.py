@@ -1,7 +1,6 @@
 """Casts in netCDF: CF's ragged and padded arrays, points, moorings, and clinecast's Tracks."""
 
 from collections.abc import Hashable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,7 @@ import pandas as pd
 import xarray as xr
 
 from clinecast.errors import InputError
-from clinecast.read.casts.samples import LABELS, Casts
+from clinecast.read.casts.samples import LABELS, Casts, table_name
 from clinecast.read.grids.axes import read_position, read_vertical
 from clinecast.read.grids.decoding import numbers
 from clinecast.read.grids.fields import kept_attrs
@@ -88,7 +87,7 @@ def read_casts(stored: Stored, roles: Roles, options: Options) -> Casts:
                 f"{variable.dims}, which nothing links to {main.dims}. Check the file's layout."
             )
     feature = str(stored.attrs.get("featureType", "")).lower()
-    columns["table"] = Path(stored.name).stem
+    columns["table"] = table_name(stored.name)
     if "profile" in feature:
         # A cast's own dimension is that of its time, its number or its position.
         along = (stored.dims(name) for name in (roles.time, roles.cast, roles.lat))

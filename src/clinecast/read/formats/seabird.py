@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from clinecast.errors import InputError
-from clinecast.read.casts.samples import Casts
+from clinecast.read.casts.samples import Casts, table_name
 from clinecast.read.formats.seabird_header import degrees, field, scan_times
 from clinecast.read.grids.axes import downward
 from clinecast.read.options import Options
@@ -73,7 +73,7 @@ def read(name: str, text: str, options: Options) -> Casts:
     }
     columns |= {role: _position(header, role, by_name) for role in ("lat", "lon")}
     if (times := scan_times(name, header, {} if bottles else by_name, options)) is not None:
-        columns["time"] = times
+        columns |= {"time": times, "table": table_name(name)}
     if "pressure" in columns and "depth" not in options.names:
         columns.pop("depth", None)
     elif "depth" in columns:

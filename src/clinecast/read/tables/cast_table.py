@@ -9,7 +9,7 @@ import pandas as pd
 
 from clinecast.errors import InputError
 from clinecast.progress import watched
-from clinecast.read.casts.samples import MEASURED, Casts
+from clinecast.read.casts.samples import MEASURED, Casts, table_name
 from clinecast.read.casts.variables import join_variables
 from clinecast.read.options import Options
 from clinecast.read.sources import Source
@@ -43,7 +43,7 @@ def casts_from_frame(
     """
     table = Table.of_frame(name, frame, units or {}, partial(role_of, names=options.names))
     given = {role: [value] for role, value in (stated or {}).items() if not pd.isna(value)}
-    return TableSamples(table, [_stem(name)], options, given).casts(flag_scheme)
+    return TableSamples(table, [table_name(name)], options, given).casts(flag_scheme)
 
 
 def read_cast_tables(sources: Sequence[Source], options: Options) -> dict[Source, Casts]:
@@ -146,7 +146,7 @@ def _with_stated(reader: SheetReader, sheet: Sheet) -> Iterator[Block]:
 def _read_alike(blocks: Sequence[Block], options: Options) -> list[Casts]:
     sheets = [sheet for sheet, _ in blocks]
     stated = {key: [found[key] for _, found in blocks] for key in blocks[0][1]}
-    names = [sheet.name or _stem(sheet.source.name) for sheet in sheets]
+    names = [table_name(sheet.source.name, sheet.name) for sheet in sheets]
     try:
         needed = "temperature" if "temperature" in sheets[0].header.roles else "salinity"
         samples = TableSamples(Table.of_sheets(sheets), names, options, stated, needed)
@@ -176,7 +176,3 @@ def _check_all_have_depths(parts: Sequence[Casts]) -> None:
             f"{without[0]}: expected a column of depth, as in {deep[0]}, found none. Add one, or "
             "leave this file out."
         )
-
-
-def _stem(name: str) -> str:
-    return re.sub(r"\.[A-Za-z]+(\.[a-z2]+)?$", "", re.split(r"[/\\]", name)[-1])

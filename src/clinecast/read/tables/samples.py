@@ -34,7 +34,7 @@ class NotCasts(InputError):
 
 
 class TableSamples:
-    """Reads one Table. `names` are those of its files or sheets, without folder or ending."""
+    """Reads one Table. `names` are the `table_name` of each of its files or sheets."""
 
     def __init__(
         self,
@@ -144,12 +144,16 @@ class TableSamples:
                 f"{self.table.name}: expected a column of depths or of dates, found "
                 f"{', '.join(self.table.titles)[:300]}. Name one with --name depth=NAME."
             )
-        found = [_DEPTH_IN_NAME.findall(name) for name in self.names]
+        paths = [name.rpartition("/") for name in self.names]
+        found = [_DEPTH_IN_NAME.findall(stem) for _, _, stem in paths]
         if any(len(depths) != 1 for depths in found):
             self.notes.append(AT_SURFACE)
             return np.zeros(len(self.table))
         self.notes.append("Took the depths from the names of the files or sheets.")
-        self.names = [_DEPTH_IN_NAME.sub("", name).strip("_- ") for name in self.names]
+        self.names = [
+            folder + slash + _DEPTH_IN_NAME.sub("", stem).strip("_- ")
+            for folder, slash, stem in paths
+        ]
         return np.array([float(depths[0].replace("p", ".")) for depths in found])[self.table.sheet]
 
     def _joined(
