@@ -57,8 +57,8 @@ def test_roms_check_values_lie_at_their_depths(real_data, name, place, z_m, degc
 def test_azmp_gives_its_first_cast_and_a_forecast(real_data):
     path = real_data / "formats/azmp"
     first = open_record(path, step="cast").sel(time="1999-01-14", station="P5", depth=0)
-    # The table lists two casts on this day, under two cruise numbers.
-    assert first.temperature.values == pytest.approx([3.35, 3.36])
+    # The table lists this one cast twice, under two cruise numbers.
+    assert first.temperature.values == pytest.approx([3.35])
     assert first.salinity.values == pytest.approx(32.06)
     forecast = make_forecast(path, model="damped-persistence")
     assert forecast.temperature.sel(depth=[0, 50]).notnull().all()

@@ -16,6 +16,7 @@ from clinecast.read.casts.levels import (
     sensor_levels,
     survey_levels,
 )
+from clinecast.read.casts.replicates import check_replicates
 from clinecast.read.casts.samples import MEASURED, Casts
 from clinecast.read.casts.spikes import spikes_in_casts, unlike_earlier_years
 from clinecast.read.options import Options
@@ -58,6 +59,8 @@ def bin_casts(
     binned = not (
         short or options.every_cast or (not options.step and _is_deployment(casts, times))
     )
+    repeats = ["cast"] if "cast" in options.names else []
+    check_replicates(casts.rows, repeats if binned else ["number"], name)
     logged = binned and _is_logged(times[early], place[early])
     if options.levels:
         levels = given_levels(options.levels)

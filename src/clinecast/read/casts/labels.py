@@ -20,9 +20,10 @@ from clinecast.record import month_numbers
 _TITLES = word_lists("labels.toml")
 _RECURRING_MONTHS = 3
 _MOST = 0.8
+_MOST_UNLIKELY_LABELS = 30
 _SURE_ERRORS = 4
 """Standard errors by which a label's water must differ from that of the others."""
-_DIFFERENT_DEGC, _FAR_APART_DEGC = 0.1, 0.5
+_DIFFERENT_DEGC, _FAR_APART_DEGC, _UNMISTAKABLE_DEGC = 0.1, 0.5, 1.0
 """From the mean of all labels."""
 
 
@@ -100,21 +101,28 @@ class _Column:
 
     @property
     def may_be_places(self) -> bool:
-        if self._kind == "circumstances" or self.rows[OTHER + self.title].nunique() < 2:
+        count = self.rows[OTHER + self.title].nunique()
+        if count < 2:
             return False
-        return bool((self.labels != "").mean() >= _MOST)
+        return not self._is_unlikely or (count <= _MOST_UNLIKELY_LABELS and self._is_text)
+
+    @cached_property
+    def _is_unlikely(self) -> bool:
+        """Whether its title or its blanks speak against places, so that only the water can tell."""
+        return bool(self._kind == "circumstances" or (self.labels != "").mean() < _MOST)
 
     @property
     def rank(self) -> tuple[object, ...]:
         """Of two columns that name the same places, the one that spells them out."""
         names = self.labels.drop_duplicates()
-        return self._kind != "means", self._is_text, len(names), names.str.len().mean()
+        is_likely = self._kind != "means" and not self._is_unlikely
+        return is_likely, self._is_text, len(names), names.str.len().mean()
 
     def names_places(self, placed_by: str) -> bool | None:
         """None if it could as well be either."""
         if not self._holds_through_casts():
             return False
-        is_place = self._kind == "places"
+        is_place = self._kind == "places" and not self._is_unlikely
         if is_place and not placed_by and (self._is_text or self._recurs()):
             return True
         if not (self._recurs() and self._run_side_by_side()):
@@ -126,6 +134,9 @@ class _Column:
             return False
         in_rounds = self._visited_in_rounds() or (at_once and self._is_text)
         difference_degc = self._difference_degc()
+        if self._is_unlikely:
+            is_regular = self._visited_in_rounds() and (at_once or self._kind != "circumstances")
+            return is_regular and self._kind != "means" and difference_degc > _UNMISTAKABLE_DEGC
         if self._kind == "means":
             is_doubtful = not placed_by and in_rounds and difference_degc > _FAR_APART_DEGC
             return None if is_doubtful else False

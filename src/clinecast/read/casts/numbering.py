@@ -12,6 +12,7 @@ from clinecast.read.casts.samples import LABELS
 LONGEST_CAST_S = 6 * 3600
 BETWEEN_CASTS_S = 15 * 60
 _WIDEST_CAST_DEG, _WIDEST_UNTIMED_CAST_DEG = 0.1, 0.02
+_LEAP_STEPS = 3
 
 
 def numbered(rows: pd.DataFrame, *columns: str | np.ndarray) -> np.ndarray:
@@ -44,6 +45,7 @@ def _joined_stamps(rows: pd.DataFrame, owner: np.ndarray, stamp: np.ndarray) -> 
     order = np.lexsort((time_s, owner))
     longest_s = np.where(rows["cast"] != "", LONGEST_CAST_S, BETWEEN_CASTS_S)[order][1:]
     broken = (np.diff(time_s[order]) > longest_s) | (np.diff(owner[order]) != 0)
+    broken |= _starts_again(np.diff(time_s[order]), np.diff(rows["depth"].to_numpy()[order]))
     run = np.empty(len(rows), np.intp)
     run[order] = np.append(0, np.cumsum(broken))
     samples = rows[["lat", "lon", "depth"]].assign(time=time_s, run=run)
@@ -58,6 +60,16 @@ def _joined_stamps(rows: pd.DataFrame, owner: np.ndarray, stamp: np.ndarray) -> 
     travels = extent[["lat", "lon"]].max(axis=1) > widest_deg
     is_cast = ~(overlap | stays | travels | (extent["time"] > LONGEST_CAST_S)).to_numpy()
     return np.where(is_cast[run] & ~rows["moored"].to_numpy(), run, -1 - stamp)
+
+
+def _starts_again(pause_s: np.ndarray, step_m: np.ndarray) -> np.ndarray:
+    """Where a platform that samples one way only, as a glider may, has gone back unseen."""
+    timed = pause_s > 0
+    if timed.sum() <= len(pause_s) / 2:
+        return np.zeros(len(pause_s), bool)
+    back_m = -step_m * np.sign(np.median(step_m[timed]))
+    leaps = back_m > _LEAP_STEPS * np.median(np.abs(step_m[timed]))
+    return np.array(leaps & (pause_s > _LEAP_STEPS * np.median(pause_s[timed])))
 
 
 def _repeats(cast: np.ndarray, rows: pd.DataFrame) -> np.ndarray:

@@ -8,13 +8,15 @@ import xarray as xr
 
 from clinecast.errors import InputError
 from clinecast.read.casts.binning import bin_casts
+from clinecast.read.casts.files import name_after_tables
 from clinecast.read.casts.fixes import place_between_fixes
 from clinecast.read.casts.labels import split_by_labels
 from clinecast.read.casts.moorings import settle_moorings
 from clinecast.read.casts.numbering import cast_numbers, numbered
+from clinecast.read.casts.replicates import drop_refiled
 from clinecast.read.casts.samples import LABELS, MEASURED, OTHER, Casts
 from clinecast.read.casts.scans import split_scans
-from clinecast.read.casts.stations import Stations, find_stations, home_positions, name_after_tables
+from clinecast.read.casts.stations import Stations, find_stations, home_positions
 from clinecast.read.casts.stray_dates import find_strays
 from clinecast.read.cut import within_period
 from clinecast.read.grids.axes import DEEPEST_M
@@ -22,6 +24,9 @@ from clinecast.read.options import Options
 from clinecast.read.vocabulary import units
 from clinecast.record import with_note
 from clinecast.track import days_since_1970, make_track, mostly_rises, track_from_samples
+
+_SEA_SALINITY = 10.0
+_ZERO = 0.01
 
 
 def shape_casts(casts: Casts, options: Options, name: str, moving: bool) -> xr.Dataset:
@@ -66,6 +71,7 @@ def _record(casts: Casts, stations: Stations, options: Options, name: str) -> xr
     casts.rows = rows[rows["station"] != ""]
     if "station" not in options.names:
         split_by_labels(casts, stations.placed_by, name)
+    drop_refiled(casts)
     heads = _set_apart(_heads(casts.rows), casts.notes)
     is_one = not stations.placed_by and len(heads) > 1 and heads["station"].nunique() == 1
     # Nobody expects one logger's file to hold several places.
@@ -81,6 +87,9 @@ def _keep_usable(casts: Casts, options: Options, name: str, moving: bool) -> Non
     place_between_fixes(casts)
     casts.rows = casts.rows[rows[list(MEASURED)].notna().any(axis=1)]
     casts.drop(~casts.rows["depth"].between(-0.5, DEEPEST_M), "with no depth in the water")
+    if casts.rows["salinity"].gt(_SEA_SALINITY).mean() > 0.5:
+        zeros = (casts.rows[["depth", *MEASURED]].abs() < _ZERO).all(axis=1)
+        casts.drop(zeros, "that hold only zeros, as an instrument writes on waking")
     if casts.rows["time"].notna().any():
         casts.drop(casts.rows["time"].isna(), "with no date")
     # A drifter's clock is judged along its track instead.

@@ -108,12 +108,16 @@ def _is_raw(depth_m: np.ndarray, time_s: np.ndarray, from_ctd: bool) -> bool:
     if from_ctd:
         return True
     wide_m = np.quantile(np.abs(step_m), 0.9)
-    if against <= 3 or wide_m > max(0.15 * range_m, _RAW_STEP_M):
+    is_timed = (np.diff(time_s) > 0).mean() > 0.9
+    # A glider sends home only a few samples of each dive and climb, but they keep their heading.
+    keeps_heading = (step_m[1:] * step_m[:-1] > 0).mean() > 2 / 3
+    widest_share = 0.35 if is_timed and keeps_heading else 0.15
+    if against <= 3 or wide_m > max(widest_share * range_m, _RAW_STEP_M):
         return False
     if len(depth_m) < _MORE_THAN_BOTTLES:
         turns_once = np.count_nonzero(np.diff(np.sign(step_m[step_m != 0]))) == 1
         return bool(turns_once and wide_m <= min(2 * usual_m, _WIDEST_STEP_M))
-    return bool((np.diff(time_s) > 0).mean() > 0.9 or wide_m <= _WIDEST_STEP_M)
+    return bool(is_timed or wide_m <= _WIDEST_STEP_M)
 
 
 def _in_water(depth_m: np.ndarray, salinity: np.ndarray) -> np.ndarray:

@@ -1,15 +1,15 @@
 """Tells which station each cast belongs to: by name, by position, or by the table that holds it."""
 
-import re
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from clinecast.read.casts.binning import SHORT_SPAN
+from clinecast.read.casts.files import short_names
 from clinecast.read.casts.samples import Casts
 from clinecast.read.casts.sites import OFF_STATION_KM, SAME_STATION_KM, sites_by_position
-from clinecast.record import month_numbers, station_key
+from clinecast.record import station_key
 from clinecast.track import distance_km
 
 _FEWEST_SECTION_STATIONS = 12
@@ -22,25 +22,6 @@ class Stations(NamedTuple):
     """Of each cast; empty for one to leave out."""
     placed_by: str
     """"name", "position", or nothing if the casts have neither."""
-
-
-def name_after_tables(casts: Casts) -> None:
-    """Sheets or files with no station or position, that run side by side, are a station each.
-
-    Those that follow one another, or take turns by season, are one station's.
-    """
-    rows = casts.rows
-    placed = rows["lat"].notna() | (rows["station"] != "") | (rows["platform"] != "")
-    if placed.any() or rows["time"].isna().any() or rows["table"].nunique() < 2:
-        return
-    times = rows.groupby("table")["time"]
-    tables_in_month = rows["table"].groupby(month_numbers(rows["time"])).nunique()
-    lasting = (times.max() - times.min()).median() > SHORT_SPAN and tables_in_month.median() > 1
-    alike = rows.dropna(subset="temperature").groupby(["time", "depth"])
-    clashing = ((alike["table"].nunique() > 1) & (alike["temperature"].nunique() > 1)).mean() > 0.5
-    if lasting or clashing:
-        casts.rows = rows.assign(station=rows["table"])
-        casts.notes.append("Named the stations after their sheets or files.")
 
 
 def find_stations(heads: pd.DataFrame, casts: Casts) -> Stations | None:
@@ -86,7 +67,7 @@ def find_stations(heads: pd.DataFrame, casts: Casts) -> Stations | None:
     pairs = set(zip(names[placed], heads["table"][placed], strict=True))
     sites, tables = {site for site, _ in pairs}, {table for _, table in pairs} - {""}
     if 1 < len(sites) == len(tables) == len(pairs) and span > SHORT_SPAN:
-        names[placed] = heads["table"][placed].map(_own_parts(tables))
+        names[placed] = heads["table"][placed].map(short_names(tables))
         casts.notes.append("Named the stations after their sheets or files.")
     elif len(sites) > 1:
         casts.notes.append("Named the stations after their positions.")
@@ -95,18 +76,12 @@ def find_stations(heads: pd.DataFrame, casts: Casts) -> Stations | None:
     return Stations(names, "position")
 
 
-def _own_parts(tables: set[str]) -> dict[str, str]:
-    """Of "Egg_Island_-_Daily_1970-2021", the start, if that is enough to tell it from the rest."""
-    starts = {table: re.split(r"[ _]-[ _]", table)[0] for table in tables}
-    return starts if len(set(starts.values())) == len(tables) else {name: name for name in tables}
-
-
 def _unplaced(heads: pd.DataFrame) -> np.ndarray:
     """Dated casts are one station's until a column shows otherwise; undated ones never are."""
     if heads["time"].isna().all():
-        for label in ("table", "cast"):
-            if heads[label].nunique() > 1:
-                return heads[label].replace("", "1").to_numpy(object)
+        for labels in (heads["table"].map(short_names(set(heads["table"]))), heads["cast"]):
+            if labels.nunique() > 1:
+                return labels.replace("", "1").to_numpy(object)
     return np.full(len(heads), "1", object)
 
 

@@ -15,6 +15,8 @@ from clinecast.read.tables.table import Column, Table
 _ALSO_NAMES = ("NA", "ND", "MM")
 """Words for a missing value that are stations' names too."""
 _ONE_PLACE_DEG = 0.1
+_MOST_DECIMAL_LABELS = 100
+_LONGEST_CODE = 3
 
 
 def read_labels(table: Table, columns: Columns, heads: dict[str, Any]) -> list[Column]:
@@ -60,15 +62,26 @@ def _restore_names(table: Table, column: Column, heads: dict[str, Any]) -> None:
 
 
 def other_labels(table: Table, read: Collection[int]) -> dict[str, np.ndarray]:
-    """The unread columns that hold text or whole numbers, and more than one of them."""
+    """The unread columns that hold text, whole numbers, or a few decimals that come back."""
     others = {}
     for position, title in enumerate(table.titles):
         if position in read or not (texts := table.sample(position)):
             continue
-        is_measured = any(re.fullmatch(r"[-+]?\d*[.,]\d*[1-9]\d*(e.*)?", text) for text in texts)
-        if not is_measured:
-            others[f"{OTHER}{title or position + 1}"] = table.text(position)
+        most = min(_MOST_DECIMAL_LABELS, len(table) / 2)
+        if _has_decimals(texts) and (len(texts) > most or len(set(table.text(position))) > most):
+            continue
+        labels = table.text(position)
+        # Among codes such as SA, NA is one more.
+        if all(len(text) <= _LONGEST_CODE and text[0].isupper() for text in texts):
+            codes, spellings = table.spellings(position)
+            written = np.array(spellings, object)[codes]
+            labels = np.where(np.isin(written, _ALSO_NAMES), written, labels)
+        others[f"{OTHER}{title or position + 1}"] = labels
     return others
+
+
+def _has_decimals(texts: Collection[str]) -> bool:
+    return any(re.fullmatch(r"[-+]?\d*[.,]\d*[1-9]\d*(e.*)?", text) for text in texts)
 
 
 def fill_down(
@@ -112,7 +125,10 @@ def check_told_apart(
     keys = {role: values for role, values in heads.items() if role not in others}
     placed = {"station", "platform", "lat"} & set(heads)
     lacking = "depth" if vertical is None else "time" if "time" not in heads else "station"
-    if lacking == "station" and (placed or not others):
+    # Decimals may name stations, but are as likely a measurement, and so excuse and prove nothing.
+    decimal = [role for role in others if _has_decimals(pd.unique(heads[role]))]
+    others = [role for role in others if role not in decimal]
+    if lacking == "station" and (placed or decimal or not others):
         return
     levels = pd.Series(0.0 if vertical is None else vertical, range(len(table)))
     samples = pd.DataFrame({"level": levels, "sheet": table.sheet, **keys})

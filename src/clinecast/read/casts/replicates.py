@@ -1,0 +1,91 @@
+"""Rows that share a station, a time and a depth: copies, replicates, or different water."""
+
+import numpy as np
+import pandas as pd
+
+from clinecast.errors import InputError
+from clinecast.read.casts.numbering import numbered
+from clinecast.read.casts.samples import MEASURED, OTHER, Casts
+
+_REPROCESSED = 0.03
+"""In degC or in salinity: how far two archives' versions of one sample lie apart."""
+_COPIED_SHARE = 0.8
+_DIFFERENT_WATER_DEGC = 2.0
+_FEWEST_DEPTHS = 3
+_SHARE_OF_REPEATED, _SHARE_OF_ALL = 1 / 3, 0.05
+
+
+def drop_refiled(casts: Casts) -> None:
+    """Keep the fullest version of a cast that is filed again, as under another cruise number."""
+    rows = casts.rows.reset_index(drop=True)
+    titles = [str(title) for title in rows if str(title).startswith(OTHER)]
+    if not titles or rows["time"].isna().any():
+        return
+    rows["sample"] = numbered(rows, "station", "cast", "time", "depth")
+    if rows["sample"].is_unique:
+        return
+    rows["filed"] = numbered(rows, *titles)
+    rows["size"] = rows.groupby("number")["temperature"].transform("count")
+    rows["copy"] = False
+    left = rows.sort_values("size", ascending=False, kind="stable")
+    # Each round sets the casts of a stamp against the fullest that is left.
+    while len(left := left[left.duplicated("sample", keep=False)]):
+        is_kept = left["number"] == left.groupby(["station", "time"])["number"].transform("first")
+        kept = left[is_kept].drop_duplicates("sample").set_index("sample")
+        left = left[~is_kept]
+        beside = kept.reindex(left["sample"]).set_axis(left.index)
+        apart = (left[list(MEASURED)] - beside[list(MEASURED)]).abs()
+        agrees = apart["temperature"].notna() & (apart.max(axis=1) <= _REPROCESSED)
+        agreeing = (agrees & (left["filed"] != beside["filed"])).groupby(left["number"])
+        is_copy = agreeing.transform("sum") >= np.maximum(
+            _FEWEST_DEPTHS, _COPIED_SHARE * left["size"]
+        )
+        rows["copy"] |= rows["number"].isin(left["number"][is_copy])
+        left = left[~is_copy]
+        if not is_copy.any():
+            break
+    casts.drop(rows["copy"].to_numpy(), "that repeat a cast filed under another label")
+
+
+def check_replicates(rows: pd.DataFrame, kept_apart: list[str], name: str) -> None:
+    """Refuse to average rows of one time and depth that regularly hold different water.
+
+    Rows that differ in a column of `kept_apart` are not averaged, or are so at the user's word.
+    """
+    rows = rows.dropna(subset="temperature")
+    sample = ["time", "depth", *kept_apart]
+    apart_degc = _apart_degc(rows, "station", *sample)
+    if not _regularly_differ(apart_degc):
+        return
+    titles = [str(title) for title in rows if str(title).startswith(OTHER)]
+    # A column that changes from row to row is a measurement, or a count.
+    titles = [t for t in titles if rows[t].nunique() <= len(rows) / 2]
+    titles.sort(key=lambda title: rows[title].nunique())
+    unnumbered = [column for column in sample if column != "number"]
+    telling = [t for t in titles if not _regularly_differ(_apart_degc(rows, t, *unnumbered))]
+    found = (
+        f"{name}: expected one temperature for a place, time and depth, found "
+        f"{(apart_degc > _DIFFERENT_WATER_DEGC).sum():,} that have several, typically "
+        f"{apart_degc[apart_degc > _DIFFERENT_WATER_DEGC].median():.1f} degC apart"
+    )
+    if not telling:
+        raise InputError(
+            f"{found}. Add a column that names each row's station or, if they are repeats at one "
+            "place, one that numbers them, and give it as --name cast=COLUMN."
+        )
+    title = telling[0].removeprefix(OTHER)
+    raise InputError(
+        f"{found}, which {title!r} tells apart. If they are repeats at one place, name that "
+        "column as the cast; if not, as the station.",
+        remedy={"names": {"station": title}},
+    )
+
+
+def _apart_degc(rows: pd.DataFrame, *columns: str) -> pd.Series:
+    """For each group of rows, how far two of them typically differ; NaN for a lone row."""
+    return rows["temperature"].groupby(numbered(rows, *columns)).std() * 2**0.5
+
+
+def _regularly_differ(apart_degc: pd.Series) -> bool:
+    usual = max(_SHARE_OF_REPEATED * apart_degc.count(), _SHARE_OF_ALL * len(apart_degc))
+    return bool((apart_degc > _DIFFERENT_WATER_DEGC).sum() >= max(_FEWEST_DEPTHS, usual))
