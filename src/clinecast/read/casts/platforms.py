@@ -1,5 +1,6 @@
 """Groups samples into casts, and tells fixed stations (a Record) from a moving platform."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,12 @@ def shape_casts(casts: Casts, options: Options, name: str, moving: bool) -> xr.D
         split_scans(casts)
     name_after_tables(casts)
     if not casts.rows["temperature"].notna().any():
+        if flagged := [n for n in casts.notes if re.match("Dropped .* (flag|graded )", n)]:
+            raise InputError(
+                f"{name}: expected temperatures, found none that the quality flags keep. "
+                f"{' '.join(flagged[:3])} If the flags mean something else, ignore them.",
+                remedy={"flags": "none"},
+            )
         raise InputError(
             f"{name}: expected temperatures with a depth, found no such rows. Check the file."
         )
