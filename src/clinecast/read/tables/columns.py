@@ -1,5 +1,6 @@
 """What each column of a cast table means, and which of several rivals is read."""
 
+import math
 import re
 from collections.abc import Mapping
 from dataclasses import replace
@@ -8,12 +9,13 @@ from functools import partial
 import numpy as np
 
 from clinecast.errors import InputError
+from clinecast.read.casts.samples import MEASURED
 from clinecast.read.options import Options
 from clinecast.read.tables.gaps import has_values
 from clinecast.read.tables.table import Column, Table
 from clinecast.read.vocabulary import units
-from clinecast.read.vocabulary.titles import Meaning, Title, meaning
-from clinecast.read.vocabulary.words import plain
+from clinecast.read.vocabulary.titles import UNSURE_RANK, Meaning, Title, meaning, yes_or_no_flag
+from clinecast.read.vocabulary.words import WORDS, plain, words_of
 
 Columns = dict[str, list[Column]]
 """The columns that could fill each role, the best first."""
@@ -43,7 +45,8 @@ def find_columns(table: Table, options: Options) -> Columns:
     for position, title in enumerate(table.titles):
         unit = table.units[position] or by_column.get(position, "")
         values = partial(table.some_numbers, position)
-        found = meaning(Title(title, unit), values, in_table=True)
+        found = yes_or_no_flag(title, partial(table.sample, position))
+        found = found or meaning(Title(title, unit), values, in_table=True)
         if found and found.role == "pressure" and "pressure" in options.units:
             found = meaning(Title(title, options.units["pressure"]), values, in_table=True)
         if role := chosen.get(position):
@@ -56,7 +59,13 @@ def find_columns(table: Table, options: Options) -> Columns:
             found = replace(found, role="minute")  # The second "MM" of "YY MM DD hh mm".
         if found and (position in chosen or _could_be(table, position, found)):
             columns.setdefault(found.role, []).append(Column(position, title, found))
-    for found_columns in columns.values():
+    for role, found_columns in columns.items():
+        # Beside numbers, words such as those under "Temperature site" are no rival.
+        numeric = [c for c in found_columns if role in MEASURED and _has_numbers(table, c.position)]
+        if numeric:
+            found_columns[:] = [
+                c for c in found_columns if c in numeric or not has_values(table, c)
+            ]
         found_columns.sort(key=lambda c: (has_values(table, c), c.meaning.rank), reverse=True)
     return columns
 
@@ -78,8 +87,12 @@ def _could_be(table: Table, position: int, found: Meaning) -> bool:
     """A doubtful title over words, as "Temp sensor make" is, names no quantity."""
     doubtful = not found.sure or len(table.titles[position]) < 3
     if doubtful and found.role in (*units.USUAL, "lat", "lon"):
-        return any(re.match(r"\W?\d", text) for text in table.sample(position))
+        return _has_numbers(table, position)
     return True
+
+
+def _has_numbers(table: Table, position: int) -> bool:
+    return any(re.match(r"\W{0,2}\d", text) for text in table.sample(position))
 
 
 def _position(table: Table, role: str, name: str) -> int:
@@ -102,10 +115,19 @@ def _as_chosen(role: str, found: Meaning | None, title: str, unit: str) -> Meani
     return Meaning(role, bracketed[1] if bracketed else ending if is_unit else unit, rank=np.inf)
 
 
+def _is_as_good(rival: Column, first: Column) -> bool:
+    """An unknown word loses to a plain title, but not to the name of another place or sensor."""
+    rank = rival.meaning.rank
+    if first.meaning.role in MEASURED and first.meaning.sure and not rival.meaning.sure:
+        own = set(words_of(first.title)) - set(words_of(rival.title))
+        rank -= UNSURE_RANK * bool(own.intersection(WORDS["places"]["sites"]))
+    return math.isclose(rank, first.meaning.rank)
+
+
 def best_of(table: Table, rivals: list[Column]) -> Column:
     """The first of `rivals`, unless another is as good and says otherwise."""
     first = rivals[0]
-    equals = [c for c in rivals if c.meaning.rank == first.meaning.rank and has_values(table, c)]
+    equals = [c for c in rivals if _is_as_good(c, first) and has_values(table, c)]
     differing = [
         column
         for column in equals[1:]

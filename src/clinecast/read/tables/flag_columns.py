@@ -12,7 +12,7 @@ from clinecast.read.tables.table import Column, Table
 from clinecast.read.vocabulary.flags import Verdict, check_understood, condemned
 from clinecast.read.vocabulary.titles import flagged_titles
 from clinecast.read.vocabulary.units import FILL
-from clinecast.read.vocabulary.words import plain, words_of
+from clinecast.read.vocabulary.words import WORDS, plain, words_of
 
 _WHOLE_CAST = {"profile", "cast", "station"}
 _POSITION = {"position", "pos", "location", "gps"}
@@ -32,7 +32,8 @@ class Flags:
     by_position: dict[int, list[Column]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        for flag in self.columns.get("flag", []):
+        # Whose a bare flag is depends on which values have their own.
+        for flag in sorted(self.columns.get("flag", []), key=_is_bare):
             # QARTOD's "qc_tests" strings many flags together, beside their aggregate.
             if not re.search(r"(?i)tests\b", flag.title):
                 for position in self._owners(flag):
@@ -52,6 +53,10 @@ class Flags:
 
     def _verdict(self, flag: Column) -> Verdict:
         texts = self.table.text(flag.position)
+        if flag.meaning.kind and self.scheme != "none":
+            answers = WORDS["answers"]["no" if flag.meaning.kind == "approves" else "yes"]
+            bad = sorted(text for text in set(texts) if text.lower() in answers)
+            return Verdict(np.isin(texts, bad), f"flagged {', '.join(bad)} under {flag.title!r}")
         grades = set(self.table.sample(flag.position)) <= set("ABCDEF")
         if grades and "profile" in flag.title.lower() and self.scheme != "none":
             return Verdict(texts == _NO_GOOD_LEVEL, "in profiles graded F")
@@ -71,6 +76,9 @@ class Flags:
         usual = bits[patterns.most_common(1)[0][0]]
         odd = sorted(text for text in bits if bits[text] & ~usual)
         return Verdict(np.isin(texts, odd), f"flagged {', '.join(odd[:3])} (unusual bits)")
+
+    def _is_numeric(self, position: int) -> bool:
+        return bool(np.isfinite(self.table.some_numbers(position)).any())
 
     def _positions(self, *roles: str) -> list[int]:
         return [column.position for role in roles for column in self.columns.get(role, [])]
@@ -102,6 +110,8 @@ class Flags:
         several = sum(map(_is_bare, self.columns["flag"])) > 1 or flag.title.startswith("QV")
         between_values = left in measured and max(measured) > flag.position
         of_cast = left < 0 or left in self._positions(*LABELS, *TIME_ROLES, "lat", "lon", "floor")
+        follows_value = left == flag.position - 1 >= 0 and self._is_numeric(left)
+        several |= follows_value and any(position in self.by_position for position in measured)
         return [left] if between_values or (several and not of_cast) else measured
 
 

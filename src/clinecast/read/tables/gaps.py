@@ -4,13 +4,19 @@ import re
 from collections.abc import Callable, Sequence
 
 import numpy as np
+import pandas as pd
 
 from clinecast.read.tables.table import Column, Table
-from clinecast.read.vocabulary.units import FILL
+from clinecast.read.vocabulary.units import FILL, are_fills
 from clinecast.read.vocabulary.words import WORDS, all_words
 
 _MOST_STRAY_SHARE = 0.05
 """A column with more words than this is not what its title suggests."""
+_SHIFTED = (10_000, 1e9)
+"""Dates and clock times such as 70219 lie here, and fills of floats above."""
+_FULL_SCALE = (32767, 65535)
+_ZEROS_IN_A_ROW = 5
+_ICY_DEGC = 4
 _PLACES = all_words(WORDS["places"])
 _MONTH = r"jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 
@@ -57,11 +63,52 @@ def strays(
     rows = table.parsed(column.position, lambda texts: np.array([*map(is_stray, texts)], bool))
     if not rows.any():
         return set()
-    texts, first = table.text(column.position), int(rows.argmax())
-    if rows.sum() > _MOST_STRAY_SHARE * (texts != "").sum():
+    texts = table.text(column.position)
+    if not are_few(rows, texts != ""):
         return set()
+    note_strays(table, column, rows, notes)
+    return set(texts[rows])
+
+
+def are_few(rows: np.ndarray, filled: np.ndarray) -> bool:
+    return bool(rows.sum() <= _MOST_STRAY_SHARE * filled.sum())
+
+
+def note_strays(table: Table, column: Column, rows: np.ndarray, notes: list[str]) -> None:
+    first = int(rows.argmax())
     notes.append(
         f"Dropped {rows.sum():,} unreadable cells of {column.title!r}, the first "
-        f"{texts[first][:60]!r} at {table.place_of(first)}."
+        f"{table.text(column.position)[first][:60]!r} at {table.place_of(first)}."
     )
-    return set(texts[rows])
+
+
+def garbled_rows(table: Table, temperature: Column, notes: list[str]) -> np.ndarray:
+    """Rows of which no value is water's: shifted under other titles, or a dead sonde's zeros."""
+    numbers = _numbers(table, temperature.position)
+    shifted = (numbers >= _SHIFTED[0]) & (numbers < _SHIFTED[1]) & ~are_fills(numbers)
+    shifted &= ~np.isin(numbers, _FULL_SCALE)
+    others = range(temperature.position + 1, len(table.titles))[:_ZEROS_IN_A_ROW]
+    zeros = (numbers == 0) & (len(others) == _ZEROS_IN_A_ROW)
+    for position in others:
+        if zeros.any():
+            zeros &= _numbers(table, position) == 0
+    # Under ice, zeros may be the rule.
+    zeros &= bool(zeros.any() and np.median(numbers[numbers == numbers]) > _ICY_DEGC)
+    causes = {
+        f"whose {temperature.title!r} is no temperature, as if their cells were shifted": shifted,
+        "of nothing but zeros": zeros,
+    }
+    for cause, rows in causes.items():
+        if rows.any():
+            first = table.place_of(int(rows.argmax()))
+            notes.append(f"Dropped {rows.sum():,} rows {cause}, the first at {first}.")
+    return np.asarray(shifted | zeros)
+
+
+def _numbers(table: Table, position: int) -> np.ndarray:
+    """NaN for any cell that is not a plain number."""
+    if table.cells[position].dtype.kind in "iuf":
+        return table.numbers(position)
+    return table.parsed(
+        position, lambda texts: np.asarray(pd.to_numeric(texts, errors="coerce"), float)
+    )

@@ -1,6 +1,5 @@
-"""Columns of temperature, salinity, depth, pressure and position, in clinecast's units."""
+"""Columns of temperature, salinity, depth and pressure, in clinecast's units."""
 
-import contextlib
 import re
 from dataclasses import dataclass, field, replace
 
@@ -11,21 +10,15 @@ from clinecast.errors import InputError
 from clinecast.read.casts.samples import MEASURED
 from clinecast.read.grids.axes import downward
 from clinecast.read.options import Options
-from clinecast.read.tables.columns import Columns, best_of
+from clinecast.read.tables.columns import best_of
 from clinecast.read.tables.flag_columns import Flags
-from clinecast.read.tables.gaps import is_no_number, strays, well_filled
-from clinecast.read.tables.numbers import parse_degrees
+from clinecast.read.tables.gaps import is_no_number, strays
 from clinecast.read.tables.table import Column, Table
 from clinecast.read.vocabulary import units
 
 _SURFACE = dict.fromkeys(("surface", "surf", "sfc"), "0")
 _SMALL_VERTICAL_FILLS = (-9, -99, -99.9, -99.99)
 _WITH_UNIT = re.compile(r"([-+]?\d*(?:\.|,(?!\d{3}\b))?\d+) ?((?:°|[^\W\d])\D*)")
-_POSITIVE_WEST = re.compile(
-    r"(?i)\blon[^\n.;]{0,40}?(?<!east )(?<!east is )"
-    r"(positive[ =(]+(is |to the )?west|\bwest( is |[ =]+)positive)"
-)
-_SAME_PLACE_DEG = 0.1
 _AIR_DBAR = (9.5, 10.7)
 """What an absolute gauge reads out of the water."""
 
@@ -158,66 +151,3 @@ def _is_absolute(column: Column, unit: str, dbar: np.ndarray) -> bool:
         return False
     # Oceanographers write sea pressure in dbar, and the makers of gauges use the other units.
     return units.conversion("pressure", unit, "").scale != 1
-
-
-def read_position(
-    table: Table, columns: Columns, role: str, above: str
-) -> tuple[np.ndarray, list[Column]]:
-    """Degrees north or east, and the columns that gave them. `above` is the text over the table."""
-    best, *rivals = well_filled(table, columns[role])
-    degrees, used = _position(table, columns, best, above)
-    # A cast's start stands in for a bottle's own position.
-    for rival in rivals:
-        if rival.meaning.sure and not rival.stated and np.isnan(degrees).any():
-            with contextlib.suppress(InputError):
-                others, more = _position(table, columns, rival, above)
-                if not (np.abs(others - degrees) > _SAME_PLACE_DEG).any():
-                    degrees, used = np.where(np.isnan(degrees), others, degrees), used + more
-    return degrees, used
-
-
-def _position(
-    table: Table, columns: Columns, column: Column, above: str
-) -> tuple[np.ndarray, list[Column]]:
-    role = column.meaning.role
-    most = 90 if role == "lat" else 360
-    degrees, used = _degrees(table, column), [column]
-    negative = np.signbit(degrees)
-    whole = np.trunc(degrees)
-    degrees[units.are_fills(whole) | ((np.abs(whole) == 99) & (role == "lat"))] = np.nan
-    # Beside decimal degrees, "lat_min" is a minimum or a second spelling.
-    if not (degrees % 1 > 0).any():
-        for part, per_degree in (("minutes", 60), ("seconds", 3600)):
-            for extra in columns.get(f"{role}_{part}", [])[:1]:
-                share = np.nan_to_num(table.numbers(extra.position))
-                negative |= share < 0
-                degrees, used = np.abs(degrees) + np.abs(share) / per_degree, [*used, extra]
-    if letters := _hemispheres(table, columns, role, used[-1]):
-        negative |= np.isin(table.text(letters.position).astype("U1"), list("SWsw"))
-        used.append(letters)
-    elif units.spelling(column.unit) in ("w", "west", "s", "south") and not negative.any():
-        negative[:] = True
-    elif role == "lon" and not column.stated and _POSITIVE_WEST.search(above):
-        negative = ~negative
-    if (outside := np.abs(degrees) > most).any():
-        expected, advice = f"degrees within {most}", "Check that lat and lon are not swapped"
-        raise table.refuse(int(outside.argmax()), column.position, expected, advice)
-    return np.where(negative, -1, 1) * np.abs(degrees), used
-
-
-def _degrees(table: Table, column: Column) -> np.ndarray:
-    if table.cells[column.position].dtype.kind in "iuf":
-        return table.numbers(column.position)
-    return table.parsed(column.position, parse_degrees)
-
-
-def _hemispheres(table: Table, columns: Columns, role: str, last: Column) -> Column | None:
-    """The column of N and S, or of E and W, whatever its title if it follows the degrees."""
-    titled = columns.get(f"{role}_hemisphere", [])
-    following = table.titles[last.position + 1 : last.position + 2]
-    letters = {"n", "s", "north", "south"} if role == "lat" else {"e", "w", "east", "west"}
-    for column in [*titled, *(Column(last.position + 1, t, last.meaning) for t in following)]:
-        found = {text.lower() for text in table.sample(column.position)}
-        if found and found <= letters:
-            return column
-    return None

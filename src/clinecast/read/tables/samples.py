@@ -15,9 +15,11 @@ from clinecast.read.options import Options
 from clinecast.read.tables import labels
 from clinecast.read.tables.columns import TIME_ROLES, find_columns
 from clinecast.read.tables.flag_columns import Flags
+from clinecast.read.tables.gaps import garbled_rows
 from clinecast.read.tables.levels import VERTICAL, Level, find_levels
+from clinecast.read.tables.positions import read_position
 from clinecast.read.tables.preamble import BOTTOM_DEPTH, SURFACE_DEPTH
-from clinecast.read.tables.quantities import Quantities, read_position
+from clinecast.read.tables.quantities import Quantities
 from clinecast.read.tables.table import Column, Table
 from clinecast.read.tables.table_times import row_times
 from clinecast.read.tables.vertical import Vertical
@@ -109,7 +111,7 @@ class TableSamples:
             heads["time"] = times
         for role in ("lat", "lon"):
             if role in self.columns:
-                heads[role], more = read_position(self.table, self.columns, role, above)
+                heads[role], more = read_position(self.table, self.columns, role, above, self.notes)
                 used += more
         return heads, used + labels.read_labels(self.table, self.columns, heads)
 
@@ -135,7 +137,11 @@ class TableSamples:
                 flags.apply(column, heads[role])
         # With every date condemned, the rows must not pass for one undated cast.
         if "time" in heads and len(self.table) and np.isnat(heads["time"]).all():
-            raise InputError(f"{self.table.name}: expected dates, found all empty or flagged bad.")
+            is_flagged = bool(used) and used[0].position in flags.by_position
+            raise InputError(
+                f"{self.table.name}: expected dates, found all empty or flagged bad.",
+                remedy={"flags": "none"} if is_flagged and self.options.flags != "none" else None,
+            )
 
     def _depth_of_logger(self, heads: dict[str, Any]) -> np.ndarray:
         """From names such as "north_10m.csv", or else the surface."""
@@ -210,9 +216,14 @@ class TableSamples:
 
 
 def _measured(level: Level, quantities: Quantities) -> dict[str, np.ndarray]:
-    return {
+    found = {
         role: quantities.read(level.columns[role]) for role in MEASURED if role in level.columns
     }
+    for temperature in level.columns.get("temperature", [])[:1]:
+        garbled = garbled_rows(quantities.table, temperature, quantities.notes)
+        for values in found.values():
+            values[garbled] = np.nan
+    return found
 
 
 def no_temperature(name: str, titles: Sequence[str]) -> NotCasts:

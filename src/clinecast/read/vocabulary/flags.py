@@ -19,6 +19,9 @@ _SCHEMES: dict[str, dict[str, Any]] = _DATA["schemes"]
 _ASCII_DIGITS = range(ord("0"), ord("9") + 1)
 _SMALLEST_FLOAT_FILL = 1e9
 _NO_SCHEME = "no scheme is named: --flags gives one"
+_GHRSST_USABLE = frozenset("45")
+_NERRS = re.compile(r"(<-?\d>).*|(?:\{[a-z]{3}\} *)+")
+"""A flag and its reasons, as in "<-3> [GIM]"; or mere comments on a row, as in "{CSM}"."""
 _RARE_SHARE = 0.02
 """A code that marks so few values is taken as a warning, whatever it means."""
 
@@ -78,10 +81,13 @@ def rule(
     """
     if scheme == "none":
         return Rule("ignored", None)
+    counts = _counts(np.array([]) if seen is None else seen)
+    if _is_ghrsst(clues, legend or {}, counts):
+        return Rule("GHRSST's legend", _GHRSST_USABLE)
     if kept := {_spelling(flag) for flag, meaning in (legend or {}).items() if _is_good(meaning)}:
         return Rule("the file's legend", frozenset(kept))
-    counts = _counts(np.array([]) if seen is None else seen)
-    name = _named(clues.partition("\n")[0]) or scheme
+    is_nerrs = any(map(_NERRS.fullmatch, counts))
+    name = "nerrs" if is_nerrs else _named(clues.partition("\n")[0]) or scheme
     # A header may mention a programme whose flags the file does not use.
     if not name and (mentioned := _named(clues)) and mentioned in _fitting(counts):
         name = mentioned
@@ -109,6 +115,16 @@ def check_understood(dropped: np.ndarray, count: int, basis: str, where: str) ->
             "mark bad values, blank those values; if not, ignore the flags.",
             remedy={"flags": "none"},
         )
+
+
+def _is_ghrsst(clues: str, legend: Mapping[str, str], counts: Counter[str]) -> bool:
+    """Its levels rise from 0 to 5, and each producer words their legend in its own way."""
+    levels = {_spelling(flag): meaning for flag, meaning in legend.items()}
+    if not clues.lower().startswith("quality_level") or set(levels or counts) - {"", *"012345"}:
+        return False
+    if levels:
+        return "5" in levels and not _says("bad", levels["5"])
+    return "ghrsst" in clues.lower() or counts["5"] > counts["0"] + counts["1"]
 
 
 def _named(clues: str) -> str | None:
@@ -171,6 +187,8 @@ def _factorized(flags: np.ndarray) -> tuple[np.ndarray, list[str]]:
 def _spelling(flag: Any) -> str:
     """One text for 4, 4.0, "4,0", b"4" and the byte 52, as SeaDataNet stores it; "" for a fill."""
     text = (flag.decode("latin-1") if isinstance(flag, bytes) else str(flag)).strip(" \t\0").lower()
+    if coded := _NERRS.fullmatch(text):
+        return coded[1] or ""
     try:
         number = float(text.replace(",", "."))
     except ValueError:

@@ -27,7 +27,8 @@ class Meaning:
     unit: str = ""
     kind: str = ""
     """Temperature: potential, conservative. Salinity: absolute. Pressure: absolute, sea. Depth:
-    nominal, or water for "water depth", which may be the sea floor's. Empty if not stated."""
+    nominal, or water for "water depth", which may be the sea floor's. A flag of yes and no:
+    approves, condemns. Empty if not stated."""
     rank: float = 0.0
     """Between rivals for a role, the highest is best."""
     depth_m: float | None = None
@@ -51,7 +52,7 @@ _CODE_LISTS = word_lists("codes.toml")
 _ONLY_IN_ARRAYS = _CODE_LISTS.pop("only_in_arrays")
 _KIND_RANKS = {"potential": -12, "conservative": -14, "absolute": -12, "sea": 3, "nominal": -12}
 _KIND_RANKS |= {"water": -6, "location": -6}
-_STANDARD_RANK, _UNSURE_RANK, _FOREIGN_UNIT_RANK, _SURFACE_RANK = 50, -25, -40, -16
+_STANDARD_RANK, UNSURE_RANK, _FOREIGN_UNIT_RANK, _SURFACE_RANK = 50, -25, -40, -16
 _RANKS = {word: int(rank) for rank, words in WORDS["ranks"].items() for word in words}
 _ADJUSTED = set(WORDS["ranks"]["8"])
 _VETOES = {name: set(words) for name, words in WORDS["vetoes"].items()}
@@ -110,6 +111,18 @@ def meaning(
         usual = ((low <= numbers) & (numbers <= high)).sum() >= np.isfinite(numbers).sum() / 2
         return found if usual else None
     return found
+
+
+def yes_or_no_flag(name: str, texts: Callable[[], Sequence[str]]) -> Meaning | None:
+    """Of "temp_valid" over True and False, but not of "valid_time" over dates."""
+    words = words_of(name[:200])
+    for kind, marks in WORDS["verdicts"].items():
+        if set(words).intersection(marks) and not {"not", "no", "non"} & set(words):
+            answers = {text.lower() for text in texts()}
+            if answers and answers <= all_words(WORDS["answers"]):
+                owner = " ".join(word for word in words if word not in (*marks, "is"))
+                return replace(_flag(f"{owner} flag", "") or Meaning("flag"), kind=kind)
+    return None
 
 
 def flagged_titles(flag: Meaning, titles: Sequence[str]) -> list[int]:
@@ -317,7 +330,7 @@ def _quantity(role: str, words: list[str], heads: Sequence[str]) -> Meaning | No
         depth_m = 0.0
     elif role in _MEASURED and said & {*WORDS["places"]["numbered_by_depth"], "depth"}:
         depth_m = number
-    rank: float = sum(_RANKS.get(word, 0) for word in said) + _UNSURE_RANK * (not sure)
+    rank: float = sum(_RANKS.get(word, 0) for word in said) + UNSURE_RANK * (not sure)
     rank -= min(number or 0, 9) / 10 if depth_m is None else 0
     return Meaning(role, unit, kind, rank, depth_m, bottom, number, bool(said & _ADJUSTED), sure)
 
