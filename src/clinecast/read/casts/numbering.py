@@ -58,8 +58,20 @@ def _joined_stamps(rows: pd.DataFrame, owner: np.ndarray, stamp: np.ndarray) -> 
     stays = (extent["depth"] == 0) | (by_run["depth"].nunique() <= by_run.size() / 3)
     widest_deg = np.where(extent["time"] > 0, _WIDEST_CAST_DEG, _WIDEST_UNTIMED_CAST_DEG)
     travels = extent[["lat", "lon"]].max(axis=1) > widest_deg
+    labelled = order[(rows["cast"] != "").to_numpy()[order]]
+    travels &= ~travels.index.isin(_drifting_runs(samples.iloc[labelled]))
     is_cast = ~(overlap | stays | travels | (extent["time"] > LONGEST_CAST_S)).to_numpy()
     return np.where(is_cast[run] & ~rows["moored"].to_numpy(), run, -1 - stamp)
+
+
+def _drifting_runs(samples: pd.DataFrame) -> pd.Index:
+    """Those that pass one way through their depths, on fixes that mostly lie close to the last."""
+    steps = samples.groupby("run")[["lat", "lon", "depth"]].diff()
+    step_deg, run = steps[["lat", "lon"]].abs().max(axis=1), samples["run"]
+    step_m = steps["depth"].groupby(run)
+    is_one_way = (step_m.min() >= 0) | (step_m.max() <= 0)
+    creeps = step_deg.where(step_deg > 0).groupby(run).median() <= _WIDEST_UNTIMED_CAST_DEG
+    return creeps.index[is_one_way & creeps]
 
 
 def _starts_again(pause_s: np.ndarray, step_m: np.ndarray) -> np.ndarray:
