@@ -63,8 +63,18 @@ def _nearby(fixes: pd.DataFrame, is_long: bool) -> np.ndarray:
         is_tight = (off_km.transform("size") > 2) & (off_km.transform("median") < radius_km / 5)
         several = mark.where(is_tight).groupby(sites[counted]).nunique() > 1
         divided = several & (is_tight.groupby(sites[counted]).mean() > 0.9)
+        if is_long:
+            tight = marks[counted].assign(within=sites[counted])[is_tight]
+            divided &= divided.index.isin(_visited_side_by_side(tight))
         sites = np.where(divided[sites], sites.max() + 1 + marks["site"], sites)
     return sites
+
+
+def _visited_side_by_side(marks: pd.DataFrame) -> pd.Index:
+    """The groups `within` which a mark is taken up before an earlier one is left for good."""
+    periods = marks.groupby(["within", "site"])["time"].agg(["min", "max"]).sort_values("min")
+    overlaps = periods["min"] <= periods["max"].groupby("within").shift()
+    return periods.index[overlaps].get_level_values("within")
 
 
 def _within(fixes: pd.DataFrame, radius_km: float) -> np.ndarray:
