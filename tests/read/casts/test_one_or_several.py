@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from clinecast import InputError
+
 
 @pytest.mark.parametrize("dated", [False, True])
 @pytest.mark.parametrize("garbled", [False, True])
@@ -33,3 +35,28 @@ def test_close_marks_are_two_stations_only_in_the_same_period(shaped, marks, sta
     ]
     rows = pd.DataFrame(rows, columns=["time", "lat", "lon", "depth", "temperature"])
     assert shaped(rows).sizes["station"] == stations
+
+
+def twice_a_day(freq, hours, warmer_degc, depths_m):
+    rows = [
+        (day + pd.Timedelta(hours=hour), depth_m, 12 - depth_m / 5 + turn * warmer_degc, str(turn))
+        for day in pd.date_range("2001-01-01", "2003-12-31", freq=freq)
+        for turn, hour in enumerate(hours)
+        for depth_m in depths_m
+    ]
+    return pd.DataFrame(rows, columns=["time", "depth", "temperature", "cast"])
+
+
+@pytest.mark.parametrize(("freq", "hours"), [("MS", (9, 14)), ("D", (9, 10))])
+def test_unlabelled_places_of_the_same_days_are_refused(shaped, freq, hours):
+    rows = twice_a_day(freq, hours, 6, (0.0, 5.0, 10.0))
+    with pytest.raises(InputError, match=r"same days and depths .* 6\.0 degC apart"):
+        shaped(rows.drop(columns="cast"))
+    assert shaped(rows.rename(columns={"cast": "station"})).sizes["station"] == 2
+    assert shaped(rows, names={"cast": "visit"}).sizes["station"] == 1
+
+
+@pytest.mark.parametrize(("freq", "warmer_degc"), [("D", 8), ("MS", 3)])
+def test_a_daily_cycle_is_averaged(shaped, freq, warmer_degc):
+    rows = twice_a_day(freq, (6, 15), warmer_degc, (0.0,)).drop(columns="cast")
+    assert shaped(rows).temperature.mean() == pytest.approx(12 + warmer_degc / 2)

@@ -16,7 +16,7 @@ from clinecast.read.casts.levels import (
     sensor_levels,
     survey_levels,
 )
-from clinecast.read.casts.replicates import check_replicates
+from clinecast.read.casts.replicates import check_replicates, check_same_days
 from clinecast.read.casts.samples import MEASURED, Casts
 from clinecast.read.casts.spikes import spikes_in_casts, unlike_earlier_years
 from clinecast.read.options import Options
@@ -62,6 +62,9 @@ def bin_casts(
     repeats = ["cast"] if "cast" in options.names else []
     check_replicates(casts.rows, repeats if binned else ["number"], name)
     logged = binned and _is_logged(times[early], place[early])
+    is_unlabelled = (home.index == "1").all() and home["lat"].isna().all()
+    if binned and dated and is_unlabelled and not repeats:
+        check_same_days(casts.rows, logged, name)
     if options.levels:
         levels = given_levels(options.levels)
     elif binned:

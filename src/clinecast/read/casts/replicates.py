@@ -13,6 +13,9 @@ _COPIED_SHARE = 0.8
 _DIFFERENT_WATER_DEGC = 2.0
 _FEWEST_DEPTHS = 3
 _SHARE_OF_REPEATED, _SHARE_OF_ALL = 1 / 3, 0.05
+_NEARLY_ALWAYS = 0.8
+_SURVEYED_DEGC_PER_HOUR, _LOGGED_DEGC_PER_HOUR = 0.25, 1.5
+"""What sun and tide may do to a whole cast, and to a logger in the shallows."""
 
 
 def drop_refiled(casts: Casts) -> None:
@@ -79,6 +82,24 @@ def check_replicates(rows: pd.DataFrame, kept_apart: list[str], name: str) -> No
         "column as the cast; if not, as the station.",
         remedy={"names": {"station": title}},
     )
+
+
+def check_same_days(rows: pd.DataFrame, logged: bool, name: str) -> None:
+    """Refuse to average visits of one day that nearly always differ by more than a day's cycle."""
+    rows = rows.dropna(subset="temperature").sort_values("time", kind="stable")
+    day = numbered(rows, "station", "depth", rows["time"].to_numpy().astype("datetime64[D]"))
+    hours = rows["time"].groupby(day).diff() / pd.Timedelta(hours=1)
+    leap_degc = rows["temperature"].groupby(day).diff().abs().where(hours > 0)
+    cycle_degc = hours * (_LOGGED_DEGC_PER_HOUR if logged else _SURVEYED_DEGC_PER_HOUR)
+    beyond_degc = (leap_degc - cycle_degc).groupby(day).median()
+    mostly = (beyond_degc > _DIFFERENT_WATER_DEGC).sum() >= _NEARLY_ALWAYS * beyond_degc.count()
+    if mostly and _regularly_differ(beyond_degc):
+        raise InputError(
+            f"{name}: expected one place, found samples of the same days and depths that are "
+            f"typically {leap_degc.median():.1f} degC apart. Add a column that names each row's "
+            "station or, if they are repeats at one place, one that numbers them, and give it as "
+            "--name cast=COLUMN."
+        )
 
 
 def _apart_degc(rows: pd.DataFrame, *columns: str) -> pd.Series:
