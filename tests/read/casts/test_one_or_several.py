@@ -60,3 +60,9 @@ def test_unlabelled_places_of_the_same_days_are_refused(shaped, freq, hours):
 def test_a_daily_cycle_is_averaged(shaped, freq, warmer_degc):
     rows = twice_a_day(freq, (6, 15), warmer_degc, (0.0,)).drop(columns="cast")
     assert shaped(rows).temperature.mean() == pytest.approx(12 + warmer_degc / 2)
+
+
+def test_a_gauge_that_flickers_between_whole_metres_is_one_level(shaped):
+    depth_m = np.where(np.arange(1200) % 60 < 20, 10.0, 11.0)
+    times = pd.date_range("2019-06-01", periods=1200, freq="2h")
+    assert shaped({"time": times, "depth": depth_m, "temperature": 5.0}).depth.values == [11]

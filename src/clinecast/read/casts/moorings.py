@@ -73,7 +73,10 @@ def _usual_depths(time_s: np.ndarray, depth_m: np.ndarray) -> np.ndarray | None:
     if time_s[-1] - time_s[0] < shortest_s or np.median(np.diff(time_s)) > _DAY_S:
         return None
     day = ((time_s - time_s[0]) // _DAY_S).astype(int)
-    if (step_m > 0).sum() <= min(len(step_m) / 10, day[-1]):
+    changes_m = step_m[step_m > 0]
+    # A gauge that reads whole metres flickers between them, where a stated depth stays.
+    flickers = len(changes_m) >= _FEWEST_TIMES and np.median(changes_m) <= _WAVES_M
+    if len(changes_m) <= min(len(step_m) / 10, day[-1]) and not flickers:
         return depth_m
     tide_m = max(_TIDE_M, 0.05 * float(np.median(depth_m)))
     if (
