@@ -66,3 +66,22 @@ def test_a_gauge_that_flickers_between_whole_metres_is_one_level(shaped):
     depth_m = np.where(np.arange(1200) % 60 < 20, 10.0, 11.0)
     times = pd.date_range("2019-06-01", periods=1200, freq="2h")
     assert shaped({"time": times, "depth": depth_m, "temperature": 5.0}).depth.values == [11]
+
+
+@pytest.mark.parametrize("date", ["2007-05-17", "2007-05-18"])
+def test_a_cast_that_passes_midnight_under_one_date(shaped, date):
+    clocks = [
+        ["2007-05-17 18:00", "2007-05-17 18:10", "2007-05-17 18:20"],
+        [f"{date} 23:45", f"{date} 23:55", f"{date} 00:05"],
+        ["2007-05-18 05:00", "2007-05-18 05:10", "2007-05-18 05:20"],
+    ]
+    rows = [
+        (str(cast), pd.Timestamp(time), 40.0 + cast, -125.0, depth_m, 8.0)
+        for cast, times in enumerate(clocks)
+        for time, depth_m in zip(times, (200.0, 100.0, 5.0), strict=True)
+    ]
+    track = shaped(
+        pd.DataFrame(rows, columns=["cast", "time", "lat", "lon", "depth", "temperature"])
+    )
+    assert track.sizes["profile"] == 3
+    assert track.time.values[1] == np.datetime64("2007-05-17T23:45")

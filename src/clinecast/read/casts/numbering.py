@@ -13,6 +13,7 @@ LONGEST_CAST_S = 6 * 3600
 BETWEEN_CASTS_S = 15 * 60
 _WIDEST_CAST_DEG, _WIDEST_UNTIMED_CAST_DEG = 0.1, 0.02
 _LEAP_STEPS = 3
+_DAY = np.timedelta64(86400, "s")
 
 
 def numbered(rows: pd.DataFrame, *columns: str | np.ndarray) -> np.ndarray:
@@ -27,6 +28,26 @@ def streams(rows: pd.DataFrame) -> np.ndarray:
 
 def seconds(rows: pd.DataFrame) -> np.ndarray:
     return (rows["time"].to_numpy() - np.datetime64(0, "s")) / np.timedelta64(1, "s")
+
+
+def across_midnight(rows: pd.DataFrame) -> pd.Series:
+    """The times, mended where a numbered cast has one date and a clock that passes midnight."""
+    time, reach = rows["time"], pd.Timedelta(seconds=LONGEST_CAST_S / 2)
+    noon = time.dt.floor("D") + _DAY / 2
+    is_late, is_early = time - noon > _DAY / 2 - reach, noon - time > _DAY / 2 - reach
+    if not (is_late & (rows["cast"] != "")).any():
+        return time
+    cast = numbered(rows, streams(rows), noon.to_numpy())
+    late_m, early_m = (rows["depth"].where(side).groupby(cast) for side in (is_late, is_early))
+    goes_on = (late_m.min() > early_m.max()) | (late_m.max() < early_m.min())
+    passes = (goes_on & (is_late | is_early).groupby(cast).all()).to_numpy()[cast]
+    passes = passes & (rows["cast"] != "")
+    # The date may be the start's or the end's. The casts on either side of it tell which.
+    others = time.mask(passes)
+    beside = pd.concat([others.ffill() - noon, others.bfill() - noon], axis=1) / _DAY
+    is_of_end = beside.mean(axis=1) < 0
+    time = time.mask(passes & is_late & is_of_end, time - _DAY)
+    return time.mask(passes & is_early & ~is_of_end, time + _DAY)
 
 
 def cast_numbers(rows: pd.DataFrame) -> np.ndarray:

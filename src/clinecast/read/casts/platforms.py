@@ -13,7 +13,7 @@ from clinecast.read.casts.files import name_after_tables
 from clinecast.read.casts.fixes import place_between_fixes
 from clinecast.read.casts.labels import split_by_labels
 from clinecast.read.casts.moorings import settle_moorings
-from clinecast.read.casts.numbering import cast_numbers, numbered
+from clinecast.read.casts.numbering import across_midnight, cast_numbers, numbered
 from clinecast.read.casts.replicates import drop_refiled
 from clinecast.read.casts.samples import LABELS, MEASURED, OTHER, Casts
 from clinecast.read.casts.scans import split_scans
@@ -110,6 +110,10 @@ def _keep_usable(casts: Casts, options: Options, name: str, moving: bool) -> Non
 
 def _number_casts(casts: Casts) -> None:
     """Give each row its cast's `number`, and leave out what overlapping files repeat."""
+    times = across_midnight(casts.rows)
+    if redated := int((times.notna() & (times != casts.rows["time"])).sum()):
+        casts.notes.append(f"Moved {redated:,} samples by a day, as their casts pass midnight.")
+        casts.rows = casts.rows.assign(time=times)
     casts.rows = rows = casts.rows.assign(number=cast_numbers(casts.rows))
     held = ["depth", *MEASURED, *(title for title in rows if str(title).startswith(OTHER))]
     repeats = rows.duplicated(["number", *held])
