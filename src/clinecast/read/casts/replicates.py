@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from clinecast.errors import InputError
-from clinecast.read.casts.numbering import numbered
+from clinecast.read.casts.numbering import numbered, seconds
 from clinecast.read.casts.samples import MEASURED, OTHER, Casts
 
 _REPROCESSED = 0.03
@@ -14,6 +14,7 @@ _DIFFERENT_WATER_DEGC = 2.0
 _FEWEST_DEPTHS = 3
 _SHARE_OF_REPEATED, _SHARE_OF_ALL = 1 / 3, 0.05
 _NEARLY_ALWAYS = 0.8
+_HOUR_S = 3600
 _SURVEYED_DEGC_PER_HOUR, _LOGGED_DEGC_PER_HOUR = 0.25, 1.5
 """What sun and tide may do to a whole cast, and to a logger in the shallows."""
 
@@ -88,7 +89,7 @@ def check_same_days(rows: pd.DataFrame, logged: bool, name: str) -> None:
     """Refuse to average visits of one day that nearly always differ by more than a day's cycle."""
     rows = rows.dropna(subset="temperature").sort_values("time", kind="stable")
     day = numbered(rows, "station", "depth", rows["time"].to_numpy().astype("datetime64[D]"))
-    hours = rows["time"].groupby(day).diff() / pd.Timedelta(hours=1)
+    hours = pd.Series(seconds(rows), rows.index).groupby(day).diff() / _HOUR_S
     leap_degc = rows["temperature"].groupby(day).diff().abs().where(hours > 0)
     cycle_degc = hours * (_LOGGED_DEGC_PER_HOUR if logged else _SURVEYED_DEGC_PER_HOUR)
     beyond_degc = (leap_degc - cycle_degc).groupby(day).median()
