@@ -1,5 +1,6 @@
 """The formats that clinecast reads, each known by how a file starts."""
 
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -69,6 +70,8 @@ _UNREAD_ENDINGS = (".mat", ".hex", ".grib", ".grb", ".parquet", ".npz", ".pdf")
 _NO_DATA_ENDINGS = (".bak", ".md", ".rst", ".html", ".xml", ".json", ".py", ".r", ".m", ".ipynb")
 """In a folder: backups, documents and programs, which may quote rows."""
 _PREAMBLE_BYTES = 65_536
+_WOD_NATIVE = re.compile(r"(?=.{80}\n.{80}\n)[ABCQ][1-9]\d{4,}[A-Z\d]{2}\d{5}[-\d ]{10}")
+"""Lines of 80 characters, which start with a version, a length, a cast, a country and a cruise."""
 
 
 def format_of(source: Source) -> Format | None:
@@ -88,6 +91,11 @@ def format_of(source: Source) -> Format | None:
     if head.startswith(itp_mat.MAGIC):
         return ITP_MAT
     text = _as_ascii(head)
+    if _WOD_NATIVE.match(text):
+        raise InputError(
+            f"{source.name}: expected a format that clinecast reads, found the World Ocean "
+            "Database's native ASCII. Download the casts as netCDF, which WODselect offers."
+        )
     for one in FORMATS:
         if one.recognises and one.recognises(text):
             return one

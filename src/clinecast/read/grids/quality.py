@@ -95,6 +95,12 @@ def unflagged(
     return values
 
 
+def _legend_attr(stored: Stored, flag: str, key: str) -> str:
+    """CF's attribute, or one that ends like it, as "quality_control_flag_values" does."""
+    alike = (str(name) for name in stored.variables[flag].attrs if str(name).lower().endswith(key))
+    return stored.attr(flag, key) or stored.attr(flag, next(alike, key))
+
+
 def _ancillary(stored: Stored, name: str) -> list[str]:
     listed = re.split(r"[ ,]+", stored.attr(name, "ancillary_variables"))
     return [other for other in listed if other in stored.variables and other != name]
@@ -109,7 +115,7 @@ def _flag_names(stored: Stored, name: str, whole_rows: bool) -> Iterator[str]:
     values = [n for n in stored.variables if n not in flag_titles]
     claimed = {flag for owner in values for flag in _ancillary(stored, owner)}
     for other in stored.variables:
-        has_legend = bool(stored.attr(other, "flag_meanings"))
+        has_legend = bool(_legend_attr(stored, other, "flag_meanings"))
         if other == name or _NOT_A_VERDICT.search(other):
             continue
         if other in listed:
@@ -181,9 +187,9 @@ def _rule(
     """None for a variable whose legend shows that it does not judge quality."""
     described = stored.attr(flag, "flag_definitions")
     described = described if described in stored.variables else flag
-    meanings = stored.attr(described, "flag_meanings").replace(",", " ").split()
+    meanings = _legend_attr(stored, described, "flag_meanings").replace(",", " ").split()
     masks, codes = (
-        re.findall(r"-?\d+(?=[b.,\s\]]|$)|\b[A-Za-z]\b(?!')", stored.attr(described, key))
+        re.findall(r"-?\d+(?=[b.,\s\]]|$)|\b[A-Za-z]\b(?!')", _legend_attr(stored, described, key))
         for key in ("flag_masks", "flag_values")
     )
     legend = dict(zip(masks or codes, meanings, strict=False))

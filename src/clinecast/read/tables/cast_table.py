@@ -128,7 +128,7 @@ def _with_stated(reader: SheetReader, sheet: Sheet) -> Iterator[Block]:
     header = sheet.header
     stated = stated_above(sheet.above, header.separator, header.roles)
     keys = [key for key in stated if key not in header.titles]
-    start = rf"(?m)^(?=[#%*/! \t]*{re.escape(keys[0])}\s*[:=,;\t])" if keys else ""
+    start = rf"(?m)^(?=[#%*/! \t]*{re.escape(keys[0])}\s*[:=,;|\t])" if keys else ""
     body, *later = re.split(start, sheet.body) if keys and keys[0] in sheet.body else [sheet.body]
     yield sheet._replace(body=body), stated
     lines_before = sheet.first_line - 1 + body.count("\n")

@@ -45,8 +45,8 @@ _SPREADSHEET_DAY_0 = datetime(1899, 12, 30)
 class BadText(ValueError):
     """The text at `position` in a column could not be read."""
 
-    def __init__(self, position: int, expected: str, advice: str) -> None:
-        self.position, self.expected, self.advice = position, expected, advice
+    def __init__(self, position: int, expected: str, advice: str, **remedy: str) -> None:
+        self.position, self.expected, self.advice, self.remedy = position, expected, advice, remedy
 
 
 def is_clock(text: str) -> bool:
@@ -116,8 +116,11 @@ def _order(dates: Mapping[int, tuple[str, re.Match[str] | None]]) -> str:
     readings = {order: times for order, times in tried.items() if not np.isnat(times).any()}
     # One slip such as 31/02/19 must not turn all the other days into years.
     sound = tried["dmy"][~np.isnat(tried["dmy"])]
-    if list(readings) == ["ymd"] and len(sound) > max(1, len(found) / 2):
-        readings = {} if np.ptp(readings["ymd"]) > _SCATTERED * np.ptp(sound) else readings
+    mostly_dmy = list(readings) == ["ymd"] and len(sound) > max(1, len(found) / 2)
+    if mostly_dmy and np.ptp(readings["ymd"]) > _SCATTERED * np.ptp(sound):
+        slip = list(found)[np.isnat(tried["dmy"]).argmax()]
+        advice = "Correct it if the day comes first; if the year does, say so"
+        raise BadText(slip, "a date such as 2021-03-25 18:00", advice, dates="ymd")
     if dotted and "dmy" in readings:
         readings.pop("mdy", None)  # Nobody puts the month first between dots.
     if readings:

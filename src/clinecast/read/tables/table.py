@@ -156,7 +156,7 @@ class Table:
             return parse(_blanked(texts))[codes]
         except BadText as bad:
             row = int(np.argmax(codes == bad.position))
-            raise self.refuse(row, position, bad.expected, bad.advice) from None
+            raise self.refuse(row, position, bad.expected, bad.advice, **bad.remedy) from None
 
     def text(self, position: int) -> np.ndarray:
         """Strings; empty where missing."""
@@ -185,12 +185,15 @@ class Table:
         """Where the user will find a row."""
         return f"{self.places[self.sheet[row]]}, {self.row_word} {self.lines[row]}"
 
-    def refuse(self, row: int, position: int, expected: str, advice: str) -> InputError:
+    def refuse(
+        self, row: int, position: int, expected: str, advice: str, **remedy: str
+    ) -> InputError:
         """The error for one cell."""
         found = str(self.cells[position].iloc[row])[:60]
         return InputError(
             f"{self.place_of(row)}: expected {expected} under "
-            f"{self.titles[position]!r}, found {found!r}. {advice}."
+            f"{self.titles[position]!r}, found {found!r}. {advice}.",
+            remedy,
         )
 
     @cached_property

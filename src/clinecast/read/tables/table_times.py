@@ -22,6 +22,7 @@ from clinecast.read.tables.dates import (
     stated_order,
 )
 from clinecast.read.tables.gaps import has_values, is_no_time, strays, well_filled
+from clinecast.read.tables.preamble import dated_lines
 from clinecast.read.tables.table import Column, Table
 from clinecast.read.tables.zones import heads_zones, is_local, offset_minutes
 from clinecast.read.vocabulary.titles import Meaning
@@ -74,6 +75,8 @@ def row_times(
     if sure or (dated and not has_year):
         used = [*_best(sure or dated[:1]), *clocks[:1]]
         times = written_times(table, used, options.dates, notes, heading)
+        if not clocks and _are_days(times):
+            times, used = _with_clock(table, times, dated, options.dates) or (times, used)
     elif "year" in parts or "day_of_year" in parts:
         times, used = _from_parts(table, parts, notes)
         if clocks:
@@ -93,6 +96,11 @@ def row_times(
     elif clocks:
         times, used = written_times(table, clocks[:1], options.dates, notes), clocks[:1]
     else:
+        notes += [
+            f"Left the rows undated, though a line above them has a date: {line[:80]!r}. If it is "
+            "theirs, give it with --origin."
+            for line in dated_lines(heading.split("\n"))[:1]
+        ]
         return None, []
     if "hour" in parts and not clocks and _are_days(times):
         times, used = _at_hours(table, times, parts), [*used, parts["hour"]]
@@ -123,6 +131,19 @@ def written_times(
     if clocks and dated is not columns:
         return _at_clock_times(table, times[0], clocks[0])
     return np.asarray(np.max(times, axis=0))
+
+
+def _with_clock(
+    table: Table, days: np.ndarray, columns: Sequence[Column], order: str | None
+) -> tuple[np.ndarray, list[Column]] | None:
+    """The times of a column that has the same `days`, and their time of day too."""
+    for column in columns:
+        if any(map(_TIME_OF_DAY.search, table.sample(column.position))):
+            with contextlib.suppress(InputError):
+                times = _dates(table, column, order, [])
+                if np.array_equal(times.astype("datetime64[D]"), days, equal_nan=True):
+                    return times, [column]
+    return None
 
 
 def _best(columns: list[Column]) -> list[Column]:

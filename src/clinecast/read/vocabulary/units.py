@@ -60,12 +60,16 @@ def conversion(role: str, unit: str, where: str) -> Conversion:
     """The way from `unit` to clinecast's own. No unit at all is taken as the usual one."""
     if not unit.strip(" -"):
         return Conversion()
-    if not is_unit(unit, role):
+    # A unit may be spelt twice over, as in "o/oo psu".
+    spellings = [unit] if is_unit(unit, role) else re.findall(r"[^\s,;=()]+", unit)
+    ways = {(_UNITS[role].get(spelling(one)), is_grams_per_kilogram(one)) for one in spellings}
+    way = ways.pop()[0] if len(ways) == 1 else None
+    if way is None:
         raise InputError(
             f"{where}: expected {role} in a unit such as {USUAL[role]}, found {unit!r}. "
             f"State it with --units {role}=UNIT."
         )
-    return _UNITS[role][spelling(unit)]
+    return way
 
 
 def check_plausible(role: str, values: np.ndarray, unit: str, where: str) -> None:
