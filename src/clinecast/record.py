@@ -32,17 +32,18 @@ ATTRS: dict[str, dict[str, str]] = {
     "sea_floor_depth": {"standard_name": "sea_floor_depth_below_sea_surface", "units": "m"},
     "observed_time": {"long_name": "mean time of the casts in the step"},
 }
+MEASURED = ("temperature", "salinity")
 BLOCK_BYTES = 32e6
 PARTIAL_ENDS_NOTE = "Dropped a first or last step that the input covers only in part."
 _FINE_SPACING_DAYS = 11
 _MOST_BYTES_SEARCHED = 256e6
 _MONTHS_TO_1970 = 1970 * 12
-_DAY = np.timedelta64(1, "D")
+DAY = np.timedelta64(1, "D")
 
 
 def variables(record: xr.Dataset) -> list[str]:
     """`temperature` and, if the Record has it, `salinity`."""
-    return [name for name in ("temperature", "salinity") if name in record]
+    return [name for name in MEASURED if name in record]
 
 
 def place_dims(record: xr.Dataset) -> tuple[Hashable, ...]:
@@ -90,12 +91,12 @@ def month_start(numbers: Any) -> np.ndarray:
 
 def mid_month(numbers: Any) -> np.ndarray:
     """The 15th of each numbered month, on which steps are stamped."""
-    return month_start(numbers) + 14 * _DAY
+    return month_start(numbers) + 14 * DAY
 
 
 def usual_spacing_days(times: np.ndarray) -> float:
     """The median gap between increasing times; NaN for a single time."""
-    return float(np.median(np.diff(times) / _DAY)) if len(times) > 1 else math.nan
+    return float(np.median(np.diff(times) / DAY)) if len(times) > 1 else math.nan
 
 
 def position_in_step(times: np.ndarray, months: int) -> np.ndarray:
@@ -145,7 +146,7 @@ def average_steps(record: xr.Dataset, months: int = 1) -> xr.Dataset:
             held = [~np.isnan(source.values[start:end]).all(0) for start, end in pairwise(edges)]
             gaps[name] = int((np.isnan(means.variables[name].load().values) & held).sum())
     if "observed_time" in record:
-        late = (record.observed_time - record.time) / _DAY + (record.time - times[0]) / _DAY
+        late = (record.observed_time - record.time) / DAY + (record.time - times[0]) / DAY
         whole = {dim: np.arange(size) for dim, size in late.sizes.items()}
         days = step_means(
             late.variable, edges, None, {**whole, "time": np.arange(len(stamps))}, float
@@ -197,7 +198,7 @@ def whole_steps(times: np.ndarray, months: int) -> tuple[int, int]:
     def is_partial(nearby: np.ndarray, missing: np.timedelta64, missing_months: int) -> bool:
         spacing_days = usual_spacing_days(times[np.isin(month, nearby)])
         if spacing_days <= _FINE_SPACING_DAYS:
-            return bool(missing / _DAY > spacing_days + 2)
+            return bool(missing / DAY > spacing_days + 2)
         return bool(spacing_days <= 31 and missing_months)
 
     # Each end goes by its own spacing: a logger may follow a survey, or a survey a logger.

@@ -10,6 +10,7 @@ import xarray as xr
 from clinecast.errors import InputError
 from clinecast.record import (
     ATTRS,
+    DAY,
     average_steps,
     label,
     mid_month,
@@ -19,8 +20,7 @@ from clinecast.record import (
 )
 
 MAX_YEARS = 3000
-_DAY = np.timedelta64(1, "D")
-_ON_TIME = 3 * _DAY
+_ON_TIME = 3 * DAY
 _DATE = re.compile(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?)(?:[T ].*)?)?)?|(\d{4})(\d\d)(\d\d)")
 
 
@@ -46,7 +46,7 @@ class Steps:
     def stamps(self, steps: Any) -> np.ndarray:
         """The times of `steps`. A day that a month lacks becomes its last."""
         months = self.month(steps)
-        last_day = month_start(months + 1) - _DAY + self.into_month % _DAY
+        last_day = month_start(months + 1) - DAY + self.into_month % DAY
         return np.minimum(month_start(months) + self.into_month, last_day)
 
     def date(self, step: int) -> str:
@@ -64,7 +64,7 @@ class Steps:
                 f"--train-until: expected a date such as 2011-12-15, found {str(date)!r}. "
                 "Write the year first."
             )
-        months_in, stamp_day = 12 * year + month - 1 - self.first_month, 1 + self.into_month // _DAY
+        months_in, stamp_day = 12 * year + month - 1 - self.first_month, 1 + self.into_month // DAY
         if self.step_months == 1 or stamp_day == 1 or not day:
             step = months_in // self.step_months
         else:
@@ -93,7 +93,7 @@ def on_regular_steps(record: xr.Dataset) -> tuple[xr.Dataset, Steps]:
     if spacing < 0.8:
         record = average_steps(record)
         first_month = int(month_numbers(record["time"])[0])
-        return record, Steps(first_month, 1, record.sizes["time"], 14 * _DAY)
+        return record, Steps(first_month, 1, record.sizes["time"], 14 * DAY)
 
     steps, step_of = _fit_steps(times, months, spacing)
     stamps = steps.stamps(np.arange(steps.count))
@@ -113,7 +113,7 @@ def _fractional_months(times: np.ndarray) -> np.ndarray:
     """Taken at noon, so that a stamp on the first of a month lies clearly inside it."""
     months = month_numbers(times)
     start = month_start(months)
-    return months + ((times - start) // _DAY + 0.5) * _DAY.astype("m8[s]") / (
+    return months + ((times - start) // DAY + 0.5) * DAY.astype("m8[s]") / (
         month_start(months + 1) - start
     )
 
@@ -131,7 +131,7 @@ def _fit_steps(times: np.ndarray, months: np.ndarray, spacing: float) -> tuple[S
             break
     own_months = int(np.floor(phase)) + nearest * step_months
     into_month = np.sort(times - month_start(own_months))[len(times) // 2]
-    into_month = 14 * _DAY if drifting else max(into_month, 0 * _DAY)
+    into_month = 14 * DAY if drifting else max(into_month, 0 * DAY)
     step_of = nearest - nearest[0]
     return Steps(int(own_months[0]), step_months, int(step_of[-1]) + 1, into_month), step_of
 

@@ -8,6 +8,7 @@ import xarray as xr
 from clinecast.errors import InputError
 from clinecast.lazy import Part, take
 from clinecast.read.options import Options
+from clinecast.record import MEASURED
 
 SAYS_DOWN = re.compile(r"(?i)dep|pres|dbar")
 _TIMES, _PLACES = 24, 16
@@ -24,7 +25,7 @@ def check_upright(result: xr.Dataset, name: str, title: str, options: Options) -
     part = {vertical: np.arange(result.sizes[vertical])} | _some_columns(result, vertical)
     degc, *salinity = (
         take(result[role].variable, part).reshape(result.sizes[vertical], -1).astype(float)
-        for role in ("temperature", "salinity")
+        for role in MEASURED
         if role in result
     )
     if salinity and np.isfinite(degc + salinity[0]).any():

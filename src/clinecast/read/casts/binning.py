@@ -17,11 +17,12 @@ from clinecast.read.casts.levels import (
     survey_levels,
 )
 from clinecast.read.casts.replicates import check_replicates, check_same_days
-from clinecast.read.casts.samples import MEASURED, Casts
+from clinecast.read.casts.samples import Casts
 from clinecast.read.casts.spikes import spikes_in_casts, unlike_earlier_years
 from clinecast.read.options import Options
 from clinecast.record import (
     ATTRS,
+    MEASURED,
     PARTIAL_ENDS_NOTE,
     TEMPERATURE_KINDS,
     mid_month,

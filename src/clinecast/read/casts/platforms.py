@@ -15,7 +15,7 @@ from clinecast.read.casts.labels import split_by_labels
 from clinecast.read.casts.moorings import settle_moorings
 from clinecast.read.casts.numbering import across_midnight, cast_numbers, numbered
 from clinecast.read.casts.replicates import drop_refiled
-from clinecast.read.casts.samples import LABELS, MEASURED, OTHER, Casts
+from clinecast.read.casts.samples import LABELS, OTHER, Casts
 from clinecast.read.casts.scans import split_scans
 from clinecast.read.casts.stations import Stations, find_stations, home_positions
 from clinecast.read.casts.stray_dates import find_strays
@@ -23,7 +23,7 @@ from clinecast.read.cut import within_period
 from clinecast.read.grids.axes import DEEPEST_M
 from clinecast.read.options import Options
 from clinecast.read.vocabulary import units
-from clinecast.record import with_note
+from clinecast.record import MEASURED, with_note
 from clinecast.track import days_since_1970, make_track, mostly_rises, track_from_samples
 
 _SEA_SALINITY = 10.0

@@ -10,9 +10,9 @@ import pandas as pd
 
 from clinecast.errors import InputError
 from clinecast.read.vocabulary import units
+from clinecast.record import MEASURED
 
 LABELS = ("platform", "station", "cast")
-MEASURED = ("temperature", "salinity")
 OTHER = "other:"
 """Starts the name of a column that holds one of a table's unread labels."""
 _MOST_WAYS = 3

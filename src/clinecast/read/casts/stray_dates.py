@@ -9,19 +9,19 @@ import numpy as np
 
 from clinecast.errors import InputError
 from clinecast.read.options import Options
+from clinecast.record import DAY
 
 KEPT_NOTE = "Kept, as --period asks,"
 
-_DAY = np.timedelta64(1, "D")
-_YEAR = 366 * _DAY
-_SHORTEST_GAP = 300 * _DAY
+_YEAR = 366 * DAY
+_SHORTEST_GAP = 300 * DAY
 """A year's slip at either end leaves at least this gap, even if it lands a little early."""
 _USUAL_GAPS = 3
 """A gap must also be this many times the input's usual one, so that yearly surveys have none."""
 _LIKELY_PAUSE_AFTER, _LIKELY_PAUSE_BEFORE = 2 * _YEAR, 5 * _YEAR
 """A lone visit within this of the end, or of the start, needs more against it than the gap."""
 _GENERATION = 30 * _YEAR
-_LONGEST_VISIT, _BETWEEN_VISITS = 45 * _DAY, 20 * _DAY
+_LONGEST_VISIT, _BETWEEN_VISITS = 45 * DAY, 20 * DAY
 _FEW_MONTHS = 3
 _ESTABLISHED_MONTHS = 6
 _SMALL_SHARE = 0.25
@@ -120,7 +120,7 @@ class _Outlier:
 
     def is_within(self, options: Options) -> bool:
         period = options.period
-        return not period or bool(self.days[-1] + _DAY > period[0] and self.days[0] < period[1])
+        return not period or bool(self.days[-1] + DAY > period[0] and self.days[0] < period[1])
 
     def is_asked_for(self, options: Options) -> bool:
         """A period that ends at these dates vouches for them; one left wide open does not."""
@@ -172,7 +172,7 @@ def _usual_gap(days: np.ndarray) -> np.timedelta64:
     """The upper quartile of the gaps between months with data, without the longest."""
     months = np.unique(days.astype("datetime64[M]")).astype("datetime64[D]")
     gaps = np.sort(np.diff(months))[:-1]
-    return gaps[len(gaps) * 3 // 4] if len(gaps) else 0 * _DAY
+    return gaps[len(gaps) * 3 // 4] if len(gaps) else 0 * DAY
 
 
 def _interrupts(dates: np.ndarray, own_rows: np.ndarray) -> bool:

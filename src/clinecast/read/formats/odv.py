@@ -11,6 +11,7 @@ from clinecast.read.options import Options
 from clinecast.read.tables.cast_table import casts_from_frame
 from clinecast.read.vocabulary.flags import condemned
 from clinecast.read.vocabulary.titles import Title, meaning
+from clinecast.record import MEASURED
 
 _MARKS = re.compile(
     r"(?m)^//(?:<[A-Za-z_]+[ >]|SDN_)|\A(?://.*\n)*\W?Cruise\W+Station\W+(?:Type|yyyy|mon/)"
@@ -120,7 +121,7 @@ def _apply_flags(
         if not (flag := _FLAG.fullmatch(title)):
             continue
         if flag[2] in ("SAMPLE", "STATION"):
-            owners = [k for k, role in roles.items() if role in ("temperature", "salinity")]
+            owners = [k for k, role in roles.items() if role in MEASURED]
         elif flag[2]:
             owners = [k for k in roles if flag[2] in (titles[k], titles[k].partition(" [")[0])]
         else:

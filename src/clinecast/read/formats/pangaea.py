@@ -11,6 +11,7 @@ from clinecast.read.formats import layout
 from clinecast.read.options import Options
 from clinecast.read.tables.cast_table import NotCasts, casts_from_frame
 from clinecast.read.vocabulary.flags import condemned
+from clinecast.record import DAY
 
 _MEASURED = re.compile(r"(?:Temp|Tpot|SST|Sal|SSS|Depth water|Press)(?: \[.*?\])?(?= \(|$)")
 _NOT_THE_CTD = re.compile(r"(?i)bottle|salinometer|autosal|revers|second|sensor 2")
@@ -21,7 +22,6 @@ _FROM_EVENTS = {
     "Longitude": "LONGITUDE",
     "Elevation [m]": "ELEVATION",
 }
-_DAY = np.timedelta64(1, "D")
 _ROUNDING_DEGREES = 0.01
 
 
@@ -123,7 +123,7 @@ def _check_coverage(name: str, header: str, rows: pd.DataFrame) -> None:
     dates = re.findall(r"DATE/TIME (?:START|END): (\d{4}-\d\d-\d\d)", coverage)
     bounds = re.findall(r"(?:SOUTH|NORTH)-BOUND LATITUDE: (-?\d+\.?\d*)", coverage)
     claims = {
-        "time": (pd.to_datetime(dates, errors="coerce").to_numpy(), 2 * _DAY),
+        "time": (pd.to_datetime(dates, errors="coerce").to_numpy(), 2 * DAY),
         "lat": (np.array(bounds, float), _ROUNDING_DEGREES),
     }
     for role, (ends, slack) in claims.items():

@@ -8,6 +8,7 @@ from clinecast.read.casts.samples import Casts
 from clinecast.read.formats import layout
 from clinecast.read.options import Options
 from clinecast.read.tables.cast_table import NotCasts, casts_from_frame
+from clinecast.record import MEASURED
 
 _PLAIN = {"site_no": "Station", "datetime": "Time", "tz_cd": "Time zone"}
 _PARAMETERS = {
@@ -48,7 +49,7 @@ def _site(name: str, lines: list[str], options: Options) -> Casts | None:
         for title in cells.columns
         if (found := _SERIES.fullmatch(title)) and found[1] in _PARAMETERS
     }
-    for role in ("temperature", "salinity"):
+    for role in MEASURED:
         titles = [title for title, plain in series.items() if plain.lower().startswith(role)]
         titles = [title for title in titles if title == options.names.get(role)] or titles
         if len(titles) > 1:

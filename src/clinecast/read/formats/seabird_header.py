@@ -10,10 +10,10 @@ from clinecast.errors import InputError
 from clinecast.read.options import Options
 from clinecast.read.tables.dates import BadText, parse_dates
 from clinecast.read.tables.numbers import parse_degrees
+from clinecast.record import DAY
 
-_DAY = np.timedelta64(1, "D")
 _FIRST_INSTRUMENT = np.datetime64("1975")
-_MOST_APART = 31 * _DAY
+_MOST_APART = 31 * DAY
 """Between the header's date and the scans' Julian days. A logger may be set up weeks ahead."""
 _EPOCHS = {"timeq": "2000", "timen": "1970", "timek": "2000", "timey": "1970"}
 _JULIAN = ("timejv2", "timej", "timescp")
@@ -88,7 +88,7 @@ def scan_times(name: str, header: str, columns: dict[str, np.ndarray], options: 
     else:
         return start
     first, last = np.nanmin(times), np.nanmax(times)
-    if start is not None and last - first < _DAY:
+    if start is not None and last - first < DAY:
         if re.match("decibars|meters", field(header, "# interval")):
             return start
         if field(header, r"\* NMEA UTC") and key not in _ELAPSED_SECONDS:

@@ -17,9 +17,9 @@ from clinecast.read.grids.roles import Roles
 from clinecast.read.grids.stored import Stored
 from clinecast.read.grids.times import read_times
 from clinecast.read.options import Options
+from clinecast.record import DAY
 from clinecast.track import is_track
 
-_DAY = np.timedelta64(1, "D")
 _SLACK_DAYS = 2.0
 _MONTH_DAYS = 31.0
 _SAME_LENGTH = 0.03
@@ -55,7 +55,7 @@ def _check_coverage(stored: Stored, roles: Roles, options: Options) -> None:
         return
     start, end = np.array(claimed, "datetime64[s]")
     times = np.unique(variable.values[~np.isnat(variable.values)])
-    if times.size and _contradicts((times - start) / _DAY, (end - start) / _DAY, stored):
+    if times.size and _contradicts((times - start) / DAY, (end - start) / DAY, stored):
         first, last = times[[0, -1]].astype("datetime64[D]")
         raise InputError(
             f"{stored.name}: expected dates from {stated[0][:10]} to {stated[1][:10]}, as its "

@@ -12,7 +12,7 @@ from clinecast.lazy import Part, as_slice, on_demand, take
 from clinecast.read.grids.fields import Piece
 from clinecast.read.grids.moorings import is_one_column, join_columns
 from clinecast.read.grids.overlaps import SAME_VALUE, conflict, shared_stamps
-from clinecast.record import ATTRS, with_note
+from clinecast.record import ATTRS, MEASURED, with_note
 
 
 @dataclass
@@ -60,7 +60,7 @@ def join_pieces(pieces: Sequence[Piece]) -> xr.Dataset:
             f"{pieces[0].name}: expected temperature, found only salinity. Give the temperature "
             "files too, or name the variable with --name temperature=NAME."
         )
-    order = [n for n in ("temperature", "salinity") if n in record]
+    order = [n for n in MEASURED if n in record]
     record = record[[*order, *(name for name in record.data_vars if name not in order)]]
     record.attrs = {key: value for key, value in pieces[0].attrs.items() if value}
     return with_note(record, *(note for piece in pieces for note in piece.notes))

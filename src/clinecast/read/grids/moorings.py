@@ -9,7 +9,7 @@ import xarray as xr
 
 from clinecast.read.grids.fields import Piece
 from clinecast.read.grids.overlaps import SAME_VALUE, conflict, shared_stamps
-from clinecast.record import ATTRS, station_key
+from clinecast.record import ATTRS, MEASURED, station_key
 
 _SAME_SITE_KM = 2.2
 _SAME_NAME_KM = 15.0
@@ -67,7 +67,7 @@ def _depths_m(piece: Piece) -> np.ndarray:
 def _sites(pieces: Sequence[Piece]) -> list[list[Piece]]:
     times = [piece.coords["time"].values for piece in pieces]
     starts, ends = (np.array([end(own) for own in times]) for end in (np.nanmin, np.nanmax))
-    holds = np.array([[n in piece.values for n in ("temperature", "salinity")] for piece in pieces])
+    holds = np.array([[n in piece.values for n in MEASURED] for piece in pieces])
     files = np.unique([piece.name for piece in pieces], return_inverse=True)[1]
     site_of = np.full(len(pieces), -1)
     founders: list[Piece] = []

@@ -15,8 +15,8 @@ from clinecast.read.grids.meanings import description, meaning_of, sample
 from clinecast.read.grids.stored import Stored
 from clinecast.read.vocabulary.titles import Meaning, Title, meaning
 from clinecast.read.vocabulary.units import is_unit, spelling
+from clinecast.record import MEASURED
 
-_MEASURED = ("temperature", "salinity")
 _CF_ROLES = {"station": "timeseries_id", "cast": "profile_id", "platform": "trajectory_id"}
 _COMPASS = {"lat": ("north", "n", "south"), "lon": ("east", "e", "west")}
 _NOT_THE_VALUE = re.compile(
@@ -78,7 +78,7 @@ def find_roles(stored: Stored, chosen: dict[str, str]) -> Roles | None:
 def find_sensors(stored: Stored, chosen: dict[str, str]) -> list[Roles]:
     """The roles once or, where each depth has a variable of its own, once for each depth."""
     finder = _Finder(stored, chosen)
-    ranked = {role: finder.measured(role) for role in _MEASURED}
+    ranked = {role: finder.measured(role) for role in MEASURED}
     best = finder.roles(ranked)
     if best is None:
         return []
@@ -141,7 +141,7 @@ class _Finder:
             return same_points and (depth_m is None or self.own_depth(name) in (None, depth_m))
 
         ranked = {role: list(filter(lies_with_main, names)) for role, names in ranked.items()}
-        temperature, salinity = (next(iter(ranked[role]), None) for role in _MEASURED)
+        temperature, salinity = (next(iter(ranked[role]), None) for role in MEASURED)
         vertical = self.vertical(main)
         if alone and vertical not in stored.attr(main, "coordinates").split():
             vertical = None

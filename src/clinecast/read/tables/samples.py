@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from clinecast.errors import InputError
-from clinecast.read.casts.samples import LABELS, MEASURED, Casts, merged_notes
+from clinecast.read.casts.samples import LABELS, Casts, merged_notes
 from clinecast.read.options import Options
 from clinecast.read.tables import labels
 from clinecast.read.tables.columns import TIME_ROLES, find_columns
@@ -25,6 +25,7 @@ from clinecast.read.tables.table_times import row_times
 from clinecast.read.tables.vertical import Vertical
 from clinecast.read.vocabulary import units
 from clinecast.read.vocabulary.titles import Meaning, Title, meaning
+from clinecast.record import MEASURED
 
 AT_SURFACE = "Found no depth, so put the values at 0 m."
 _PARAMETER = re.compile(r"(?i)param|variable|characteristic|determinand|analyte")

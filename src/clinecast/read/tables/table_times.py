@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from clinecast.errors import InputError
+from clinecast.read.grids.calendars import DAY_S
 from clinecast.read.grids.time_units import day_count, decimal_years
 from clinecast.read.grids.times import counted_times
 from clinecast.read.options import Options
@@ -32,7 +33,6 @@ _YEARS = (1700, 2200)
 _COUNTS_BY_TITLE = {"mjd": "days since 1858-11-17", "juld": "days since 1950-01-01"}
 _ELAPSED = re.compile(r"(?i)s|secs?|seconds?|min(ute)?s?|h|hours?|d|days?")
 _TIME_OF_DAY = re.compile(r"[ T](?!00?:00|12:00(:00)? ?AM)\d\d?:\d\d")
-_DAY_S = 86400
 
 
 def row_times(
@@ -303,7 +303,7 @@ def _from_parts(
             expected = "a four-digit year and a day of that year"
             raise table.refuse(int(wrong.argmax()), column.position, expected, "Correct it")
     first_day = 0 if (days < 1).any() else 1
-    return _year_starts(years) + _seconds((days - first_day) * _DAY_S), [year, day]
+    return _year_starts(years) + _seconds((days - first_day) * DAY_S), [year, day]
 
 
 def _calendar_dates(table: Table, columns: Sequence[Column]) -> np.ndarray:
@@ -322,7 +322,7 @@ def _calendar_dates(table: Table, columns: Sequence[Column]) -> np.ndarray:
             f"{table.place_of(row)}: expected a four-digit year, a month and a day that make a "
             f"date, found {', '.join(f'{part:g}' for part in fields.iloc[row])}. Correct them."
         )
-    return np.asarray(dates + _seconds(fields["day"].to_numpy() % 1 * _DAY_S))
+    return np.asarray(dates + _seconds(fields["day"].to_numpy() % 1 * DAY_S))
 
 
 def _are_days(times: np.ndarray) -> bool:

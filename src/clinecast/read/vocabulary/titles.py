@@ -10,6 +10,7 @@ import numpy as np
 
 from clinecast.read.vocabulary import units
 from clinecast.read.vocabulary.words import WORDS, all_words, plain, word_lists, words_of
+from clinecast.record import MEASURED
 
 
 class Title(NamedTuple):
@@ -63,7 +64,6 @@ _IN_LABELS = (_NAMING | _NEUTRAL | {"ctd", "station"}) - set(WORDS["not_naming"]
 _SURFACE = set(WORDS["places"]["surface"])
 _BOTTOM = set(WORDS["places"]["bottom"])
 _HARMLESS = _NEUTRAL | _SURFACE | set(_RANKS) | all_words(WORDS["labels"])
-_MEASURED = ("temperature", "salinity")
 _BRACKETS = re.compile(r"\(([^()]*)\)|\[([^\[\]]*)\]|\{([^{}]*)\}")
 _DEPTH = re.compile(r"(?i)(?<![\d.])(\d+(?:[.,p]\d+)?)[ _]?(m|cm|ft|met(?:er|re)s?)(?![a-z/])")
 _DATE_FORMAT = re.compile(r"(?i)(?:y{2,4}|mon|m{2,3}|dd|day|yr|hh|ss+|[-/:. _tz])+")
@@ -105,7 +105,7 @@ def meaning(
     numbers = numbers[np.isfinite(numbers)] if numbers.dtype.kind in "iuf" else np.empty(0)
     if maybe_air and numbers.size:
         return None if _AIR_PRESSURE_HPA[0] < np.median(numbers) < _AIR_PRESSURE_HPA[1] else found
-    if found.role in _MEASURED and not found.unit and numbers.size:
+    if found.role in MEASURED and not found.unit and numbers.size:
         numbers = units.measured(numbers.astype(float), units.Conversion())
         low, high = units.PLAUSIBLE[found.role]
         usual = ((low <= numbers) & (numbers <= high)).sum() >= np.isfinite(numbers).sum() / 2
@@ -183,7 +183,7 @@ def _stated(title: Title, in_table: bool) -> Meaning | None:
         return None
     if found.role == "depth" and not standard and described & {"floor", "bathymetry", "seabed"}:
         found = replace(found, role="floor")
-    kind = found.kind or (_kind(found.role, described) if found.role in _MEASURED else "")
+    kind = found.kind or (_kind(found.role, described) if found.role in MEASURED else "")
     rank = found.rank + _KIND_RANKS.get(kind, 0) + _SURFACE_RANK * (found.depth_m == 0)
     return _with_unit(replace(found, kind=kind, rank=rank, unit=found.unit or title.unit.strip()))
 
@@ -234,7 +234,7 @@ def _named(name: str, given_unit: str, in_table: bool) -> Meaning | None:
     if depth and (found := _named(name.replace(depth[0], " "), given_unit, in_table)):
         scale = units.conversion("depth", depth[2], name).scale
         depth_m = float(re.sub("[,pP]", ".", depth[1])) * scale
-        if found.role in _MEASURED:
+        if found.role in MEASURED:
             return replace(found, depth_m=depth_m)
         return replace(found, number=depth_m)
     words, unit = words_of(bare), ""
@@ -280,7 +280,7 @@ def _by_words(words: list[str]) -> Meaning | None:
     roles = [role for role, heads in WORDS["heads"].items() if said.intersection(heads)]
     if "depth" in roles and len(roles) == 2:
         # "Temperature at depth 5" is a temperature, and "sounding depth" the floor.
-        numbered = len(said) < len(words) and roles[0] in _MEASURED
+        numbered = len(said) < len(words) and roles[0] in MEASURED
         roles = [roles[0]] if numbered else ["floor"] if "floor" in roles else roles
     if len(roles) == 1:
         return _quantity(roles[0], words, WORDS["heads"][roles[0]])
@@ -310,7 +310,7 @@ def _quantity(role: str, words: list[str], heads: Sequence[str]) -> Meaning | No
     floor = _VETOES["floor"] | _VETOES["floor_depth"]
     if role == "floor" or (role == "depth" and rest & floor):
         role, rest = "floor", rest - floor - set(WORDS["heads"]["depth"])
-    bottom = role in _MEASURED and bool(rest & _BOTTOM)
+    bottom = role in MEASURED and bool(rest & _BOTTOM)
     rest -= _BOTTOM if bottom else set()
     if any(rest & _VETOES[name] for name in ("elsewhere", "statistic", "other", "floor")):
         return None
@@ -326,9 +326,9 @@ def _quantity(role: str, words: list[str], heads: Sequence[str]) -> Meaning | No
     if len(numbers) == 2 and words[-1].isdigit() and words[-2].isdigit():
         number = float(".".join(words[-2:]))  # "temp_0_5", where a point is not allowed.
     depth_m = None
-    if role in _MEASURED and said & _SURFACE:
+    if role in MEASURED and said & _SURFACE:
         depth_m = 0.0
-    elif role in _MEASURED and said & {*WORDS["places"]["numbered_by_depth"], "depth"}:
+    elif role in MEASURED and said & {*WORDS["places"]["numbered_by_depth"], "depth"}:
         depth_m = number
     rank: float = sum(_RANKS.get(word, 0) for word in said) + UNSURE_RANK * (not sure)
     rank -= min(number or 0, 9) / 10 if depth_m is None else 0
@@ -339,7 +339,7 @@ def _without_unit(role: str, words: list[str], heads: Sequence[str]) -> tuple[li
     """Takes out the longest run of words after the head that is a unit."""
     head = next(k for k, word in enumerate(words) if word in heads)
     vertical = role in ("depth", "pressure", "floor")
-    of = ["depth", "pressure"] if vertical else [role] if role in _MEASURED else []
+    of = ["depth", "pressure"] if vertical else [role] if role in MEASURED else []
     for length in range(min(4, len(words)), 0, -1):
         for start in range(head + 1, len(words) - length + 1):
             text = " ".join(words[start : start + length])
