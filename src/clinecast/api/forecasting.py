@@ -135,12 +135,16 @@ class Run:
         stored = np.sort(self.sampled)
         sample = places.block(stored).panel(self.columns.read(stored), self.steps, self.depth_m)
         self._unscreened_sample = sample.at(np.searchsorted(stored, self.sampled))
+        self._screened_samples: dict[int, Panel] = {}
 
     def sample(self, last_training_step: int) -> Panel:
         """The sampled places, in their own order, screened as forecasts from that step need."""
-        known = self._suspects.get(last_training_step)
-        suspects = None if known is None else np.isin(self.sampled, known)
-        return screened(self._unscreened_sample, last_training_step, suspects)
+        if last_training_step not in self._screened_samples:
+            known = self._suspects.get(last_training_step)
+            suspects = None if known is None else np.isin(self.sampled, known)
+            sample = screened(self._unscreened_sample, last_training_step, suspects)
+            self._screened_samples[last_training_step] = sample
+        return self._screened_samples[last_training_step]
 
     def note_weak_series(self, sample: Panel) -> None:
         """Say which series are stale or short-lived at the end of `sample`."""
