@@ -12,7 +12,7 @@ import pelagic
 from protocol import record_path
 
 import clinecast
-from clinecast.forecast.layer_scores import crps
+from clinecast.forecast.verify.layer_scores import crps
 
 TRAIN_UNTIL = "2011-12-15"
 # The record gives no sea floor. This station's deepest level is 75 m, and the next is 100 m.

@@ -27,7 +27,7 @@ from cells import RESULTS, Cells
 from eddy_data import real_buoys, unseen
 
 from clinecast.eddies.folds import split_buoys
-from clinecast.eddies.paper import NETWORKS
+from clinecast.papers.buoy.recipe import NETWORKS
 
 PRESETS = {
     "reduced": Preset(

@@ -10,15 +10,15 @@ from buoy_study_samples import near_labels
 from scipy.special import expit, logit
 from sklearn.neighbors import KNeighborsClassifier
 
+from clinecast.core.progress import watcher
+from clinecast.core.track import position_km
 from clinecast.eddies.classifier import fit_model
 from clinecast.eddies.fitting import fit_network
 from clinecast.eddies.labels import NEAR
-from clinecast.eddies.paper import NETWORKS
 from clinecast.eddies.scores import cast_scores
-from clinecast.nets.rivals import RIVALS
 from clinecast.nets.training import Schedule, seeded
-from clinecast.progress import watcher
-from clinecast.track import position_km
+from clinecast.papers.buoy.recipe import NETWORKS
+from clinecast.papers.buoy.rivals import RIVALS
 
 PAPER_STEPS = 16
 SCORES = ("accuracy", "mse", "r2", "average_precision", "f1")

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
+from clinecast.core.track import days_since_1970
 from clinecast.eddies.folds import split_buoys
 from clinecast.eddies.labels import NEAR, label_casts
-from clinecast.eddies.paper import paper_inputs
-from clinecast.track import days_since_1970
+from clinecast.papers.buoy.recipe import paper_inputs
 
 FOLDS = 5
 SPLITS = {"random": "Random split (leaky)", "unseen": "Unseen buoys"}

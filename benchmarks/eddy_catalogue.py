@@ -13,9 +13,9 @@ import pandas as pd
 from eddy_data import itp_folder, parser, real_buoys
 
 import clinecast
+from clinecast.core.track import days_since_1970
 from clinecast.eddies.labels import overlaps
 from clinecast.simulate.drift import synthetic_drift
-from clinecast.track import days_since_1970
 
 DRIFTS, DAYS = range(1000, 1060), 300
 

@@ -11,12 +11,12 @@ import torch
 from eddy_data import itp_folder
 
 import clinecast
+from clinecast.core.track import days_since_1970
 from clinecast.eddies.export import INPUTS, to_onnx
 from clinecast.eddies.history import HISTORY_DAYS
 from clinecast.eddies.isopycnals import on_whole_dbar
 from clinecast.eddies.labels import OUTPUTS
 from clinecast.nets.tsmixer import TSMixer
-from clinecast.track import days_since_1970
 
 
 def session(contents):

@@ -13,10 +13,10 @@ from peers import PEERS, on_anomalies
 from pretrain_ocean_mixer import LINEAR_PATH
 from protocol import RECORDS, hindcast, load_panel, score, sums_by_year
 
-from clinecast.forecast.baselines import BASELINES
 from clinecast.forecast.interface import Prediction
-from clinecast.forecast.mixer import OceanMixer
-from clinecast.forecast.scores import TERMS, resampled_interval
+from clinecast.forecast.models.baselines import BASELINES
+from clinecast.forecast.models.ocean_mixer import OceanMixer
+from clinecast.forecast.verify.scores import TERMS, resampled_interval
 from clinecast.nets.model_file import load_model_file
 
 COLUMNS = ["Yellow T", "Yellow S", "Strait T", "Strait S", "Pacific T", "Black T", "Black S"]

@@ -20,7 +20,7 @@ from PIL import Image
 from protocol import RECORDS, load_panel
 
 from clinecast.forecast.interface import Panel
-from clinecast.forecast.rivals.windows import WINDOW_YEARS
+from clinecast.papers.ocean_mixer.windows import WINDOW_YEARS
 from clinecast.report.page import figure_style
 from clinecast.simulate.sea import synthetic_sea
 

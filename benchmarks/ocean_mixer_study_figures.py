@@ -6,7 +6,7 @@ import numpy as np
 from ocean_mixer_study_runs import near_15_m, shown_year, thermoclines, variables
 from ocean_mixer_study_tables import METRICS, NAMES, PAPER_MODEL, SPLITS, subjects, title
 
-from clinecast.forecast.models import DEFAULT_MODEL
+from clinecast.nets.registry import DEFAULT_FORECASTER
 from clinecast.report.page import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, new_figure
 
 _DASHES = ("-", "--", ":", "-.")
@@ -71,12 +71,14 @@ def sweep(setting, sweeps, cells, panels):
         metric, (record, position, label) = METRICS[row], columns[column]
         for split, dashes in zip(SPLITS, ("--", "-"), strict=True):
             tried = sweeps[record][split][setting]
-            beside = [cells[record, split, name] for name in (DEFAULT_MODEL, "damped-persistence")]
+            beside = [
+                cells[record, split, name] for name in (DEFAULT_FORECASTER, "damped-persistence")
+            ]
             *errors, default, damped = (
                 cell["near_15_m"][-1][metric][position] for cell in (*tried.values(), *beside)
             )
             axes.plot(errors, "." + dashes, color=RED, label=f"{PAPER_MODEL}, {split}")
-            axes.axhline(default, ls=dashes, color=BLUE, label=f"{DEFAULT_MODEL}, {split}")
+            axes.axhline(default, ls=dashes, color=BLUE, label=f"{DEFAULT_FORECASTER}, {split}")
             axes.axhline(damped, ls=dashes, color=GREY, lw=0.9, label=f"damped, {split}")
         axes.set_xticks(range(len(tried)), map(str, tried), fontsize=8)
         axes.set(title="" if row else label, xlabel=setting if row else "")
@@ -94,7 +96,7 @@ def profiles(cells, record, panel):
     for name, split, dashes in (
         (PAPER_MODEL, "random", "--"),
         (PAPER_MODEL, "later", "-"),
-        (DEFAULT_MODEL, "later", "-"),
+        (DEFAULT_FORECASTER, "later", "-"),
     ):
         values = np.array(cells[record, split, name]["profiles"], np.float32)
         lines[f"{name}, {split}"] = (values, STYLES[name] | {"linestyle": dashes})

@@ -7,19 +7,20 @@ import numpy as np
 import xarray as xr
 from protocol import last_training_step, scored_starts
 
-from clinecast.forecast.baselines import Baseline, Climatology
 from clinecast.forecast.interface import Prediction
-from clinecast.forecast.models import MODELS, new_forecaster
-from clinecast.forecast.rivals.rival import Rival
-from clinecast.forecast.rivals.windows import (
+from clinecast.forecast.models.baselines import Baseline, Climatology
+from clinecast.forecast.models.trained import new_forecaster
+from clinecast.forecast.seasons import seasonal_mean, target_steps
+from clinecast.forecast.verify.scores import score_sums, scores_from_sums
+from clinecast.nets.registry import FORECASTERS
+from clinecast.papers.ocean_mixer.rival import Rival
+from clinecast.papers.ocean_mixer.windows import (
     MOST_TRAINING,
     MOST_VALIDATION,
     WINDOW_YEARS,
     Windows,
     place_bounds,
 )
-from clinecast.forecast.scores import score_sums, scores_from_sums
-from clinecast.forecast.seasons import seasonal_mean, target_steps
 from clinecast.water.criteria import Criteria
 from clinecast.water.layers import layers
 
@@ -110,7 +111,7 @@ class Experiment:
         """The cell of the model `name`: tuned, or at the `settings` given."""
         model = new_forecaster(name)
         if isinstance(model, Rival):
-            if MODELS[name].takes_epochs:
+            if FORECASTERS[name].takes_epochs:
                 model.updates = self.updates
             error = self._tune(model, (settings,) if settings else model.candidates)
             prediction = model.predict_windows(self.windows, self.starts, self.leads)

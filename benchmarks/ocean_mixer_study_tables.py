@@ -4,14 +4,14 @@ import numpy as np
 from cells import markdown_table
 from ocean_mixer_study_runs import HORIZONS_MONTHS, near_15_m, variables
 
-from clinecast.forecast.models import DEFAULT_MODEL, MODELS
-from clinecast.forecast.scores import scores_from_sums
 from clinecast.forecast.seasons import seasonal_mean
+from clinecast.forecast.verify.scores import scores_from_sums
+from clinecast.nets.registry import DEFAULT_FORECASTER, FORECASTERS
 
 SPLITS = {"random": "random (leaky)", "later": "later years"}
 PAPER_MODEL = "ocean-mixer-paper"
 RIVALS = ("ridge", "lstm", "knn", "scinet", PAPER_MODEL)
-NAMES = (*RIVALS, *(name for name in MODELS if name not in RIVALS))
+NAMES = (*RIVALS, *(name for name in FORECASTERS if name not in RIVALS))
 METRICS = ("mae", "rmse")
 
 # Table 1 of the paper, on (model as in RIVALS, metric, variable, horizon), in thousandths.
@@ -111,7 +111,7 @@ def skill(cells, panels):
 
 def verdict(cells, panels):
     """The default against the best of all others on later years, overall and in Table 1."""
-    order = [DEFAULT_MODEL, *(name for name in NAMES if name != DEFAULT_MODEL)]
+    order = [DEFAULT_FORECASTER, *(name for name in NAMES if name != DEFAULT_FORECASTER)]
     rows = []
     for record, position, label in subjects(panels):
         by_year = np.concatenate([cells[record, "later", name]["by_year"] for name in order], 2)

@@ -75,7 +75,7 @@ def chronos(name, anomalies, _normal, starts, leads, running=False):
 
 
 def _own_anomalies(values, start, per_year):
-    from clinecast.forecast.mixer.history import align, split_seasons, years_back
+    from clinecast.forecast.models.ocean_mixer.history import align, split_seasons, years_back
 
     at = torch.tensor([start])
     past = align(torch.from_numpy(values), at, years_back(at, per_year) * per_year, slice(None))

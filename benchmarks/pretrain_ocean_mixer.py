@@ -10,11 +10,11 @@ import numpy as np
 import torch
 from torch.nn.functional import pad
 
-from clinecast.forecast.mixer.examples import build_inputs, describe_places
-from clinecast.forecast.mixer.fitting import Examples, fit_network, standardised
-from clinecast.forecast.mixer.history import split_seasons, years_back
-from clinecast.forecast.mixer.model import PRETRAINED, OceanMixer
-from clinecast.forecast.mixer.region import ANCHORS, summarise_region
+from clinecast.forecast.models.ocean_mixer.examples import build_inputs, describe_places
+from clinecast.forecast.models.ocean_mixer.fitting import Examples, fit_network, standardised
+from clinecast.forecast.models.ocean_mixer.history import split_seasons, years_back
+from clinecast.forecast.models.ocean_mixer.model import PRETRAINED, OceanMixer
+from clinecast.forecast.models.ocean_mixer.region import ANCHORS, summarise_region
 from clinecast.nets.model_file import ModelFile
 from clinecast.nets.ocean_mixer import Inputs, OceanMixerNet, Sizes
 from clinecast.nets.training import Schedule, seeded

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 import xarray as xr
 
-from clinecast.forecast.baselines import DampedPersistence
 from clinecast.forecast.interface import Panel
-from clinecast.forecast.scores import score_sums, scores_from_sums
+from clinecast.forecast.models.baselines import DampedPersistence
 from clinecast.forecast.seasons import seasonal_mean, target_steps
+from clinecast.forecast.verify.scores import score_sums, scores_from_sums
 
 RECORDS = ("yellow_sea", "korea_strait", "equatorial_pacific", "black_sea")
 _BOTH = ("temperature", "salinity")

@@ -13,7 +13,7 @@ import xarray as xr
 from scipy.ndimage import gaussian_filter
 
 from clinecast import run_hindcast
-from clinecast.forecast.mixer import series
+from clinecast.forecast.models.ocean_mixer import series
 
 CELLS, TILE, YEARS = 36, 12, 20
 EDDY_CELLS, MEMORY_MONTHS = 1.5, 6

@@ -2,15 +2,16 @@
 
 from eddy_data import real_buoys
 
-from clinecast.eddies.classifier import DEFAULT, SHIPPED, fit_model
+from clinecast.eddies.classifier import SHIPPED, fit_model
 from clinecast.eddies.mixer_training import PRETRAINED, pretrain
 from clinecast.nets.model_file import ModelFile
+from clinecast.nets.registry import DEFAULT_CLASSIFIER
 
 PRETRAINING = {"drifts": 720, "epochs": 5}
 
 if __name__ == "__main__":
     weights = pretrain({}, **PRETRAINING)
     PRETRAINED.write_bytes(ModelFile("eddies", PRETRAINING, weights).to_bytes())
-    model = fit_model(DEFAULT, real_buoys())
+    model = fit_model(DEFAULT_CLASSIFIER, real_buoys())
     SHIPPED.write_bytes(model.to_bytes())
     print(f"Trained on {', '.join(model.trained_on)}; alarm at {model.alarm_level:.2f}")

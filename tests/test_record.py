@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from clinecast.lazy import on_demand
-from clinecast.record import average_steps, in_blocks
+from clinecast.core.lazy import on_demand
+from clinecast.core.record import average_steps, in_blocks
 
 
 def daily(first, last):

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from clinecast.errors import InputError
-from clinecast.track import along_track_km, distance_km, make_track, track_from_samples
+from clinecast.core.errors import InputError
+from clinecast.core.track import along_track_km, distance_km, make_track, track_from_samples
 
 KM_PER_DEGREE = 111.195
 

@@ -4,8 +4,8 @@ import os
 from importlib import import_module
 from typing import Any
 
-from clinecast.errors import InputError
-from clinecast.version import __version__
+from clinecast.core.errors import InputError
+from clinecast.core.version import __version__
 
 # PyTorch's threads spin between operations by default. Ours are so many and so small that one other
 # busy program would slow a forecast thirtyfold. This must be set before PyTorch is loaded.

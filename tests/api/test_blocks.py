@@ -13,7 +13,7 @@ import pytest
 import xarray as xr
 
 from clinecast import InputError, make_forecast, run_hindcast
-from clinecast.forecast.job import Job
+from clinecast.forecast.engine.job import Job
 from clinecast.simulate.sea import synthetic_sea
 
 
@@ -28,7 +28,7 @@ def sea():
 @pytest.fixture
 def small_blocks(monkeypatch):
     monkeypatch.setattr(Job, "places_per_block", 8)
-    monkeypatch.setattr("clinecast.api.columns.BLOCK_BYTES", 10_000)
+    monkeypatch.setattr("clinecast.forecast.engine.columns.BLOCK_BYTES", 10_000)
     monkeypatch.setattr("clinecast.api.forecasting.SAMPLE_SERIES", 80)
     monkeypatch.setattr("clinecast.forecast.plan._SAMPLE_PLACES_AT_LEAST", 1)
 
@@ -132,7 +132,7 @@ def test_a_killed_command_leaves_the_earlier_result(sea, tmp_path, how):
     script = """
 import pathlib, signal, time
 from clinecast.cli.main import main
-from clinecast.forecast.job import Job
+from clinecast.forecast.engine.job import Job
 run, Job.places_per_block = Job.run, 8
 def stall(*given):
     if any(pathlib.Path().glob(".clinecast-*/out.nc")):

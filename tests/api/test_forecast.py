@@ -6,7 +6,7 @@ import pytest
 import xarray as xr
 
 from clinecast import InputError, make_forecast, open_record, run_hindcast, train_forecaster
-from clinecast.forecast.models import MODELS
+from clinecast.nets.registry import FORECASTERS
 from clinecast.simulate.sea import synthetic_sea
 
 ENDS = ["temperature", "temperature_lower", "temperature_upper"]
@@ -19,7 +19,7 @@ def sea():
 
 def quick(model, epochs=1):
     """Options that keep a model that trains to a moment."""
-    return {"model": model} | ({"epochs": epochs} if MODELS[model].takes_epochs else {})
+    return {"model": model} | ({"epochs": epochs} if FORECASTERS[model].takes_epochs else {})
 
 
 def with_values(sea, change):
@@ -31,7 +31,7 @@ def with_values(sea, change):
     )
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", FORECASTERS)
 @pytest.mark.parametrize(("origin", "added"), [("2006-06-15", 1.5), ("2006-11-15", np.nan)])
 def test_the_future_does_not_leak(sea, model, origin, added):
     # Screening would drop much more than this, and so hide a leak.
@@ -48,13 +48,13 @@ def test_the_future_does_not_leak(sea, model, origin, added):
     assert clean.temperature.sel(known).notnull().any()
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", FORECASTERS)
 def test_gaps_are_forecast_and_land_is_not(sea, model, tmp_path):
     holed = sea.copy(deep=True)
     holed.temperature[-1, :, 0, 0] = holed.salinity[-1, :, 0, 0] = np.nan
     holed.temperature[:3, 0, 1, 0] = np.nan
     # A network that starts from scratch has the seasons to learn first.
-    options = quick(model, epochs=1 if MODELS[model].portable else 10)
+    options = quick(model, epochs=1 if FORECASTERS[model].portable else 10)
     trained = train_forecaster(holed, output=tmp_path / "model", **options)
     result = make_forecast(holed, model=trained)
     wet = sea.temperature.notnull().any("time")
@@ -132,12 +132,12 @@ def test_a_model_is_not_scored_on_what_it_has_seen(sea):
         run_hindcast(sea, model=train_forecaster(sea, model="climatology"))
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", FORECASTERS)
 def test_a_model_on_another_record_is_right_or_refused(sea, model):
     trained = train_forecaster(sea, **quick(model))
     other = synthetic_sea(seed=1, years=12, shape=(2, 2), levels=3, first_year=2030)
     other = other.isel(time=slice(0, None, 3)).drop_vars("salinity")
-    if not MODELS[model].portable:
+    if not FORECASTERS[model].portable:
         with pytest.raises(InputError, match="Train a model on this record"):
             make_forecast(other, model=trained)
         return

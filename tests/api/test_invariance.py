@@ -55,7 +55,7 @@ def test_the_seed_moves_no_verdict():
 @pytest.mark.parametrize("large", [False, True])
 def test_empty_years_at_the_end_move_nothing(sea, large, monkeypatch):
     if large:
-        monkeypatch.setattr("clinecast.api.columns.BLOCK_BYTES", 10_000)
+        monkeypatch.setattr("clinecast.forecast.engine.columns.BLOCK_BYTES", 10_000)
     later = pd.date_range("2007-01", periods=40, freq="MS") + pd.Timedelta(days=14)
     padded = sea.reindex(time=np.concatenate([sea.time, later.astype(sea.time.dtype)]))
     options = {"model": "damped-persistence"}
@@ -71,8 +71,8 @@ def test_wild_values_are_dropped_from_a_grid_of_many_blocks_too(sea, monkeypatch
     wet = np.argwhere(sea.temperature[-1, 1].notnull().values)[-1]
     spoilt.temperature[-1, 1, *wet] = 44
     expected = make_forecast(spoilt)
-    monkeypatch.setattr("clinecast.api.columns.BLOCK_BYTES", 10_000)
-    monkeypatch.setattr("clinecast.forecast.job.Job.places_per_block", 6)
+    monkeypatch.setattr("clinecast.forecast.engine.columns.BLOCK_BYTES", 10_000)
+    monkeypatch.setattr("clinecast.forecast.engine.job.Job.places_per_block", 6)
     found = make_forecast(spoilt, output=tmp_path / "out.zarr")
     xr.testing.assert_allclose(found.temperature, expected.temperature, atol=1e-4)
     assert found.attrs["wild_values"] == expected.attrs["wild_values"]

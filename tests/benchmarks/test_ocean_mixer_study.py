@@ -7,7 +7,7 @@ from cells import Cells
 from ocean_mixer_study_runs import Experiment, subsets
 from protocol import hindcast, score
 
-from clinecast.forecast.models import new_forecaster
+from clinecast.forecast.models.trained import new_forecaster
 
 
 def test_a_tiny_run_gives_every_table_and_figure_and_goes_on_from_its_cells(

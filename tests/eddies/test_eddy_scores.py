@@ -3,12 +3,12 @@ import pandas as pd
 import pytest
 from sklearn import metrics
 
+from clinecast.core.track import days_since_1970
 from clinecast.eddies.alarm import alarm_score, choose_alarm_level
 from clinecast.eddies.folds import split_buoys
 from clinecast.eddies.labels import OUTPUTS, Buoy, label_casts
 from clinecast.eddies.scores import Warned, score_warnings
 from clinecast.simulate.drift import synthetic_drift
-from clinecast.track import days_since_1970
 
 TRACK = synthetic_drift(days=59.9, hours_apart=6, lenses=[])[0]
 DAYS = days_since_1970(TRACK.time)

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from clinecast.core.errors import InputError
 from clinecast.eddies.label_list import deal_labels, read_label_list, with_edges
-from clinecast.errors import InputError
 
 SPANS = {
     "ITP 1": (np.datetime64("2005-08-01"), np.datetime64("2006-12-01")),

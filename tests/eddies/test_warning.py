@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score
 
 import clinecast
+from clinecast.core.track import days_since_1970, make_track
 from clinecast.eddies.classifier import fit_model, load_model
 from clinecast.eddies.history import HISTORY_DAYS, density
 from clinecast.eddies.isopycnals import on_whole_dbar
 from clinecast.eddies.labels import INSIDE, Buoy, label_casts
 from clinecast.simulate.drift import synthetic_drift
-from clinecast.track import days_since_1970, make_track
 
 MODEL = load_model()
 TRACK, TRUTH = synthetic_drift(seed=0, days=70, hours_apart=6, lens_every_km=50, unedited=True)

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from clinecast import run_hindcast
-from clinecast.forecast.baselines import BASELINES, DampedPersistence
 from clinecast.forecast.interface import Panel
+from clinecast.forecast.models.baselines import BASELINES, DampedPersistence
 from clinecast.forecast.seasons import target_steps
 
 

@@ -6,8 +6,8 @@ import pytest
 import xarray as xr
 
 from clinecast import make_forecast, run_hindcast
-from clinecast.forecast.borrowing.drift import next_year
-from clinecast.forecast.job import Job
+from clinecast.forecast.engine.job import Job
+from clinecast.forecast.models.borrowing.drift import next_year
 
 YEARS = 24
 

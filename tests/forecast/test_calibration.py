@@ -1,6 +1,6 @@
 import numpy as np
 
-from clinecast.forecast.mixer.calibration import width_factors
+from clinecast.forecast.models.ocean_mixer.calibration import width_factors
 
 TRIED = np.arange(60)
 NORMAL_80 = 1.2816

@@ -3,11 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from clinecast.forecast.baselines import Climatology, DampedPersistence
 from clinecast.forecast.block_layers import BlockLayers, forecast_attributes
 from clinecast.forecast.interface import Panel, spread
-from clinecast.forecast.layer_scores import crps, layer_score_sums, layer_scores_from_sums
+from clinecast.forecast.models.baselines import Climatology, DampedPersistence
 from clinecast.forecast.seasons import target_steps
+from clinecast.forecast.verify.layer_scores import crps, layer_score_sums, layer_scores_from_sums
 from clinecast.water.criteria import Criteria
 
 DEPTH_M = np.arange(0, 80, 5.0)

@@ -7,7 +7,7 @@ import pytest
 from scipy.signal import lfilter
 
 from clinecast.forecast.interface import Panel
-from clinecast.forecast.mixer import OceanMixer
+from clinecast.forecast.models.ocean_mixer import OceanMixer
 from clinecast.simulate.anomalies import synthetic_records
 
 

@@ -4,7 +4,7 @@ import xarray as xr
 from hypothesis import given
 from hypothesis import strategies as st
 
-from clinecast.forecast.places import Places, boxes, place_numbers
+from clinecast.forecast.engine.places import Places, boxes, place_numbers
 
 
 def grid(shape, **coords):

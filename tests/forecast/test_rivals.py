@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 
 from clinecast import InputError
-from clinecast.forecast.baselines import Climatology
 from clinecast.forecast.interface import Panel
-from clinecast.forecast.models import MODELS, new_forecaster
-from clinecast.forecast.rivals.windows import Examples, Windows, place_bounds
+from clinecast.forecast.models.baselines import Climatology
+from clinecast.forecast.models.trained import new_forecaster
 from clinecast.forecast.seasons import target_steps
+from clinecast.nets.registry import FORECASTERS
+from clinecast.papers.ocean_mixer.windows import Examples, Windows, place_bounds
 
 PER_YEAR = 4
 
@@ -43,7 +44,7 @@ def sea():
 )
 def test_models_come_near_the_best_possible_forecast(sea, name, allowance):
     model = new_forecaster(name)
-    if MODELS[name].takes_epochs:
+    if FORECASTERS[name].takes_epochs:
         model.candidates, model.updates = model.candidates[1:2], 200
     starts = np.arange(179, 236)
     model.fit(sea.until(starts[0]), seed=0)

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from clinecast.forecast.engine.job import add_sums
 from clinecast.forecast.interface import Prediction
-from clinecast.forecast.job import add_sums
-from clinecast.forecast.scores import resampled_interval, score_sums, scores_from_sums
 from clinecast.forecast.student import student_quantile
+from clinecast.forecast.verify.scores import resampled_interval, score_sums, scores_from_sums
 
 
 def scored(means, observed, area=None, batch=None):

@@ -9,7 +9,7 @@ from safetensors.numpy import load_file, save_file
 
 from clinecast import InputError
 from clinecast.eddies.classifier import load_model
-from clinecast.forecast.trained import TrainedModel
+from clinecast.forecast.models.trained import TrainedModel
 from clinecast.nets import model_file
 from clinecast.nets.model_file import ModelFile, load_model_file
 

@@ -4,13 +4,13 @@ import torch
 from scipy.ndimage import uniform_filter1d
 from scipy.signal import lfilter
 
+from clinecast.core.errors import InputError
 from clinecast.eddies.classifier import fit_model, load_model
 from clinecast.eddies.fitting import fit_network
 from clinecast.eddies.labels import Buoy
-from clinecast.errors import InputError
-from clinecast.nets.mamba import MambaBlock, selective_scan
-from clinecast.nets.rivals import RIVALS
 from clinecast.nets.training import Schedule, seeded
+from clinecast.papers.buoy.mamba import MambaBlock, selective_scan
+from clinecast.papers.buoy.rivals import RIVALS
 from clinecast.simulate.drift import synthetic_drift
 
 

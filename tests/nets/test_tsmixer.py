@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 import torch
 
+from clinecast.core.errors import InputError
 from clinecast.eddies.fitting import weights_of
 from clinecast.eddies.mixer import mixer_logits
-from clinecast.errors import InputError
 from clinecast.nets.training import seeded
 from clinecast.nets.tsmixer import FastDropout, TSMixer, checked_sizes
 

@@ -4,8 +4,8 @@ import pytest
 import torch
 from torch import nn
 
-from clinecast.nets.scinet import SCINet, SCITree
-from clinecast.nets.window_nets import PaperOceanMixerNet, WindowLSTM
+from clinecast.papers.ocean_mixer.scinet import SCINet, SCITree
+from clinecast.papers.ocean_mixer.window_nets import PaperOceanMixerNet, WindowLSTM
 
 
 def test_a_sci_block_scales_then_exchanges_its_halves():

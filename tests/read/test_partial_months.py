@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from clinecast import open_record
-from clinecast.record import average_steps
+from clinecast.core.record import average_steps
 
 
 def mooring(first="2001-01-01", last="2003-12-31 23:00", freq="D"):
@@ -123,7 +123,7 @@ def test_neither_later_data_nor_blocks_change_a_step(outages):
 def test_batches_that_split_a_step_change_nothing(monkeypatch):
     water = blank(mooring(), "2002-06-02", "2002-07-31", 3)
     at_once = average_steps(water)
-    monkeypatch.setattr("clinecast.step_means.BATCH_BYTES", 7 * 3 * 4)
+    monkeypatch.setattr("clinecast.core.step_means.BATCH_BYTES", 7 * 3 * 4)
     xr.testing.assert_allclose(average_steps(water), at_once)
 
 

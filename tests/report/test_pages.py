@@ -6,11 +6,11 @@ import xarray as xr
 from playwright.sync_api import sync_playwright
 
 from clinecast import compute_layers, make_forecast, open_record, run_hindcast
+from clinecast.core.track import make_track
 from clinecast.report.forecast_page import write_forecast_page
 from clinecast.report.layers_page import write_input_page
 from clinecast.report.verdict import verdicts
 from clinecast.simulate.sea import synthetic_sea
-from clinecast.track import make_track
 
 HOSTILE = '<img src=x onerror="window.ran=1"><script>window.ran=1</script> $\\frac{$'
 QUIET = (

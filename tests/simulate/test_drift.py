@@ -2,10 +2,10 @@ import gsw
 import numpy as np
 import pytest
 
+from clinecast.core.track import make_track
 from clinecast.simulate.drift import synthetic_drift
 from clinecast.simulate.drift_lenses import Lens, lay_lenses
 from clinecast.simulate.label import is_synthetic
-from clinecast.track import make_track
 
 
 def test_a_seed_gives_one_sea_at_any_spacing():

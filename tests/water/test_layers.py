@@ -7,7 +7,7 @@ import xarray as xr
 from hypothesis import given
 from hypothesis import strategies as st
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
 from clinecast.simulate.sea import synthetic_sea
 from clinecast.water.criteria import Criteria
 from clinecast.water.layers import layers

@@ -11,9 +11,9 @@ import numpy as np
 import xarray as xr
 
 from clinecast.api.files import Input, Reading, input_paths, open_input
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
+from clinecast.core.record import label, usual_spacing_days, with_note
 from clinecast.read.tables.dates import parse_dates
-from clinecast.record import label, usual_spacing_days, with_note
 from clinecast.simulate.label import is_synthetic
 from clinecast.water.deep_water import DeepWater
 from clinecast.water.layers import as_record

@@ -13,20 +13,20 @@ import pandas as pd
 import xarray as xr
 
 from clinecast.api.files import Input, Reading, input_paths, open_track
+from clinecast.core.errors import InputError
+from clinecast.core.paths import user_path
+from clinecast.core.progress import watched
+from clinecast.core.record import label, notes, with_note
+from clinecast.core.track import days_since_1970
+from clinecast.core.zarr_store import is_zarr
 from clinecast.eddies.catalogue import HELD_DAYS, find_crossings
 from clinecast.eddies.label_list import deal_labels, read_label_list, with_edges
 from clinecast.eddies.labels import Buoy
 from clinecast.eddies.section import check_track
-from clinecast.errors import InputError
-from clinecast.paths import user_path
-from clinecast.progress import watched
 from clinecast.read.sources import Paths, Source
 from clinecast.read.tracks.positions import mend_positions
 from clinecast.read.tracks.screen import dated_once, screen_track
-from clinecast.record import label, notes, with_note
-from clinecast.track import days_since_1970
 from clinecast.write.atomic import check_output
-from clinecast.zarr_store import is_zarr
 
 Labels = pd.DataFrame | Paths | None
 

@@ -8,8 +8,8 @@ from clinecast.api.eddies import find_eddies, warn_eddies
 from clinecast.api.files import convert_input
 from clinecast.api.forecast import make_forecast
 from clinecast.api.schedule import replay_schedule
-from clinecast.paths import user_path
-from clinecast.progress import watched
+from clinecast.core.paths import user_path
+from clinecast.core.progress import watched
 from clinecast.simulate.drift import synthetic_drift
 from clinecast.simulate.sea import synthetic_sea
 

@@ -5,9 +5,8 @@ import math
 import numpy as np
 import xarray as xr
 
-from clinecast.errors import InputError
-from clinecast.read.grids.meanings import first_values
-from clinecast.record import (
+from clinecast.core.errors import InputError
+from clinecast.core.record import (
     label,
     notes,
     place_dims,
@@ -16,7 +15,8 @@ from clinecast.record import (
     usual_spacing_days,
     variables,
 )
-from clinecast.track import is_track
+from clinecast.core.track import is_track
+from clinecast.read.grids.meanings import first_values
 
 _SAMPLE_VALUES = 20_000_000
 

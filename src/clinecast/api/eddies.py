@@ -18,11 +18,12 @@ from clinecast.api.buoys import (
     open_buoys,
 )
 from clinecast.api.files import Input, Reading, open_track
+from clinecast.core.errors import InputError
+from clinecast.core.paths import user_path
+from clinecast.core.progress import watched
 from clinecast.eddies.casts import Casts
 from clinecast.eddies.catalogue import find_crossings
 from clinecast.eddies.classifier import (
-    CLASSIFIERS,
-    DEFAULT,
     EddyModel,
     fit_model,
     load_model,
@@ -32,9 +33,7 @@ from clinecast.eddies.folds import split_buoys
 from clinecast.eddies.labels import OUTPUTS, Buoy
 from clinecast.eddies.received import predict_as_received
 from clinecast.eddies.scores import Warned, score_table, warn_buoy
-from clinecast.errors import InputError
-from clinecast.paths import user_path
-from clinecast.progress import watched
+from clinecast.nets.registry import CLASSIFIERS, DEFAULT_CLASSIFIER
 from clinecast.read.tracks.positions import mend_positions
 from clinecast.simulate.label import is_synthetic
 from clinecast.write.atomic import atomic_output
@@ -134,7 +133,7 @@ def train_eddy_model(
     *,
     output: Destination = None,
     labels: Labels = None,
-    model: str = DEFAULT,
+    model: str = DEFAULT_CLASSIFIER,
     epochs: int | None = None,
     sizes: Mapping[str, float] | None = None,
     seed: int = 0,
@@ -182,7 +181,7 @@ def evaluate_eddy_model(
     buoys = open_buoys(sources, labels, **reading)
     check_outputs([path, page], [buoy.track for buoy in buoys], labels, model)
     if model is None and len(buoys) > 1 and (epochs or sizes or _seen(load_model(), buoys)):
-        model = DEFAULT
+        model = DEFAULT_CLASSIFIER
     warned: dict[str, list[Warned]] = {}
     if isinstance(model, str) and model in CLASSIFIERS:
         settings: dict[str, Any] = {"threshold": {}, model: _settings(model, epochs, sizes)}
@@ -197,7 +196,8 @@ def evaluate_eddy_model(
         if seen := _seen(fitted, buoys):
             raise InputError(
                 f"{model or 'the shipped model'}: expected buoys that it has not seen, found "
-                f"{', '.join(seen)}. Give others, or give two or more buoys with --model {DEFAULT} "
+                f"{', '.join(seen)}. Give others, or give two or more buoys with "
+                f"`model={DEFAULT_CLASSIFIER!r}` "
                 "to leave each out in turn."
             )
         for one in (fitted, fit_model("threshold", buoys)):
@@ -236,7 +236,7 @@ def open_model(model: Model) -> EddyModel:
     """The fitted model that `model` stands for."""
     if isinstance(model, EddyModel):
         return model
-    return load_model(None if model is None or model == DEFAULT else user_path(model))
+    return load_model(None if model is None or model == DEFAULT_CLASSIFIER else user_path(model))
 
 
 def note_limits(model: EddyModel, track: xr.Dataset) -> None:

@@ -10,15 +10,8 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from clinecast.errors import InputError
-from clinecast.read.addresses import MOST_DOWNLOAD_BYTES, shown
-from clinecast.read.cut import cut
-from clinecast.read.grids.join import undated_error
-from clinecast.read.grids.meanings import first_values
-from clinecast.read.load import Loader
-from clinecast.read.options import Options, Reading
-from clinecast.read.sources import Paths, Source, as_texts, find_sources
-from clinecast.record import (
+from clinecast.core.errors import InputError
+from clinecast.core.record import (
     average_steps,
     in_blocks,
     label,
@@ -28,7 +21,14 @@ from clinecast.record import (
     variables,
     with_note,
 )
-from clinecast.track import is_track
+from clinecast.core.track import is_track
+from clinecast.read.addresses import MOST_DOWNLOAD_BYTES, shown
+from clinecast.read.cut import cut
+from clinecast.read.grids.join import undated_error
+from clinecast.read.grids.meanings import first_values
+from clinecast.read.load import Loader
+from clinecast.read.options import Options, Reading
+from clinecast.read.sources import Paths, Source, as_texts, find_sources
 from clinecast.write.atomic import check_output
 from clinecast.write.names import DATASET, PAGE, Destination, output_path, output_paths
 from clinecast.write.provenance import stamp
@@ -130,7 +130,7 @@ def convert_input(
 
     Large input streams through in blocks, on the dask.distributed `scheduler` if there is one.
     """
-    from clinecast.api.cluster import computing, write_result
+    from clinecast.write.cluster import computing, write_result
 
     path, page = output_paths(output, DATASET, report)
     dataset = open_input(source, **reading)

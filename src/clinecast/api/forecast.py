@@ -6,11 +6,11 @@ from typing import Unpack
 import numpy as np
 import xarray as xr
 
-from clinecast.api.blocks import run_everywhere, scores_at
 from clinecast.api.files import Input, Reading
 from clinecast.api.forecasting import Model, Run, started
-from clinecast.errors import InputError
-from clinecast.forecast.models import DEFAULT_MODEL
+from clinecast.core.errors import InputError
+from clinecast.forecast.engine.blocks import run_everywhere, scores_at
+from clinecast.forecast.engine.result import as_forecast, labelled_scores
 from clinecast.forecast.plan import (
     TESTED_SERIES,
     checked_leads,
@@ -19,7 +19,7 @@ from clinecast.forecast.plan import (
     sample_places,
     unseen_months,
 )
-from clinecast.forecast.result import as_forecast, labelled_scores
+from clinecast.nets.registry import DEFAULT_FORECASTER
 from clinecast.water.clines import Bounds
 from clinecast.water.criteria import Criteria
 from clinecast.water.sites import Where
@@ -35,7 +35,7 @@ def make_forecast(
     report: Destination = None,
     at: Where | None = None,
     horizon: int | None = None,
-    model: Model = DEFAULT_MODEL,
+    model: Model = DEFAULT_FORECASTER,
     members: int = 0,
     critical_gradient: float | None = None,
     bounds: Bounds = "gradient",

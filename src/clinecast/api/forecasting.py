@@ -11,27 +11,27 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from clinecast.api.cluster import computing, dask_work, write_result
-from clinecast.api.columns import Columns, in_tiles, last_observed_step
 from clinecast.api.files import Input, Reading, input_paths, open_record
-from clinecast.errors import InputError
-from clinecast.forecast.baselines import BASELINES
+from clinecast.core.errors import InputError
+from clinecast.core.paths import user_path
+from clinecast.core.record import label, notes, temperature_kind, variables, with_note
+from clinecast.forecast.engine.columns import Columns, in_tiles, last_observed_step
+from clinecast.forecast.engine.job import Job
+from clinecast.forecast.engine.result import result_bytes
 from clinecast.forecast.interface import Panel
-from clinecast.forecast.job import Job
-from clinecast.forecast.models import MODELS, new_forecaster
+from clinecast.forecast.models.baselines import BASELINES
+from clinecast.forecast.models.trained import TrainedModel, Training, new_forecaster
 from clinecast.forecast.notes import list_wild_values, weak_series_notes, wild_values_note
 from clinecast.forecast.plan import SAMPLE_SERIES, observed_years, sample_places
-from clinecast.forecast.result import result_bytes
 from clinecast.forecast.screening import screened
 from clinecast.forecast.standing import Standing
 from clinecast.forecast.steps import on_regular_steps
-from clinecast.forecast.trained import TrainedModel, Training
-from clinecast.paths import user_path
-from clinecast.record import label, notes, temperature_kind, variables, with_note
+from clinecast.nets.registry import FORECASTERS
 from clinecast.water.criteria import Criteria
 from clinecast.water.layers import limits
 from clinecast.water.sites import Sites, Where
 from clinecast.write.atomic import check_output
+from clinecast.write.cluster import computing, dask_work, write_result
 from clinecast.write.provenance import stamp
 
 Model = str | os.PathLike[str] | TrainedModel
@@ -66,7 +66,7 @@ class Run:
             self.given.check_suits(step_months, variables(record), self.depth_m, self.source)
 
     def _given_model(self, model: Model) -> TrainedModel | None:
-        if isinstance(model, str) and model.lower() in MODELS:
+        if isinstance(model, str) and model.lower() in FORECASTERS:
             return None
         if self.epochs is not None:
             raise InputError("--epochs: expected a model's name, found a trained one. Give one.")
@@ -75,7 +75,7 @@ class Run:
         path = user_path(model)
         if not path.is_file():
             raise InputError(
-                f"{model}: expected a model file or one of {', '.join(MODELS)}, found neither."
+                f"{model}: expected a model file or one of {', '.join(FORECASTERS)}, found neither."
             )
         self.inputs = [*self.inputs, path]
         return TrainedModel.from_file(path)
@@ -159,7 +159,7 @@ class Run:
         return training
 
     def _check_length(self, years: float, last_step: int) -> None:
-        if years < (needed := MODELS[self.name].min_years):
+        if years < (needed := FORECASTERS[self.name].min_years):
             raise InputError(
                 f"{self.source}: expected at least {needed} years of observations for {self.name} "
                 f"to learn the seasons from, found {years:.1f} up to {self.steps.date(last_step)}. "

@@ -7,13 +7,13 @@ from typing import Unpack
 import numpy as np
 import xarray as xr
 
-from clinecast.api.blocks import run_everywhere
 from clinecast.api.files import Input, Reading
 from clinecast.api.forecasting import Model, Run, started
-from clinecast.errors import InputError
-from clinecast.forecast.models import DEFAULT_MODEL
+from clinecast.core.errors import InputError
+from clinecast.forecast.engine.blocks import run_everywhere
+from clinecast.forecast.engine.result import as_hindcast, labelled_scores
 from clinecast.forecast.plan import checked_leads, default_last_training_step, hindcast_starts
-from clinecast.forecast.result import as_hindcast, labelled_scores
+from clinecast.nets.registry import DEFAULT_FORECASTER
 from clinecast.water.clines import Bounds
 from clinecast.water.criteria import Criteria
 from clinecast.water.sites import Where
@@ -28,7 +28,7 @@ def run_hindcast(
     report: Destination = None,
     at: Where | None = None,
     horizon: int | None = None,
-    model: Model = DEFAULT_MODEL,
+    model: Model = DEFAULT_FORECASTER,
     scores_only: bool = False,
     critical_gradient: float | None = None,
     bounds: Bounds = "gradient",

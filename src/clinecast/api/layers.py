@@ -9,18 +9,18 @@ from typing import Unpack
 import numpy as np
 import xarray as xr
 
-from clinecast.api.cluster import computing, write_result
 from clinecast.api.files import Input, Reading, input_paths, open_input
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
+from clinecast.core.record import ATTRS, label, notes, with_note
+from clinecast.core.track import is_track
 from clinecast.forecast.block_layers import LIKELY
-from clinecast.record import ATTRS, label, notes, with_note
-from clinecast.track import is_track
 from clinecast.water.clines import Bounds
 from clinecast.water.criteria import Criteria, checked_sea_floor
 from clinecast.water.layers import layers, limits
 from clinecast.water.sites import Sites, Where
 from clinecast.water.variables import ON_LEVELS
 from clinecast.write.atomic import check_output
+from clinecast.write.cluster import computing, write_result
 from clinecast.write.names import DATASET, Destination, output_paths
 from clinecast.write.provenance import stamp
 

@@ -10,12 +10,12 @@ import pandas as pd
 from clinecast.api.buoys import Labels, check_outputs, open_buoys, open_raw_track
 from clinecast.api.eddies import Model, note_limits, open_model
 from clinecast.api.files import Input, Reading, open_track
+from clinecast.core.errors import InputError
 from clinecast.eddies.casts import Casts
 from clinecast.eddies.classifier import EddyModel
 from clinecast.eddies.mission import Mission, budget_for, made_casts
 from clinecast.eddies.next_order import next_order
 from clinecast.eddies.replay import Answer, compare_schedules, run_policy
-from clinecast.errors import InputError
 from clinecast.read.tables.dates import parse_dates
 from clinecast.simulate.label import is_synthetic
 from clinecast.write.atomic import atomic_output

@@ -7,9 +7,9 @@ import numpy as np
 
 from clinecast.api.files import Input, Reading
 from clinecast.api.forecasting import started
-from clinecast.errors import InputError
-from clinecast.forecast.models import DEFAULT_MODEL, MODELS
-from clinecast.forecast.trained import TrainedModel
+from clinecast.core.errors import InputError
+from clinecast.forecast.models.trained import TrainedModel
+from clinecast.nets.registry import DEFAULT_FORECASTER, FORECASTERS
 from clinecast.write.atomic import atomic_output
 from clinecast.write.names import MODEL, Destination, output_path
 
@@ -19,7 +19,7 @@ def train_forecaster(
     *,
     output: Destination = None,
     train_until: str | date | np.datetime64 | None = None,
-    model: str = DEFAULT_MODEL,
+    model: str = DEFAULT_FORECASTER,
     seed: int = 0,
     epochs: int | None = None,
     scheduler: str | None = None,
@@ -31,10 +31,10 @@ def train_forecaster(
     Ocean-Mixer is fine-tuned for up to 10 `epochs`, and keeps its pretrained weights unless that
     helps on the last training years. The other arguments are those of `make_forecast`.
     """
-    if str(model).lower() not in MODELS:
-        raise InputError(f"--model: expected one of {', '.join(MODELS)}, found {model}.")
+    if str(model).lower() not in FORECASTERS:
+        raise InputError(f"--model: expected one of {', '.join(FORECASTERS)}, found {model}.")
     if epochs is None:
-        epochs = MODELS[model.lower()].saved_epochs
+        epochs = FORECASTERS[model.lower()].saved_epochs
     path = output_path(output, MODEL)
     with started(source, reading, (path,), model, seed, epochs, scheduler) as run:
         run.drop_empty_end()

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from clinecast.progress import watcher
+from clinecast.core.progress import watcher
 
 
 def _bar(items: Iterable[Any], label: str, total: int | None) -> Iterator[Any]:

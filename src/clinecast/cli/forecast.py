@@ -7,7 +7,7 @@ import typer
 
 from clinecast.cli.options import Inputs, Output, Report, Scheduler, with_reading
 from clinecast.cli.water import Bounds, CriticalGradient, Isotherm, Place
-from clinecast.forecast.models import DEFAULT_MODEL, MODELS
+from clinecast.nets.registry import DEFAULT_FORECASTER, FORECASTERS
 
 app = typer.Typer()
 
@@ -16,7 +16,8 @@ Horizon = Annotated[
     typer.Option(metavar="N", help="How many steps to forecast.  [default: 12 months of them]"),
 ]
 Model = Annotated[
-    str, typer.Option(metavar="NAME|FILE", help=f"A file from `train`, or {', '.join(MODELS)}.")
+    str,
+    typer.Option(metavar="NAME|FILE", help=f"A file from `train`, or {', '.join(FORECASTERS)}."),
 ]
 Seed = Annotated[int, typer.Option(metavar="N", help="Fixes the training and the members.")]
 Epochs = Annotated[
@@ -36,7 +37,7 @@ def forecast(
     report: Report = None,
     at: Place = None,
     horizon: Horizon = None,
-    model: Model = DEFAULT_MODEL,
+    model: Model = DEFAULT_FORECASTER,
     members: Annotated[
         int, typer.Option(metavar="N", help="Also save N whole profiles drawn from the forecast.")
     ] = 0,
@@ -85,7 +86,7 @@ def hindcast(
     report: Report = None,
     at: Place = None,
     horizon: Horizon = None,
-    model: Model = DEFAULT_MODEL,
+    model: Model = DEFAULT_FORECASTER,
     critical_gradient: CriticalGradient = None,
     bounds: Bounds = "gradient",
     isotherm: Isotherm = 20.0,
@@ -127,8 +128,8 @@ def train(
         str | None, typer.Option(metavar="DATE", help=f"{_UNTIL}  [default: all steps]")
     ] = None,
     model: Annotated[
-        str, typer.Option(metavar="NAME", help=f"One of {', '.join(MODELS)}.")
-    ] = DEFAULT_MODEL,
+        str, typer.Option(metavar="NAME", help=f"One of {', '.join(FORECASTERS)}.")
+    ] = DEFAULT_FORECASTER,
     seed: Seed = 0,
     epochs: Epochs = None,
     scheduler: Scheduler = None,

@@ -11,8 +11,8 @@ import typer
 from clinecast.cli import demo, eddies, files, forecast, water
 from clinecast.cli.bars import progress_bars
 from clinecast.cli.options import mended_command
-from clinecast.errors import InputError
-from clinecast.version import __version__
+from clinecast.core.errors import InputError
+from clinecast.core.version import __version__
 
 _STOP_SIGNALS = [stop for stop in signal.Signals if stop.name in ("SIGTERM", "SIGHUP")]
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from clinecast.core.track import days_since_1970
 from clinecast.eddies.labels import INSIDE, SOON, SOON_DAYS, Buoy, crossing_days, within
-from clinecast.track import days_since_1970
 
 FALSE_ALARMS_PER_30_DAYS = 0.8
 """Aimed at on the training buoys. It leaves room for a new buoy to stay within one."""

@@ -7,11 +7,11 @@ from typing import Any, Self
 import numpy as np
 import xarray as xr
 
+from clinecast.core.track import days_since_1970, distance_km
 from clinecast.eddies.history import choose_casts, screened_levels, usable_casts
 from clinecast.eddies.inputs import window_inputs
 from clinecast.eddies.isopycnals import on_whole_dbar
 from clinecast.read.tracks.screen import cast_limits_dbar
-from clinecast.track import days_since_1970, distance_km
 
 _BLOCK_CASTS = 64
 

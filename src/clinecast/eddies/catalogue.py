@@ -16,9 +16,9 @@ import pandas as pd
 import xarray as xr
 from numpy.lib.stride_tricks import sliding_window_view
 
+from clinecast.core.track import distance_km, time_from_days
 from clinecast.eddies.isopycnals import LEVEL_M, LEVELS
 from clinecast.eddies.section import Section, anomalies, make_section
-from clinecast.track import distance_km, time_from_days
 
 EDGE_SHARE = 0.5
 LEAST_THICKENING_M = 18.0

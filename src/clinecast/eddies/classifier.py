@@ -1,39 +1,23 @@
-"""What every eddy classifier takes, gives and does, and the table that names them."""
+"""What every eddy classifier takes, gives and does."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
 import xarray as xr
 
+from clinecast.core.errors import InputError
 from clinecast.eddies.alarm import alarm_score, choose_alarm_level
 from clinecast.eddies.labels import Buoy
-from clinecast.errors import InputError
 from clinecast.nets.model_file import ModelFile, building_model, load_model_file
+from clinecast.nets.registry import CLASSIFIERS, model_class
 
 Arrays = dict[str, np.ndarray]
 
-DEFAULT = "tsmixer"
 WEIGHTS = Path(__file__).parents[1] / "weights"
 SHIPPED = WEIGHTS / "eddies.safetensors"
-
-CLASSIFIERS: dict[str, tuple[str, str, dict[str, Any]]] = {
-    # name: module in this package, class, settings
-    "tsmixer": ("mixer", "SmallMixer", {}),
-    "threshold": ("threshold", "Threshold", {}),
-    "tsmixer-paper": ("paper", "PaperRecipe", {"network": "tsmixer"}),
-    "rnn": ("paper", "PaperRecipe", {"network": "rnn"}),
-    "lstm": ("paper", "PaperRecipe", {"network": "lstm"}),
-    "gru": ("paper", "PaperRecipe", {"network": "gru"}),
-    "tcn": ("paper", "PaperRecipe", {"network": "tcn"}),
-    "transformer": ("paper", "PaperRecipe", {"network": "transformer"}),
-    "dlinear": ("paper", "PaperRecipe", {"network": "dlinear"}),
-    "itransformer": ("paper", "PaperRecipe", {"network": "itransformer"}),
-    "mamba": ("paper", "PaperRecipe", {"network": "mamba"}),
-}
 
 
 class Classifier(Protocol):
@@ -78,17 +62,14 @@ class EddyModel:
 
 def new_classifier(name: str, **settings: Any) -> Classifier:
     """An unfitted classifier. Only those that need torch import it."""
-    if name not in CLASSIFIERS:
-        raise InputError(f"--model: expected one of {', '.join(CLASSIFIERS)}, found {name!r}.")
-    module, kind, fixed = CLASSIFIERS[name]
-    make = getattr(import_module(f"clinecast.eddies.{module}"), kind)
+    make = model_class(CLASSIFIERS, name)
     known = [field for field in make.__dataclass_fields__ if field != "arrays"]
     if unknown := sorted(settings.keys() - known):
         raise InputError(
             f"{name}: expected settings among ({', '.join(known)}), found {', '.join(unknown)}. "
             "Leave that out, or choose another --model."
         )
-    return make(**fixed | settings)
+    return make(**{**CLASSIFIERS[name].settings, **settings})
 
 
 def fit_model(name: str, buoys: Sequence[Buoy], *, seed: int = 0, **settings: Any) -> EddyModel:

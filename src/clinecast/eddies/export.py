@@ -8,6 +8,8 @@ import array_api_compat.torch as xp
 import torch
 from torch import Tensor, nn
 
+from clinecast.core.errors import InputError
+from clinecast.core.version import __version__
 from clinecast.eddies.alarm import alarm_score
 from clinecast.eddies.classifier import EddyModel
 from clinecast.eddies.fitting import with_weights
@@ -22,8 +24,6 @@ from clinecast.eddies.isopycnals import COLUMNS
 from clinecast.eddies.labels import OUTPUTS
 from clinecast.eddies.mixer import SmallMixer
 from clinecast.eddies.mixer_training import build_network
-from clinecast.errors import InputError
-from clinecast.version import __version__
 
 INPUTS = ("days", "longitude", "latitude", "temperature", "salinity")
 _MANUAL = (

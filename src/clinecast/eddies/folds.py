@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from clinecast.core.errors import InputError
 from clinecast.eddies.labels import Buoy
-from clinecast.errors import InputError
 
 
 def split_buoys(buoys: Sequence[Buoy], folds: int) -> Iterator[tuple[list[Buoy], list[Buoy]]]:

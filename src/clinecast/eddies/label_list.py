@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
 from clinecast.read.sources import Paths, Source, find_sources
 from clinecast.read.tables.lists import read_list
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from clinecast.track import days_since_1970
+from clinecast.core.track import days_since_1970
 
 OUTPUTS = ("p_near", "p_inside", "p_soon")
 NEAR, INSIDE, SOON = range(3)

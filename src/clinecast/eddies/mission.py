@@ -5,11 +5,11 @@ from typing import Any, TypedDict
 import numpy as np
 import xarray as xr
 
+from clinecast.core.errors import InputError
+from clinecast.core.track import days_since_1970
 from clinecast.eddies.policy import CLIMB_DBAR_PER_S, Budget, travel_hours
 from clinecast.eddies.stalls import real_casts
-from clinecast.errors import InputError
 from clinecast.read.tracks.screen import cast_limits_dbar, find_stubs
-from clinecast.track import days_since_1970
 
 _USUAL_CASTS_PER_DAY = 2.0
 _TETHER_DBAR = 800.0

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from clinecast.core.progress import watched
 from clinecast.eddies.calibration import fit_calibration, sigmoid
 from clinecast.eddies.classifier import WEIGHTS, Arrays
 from clinecast.eddies.examples import Examples, joined, simulated_examples, varied_examples
@@ -19,7 +20,6 @@ from clinecast.eddies.mixer import mixer_logits
 from clinecast.nets.model_file import load_model_file
 from clinecast.nets.training import Schedule, seeded
 from clinecast.nets.tsmixer import TSMixer
-from clinecast.progress import watched
 
 SIZES = {"width": 32, "layers": 2, "time_hidden": 16, "feature_hidden": 64, "dropout": 0.0}
 PRETRAINED = WEIGHTS / "eddies_simulated.safetensors"

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from clinecast.core.track import days_since_1970, time_from_days
 from clinecast.eddies.casts import Casts
 from clinecast.eddies.labels import OUTPUTS
 from clinecast.eddies.mission import Mission, budget_for, check_on_wire, made_casts
 from clinecast.eddies.policy import decide, next_stop_dbar, travel_hours
 from clinecast.eddies.replay import Answer, evidence
-from clinecast.track import days_since_1970, time_from_days
 
 _OPEN_ENDED_DAYS = 180.0
 _OVERDUE_HOURS = 12.0

@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from clinecast.core.errors import InputError
 from clinecast.eddies.stalls import STALL_HOURS, Stall
-from clinecast.errors import InputError
 
 EDDY_LAYER_DBAR = 300.0
 """Bursts turn round here: the warning reads nothing deeper."""

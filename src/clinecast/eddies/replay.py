@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from clinecast.core.errors import InputError
+from clinecast.core.track import days_since_1970, time_from_days
 from clinecast.eddies.alarm import alarm_score
 from clinecast.eddies.casts import Casts
 from clinecast.eddies.catalogue import find_crossings
@@ -16,9 +18,7 @@ from clinecast.eddies.inputs import has_signal
 from clinecast.eddies.labels import OUTPUTS, crossing_days, overlaps, within
 from clinecast.eddies.policy import Budget, Order, decide, next_stop_dbar, travel_hours
 from clinecast.eddies.stalls import Stall, latest_stall
-from clinecast.errors import InputError
 from clinecast.read.tracks.screen import screen_track
-from clinecast.track import days_since_1970, time_from_days
 
 Answer = Callable[[np.ndarray], np.ndarray]
 """From the warning's inputs to its probabilities."""

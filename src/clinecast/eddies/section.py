@@ -7,6 +7,8 @@ import gsw
 import numpy as np
 import xarray as xr
 
+from clinecast.core.errors import InputError
+from clinecast.core.track import USUAL_KM_PER_DAY, along_track_km, days_since_1970, position_km
 from clinecast.eddies.isopycnals import (
     LEVEL_DBAR,
     displacement,
@@ -14,8 +16,6 @@ from clinecast.eddies.isopycnals import (
     median,
     on_whole_dbar,
 )
-from clinecast.errors import InputError
-from clinecast.track import USUAL_KM_PER_DAY, along_track_km, days_since_1970, position_km
 
 LEAST_LEVELS = 15
 """A cast needs density at this many 4-dbar levels to show a lens."""

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 import numpy as np
 import xarray as xr
 
+from clinecast.core.track import days_since_1970
 from clinecast.eddies.calibration import fit_calibration, sigmoid
 from clinecast.eddies.casts import Casts
 from clinecast.eddies.inputs import lens_signal
 from clinecast.eddies.labels import Buoy, label_casts
-from clinecast.track import days_since_1970
 
 
 @dataclass

@@ -3,10 +3,10 @@
 import numpy as np
 import xarray as xr
 
+from clinecast.core.record import variables
 from clinecast.forecast.interface import Panel
 from clinecast.forecast.standing import STALE_AFTER_YEARS, Standing
 from clinecast.forecast.steps import Steps
-from clinecast.record import variables
 from clinecast.water.sites import Sites
 
 _MOST_NAMED = 3

@@ -4,7 +4,7 @@ import calendar
 
 import numpy as np
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
 from clinecast.forecast.interface import FIXED_DRAW, Panel
 from clinecast.forecast.steps import Steps
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from clinecast.errors import InputError
-from clinecast.record import (
+from clinecast.core.errors import InputError
+from clinecast.core.record import (
     ATTRS,
     DAY,
     average_steps,

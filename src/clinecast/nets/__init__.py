@@ -1,1 +1,1 @@
-"""Torch modules, the training loop and the model file."""
+"""Shared layers, the training loop, the model file and the registry of models."""

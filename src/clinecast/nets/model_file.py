@@ -14,8 +14,8 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from clinecast.errors import InputError
-from clinecast.version import __version__
+from clinecast.core.errors import InputError
+from clinecast.core.version import __version__
 
 FORMAT_VERSION = 2
 _KEY = "clinecast"

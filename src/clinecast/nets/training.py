@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 import torch
 from torch import Tensor, nn
 
-from clinecast.progress import watched
+from clinecast.core.progress import watched
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import torch
 from torch import Tensor, nn
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
 
 
 class FastDropout(nn.Dropout):

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from clinecast.errors import InputError
-from clinecast.lazy import Part, as_slice, on_demand, take
+from clinecast.core.errors import InputError
+from clinecast.core.lazy import Part, as_slice, on_demand, take
 from clinecast.read.options import Options
 from clinecast.read.vocabulary.units import depth_from_pressure
 

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import xarray as xr
 
-from clinecast.errors import InputError
-from clinecast.progress import watched
+from clinecast.core.errors import InputError
+from clinecast.core.progress import watched
+from clinecast.core.record import with_note
 from clinecast.read.casts.platforms import shape_casts
 from clinecast.read.casts.samples import Casts, merged_notes
 from clinecast.read.formats import gotm, layout, seabird
@@ -34,7 +35,6 @@ from clinecast.read.sources import Source
 from clinecast.read.tables.cast_table import NotCasts, read_cast_tables
 from clinecast.read.tables.samples import AT_SURFACE
 from clinecast.read.upright import SAYS_DOWN, check_upright
-from clinecast.record import with_note
 
 
 class Loaded(NamedTuple):

@@ -8,7 +8,7 @@ from typing import Any, Self, TypedDict
 
 import numpy as np
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
 from clinecast.read.tables.dates import parse_dates
 
 ROLES = (

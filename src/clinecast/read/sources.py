@@ -13,11 +13,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any
 
-from clinecast.errors import InputError
-from clinecast.paths import real_path, user_path
+from clinecast.core.errors import InputError
+from clinecast.core.paths import real_path, user_path
+from clinecast.core.zarr_store import ZARR_MARKERS, is_zarr
 from clinecast.read.addresses import is_url, shown
 from clinecast.read.text import Text, decoded
-from clinecast.zarr_store import ZARR_MARKERS, is_zarr
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
 
 _UNICODE = ("utf_8", "utf_16")
 _WESTERN = ("cp1252", "latin_1")

@@ -5,10 +5,10 @@ import re
 import numpy as np
 import xarray as xr
 
-from clinecast.errors import InputError
-from clinecast.lazy import Part, take
+from clinecast.core.errors import InputError
+from clinecast.core.lazy import Part, take
+from clinecast.core.record import MEASURED
 from clinecast.read.options import Options
-from clinecast.record import MEASURED
 
 SAYS_DOWN = re.compile(r"(?i)dep|pres|dbar")
 _TIMES, _PLACES = 24, 16

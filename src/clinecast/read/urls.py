@@ -17,8 +17,8 @@ from urllib.parse import unquote, urlsplit
 import requests
 from platformdirs import user_cache_path
 
-from clinecast.errors import InputError
-from clinecast.progress import watched
+from clinecast.core.errors import InputError
+from clinecast.core.progress import watched
 from clinecast.read.addresses import MOST_DOWNLOAD_BYTES, shown
 
 CONNECT_TIMEOUT_S = 15

@@ -9,9 +9,10 @@ import xarray as xr
 from matplotlib.dates import DateFormatter
 from matplotlib.figure import Figure
 
+from clinecast.core.record import notes
+from clinecast.core.track import along_track_km, time_from_days
 from clinecast.eddies.catalogue import LEAST_THICKENING_M, Catalogue
 from clinecast.eddies.labels import crossing_days
-from clinecast.record import notes
 from clinecast.report.eddy_figures import draw_section, track_facts
 from clinecast.report.page import (
     BLUE,
@@ -24,7 +25,6 @@ from clinecast.report.page import (
     render_page,
 )
 from clinecast.simulate.label import is_synthetic
-from clinecast.track import along_track_km, time_from_days
 
 _PANELS_ACROSS, _PANELS_A_FIGURE = 3, 12
 _TITLES = {

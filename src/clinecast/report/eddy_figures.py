@@ -6,10 +6,10 @@ import pandas as pd
 import xarray as xr
 from matplotlib.axes import Axes
 
+from clinecast.core.track import time_from_days
 from clinecast.eddies.catalogue import Catalogue
 from clinecast.eddies.isopycnals import LEVEL_M
 from clinecast.report.page import GREEN
-from clinecast.track import time_from_days
 
 _WIDEST_CAST_DAYS = 1.0
 

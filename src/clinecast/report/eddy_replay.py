@@ -8,12 +8,12 @@ import pandas as pd
 import xarray as xr
 from matplotlib.figure import Figure
 
+from clinecast.core.record import notes
 from clinecast.eddies.catalogue import find_crossings
 from clinecast.eddies.classifier import EddyModel
 from clinecast.eddies.policy import Budget
 from clinecast.eddies.replay import RESOLVING_CASTS, comparison_table, gain_sentence
 from clinecast.read.tracks.screen import screen_track
-from clinecast.record import notes
 from clinecast.report.eddy_figures import draw_section, shade_crossings, track_facts
 from clinecast.report.page import BLUE, GREY, RED, Section, figure_style, new_figure, render_page
 from clinecast.simulate.label import is_synthetic

@@ -9,13 +9,13 @@ import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from clinecast.core.record import notes
 from clinecast.eddies.casts import Casts
 from clinecast.eddies.catalogue import find_crossings
 from clinecast.eddies.classifier import EddyModel
 from clinecast.eddies.labels import INSIDE, SOON, label_casts
 from clinecast.eddies.scores import Warned, summary_table
 from clinecast.read.tracks.screen import screen_track
-from clinecast.record import notes
 from clinecast.report.eddy_figures import draw_section, shade_crossings, track_facts
 from clinecast.report.page import BLUE, GREY, RED, Section, figure_style, new_figure, render_page
 from clinecast.simulate.label import is_synthetic

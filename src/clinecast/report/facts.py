@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import xarray as xr
 
-from clinecast.record import notes
+from clinecast.core.record import notes
 from clinecast.report.page import Section, render_page
 from clinecast.simulate.label import is_synthetic
 from clinecast.water.sites import Sites, Where

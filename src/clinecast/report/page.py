@@ -13,7 +13,7 @@ import matplotlib as mpl
 import pandas as pd
 from matplotlib.figure import Figure
 
-from clinecast.version import __version__
+from clinecast.core.version import __version__
 from clinecast.write.atomic import atomic_output
 
 # Colours that stay apart under the common kinds of colour blindness.

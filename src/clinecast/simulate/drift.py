@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from clinecast.core.track import along_track_km, days_since_1970, make_track, time_from_days
 from clinecast.simulate.drift_lenses import Lens, Shape, displaced, lay_lenses, random_lenses
-from clinecast.track import along_track_km, days_since_1970, make_track, time_from_days
 
 _FIRST_DAY = float(days_since_1970(np.datetime64("2020-10-01")))
 _KM_PER_DEGREE = 111.19

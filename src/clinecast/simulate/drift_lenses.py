@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from clinecast.track import along_track_km, days_since_1970, position_km, time_from_days
+from clinecast.core.track import along_track_km, days_since_1970, position_km, time_from_days
 
 Shape = Literal["gaussian", "rankine"]
 

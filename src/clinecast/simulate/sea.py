@@ -3,7 +3,7 @@
 import numpy as np
 import xarray as xr
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
 
 _DEEPEST_LEVEL_M = 80.0
 

@@ -6,7 +6,7 @@ from typing import NamedTuple, get_args
 
 import numpy as np
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
 from clinecast.water.clines import Bounds, Cline, find_cline
 from clinecast.water.profiles import Profiles
 from clinecast.water.steps import find_steps

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from clinecast.errors import InputError
-from clinecast.record import label, month_numbers, temperature_kind, variables
-from clinecast.track import distance_km
+from clinecast.core.errors import InputError
+from clinecast.core.record import label, month_numbers, temperature_kind, variables
+from clinecast.core.track import distance_km
 from clinecast.water.reach import Column
 from clinecast.water.seawater import Seawater, Setting
 from clinecast.water.sites import Sites

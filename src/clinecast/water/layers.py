@@ -6,8 +6,8 @@ import gsw
 import numpy as np
 import xarray as xr
 
-from clinecast.errors import InputError
-from clinecast.record import temperature_kind
+from clinecast.core.errors import InputError
+from clinecast.core.record import temperature_kind
 from clinecast.water.batches import layer_arrays
 from clinecast.water.criteria import SHELF_DEPTH_M, TEMPERATURE, Criteria
 from clinecast.water.crossings import DEEPEST_START_M

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import xarray as xr
 
-from clinecast.errors import InputError
-from clinecast.record import label, place_dims, station_key
-from clinecast.track import distance_km, position_km
+from clinecast.core.errors import InputError
+from clinecast.core.record import label, place_dims, station_key
+from clinecast.core.track import distance_km, position_km
 
 Where = str | int | tuple[float, float]
 """A station's name or number, or longitude and latitude in degrees, as a pair or as "LON,LAT"."""

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import xarray as xr
 
-from clinecast.errors import InputError
-from clinecast.record import ATTRS, label, temperature_kind
+from clinecast.core.errors import InputError
+from clinecast.core.record import ATTRS, label, temperature_kind
 from clinecast.water.criteria import checked_sea_floor
 from clinecast.water.deep_water import DeepWater
 from clinecast.water.reach import Column, completed, fading, unsampled

@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from clinecast.errors import InputError
-from clinecast.paths import real_path, user_path
+from clinecast.core.errors import InputError
+from clinecast.core.paths import real_path, user_path
+from clinecast.core.zarr_store import is_zarr
 from clinecast.write.own_store import UNSEALED_RELEASE, is_as_sealed, seems_unsealed_result
-from clinecast.zarr_store import is_zarr
 
 
 def check_output(path: Path, inputs: Iterable[Path] = (), size_bytes: int = 0) -> None:

@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
 from clinecast.water.transect import Transect
 from clinecast.write.atomic import atomic_output
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from clinecast.record import ATTRS, TEMPERATURE_KINDS
-from clinecast.track import position_km
-from clinecast.version import __version__
+from clinecast.core.record import ATTRS, TEMPERATURE_KINDS
+from clinecast.core.track import position_km
+from clinecast.core.version import __version__
 
 _AXES = {"time": "T", "depth": "Z", "pressure": "Z", "lat": "Y", "lon": "X"}
 TIME_UNITS = {

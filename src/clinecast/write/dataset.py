@@ -15,7 +15,7 @@ import netCDF4
 import numpy as np
 import xarray as xr
 
-from clinecast.netcdf_lock import netcdf_lock
+from clinecast.core.netcdf_lock import netcdf_lock
 from clinecast.write.atomic import atomic_output, check_output
 from clinecast.write.cf import as_cf
 from clinecast.write.own_store import SEAL, seal

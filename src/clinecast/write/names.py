@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 from typing import NamedTuple, overload
 
-from clinecast.errors import InputError
-from clinecast.paths import real_path, user_path
+from clinecast.core.errors import InputError
+from clinecast.core.paths import real_path, user_path
 
 Destination = str | os.PathLike[str] | None
 

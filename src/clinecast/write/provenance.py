@@ -6,8 +6,8 @@ from typing import Any
 
 import xarray as xr
 
-from clinecast.record import notes, with_note
-from clinecast.version import __version__
+from clinecast.core.record import notes, with_note
+from clinecast.core.version import __version__
 
 _INHERITED = ("synthetic", "input_files", "platform", "license", "acknowledgement", "citation")
 

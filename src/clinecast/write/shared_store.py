@@ -5,7 +5,7 @@ from pathlib import Path
 from zarr.core.buffer import Buffer
 from zarr.storage import LocalStore
 
-from clinecast.paths import unshared_error
+from clinecast.core.paths import unshared_error
 
 
 class SharedStore(LocalStore):

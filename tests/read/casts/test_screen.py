@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import xarray as xr
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
 from clinecast.read.tracks.screen import screen_track
 from clinecast.simulate.drift import synthetic_drift
 

@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from clinecast import InputError
-from clinecast.track import is_track
+from clinecast.core.track import is_track
 
 MONTHS = pd.date_range("2001-01", periods=72, freq="MS")
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
 from clinecast.read.formats.itp import is_itp, read_itp
 from clinecast.read.tracks.clocks import mend_clocks
 

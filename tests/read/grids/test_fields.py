@@ -7,7 +7,7 @@ import xarray as xr
 from numpy.testing import assert_allclose, assert_array_equal
 
 from clinecast import InputError, open_record
-from clinecast.record import temperature_kind
+from clinecast.core.record import temperature_kind
 
 TZYX = "time depth lat lon"
 

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from clinecast import InputError, open_record
-from clinecast.record import temperature_kind
+from clinecast.core.record import temperature_kind
 
 PLACE = "eta_rho xi_rho"
 GRID = {

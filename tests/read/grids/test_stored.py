@@ -13,7 +13,7 @@ import xarray as xr
 from numpy.testing import assert_array_equal
 
 from clinecast import InputError, convert_input, open_record
-from clinecast.netcdf_lock import netcdf_lock
+from clinecast.core.netcdf_lock import netcdf_lock
 from clinecast.read.grids import stored
 from clinecast.read.sources import Source
 

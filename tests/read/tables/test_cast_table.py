@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from clinecast import InputError, convert_input, open_record, open_track
-from clinecast.record import temperature_kind
+from clinecast.core.record import temperature_kind
 
 ERDDAP = """station,time,latitude,longitude,depth,temperature,temperature_qc,salinity
 ,UTC,degrees_north,degrees_east,m,degree_C,,PSU

@@ -6,8 +6,20 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from clinecast.coverage import Tally, covered_in_part, quarter_bits
-from clinecast.errors import InputError
+from clinecast.core.coverage import Tally, covered_in_part, quarter_bits
+from clinecast.core.errors import InputError
+from clinecast.core.record import (
+    ATTRS,
+    MEASURED,
+    PARTIAL_ENDS_NOTE,
+    TEMPERATURE_KINDS,
+    mid_month,
+    month_numbers,
+    month_start,
+    position_in_step,
+    step_stamps,
+    whole_steps,
+)
 from clinecast.read.casts.levels import (
     Levels,
     at_levels,
@@ -20,18 +32,6 @@ from clinecast.read.casts.replicates import check_replicates, check_same_days
 from clinecast.read.casts.samples import Casts
 from clinecast.read.casts.spikes import spikes_in_casts, unlike_earlier_years
 from clinecast.read.options import Options
-from clinecast.record import (
-    ATTRS,
-    MEASURED,
-    PARTIAL_ENDS_NOTE,
-    TEMPERATURE_KINDS,
-    mid_month,
-    month_numbers,
-    month_start,
-    position_in_step,
-    step_stamps,
-    whole_steps,
-)
 
 SHORT_SPAN = np.timedelta64(62, "D")
 """Casts that span no more than this are one survey, and keep their own times and depths."""

@@ -6,10 +6,10 @@ from itertools import takewhile
 
 import pandas as pd
 
+from clinecast.core.record import month_numbers
 from clinecast.read.casts.binning import SHORT_SPAN
 from clinecast.read.casts.numbering import numbered
 from clinecast.read.casts.samples import Casts
-from clinecast.record import month_numbers
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
 _DATE = re.compile(

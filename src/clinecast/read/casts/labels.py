@@ -10,12 +10,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
+from clinecast.core.record import month_numbers
 from clinecast.read.casts.binning import SHORT_SPAN
 from clinecast.read.casts.numbering import numbered
 from clinecast.read.casts.samples import OTHER, Casts
 from clinecast.read.vocabulary.words import WORDS, word_lists, words_of
-from clinecast.record import month_numbers
 
 _TITLES = word_lists("labels.toml")
 _RECURRING_MONTHS = 3

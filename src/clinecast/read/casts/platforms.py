@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
+from clinecast.core.record import MEASURED, with_note
+from clinecast.core.track import days_since_1970, make_track, mostly_rises, track_from_samples
 from clinecast.read.casts.binning import bin_casts
 from clinecast.read.casts.files import name_after_tables
 from clinecast.read.casts.fixes import place_between_fixes
@@ -23,8 +25,6 @@ from clinecast.read.cut import within_period
 from clinecast.read.grids.axes import DEEPEST_M
 from clinecast.read.options import Options
 from clinecast.read.vocabulary import units
-from clinecast.record import MEASURED, with_note
-from clinecast.track import days_since_1970, make_track, mostly_rises, track_from_samples
 
 _SEA_SALINITY = 10.0
 _ZERO = 0.01

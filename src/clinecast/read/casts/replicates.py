@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
+from clinecast.core.record import MEASURED
 from clinecast.read.casts.numbering import numbered, seconds
 from clinecast.read.casts.samples import OTHER, Casts
-from clinecast.record import MEASURED
 
 _REPROCESSED = 0.03
 """In degC or in salinity: how far two archives' versions of one sample lie apart."""

@@ -8,9 +8,9 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
+from clinecast.core.record import MEASURED
 from clinecast.read.vocabulary import units
-from clinecast.record import MEASURED
 
 LABELS = ("platform", "station", "cast")
 OTHER = "other:"

@@ -9,10 +9,10 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from clinecast.core.record import MEASURED
 from clinecast.read.casts.numbering import BETWEEN_CASTS_S, LONGEST_CAST_S, seconds, streams
 from clinecast.read.casts.samples import Casts
 from clinecast.read.vocabulary.units import depth_from_pressure
-from clinecast.record import MEASURED
 
 _FEWEST_SCANS = 20
 _MORE_THAN_BOTTLES = 50

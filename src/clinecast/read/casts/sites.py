@@ -7,7 +7,7 @@ take over from one another; neighbouring stations form clouds apart, visited sid
 import numpy as np
 import pandas as pd
 
-from clinecast.track import position_km
+from clinecast.core.track import position_km
 
 SAME_STATION_KM = 2.0
 """Casts that lie this close to a station's first cast belong to it."""

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from clinecast.core.record import station_key
+from clinecast.core.track import distance_km
 from clinecast.read.casts.binning import SHORT_SPAN
 from clinecast.read.casts.files import short_names
 from clinecast.read.casts.samples import Casts
 from clinecast.read.casts.sites import OFF_STATION_KM, SAME_STATION_KM, sites_by_position
-from clinecast.record import station_key
-from clinecast.track import distance_km
 
 _FEWEST_SECTION_STATIONS = 12
 """With more, a Record of a cast a station would be nearly all gaps."""

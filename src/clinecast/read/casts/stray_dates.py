@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
+from clinecast.core.record import DAY
 from clinecast.read.options import Options
-from clinecast.record import DAY
 
 KEPT_NOTE = "Kept, as --period asks,"
 

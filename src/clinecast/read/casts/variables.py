@@ -4,8 +4,8 @@ from difflib import get_close_matches
 
 import pandas as pd
 
+from clinecast.core.record import MEASURED
 from clinecast.read.casts.samples import LABELS, Casts
-from clinecast.record import MEASURED
 
 _SAMPLE = [*LABELS, "time", "lat", "lon", "depth"]
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
 from clinecast.read.casts.samples import Casts
 from clinecast.read.grids.decoding import numbers
 from clinecast.read.grids.roles import Roles

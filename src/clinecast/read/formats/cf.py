@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import xarray as xr
 
-from clinecast.errors import InputError
-from clinecast.lazy import as_slice
-from clinecast.progress import watched
+from clinecast.core.errors import InputError
+from clinecast.core.lazy import as_slice
+from clinecast.core.progress import watched
+from clinecast.core.record import notes, with_note
 from clinecast.read.casts.platforms import not_one_platform, shape_casts
 from clinecast.read.casts.samples import Casts
 from clinecast.read.casts.stray_dates import KEPT_NOTE, find_strays
@@ -23,7 +24,6 @@ from clinecast.read.grids.stored import Stored
 from clinecast.read.options import Options
 from clinecast.read.sources import Source
 from clinecast.read.upright import SAYS_DOWN, check_upright
-from clinecast.record import notes, with_note
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
+from clinecast.core.record import TEMPERATURE_KINDS
 from clinecast.read.casts.samples import LABELS, Casts, table_name
 from clinecast.read.grids.axes import read_position, read_vertical
 from clinecast.read.grids.decoding import numbers
@@ -20,7 +21,6 @@ from clinecast.read.grids.times import read_times
 from clinecast.read.grids.values import check_values, measured_values
 from clinecast.read.options import Options
 from clinecast.read.vocabulary.units import conversion, is_unit
-from clinecast.record import TEMPERATURE_KINDS
 
 MOST_SAMPLES = 100_000_000
 

@@ -4,13 +4,13 @@ import re
 
 import pandas as pd
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
+from clinecast.core.record import MEASURED
 from clinecast.read.casts.samples import Casts
 from clinecast.read.formats import layout
 from clinecast.read.options import Options
 from clinecast.read.tables.cast_table import casts_from_frame
 from clinecast.read.tables.columns import role_of
-from clinecast.record import MEASURED
 
 _TITLES = re.compile(r"(?m)^ *(Time .*?) *\n *(HHMMSS .*?) *$")
 _DAY = re.compile(r"Date \((MMDDYY|DDMMYY|YYMMDD)\) *: *(\d{6})")

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from clinecast.errors import InputError
-from clinecast.record import with_note
-from clinecast.track import mostly_rises, time_from_days, track_from_samples
+from clinecast.core.errors import InputError
+from clinecast.core.record import with_note
+from clinecast.core.track import mostly_rises, time_from_days, track_from_samples
 
 _SEPARATORS = str.maketrans(',;\t"', "    ")
 _HEAD = re.compile(

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
 from clinecast.read.formats.itp import Cast, one_buoy
 
 MAGIC = b"MATLAB "

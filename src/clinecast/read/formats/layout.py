@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
 
 
 def text_frame(name: str, lines: list[str], separator: str) -> pd.DataFrame:

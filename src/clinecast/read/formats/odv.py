@@ -5,13 +5,13 @@ import re
 import numpy as np
 import pandas as pd
 
+from clinecast.core.record import MEASURED
 from clinecast.read.casts.samples import Casts
 from clinecast.read.formats import layout
 from clinecast.read.options import Options
 from clinecast.read.tables.cast_table import casts_from_frame
 from clinecast.read.vocabulary.flags import condemned
 from clinecast.read.vocabulary.titles import Title, meaning
-from clinecast.record import MEASURED
 
 _MARKS = re.compile(
     r"(?m)^//(?:<[A-Za-z_]+[ >]|SDN_)|\A(?://.*\n)*\W?Cruise\W+Station\W+(?:Type|yyyy|mon/)"

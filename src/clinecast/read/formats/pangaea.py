@@ -5,13 +5,13 @@ import re
 import numpy as np
 import pandas as pd
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
+from clinecast.core.record import DAY
 from clinecast.read.casts.samples import Casts
 from clinecast.read.formats import layout
 from clinecast.read.options import Options
 from clinecast.read.tables.cast_table import NotCasts, casts_from_frame
 from clinecast.read.vocabulary.flags import condemned
-from clinecast.record import DAY
 
 _MEASURED = re.compile(r"(?:Temp|Tpot|SST|Sal|SSS|Depth water|Press)(?: \[.*?\])?(?= \(|$)")
 _NOT_THE_CTD = re.compile(r"(?i)bottle|salinometer|autosal|revers|second|sensor 2")

@@ -3,12 +3,12 @@
 import re
 from dataclasses import replace
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
+from clinecast.core.record import MEASURED
 from clinecast.read.casts.samples import Casts
 from clinecast.read.formats import layout
 from clinecast.read.options import Options
 from clinecast.read.tables.cast_table import NotCasts, casts_from_frame
-from clinecast.record import MEASURED
 
 _PLAIN = {"site_no": "Station", "datetime": "Time", "tz_cd": "Time zone"}
 _PARAMETERS = {

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
+from clinecast.core.zarr_store import is_zarr
 from clinecast.read.casts.samples import Casts
 from clinecast.read.formats import (
     gotm,
@@ -26,7 +27,6 @@ from clinecast.read.options import Options
 from clinecast.read.sources import Source
 from clinecast.read.tables.cells import WORKBOOK_ENDINGS
 from clinecast.read.tables.rows import find_runs
-from clinecast.zarr_store import is_zarr
 
 
 class Format(NamedTuple):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
 from clinecast.read.casts.samples import Casts, table_name
 from clinecast.read.formats.seabird_header import degrees, field, scan_times
 from clinecast.read.grids.axes import downward

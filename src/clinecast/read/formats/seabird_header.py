@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
+from clinecast.core.record import DAY
 from clinecast.read.options import Options
 from clinecast.read.tables.dates import BadText, parse_dates
 from clinecast.read.tables.numbers import parse_degrees
-from clinecast.record import DAY
 
 _FIRST_INSTRUMENT = np.datetime64("1975")
 _MOST_APART = 31 * DAY

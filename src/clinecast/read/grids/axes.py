@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from clinecast.errors import InputError
-from clinecast.lazy import Part, on_demand, take
+from clinecast.core.errors import InputError
+from clinecast.core.lazy import Part, on_demand, take
 from clinecast.read.grids.decoding import numbers, unpacked
 from clinecast.read.grids.heights import below_surface, is_raised
 from clinecast.read.grids.meanings import description, meaning_of, sample

@@ -6,8 +6,8 @@ from typing import Any
 import cftime
 import numpy as np
 
+from clinecast.core.record import month_numbers, month_start
 from clinecast.read.tables.dates import parse_dates
-from clinecast.record import month_numbers, month_start
 
 REAL_CALENDARS = ("standard", "proleptic_gregorian")
 SECOND = np.timedelta64(1, "s")

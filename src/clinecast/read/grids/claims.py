@@ -11,14 +11,14 @@ from datetime import datetime
 import numpy as np
 import xarray as xr
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
+from clinecast.core.record import DAY
+from clinecast.core.track import is_track
 from clinecast.read.grids.axes import read_position
 from clinecast.read.grids.roles import Roles
 from clinecast.read.grids.stored import Stored
 from clinecast.read.grids.times import read_times
 from clinecast.read.options import Options
-from clinecast.record import DAY
-from clinecast.track import is_track
 
 _SLACK_DAYS = 2.0
 _MONTH_DAYS = 31.0

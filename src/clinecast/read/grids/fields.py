@@ -8,8 +8,9 @@ from functools import partial
 import numpy as np
 import xarray as xr
 
-from clinecast.errors import InputError
-from clinecast.lazy import Part, on_demand, take
+from clinecast.core.errors import InputError
+from clinecast.core.lazy import Part, on_demand, take
+from clinecast.core.record import ATTRS
 from clinecast.read.grids.axes import downward, read_position, read_vertical
 from clinecast.read.grids.decoding import unpacked
 from clinecast.read.grids.formulas import terrain_dim
@@ -23,7 +24,6 @@ from clinecast.read.grids.times import read_times
 from clinecast.read.grids.values import check_values, measured_values
 from clinecast.read.options import Options
 from clinecast.read.vocabulary import units
-from clinecast.record import ATTRS
 
 KEPT_ATTRS = (
     *("title", "source", "institution", "history", "references", "license", "acknowledgement"),

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 import xarray as xr
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
 from clinecast.read.grids.decoding import numbers
 from clinecast.read.grids.roles import Roles
 from clinecast.read.grids.stated_levels import StatedLevels, find_stated_levels

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import xarray as xr
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
 from clinecast.read.grids.decoding import numbers
 from clinecast.read.grids.meanings import description, sample
 from clinecast.read.grids.stored import Stored

@@ -7,12 +7,12 @@ from functools import partial
 import numpy as np
 import xarray as xr
 
-from clinecast.errors import InputError
-from clinecast.lazy import Part, as_slice, on_demand, take
+from clinecast.core.errors import InputError
+from clinecast.core.lazy import Part, as_slice, on_demand, take
+from clinecast.core.record import ATTRS, MEASURED, with_note
 from clinecast.read.grids.fields import Piece
 from clinecast.read.grids.moorings import is_one_column, join_columns
 from clinecast.read.grids.overlaps import SAME_VALUE, conflict, shared_stamps
-from clinecast.record import ATTRS, MEASURED, with_note
 
 
 @dataclass

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable
 import numpy as np
 import xarray as xr
 
-from clinecast.lazy import take
+from clinecast.core.lazy import take
 from clinecast.read.grids.decoding import unpacked
 from clinecast.read.grids.stored import Stored
 from clinecast.read.vocabulary.titles import Meaning, Title, meaning

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import xarray as xr
 
+from clinecast.core.record import ATTRS, MEASURED, station_key
 from clinecast.read.grids.fields import Piece
 from clinecast.read.grids.overlaps import SAME_VALUE, conflict, shared_stamps
-from clinecast.record import ATTRS, MEASURED, station_key
 
 _SAME_SITE_KM = 2.2
 _SAME_NAME_KM = 15.0

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
+from clinecast.core.record import month_numbers, usual_spacing_days
 from clinecast.read.grids.fields import Piece
-from clinecast.record import month_numbers, usual_spacing_days
 
 SAME_VALUE = 2e-3
 """Files packed with different scales round the same value differently."""

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
 from clinecast.read.grids.axes import read_position
 from clinecast.read.grids.roles import Roles
 from clinecast.read.grids.stored import Stored

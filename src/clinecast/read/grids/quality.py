@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from clinecast.lazy import Part, on_demand, take
+from clinecast.core.lazy import Part, on_demand, take
 from clinecast.read.grids.decoding import numbers
 from clinecast.read.grids.meanings import SAMPLE_VALUES, first_values
 from clinecast.read.grids.stored import Stored

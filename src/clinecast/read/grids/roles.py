@@ -9,13 +9,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
+from clinecast.core.record import MEASURED
 from clinecast.read.grids.heights import is_above_bed, is_raised
 from clinecast.read.grids.meanings import description, meaning_of, sample
 from clinecast.read.grids.stored import Stored
 from clinecast.read.vocabulary.titles import Meaning, Title, meaning
 from clinecast.read.vocabulary.units import is_unit, spelling
-from clinecast.record import MEASURED
 
 _CF_ROLES = {"station": "timeseries_id", "cast": "profile_id", "platform": "trajectory_id"}
 _COMPASS = {"lat": ("north", "n", "south"), "lon": ("east", "e", "west")}

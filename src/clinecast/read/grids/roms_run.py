@@ -2,12 +2,12 @@
 
 import re
 
+from clinecast.core.record import month_numbers
 from clinecast.read.grids.roles import find_roles
 from clinecast.read.grids.stored import Stored
 from clinecast.read.grids.times import read_times
 from clinecast.read.options import Options
 from clinecast.read.sources import Source
-from clinecast.record import month_numbers
 
 _KINDS = ("averag", "history", "quicksave", "restart", "initial", "climatology", "station")
 _AVERAGES, _HISTORY = 0, 1

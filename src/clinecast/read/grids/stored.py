@@ -14,9 +14,9 @@ import numpy as np
 import xarray as xr
 from xarray.backends import CachingFileManager, NetCDF4DataStore
 
-from clinecast.errors import InputError
-from clinecast.lazy import Part, on_demand, take
-from clinecast.netcdf_lock import netcdf_lock
+from clinecast.core.errors import InputError
+from clinecast.core.lazy import Part, on_demand, take
+from clinecast.core.netcdf_lock import netcdf_lock
 from clinecast.read.grids.classic_length import needed_bytes
 from clinecast.read.sources import Source
 

@@ -8,8 +8,9 @@ from functools import partial
 import numpy as np
 import xarray as xr
 
-from clinecast.errors import InputError
-from clinecast.lazy import Part, on_demand, take
+from clinecast.core.errors import InputError
+from clinecast.core.lazy import Part, on_demand, take
+from clinecast.core.record import ATTRS, TEMPERATURE_KINDS
 from clinecast.read.grids.axes import standard_levels
 from clinecast.read.grids.decoding import unpacked
 from clinecast.read.grids.formulas import Formula, read_levels
@@ -18,7 +19,6 @@ from clinecast.read.grids.stated_levels import StatedLevels
 from clinecast.read.grids.stored import Stored
 from clinecast.read.options import Options
 from clinecast.read.vocabulary import units
-from clinecast.record import ATTRS, TEMPERATURE_KINDS
 
 LAND_MASKS = ("mask_rho",)
 _WET_MASKS = ("wetdry_mask_rho", "wet_nodes")

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from clinecast.core.record import month_start
 from clinecast.read.grids.calendars import DAY_S, REAL_CALENDARS, SECOND, counted, months_after
-from clinecast.record import month_start
 
 _JULIAN_DAY_OF_1970 = 2_440_588
 """The chronological one, which starts at midnight. The astronomical one starts 12 hours later."""

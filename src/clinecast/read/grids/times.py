@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
+from clinecast.core.record import month_numbers, month_start
 from clinecast.read.grids.calendars import REAL_CALENDARS, SECOND, calendar_named, real_dates
 from clinecast.read.grids.decoding import unpacked
 from clinecast.read.grids.stored import Stored
 from clinecast.read.grids.time_units import Clock, find_clock, interval_in
 from clinecast.read.options import Options
 from clinecast.read.tables.dates import BadText, parse_dates
-from clinecast.record import month_numbers, month_start
 
 _LEAST_MONTHS_AS_PROOF = 4
 """Three in a row may be 30 days apart by chance."""

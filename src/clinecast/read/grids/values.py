@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from clinecast.errors import InputError
-from clinecast.lazy import Part, on_demand, take
+from clinecast.core.errors import InputError
+from clinecast.core.lazy import Part, on_demand, take
+from clinecast.core.record import ATTRS, TEMPERATURE_KINDS
 from clinecast.read.grids.decoding import unpacked
 from clinecast.read.grids.meanings import first_values, meaning_of, sample
 from clinecast.read.grids.quality import Flag, flags_of, note_dropped
@@ -18,7 +19,6 @@ from clinecast.read.grids.stored import Stored
 from clinecast.read.options import Options
 from clinecast.read.vocabulary import units
 from clinecast.read.vocabulary.titles import Meaning
-from clinecast.record import ATTRS, TEMPERATURE_KINDS
 
 _PROBE_VALUES = 2_000_000
 _LEAST_LAND_SHARE = 0.02

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from clinecast.core.record import MEASURED
 from clinecast.read.tables.header import Header
 from clinecast.read.vocabulary.words import WORDS, words_of
-from clinecast.record import MEASURED
 
 _DEPTH = re.compile(r"(?i)x?-?(\d+(?:[.,]\d+)?) ?(m|cm|ft|)")
 _YEAR = re.compile(r"(19|20)\d\d")

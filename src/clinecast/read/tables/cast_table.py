@@ -7,8 +7,9 @@ from typing import Any
 
 import pandas as pd
 
-from clinecast.errors import InputError
-from clinecast.progress import watched
+from clinecast.core.errors import InputError
+from clinecast.core.progress import watched
+from clinecast.core.record import MEASURED
 from clinecast.read.casts.samples import Casts, table_name
 from clinecast.read.casts.variables import join_variables
 from clinecast.read.options import Options
@@ -19,7 +20,6 @@ from clinecast.read.tables.parameter_rows import has_parameter_rows, read_parame
 from clinecast.read.tables.preamble import stated_above
 from clinecast.read.tables.samples import AT_SURFACE, NotCasts, TableSamples, no_temperature
 from clinecast.read.tables.table import Table
-from clinecast.record import MEASURED
 
 __all__ = ["NotCasts", "casts_from_frame", "read_cast_tables"]
 

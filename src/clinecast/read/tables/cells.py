@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
 from clinecast.read.sources import MOST_UNPACKED_BYTES, Source
 from clinecast.read.tables.bare_depths import with_quantity
 from clinecast.read.tables.header import (

@@ -8,14 +8,14 @@ from functools import partial
 
 import numpy as np
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
+from clinecast.core.record import MEASURED
 from clinecast.read.options import Options
 from clinecast.read.tables.gaps import has_values
 from clinecast.read.tables.table import Column, Table
 from clinecast.read.vocabulary import units
 from clinecast.read.vocabulary.titles import UNSURE_RANK, Meaning, Title, meaning, yes_or_no_flag
 from clinecast.read.vocabulary.words import WORDS, plain, words_of
-from clinecast.record import MEASURED
 
 Columns = dict[str, list[Column]]
 """The columns that could fill each role, the best first."""

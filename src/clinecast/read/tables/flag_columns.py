@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from clinecast.core.record import MEASURED
 from clinecast.read.casts.samples import LABELS
 from clinecast.read.tables.columns import TIME_ROLES, Columns
 from clinecast.read.tables.table import Column, Table
@@ -13,7 +14,6 @@ from clinecast.read.vocabulary.flags import Verdict, check_understood, condemned
 from clinecast.read.vocabulary.titles import flagged_titles
 from clinecast.read.vocabulary.units import FILL
 from clinecast.read.vocabulary.words import WORDS, plain, words_of
-from clinecast.record import MEASURED
 
 _WHOLE_CAST = {"profile", "cast", "station"}
 _POSITION = {"position", "pos", "location", "gps"}

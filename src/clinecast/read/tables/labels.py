@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
 from clinecast.read.casts.samples import LABELS, OTHER
 from clinecast.read.tables.columns import Columns
 from clinecast.read.tables.table import Column, Table

@@ -4,13 +4,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
+from clinecast.core.record import MEASURED
 from clinecast.read.grids.axes import DEEPEST_M
 from clinecast.read.tables.columns import Columns
 from clinecast.read.tables.preamble import BOTTOM_DEPTH, SURFACE_DEPTH
 from clinecast.read.tables.table import Column, Table
 from clinecast.read.vocabulary.words import WORDS, words_of
-from clinecast.record import MEASURED
 
 VERTICAL = ("depth", "pressure")
 _DEEPEST_SURFACE_M = 3

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
 from clinecast.read.sources import Source
 from clinecast.read.tables.cells import SheetReader
 from clinecast.read.tables.dates import shown_order

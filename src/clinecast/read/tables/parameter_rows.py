@@ -6,13 +6,13 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
+from clinecast.core.record import MEASURED
 from clinecast.read.casts.samples import LABELS, Casts
 from clinecast.read.tables.columns import TIME_ROLES, role_of
 from clinecast.read.tables.table import Table
 from clinecast.read.vocabulary.titles import Title, meaning
 from clinecast.read.vocabulary.words import WORDS, all_words, words_of
-from clinecast.record import MEASURED
 
 _WORDS = WORDS["parameter_rows"]
 _ALLOWED = all_words(_WORDS) | set(WORDS["neutral"])

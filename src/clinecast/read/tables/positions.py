@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
 from clinecast.read.tables.columns import Columns
 from clinecast.read.tables.gaps import are_few, is_no_number, note_strays, strays, well_filled
 from clinecast.read.tables.numbers import parse_degrees

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
+from clinecast.core.record import MEASURED
 from clinecast.read.grids.axes import downward
 from clinecast.read.options import Options
 from clinecast.read.tables.columns import best_of
@@ -14,7 +15,6 @@ from clinecast.read.tables.flag_columns import Flags
 from clinecast.read.tables.gaps import is_no_number, strays
 from clinecast.read.tables.table import Column, Table
 from clinecast.read.vocabulary import units
-from clinecast.record import MEASURED
 
 _SURFACE = dict.fromkeys(("surface", "surf", "sfc"), "0")
 _SMALL_VERTICAL_FILLS = (-9, -99, -99.9, -99.99)

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
+from clinecast.core.record import MEASURED
 from clinecast.read.casts.samples import LABELS, Casts, merged_notes
 from clinecast.read.options import Options
 from clinecast.read.tables import labels
@@ -25,7 +26,6 @@ from clinecast.read.tables.table_times import row_times
 from clinecast.read.tables.vertical import Vertical
 from clinecast.read.vocabulary import units
 from clinecast.read.vocabulary.titles import Meaning, Title, meaning
-from clinecast.record import MEASURED
 
 AT_SURFACE = "Found no depth, so put the values at 0 m."
 _PARAMETER = re.compile(r"(?i)param|variable|characteristic|determinand|analyte")

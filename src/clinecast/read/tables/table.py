@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
 from clinecast.read.tables.cells import Sheet, spelt, split_cells
 from clinecast.read.tables.dates import BadText, parse_dates
 from clinecast.read.tables.header import RoleOf, as_units

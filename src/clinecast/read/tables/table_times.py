@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
 from clinecast.read.grids.calendars import DAY_S
 from clinecast.read.grids.time_units import day_count, decimal_years
 from clinecast.read.grids.times import counted_times

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
 from clinecast.read.tables.columns import Columns
 from clinecast.read.tables.gaps import has_values
 from clinecast.read.tables.levels import VERTICAL, Level

@@ -11,6 +11,15 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from clinecast.core.track import (
+    FASTEST_KM_PER_DAY,
+    FIX_ERROR_KM,
+    days_since_1970,
+    distance_km,
+    is_counted,
+    mostly_rises,
+    time_from_days,
+)
 from clinecast.read.casts.cadence import (
     JUMP_COST,
     LATE_DAYS,
@@ -20,15 +29,6 @@ from clinecast.read.casts.cadence import (
     is_years,
 )
 from clinecast.read.tracks.positions import possible_positions
-from clinecast.track import (
-    FASTEST_KM_PER_DAY,
-    FIX_ERROR_KM,
-    days_since_1970,
-    distance_km,
-    is_counted,
-    mostly_rises,
-    time_from_days,
-)
 
 SHORT_RUN = 5
 """Casts. After more than these on a new clock, a leap is taken for a silence."""

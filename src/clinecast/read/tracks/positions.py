@@ -3,7 +3,7 @@
 import numpy as np
 import xarray as xr
 
-from clinecast.track import FASTEST_KM_PER_DAY, FIX_ERROR_KM, days_since_1970, distance_km
+from clinecast.core.track import FASTEST_KM_PER_DAY, FIX_ERROR_KM, days_since_1970, distance_km
 
 _TIMES_USUAL_SPEED = 10
 """A platform faster than ice, such as a ship, may go this many times its slower legs."""

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
 from clinecast.read.tracks.clocks import Stamps, mend_clocks
 from clinecast.read.tracks.positions import mend_positions
 

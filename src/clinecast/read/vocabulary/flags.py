@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
 
 _DATA = tomllib.loads(files(__package__).joinpath("flags.toml").read_text(encoding="utf-8"))
 _SCHEMES: dict[str, dict[str, Any]] = _DATA["schemes"]

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clinecast.core.record import MEASURED
 from clinecast.read.vocabulary import units
 from clinecast.read.vocabulary.words import WORDS, all_words, plain, word_lists, words_of
-from clinecast.record import MEASURED
 
 
 class Title(NamedTuple):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clinecast.errors import InputError
+from clinecast.core.errors import InputError
 
 
 class Conversion(NamedTuple):

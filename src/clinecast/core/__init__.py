@@ -1,0 +1,1 @@
+"""The two shapes of data, the time axis, errors, paths and progress."""

@@ -1,0 +1,126 @@
+"""Gives the history of any places of a Record, be it small or far larger than memory."""
+
+import math
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from uuid import uuid4
+
+import numpy as np
+import xarray as xr
+
+from clinecast.core.record import BLOCK_BYTES, in_blocks, variables
+from clinecast.forecast.engine.inventory import Inventory
+from clinecast.forecast.engine.places import Block, Places, boxes, place_numbers
+from clinecast.forecast.engine.spool import Spool, spool_tile
+from clinecast.forecast.screening import LIMITS
+from clinecast.forecast.steps import Steps
+from clinecast.write.atomic import check_output
+from clinecast.write.cluster import dask_work, scratch_folder
+
+
+def in_tiles(record: xr.Dataset) -> xr.Dataset:
+    """A large Record in chunks that are quick to read as it is stored; a small one in memory."""
+    field = record["temperature"]
+    if field.nbytes <= BLOCK_BYTES:
+        return record.compute()
+    if not field.chunks:
+        return in_blocks(record, whole=(), block_bytes=BLOCK_BYTES / len(variables(record)))
+    # The caller's own chunks may be costly to cut across, so they are only joined.
+    chunks = field.data.rechunk("auto", block_size_limit=BLOCK_BYTES / 2).chunks
+    fewer = math.prod(map(len, chunks)) < field.data.npartitions
+    joined = dict(zip(field.dims, chunks if fewer else field.chunks, strict=True))
+    return record.assign({name: record[name].chunk(joined) for name in variables(record)})
+
+
+def last_observed_step(record: xr.Dataset) -> int:
+    """Of a Record `in_tiles`, or -1. Only as much is read, from the end, as it takes to tell."""
+    temperature = record["temperature"]
+    chunks = temperature.chunks or [(size,) for size in temperature.shape]
+    tiles = boxes(dict(zip(map(str, temperature.dims), chunks, strict=True))).values()
+    last = -1
+    for box in reversed(tiles):
+        for name, limits in zip(variables(record), LIMITS, strict=False):
+            if last >= box["time"].stop - 1:
+                return last
+            values = record[name].variable.isel(box).values
+            possible = (values >= limits.possible[0]) & (values <= limits.possible[1])
+            steps = box["time"].start + np.flatnonzero(possible.reshape(len(values), -1).any(1))
+            last = int(steps.max(initial=last))
+    return last
+
+
+class Columns:
+    """The history of any places of a Record, and which places have one."""
+
+    def __init__(
+        self, record: xr.Dataset, last_training_step: int, beside: Path | None, exits: ExitStack
+    ) -> None:
+        self.places = Places(record)
+        self._last_training_step, self._beside, self._exits = last_training_step, beside, exits
+        self._spool: Spool | None = None
+        if record["temperature"].chunks:
+            self.spool()
+            return
+        fields = np.stack([record[name].values for name in self.places.variables], -1)
+        self._values = fields.reshape(*fields.shape[:2], -1, fields.shape[-1]).swapaxes(1, 2)
+        observed = ~np.isnan(fields).all(1).all(-1).reshape(len(fields), -1)
+        self.wet, self.in_training = observed.any(0), observed[: last_training_step + 1].any(0)
+
+    def read(self, places: np.ndarray) -> np.ndarray:
+        """The values of `places`, which increase, on (time, place, depth, variable)."""
+        return self._spool.read(places) if self._spool else self._values.take(places, axis=1)
+
+    def inventory(self, steps: Steps) -> Inventory:
+        """Of all places that were ever observed."""
+        places, wet = self.places, np.flatnonzero(self.wet)
+        setting = steps, places.record["depth"].values, self._last_training_step
+        if not self._spool:
+            return _take_inventory(self, places.block(wet), setting)
+        import dask
+
+        pieces = math.ceil(4 * len(wet) * math.prod(self._spool.shape) / BLOCK_BYTES)
+        spool = dask.delayed(self._spool, name=f"spool-{uuid4().hex}", traverse=False)
+        tasks = [
+            dask.delayed(partial(_take_inventory, block=places.block(some), setting=setting))(spool)
+            for some in np.array_split(wet, min(pieces, len(wet)))
+        ]
+        with dask_work("Screening"):
+            return Inventory.joined(dask.compute(*tasks))
+
+    def spool(self) -> Spool:
+        """The columns in a form that any worker can read; the one pass over a large input."""
+        if self._spool:
+            return self._spool
+        import dask
+
+        places = self.places
+        record = places.record[places.variables].reset_coords(drop=True)
+        record = record.unify_chunks() if record.chunks else record.chunk(token=uuid4().hex)
+        folder = self._exits.enter_context(scratch_folder(self._beside))
+        check_output(folder / "scratch", size_bytes=record.nbytes)
+        chunks = [record[name].data.to_delayed() for name in places.variables]
+        tiles = boxes({str(dim): record.chunks[dim] for dim in record["temperature"].dims})
+        keep = dask.delayed(partial(spool_tile, places.sizes, self._last_training_step))
+        tasks = [
+            keep(folder / str(number), box, *(chunk[position] for chunk in chunks))
+            for number, (position, box) in enumerate(tiles.items())
+        ]
+        with dask_work("Reading"):
+            spooled = dask.compute(*tasks)
+        self.wet, self.in_training = np.zeros((2, places.count), bool)
+        for box, (_tile, wet, in_training) in zip(tiles.values(), spooled, strict=True):
+            inside = place_numbers(places.sizes, box)
+            self.wet[inside] |= np.unpackbits(wet, count=len(inside)).view(bool)
+            self.in_training[inside] |= np.unpackbits(in_training, count=len(inside)).view(bool)
+        shape = (record.sizes["time"], record.sizes["depth"], len(places.variables))
+        self._spool = Spool([part.tile for part in spooled if part.tile], shape)
+        return self._spool
+
+
+def _take_inventory(
+    source: Columns | Spool, block: Block, setting: tuple[Steps, np.ndarray, int]
+) -> Inventory:
+    steps, depth_m, last_training_step = setting
+    panel = block.panel(source.read(block.places), steps, depth_m)
+    return Inventory.of(panel, block.places, last_training_step)

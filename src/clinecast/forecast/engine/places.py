@@ -1,0 +1,135 @@
+"""Between a Record's horizontal dimensions and the flat list of places that forecasters see."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+import xarray as xr
+
+from clinecast.core.record import place_dims, variables
+from clinecast.forecast.interface import Panel
+from clinecast.forecast.steps import Steps
+
+Box = dict[str, slice]
+"""A part of a Record: a slice of each dimension named."""
+
+
+@dataclass(frozen=True)
+class Block:
+    """Some places of a Record, with all that is known of them but their values."""
+
+    places: np.ndarray
+    """Their numbers, increasing."""
+    lat_deg: np.ndarray
+    lon_deg: np.ndarray
+    area: np.ndarray
+    sea_floor_depth_m: np.ndarray | None
+    late_years: np.ndarray | None
+
+    def panel(self, values: np.ndarray, steps: Steps, depth_m: np.ndarray) -> Panel:
+        """The Panel of these places' `values`."""
+        calendar = steps.first_month, steps.step_months
+        return Panel(values, *calendar, depth_m, self.lat_deg, self.lon_deg, self.late_years)
+
+
+class Places:
+    """The places of a Record on regular steps, numbered row by row."""
+
+    def __init__(self, record: xr.Dataset) -> None:
+        self.record = record
+        self.variables = list(variables(record))
+        self.sizes = {str(dim): record.sizes[dim] for dim in place_dims(record)}
+        self.count = math.prod(self.sizes.values())
+        self.series_each = record.sizes["depth"] * len(self.variables)
+
+    def cuts(self, most_places: int) -> dict[str, tuple[int, ...]]:
+        """Chunk sizes that give boxes of at most `most_places` places, in whole rows if any fit."""
+        cuts = {}
+        for dim, size in reversed(self.sizes.items()):
+            length = math.ceil(size / math.ceil(size / max(1, most_places)))
+            cuts[dim] = tuple(min(length, size - first) for first in range(0, size, length))
+            most_places //= size
+        return {dim: cuts[dim] for dim in self.sizes}
+
+    def block(self, places: np.ndarray) -> Block:
+        """What is known of `places`."""
+        floor, late = self._sea_floor_depth_m, self._late_years
+        return Block(
+            places,
+            self._lat_deg[places],
+            self._lon_deg[places],
+            self._area[places],
+            None if floor is None else floor[places],
+            None if late is None else late[:, places],
+        )
+
+    def _flat(self, name: str) -> np.ndarray:
+        if name not in self.record.variables:
+            return np.full(self.count, np.nan)
+        variable = self.record.variables[name]
+        if "time" in variable.dims:
+            variable = variable.mean("time")
+        return variable.set_dims(self.sizes).values.astype(float).ravel()
+
+    @cached_property
+    def _lat_deg(self) -> np.ndarray:
+        return self._flat("lat")
+
+    @cached_property
+    def _lon_deg(self) -> np.ndarray:
+        return self._flat("lon")
+
+    @cached_property
+    def _sea_floor_depth_m(self) -> np.ndarray | None:
+        return self._flat("sea_floor_depth") if "sea_floor_depth" in self.record else None
+
+    @cached_property
+    def _late_years(self) -> np.ndarray | None:
+        if "observed_time" not in self.record.variables:
+            return None
+        observed = self.record.variables["observed_time"].compute()
+        late = observed - self.record.variables["time"].to_base_variable()
+        years = (late / np.timedelta64(31_557_600, "s")).fillna(0).astype("float32")
+        steps = self.record.sizes["time"]
+        return years.set_dims({"time": steps, **self.sizes}).values.reshape(steps, self.count)
+
+    @cached_property
+    def _area(self) -> np.ndarray:
+        """Relative area of each cell of a grid; stations count alike."""
+        if len(self.sizes) != 2 or np.isnan(self._lat_deg + self._lon_deg).all():
+            return np.ones(self.count)
+        shape = tuple(self.sizes.values())
+        lat, lon = (np.radians(angle).reshape(shape) for angle in (self._lat_deg, self._lon_deg))
+        if min(shape) == 1:
+            area = np.cos(lat)
+        else:
+            north = np.gradient(lat)
+            east = [np.gradient(np.unwrap(lon, axis=axis), axis=axis) for axis in (0, 1)]
+            area = np.cos(lat) * abs(north[0] * east[1] - north[1] * east[0])
+        # Some models give no position for land, which leaves the cells beside it without a size.
+        known = area[area > 0]
+        return (
+            np.where(area > 0, area / np.median(known), 1).ravel() if known.size else area * 0 + 1
+        )
+
+
+def place_numbers(sizes: dict[str, int], box: Box) -> np.ndarray:
+    """The places within `box`, in increasing order, for horizontal dimensions of these `sizes`."""
+    numbers = np.zeros(1, np.int64)
+    for dim, size in sizes.items():
+        numbers = (numbers[:, None] * size + np.arange(size)[box[dim]]).ravel()
+    return numbers
+
+
+def boxes(cuts: dict[str, tuple[int, ...]]) -> dict[tuple[int, ...], Box]:
+    """Every box of the chunk sizes `cuts`, by its position."""
+    edges = [np.cumsum((0, *lengths)).tolist() for lengths in cuts.values()]
+    return {
+        position: {
+            dim: slice(edge[at], edge[at + 1])
+            for dim, edge, at in zip(cuts, edges, position, strict=True)
+        }
+        for position in product(*(range(len(lengths)) for lengths in cuts.values()))
+    }

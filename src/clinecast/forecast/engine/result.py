@@ -1,0 +1,107 @@
+"""Lays what the blocks gave out on the Record's own places, as a forecast or a hindcast."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from clinecast.core.record import variables
+from clinecast.forecast.block_layers import forecast_attributes
+from clinecast.forecast.engine.job import DAY_NUMBERS, Job
+from clinecast.forecast.seasons import target_steps
+from clinecast.water.criteria import Criteria
+from clinecast.water.variables import ON_LEVELS
+
+_INIT = {"standard_name": "forecast_reference_time", "long_name": "last step seen"}
+
+
+def spread(field: xr.Variable, wet: np.ndarray) -> np.ndarray:
+    """`field`, whose places are those true in the mask `wet`, with that mask's dimensions last."""
+    values = np.moveaxis(field.values, field.get_axis_num("place"), -1)
+    if wet.all():
+        return np.ascontiguousarray(values, np.float32).reshape(*values.shape[:-1], *wet.shape)
+    full = np.full((*values.shape[:-1], wet.size), np.nan, np.float32)
+    full[..., np.flatnonzero(wet)] = values
+    return full.reshape(*values.shape[:-1], *wet.shape)
+
+
+def other_sizes(field: xr.Variable) -> dict[str, int]:
+    """The dimensions that `spread` puts before the places."""
+    return {str(dim): size for dim, size in field.sizes.items() if dim != "place"}
+
+
+def result_bytes(record: xr.Dataset, forecasts: int, members: int) -> int:
+    """The size of so many forecast steps of `record`, with their intervals and layers."""
+    steps, levels = record.sizes["time"], record.sizes["depth"]
+    layers = forecast_attributes(Criteria(), has_salinity="salinity" in record)
+    # The mean, both ends of its interval, and the anomaly.
+    on_levels = (4 + members) * len(variables(record)) + sum(name in ON_LEVELS for name in layers)
+    each_place = on_levels * levels + sum(name not in ON_LEVELS for name in layers)
+    return 4 * forecasts * each_place * record["temperature"].size // (steps * levels)
+
+
+def as_hindcast(fields: Mapping[str, xr.Variable], record: xr.Dataset, job: Job) -> xr.Dataset:
+    """The fields on (init, lead, ...), with what the Record says of its places."""
+    times = record["time"].values
+    valid = times[target_steps(job.starts, job.leads)]
+    return _on_places(fields, record).assign_coords(
+        init=("init", times[job.starts], _INIT),
+        valid_time=(("init", "lead"), valid, {"standard_name": "time"}),
+        **_lead_coords(job),
+    )
+
+
+def as_forecast(fields: Mapping[str, xr.Variable], record: xr.Dataset, job: Job) -> xr.Dataset:
+    """The fields of the only start, as a Record of the steps after it."""
+    ahead = job.steps.stamps(target_steps(job.starts, job.leads)[0])
+    if job.members:
+        members = np.arange(1, job.members + 1, dtype=np.int32)
+        described = {"standard_name": "realization", "units": "1"}
+        record = record.assign_coords(member=("member", members, described))
+    return (
+        _on_places(fields, record)
+        .isel(init=0)
+        .rename_dims(lead="time")
+        .assign_coords(
+            time=("time", ahead, record["time"].attrs), init=((), record["time"].values[-1], _INIT)
+        )
+    )
+
+
+def labelled_scores(scores: xr.Dataset, record: xr.Dataset, job: Job, places: int) -> xr.Dataset:
+    """`scores` with the names of their models, leads and depths, and what they rest on."""
+    names = np.array(job.names)
+    return scores.assign_coords(
+        model_name=("model", names, {"long_name": "forecaster"}),
+        depth=record["depth"].variable,
+        **_lead_coords(job),
+    ).assign_attrs(
+        scored_years=len(np.unique(job.years)),
+        scored_places=places,
+        last_training_date=job.steps.date(job.starts[0]),
+    )
+
+
+def _on_places(fields: Mapping[str, xr.Variable], record: xr.Dataset) -> xr.Dataset:
+    static = record.drop_dims("time").compute().drop_attrs(deep=False)
+    fields = {name: _dated(field) for name, field in fields.items()}
+    return xr.Dataset({**fields, **static.data_vars.variables}, static.coords)
+
+
+def _dated(field: xr.Variable) -> xr.Variable:
+    if field.attrs.get("units") != DAY_NUMBERS:
+        return field
+    dates = field.data.astype("timedelta64[D]") + np.datetime64(0, "s")
+    return xr.Variable(field.dims, dates, {"long_name": field.attrs["long_name"]})
+
+
+def _lead_coords(job: Job) -> dict[str, Any]:
+    leads = np.arange(1, job.leads + 1, dtype=np.int32)
+    # climpred reads the length of a step from this unit.
+    steps = "months" if job.steps.step_months == 1 else "1"
+    in_months = {"long_name": "months after the last step seen", "units": "1"}
+    return {
+        "lead": xr.Variable("lead", leads, {"long_name": "steps ahead", "units": steps}),
+        "lead_months": xr.Variable("lead", leads * np.int32(job.steps.step_months), in_months),
+    }

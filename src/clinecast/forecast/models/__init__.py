@@ -1,0 +1,1 @@
+"""The forecasters: Ocean-Mixer, the baselines, and the borrowing of weak series."""

@@ -1,0 +1,77 @@
+"""Forecasts what a weak series' neighbours leave unexplained: all of it, if it has none.
+
+Arrays are on (year, season, series), and end with the start, so season k is that of lead k + 1.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from clinecast.forecast.interface import COVERAGE
+from clinecast.forecast.models.borrowing.drift import next_year
+from clinecast.forecast.seasons import mean_observed, ratio, without_gaps
+from clinecast.forecast.student import student_quantile
+
+_FEWEST_REPEATS = 3
+"""With fewer values than this in seasons seen before, a cycle cannot be told from noise."""
+_MOST_OWN_WEIGHT = 0.95
+_SPREAD_PRIOR_YEARS = 3
+_YEARLY_SHARE_OF_VARIANCE = 0.25
+"""The variance that yearly means are expected to have, over that within a year."""
+_PRIOR_FREEDOM = 5
+"""Degrees of freedom that the steps within a year add to those of the years."""
+
+
+class Outlook(NamedTuple):
+    """On (lead, series); NaN where nothing honest can be said."""
+
+    normal: np.ndarray
+    mean: np.ndarray
+    half_width: np.ndarray
+
+
+def seasonal_cycle(
+    values: np.ndarray, most_noise: np.ndarray | float = np.inf
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each season's mean, drawn towards the overall one as far as it may be noise.
+
+    The second result is each value's miss, as large as a new value's would be. `most_noise` is
+    the largest variance that noise can have, for series too short to show it.
+    """
+    seen = ~np.isnan(values)
+    counts = seen.sum(0)
+    year_effect = mean_observed(values - mean_observed(values, 0), 1)[:, None]
+    means = mean_observed(values - year_effect, 0)
+    overall = mean_observed(means, 0)
+    repeats = counts.sum(0) - (counts > 0).sum(0) - seen.any(1).sum(0) + 1
+    squares = without_gaps(values - year_effect - means) ** 2
+    noise = ratio(squares.sum((0, 1)) / repeats.clip(min=1), counts)
+    signal = mean_observed((means - overall) ** 2 - noise, 0).clip(min=0)
+    noise_share = most_noise / (mean_observed((means - overall) ** 2, 0) + 1e-12)
+    guessed_trust = 1 - np.fmin(noise_share, 0.5)
+    trust = np.where(repeats < _FEWEST_REPEATS, guessed_trust, signal / (signal + noise + 1e-12))
+    cycle = overall + trust * (means - overall)
+    own_weight = ratio(trust, counts).clip(max=_MOST_OWN_WEIGHT)
+    return cycle, (values - cycle) * np.sqrt((1 + own_weight) / (1 - own_weight))
+
+
+def forecast_remainder(values: np.ndarray, most_noise: np.ndarray | float = np.inf) -> Outlook:
+    """The next year of `values`, however long ago they ended."""
+    normal, anomaly = seasonal_cycle(values, most_noise)
+    seen = ~np.isnan(anomaly)
+    in_year, in_season = seen.sum(1), seen.sum(0)
+    yearly = mean_observed(values - normal, 1)
+
+    shrunk = ratio(in_year, in_year - 1)[:, None]
+    squares = (anomaly - mean_observed(anomaly, 1)[:, None]) ** 2 * shrunk
+    within_year = mean_observed(squares, (0, 1))
+    by_season = (without_gaps(squares).sum(0) + _SPREAD_PRIOR_YEARS * within_year) / (
+        in_season + _SPREAD_PRIOR_YEARS
+    )
+    partial_year_noise = np.sqrt(in_year.max(0).clip(min=1) / in_year.clip(min=1))
+    guessed_variance = _YEARLY_SHARE_OF_VARIANCE * within_year
+    level, between_years = next_year(yearly, partial_year_noise, guessed_variance)
+
+    freedom = _PRIOR_FREEDOM + seen.any(1).sum(0)
+    quantile = student_quantile((1 + COVERAGE) / 2, freedom)
+    return Outlook(normal, normal + level, quantile * np.sqrt(by_season + between_years))

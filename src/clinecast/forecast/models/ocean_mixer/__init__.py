@@ -1,0 +1,5 @@
+"""The default forecaster: Ocean-Mixer, pretrained on simulations and calibrated on the record."""
+
+from clinecast.forecast.models.ocean_mixer.model import OceanMixer
+
+__all__ = ["OceanMixer"]

@@ -1,0 +1,102 @@
+"""A fitted forecaster with the facts of its training, and its model file."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from clinecast.core.errors import InputError
+from clinecast.forecast.interface import Forecaster
+from clinecast.forecast.steps import Steps
+from clinecast.nets.registry import FORECASTERS, model_class
+
+_STATE_FIELDS = {"seed": int, "shape": list[int], "settings": dict, "sizes": dict}
+
+
+def new_forecaster(name: str, epochs: int | None = None) -> Forecaster:
+    """The forecaster called `name`, not yet fitted; with its own number of epochs by default."""
+    forecaster = model_class(FORECASTERS, name)
+    if epochs is None:
+        return forecaster()
+    if not FORECASTERS[name].takes_epochs:
+        raise InputError(f"`epochs`: expected a model that trains, found {name}. Leave it out.")
+    if epochs < 0:
+        raise InputError(f"`epochs`: expected 0 or more, found {epochs}.")
+    return forecaster(epochs=epochs)
+
+
+@dataclass(frozen=True)
+class Training:
+    """What a model was trained on, and how."""
+
+    source: str
+    last_date: str
+    last_month: int
+    """Of the last step, counted from January of year 0."""
+    step_months: int
+    variables: list[str]
+    depth_m: list[float]
+    seed: int
+    epochs: int | None
+
+    def last_step(self, steps: Steps) -> int:
+        """The first of `steps` after which the model has seen nothing."""
+        month = self.last_month
+        if steps.step_months != self.step_months:
+            month += self.step_months - 1
+        return -((steps.first_month - month) // steps.step_months)
+
+
+@dataclass(frozen=True)
+class TrainedModel:
+    """What `train_forecaster` gives. Pass it, or its file, as `model`."""
+
+    forecaster: Forecaster
+    training: Training
+
+    def to_bytes(self) -> bytes:
+        """The model file's contents."""
+        from clinecast.nets.model_file import ModelFile
+
+        state, arrays = self.forecaster.state()
+        description = {"model": self.forecaster.name, "training": asdict(self.training)}
+        return ModelFile("forecast", description | {"state": state}, arrays).to_bytes()
+
+    @classmethod
+    def from_file(cls, path: Path) -> Self:
+        """Open a file written by `clinecast train`."""
+        from clinecast.nets.model_file import building_model, check_types, load_model_file
+
+        file = load_model_file(path, "forecast")
+        with building_model(path):
+            state, training = file.description["state"], file.description["training"]
+            check_types(file.description, {"state": dict, "training": dict})
+            check_types(state, _STATE_FIELDS)
+            check_types(training, Training.__annotations__)
+            if training["step_months"] < 1:
+                raise ValueError(f"its step_months is {training['step_months']}")
+            forecaster = model_class(FORECASTERS, file.description["model"])
+            return cls(forecaster.from_state(state, file.arrays), Training(**training))
+
+    def check_suits(
+        self, step_months: int, variables: list[str], depth_m: np.ndarray, source: str
+    ) -> None:
+        """Refuse a record for which what was learnt does not hold."""
+        if FORECASTERS[self.forecaster.name].portable:
+            return
+        trained = self.training
+        for what, expected, found in (
+            ("months a step", trained.step_months, step_months),
+            ("variables", trained.variables, variables),
+            (
+                "depths",
+                np.round(trained.depth_m, 1).tolist(),
+                depth_m.astype(float).round(1).tolist(),
+            ),
+        ):
+            if expected != found:
+                raise InputError(
+                    f"{source}: expected the {what} that this {self.forecaster.name} model was "
+                    f"trained on, {expected}, found {found}. Train a model on this record."
+                )

@@ -1,0 +1,1 @@
+"""The two papers' published designs and their rivals, loaded only when named."""

@@ -1,0 +1,1 @@
+"""The buoy paper's recipe, and the networks that it compares with TSMixer."""
