@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from clinecast.nets.training import History, Schedule, best_device, train_network
+from clinecast.nets.training import LearningCurve, Schedule, train_network
 
 Windows = Callable[[Tensor], Tensor]
 """From example numbers to inputs on (example, step, feature)."""
@@ -20,9 +20,9 @@ def fit_network(
     schedule: Schedule,
     *,
     bfloat16: bool = False,
-) -> History:
+) -> LearningCurve:
     """Binary cross-entropy over the labels that are not NaN; `held_back` examples validate."""
-    device = best_device()
+    device = torch.device(schedule.device)
     net.to(device)
     targets = torch.from_numpy(labels)
     training, validation = (torch.from_numpy(np.flatnonzero(k)) for k in (~held_back, held_back))

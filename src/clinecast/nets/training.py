@@ -26,20 +26,17 @@ class Schedule:
     """Warm the learning rate up and let it fall along a cosine, instead of holding it."""
     max_gradient_norm: float = math.inf
     seed: int = 0
+    device: str = "cpu"
+    """Where the caller puts the network and its batches."""
 
 
 @dataclass
-class History:
+class LearningCurve:
     """Losses by epoch. `validation[0]` is that of the starting weights."""
 
     training: list[float] = field(default_factory=list)
     validation: list[float] = field(default_factory=list)
     best_epoch: int = 0
-
-
-def best_device() -> torch.device:
-    """CUDA when there is one, else the CPU."""
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
 @contextmanager
@@ -56,7 +53,7 @@ def train_network(
     examples: int,
     validation_loss: Callable[[], float],
     schedule: Schedule,
-) -> History:
+) -> LearningCurve:
     """Train `net` with Adam, and leave it in evaluation mode with its best validated weights.
 
     `batch_loss` takes a tensor of example numbers below `examples` and gathers its own batch. The
@@ -75,7 +72,7 @@ def train_network(
         with torch.no_grad():
             return validation_loss()
 
-    history = History(validation=[validate()])
+    curve = LearningCurve(validation=[validate()])
     best_weights = copy.deepcopy(net.state_dict())
     with seeded(schedule.seed):
         for epoch in watched(range(1, schedule.epochs + 1), "Training"):
@@ -90,16 +87,16 @@ def train_network(
                 optimiser.step()
                 pace.step()
                 total += loss.item() * len(batch)
-            history.training.append(total / examples)
-            history.validation.append(validate())
+            curve.training.append(total / examples)
+            curve.validation.append(validate())
             # NaN compares false, so weights that diverged are never kept.
-            if history.validation[-1] < history.validation[history.best_epoch]:
-                history.best_epoch = epoch
+            if curve.validation[-1] < curve.validation[curve.best_epoch]:
+                curve.best_epoch = epoch
                 best_weights = copy.deepcopy(net.state_dict())
-            elif epoch - history.best_epoch == schedule.patience_epochs:
+            elif epoch - curve.best_epoch == schedule.patience_epochs:
                 break
     net.load_state_dict(best_weights)
-    return history
+    return curve
 
 
 def _annealed(share_done: float) -> float:

@@ -9,7 +9,7 @@ from torch.nn import functional
 from clinecast.forecast.interface import COVERAGE
 from clinecast.forecast.models.ocean_mixer.history import History
 from clinecast.nets.ocean_mixer import Inputs, OceanMixerNet
-from clinecast.nets.training import Schedule, best_device, train_network
+from clinecast.nets.training import Schedule, train_network
 
 _EMBEDDING_PENALTY = 1e-4
 _WIDTH_WEIGHT = 0.3
@@ -33,7 +33,7 @@ def fit_network(
     net: OceanMixerNet, training: Examples, validation: Examples, schedule: Schedule
 ) -> list[float]:
     """Train `net` in place, keep the weights that do best on `validation`, and give its losses."""
-    device = best_device()
+    device = torch.device(schedule.device)
     net.to(device)
 
     def outcome(examples: Examples, rows: Tensor | slice) -> tuple[Tensor, Tensor]:

@@ -15,7 +15,7 @@ from clinecast.forecast.models.ocean_mixer.region import Region
 from clinecast.forecast.models.ocean_mixer.series import Series
 from clinecast.nets.model_file import load_model_file
 from clinecast.nets.ocean_mixer import Inputs, OceanMixerNet, Sizes
-from clinecast.nets.training import Schedule, best_device, seeded
+from clinecast.nets.training import Schedule, seeded
 
 PRETRAINED = Path(__file__).parents[3] / "weights" / "ocean_mixer.safetensors"
 
@@ -35,7 +35,7 @@ class OceanMixer:
         if net is None:
             shipped = load_model_file(PRETRAINED, "forecast")
             net = _network(shipped.description, shipped.arrays)
-        self.net = net.eval().to(best_device())
+        self.net = net.eval()
         self.epochs = epochs
 
     def fit(self, training: Panel, seed: int) -> None:
@@ -113,7 +113,7 @@ class OceanMixer:
 
     def _run(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
         with torch.no_grad():
-            mean, log_width = self.net(inputs.rows(slice(None), best_device()))
+            mean, log_width = self.net(inputs.rows(slice(None)))
         return mean.cpu(), log_width.cpu()
 
 
