@@ -26,7 +26,7 @@ from buoy_study_tables import study_tables
 from cells import RESULTS, Cells
 from eddy_data import real_buoys, unseen
 
-from clinecast.eddies.folds import split_buoys
+from clinecast.eddies.warning.folds import split_buoys
 from clinecast.papers.buoy.recipe import NETWORKS
 
 PRESETS = {

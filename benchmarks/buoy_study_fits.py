@@ -12,10 +12,10 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from clinecast.core.progress import watcher
 from clinecast.core.track import position_km
-from clinecast.eddies.classifier import fit_model
-from clinecast.eddies.fitting import fit_network
-from clinecast.eddies.labels import NEAR
-from clinecast.eddies.scores import cast_scores
+from clinecast.eddies.warning.classifier import fit_model
+from clinecast.eddies.warning.cross_entropy import fit_network
+from clinecast.eddies.warning.evaluation import cast_scores
+from clinecast.eddies.warning.targets import NEAR
 from clinecast.nets.training import Schedule, seeded
 from clinecast.papers.buoy.recipe import NETWORKS
 from clinecast.papers.buoy.rivals import RIVALS

@@ -7,8 +7,8 @@ import numpy as np
 import torch
 
 from clinecast.core.track import days_since_1970
-from clinecast.eddies.folds import split_buoys
-from clinecast.eddies.labels import NEAR, label_casts
+from clinecast.eddies.warning.folds import split_buoys
+from clinecast.eddies.warning.targets import NEAR, label_casts
 from clinecast.papers.buoy.recipe import paper_inputs
 
 FOLDS = 5

@@ -14,7 +14,7 @@ from eddy_data import itp_folder, parser, real_buoys
 
 import clinecast
 from clinecast.core.track import days_since_1970
-from clinecast.eddies.labels import overlaps
+from clinecast.eddies.warning.targets import overlaps
 from clinecast.simulate.drift import synthetic_drift
 
 DRIFTS, DAYS = range(1000, 1060), 300

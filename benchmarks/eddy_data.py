@@ -6,8 +6,8 @@ import os
 from pathlib import Path
 
 from clinecast.api.buoys import open_buoys
-from clinecast.eddies.classifier import fit_model, load_model
-from clinecast.eddies.folds import split_buoys
+from clinecast.eddies.warning.classifier import fit_model, load_model
+from clinecast.eddies.warning.folds import split_buoys
 
 FOLDS = 4
 # Several times as fast as float32 on a CPU that has it.

@@ -12,10 +12,10 @@ from eddy_data import itp_folder
 
 import clinecast
 from clinecast.core.track import days_since_1970
-from clinecast.eddies.export import INPUTS, to_onnx
-from clinecast.eddies.history import HISTORY_DAYS
-from clinecast.eddies.isopycnals import on_whole_dbar
-from clinecast.eddies.labels import OUTPUTS
+from clinecast.eddies.catalogue.isopycnals import on_whole_dbar
+from clinecast.eddies.warning.cast_choice import HISTORY_DAYS
+from clinecast.eddies.warning.onnx_export import INPUTS, to_onnx
+from clinecast.eddies.warning.targets import OUTPUTS
 from clinecast.nets.tsmixer import TSMixer
 
 

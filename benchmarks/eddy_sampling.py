@@ -7,7 +7,7 @@ import pandas as pd
 from eddy_data import parser, real_buoys, unseen
 
 import clinecast
-from clinecast.eddies.catalogue import LEAST_THICKENING_M
+from clinecast.eddies.catalogue.detection import LEAST_THICKENING_M
 from clinecast.simulate.drift import synthetic_drift
 
 

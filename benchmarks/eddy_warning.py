@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from eddy_data import parser, real_buoys, unseen
 
-from clinecast.eddies.casts import Casts
-from clinecast.eddies.catalogue import LEAST_THICKENING_M
-from clinecast.eddies.labels import INSIDE, Buoy, crossing_days, within
-from clinecast.eddies.scores import score_table, summary_table, warn_buoy
+from clinecast.eddies.catalogue.detection import LEAST_THICKENING_M
+from clinecast.eddies.warning.evaluation import score_table, summary_table, warn_buoy
+from clinecast.eddies.warning.screened_casts import ScreenedCasts
+from clinecast.eddies.warning.targets import INSIDE, Buoy, crossing_days, within
 from clinecast.simulate.drift import synthetic_drift
 
 
@@ -27,7 +27,7 @@ def by_duration(warned):
     """Where the first model loses: its mean p_inside, by how long the crossing lasts."""
     parts = []
     for buoy, said, _ in warned:
-        casts, (start, _, end) = Casts.of(buoy.track), crossing_days(buoy.crossings)
+        casts, (start, _, end) = ScreenedCasts.of(buoy.track), crossing_days(buoy.crossings)
         cast, crossing = np.nonzero(within(casts.days, start, end) & casts.usable[:, None])
         parts.append(pd.DataFrame({"days": (end - start)[crossing], "p": said[cast, INSIDE]}))
     inside = pd.concat(parts)

@@ -2,8 +2,8 @@
 
 from eddy_data import real_buoys
 
-from clinecast.eddies.classifier import SHIPPED, fit_model
-from clinecast.eddies.mixer_training import PRETRAINED, pretrain
+from clinecast.eddies.warning.classifier import SHIPPED, fit_model
+from clinecast.eddies.warning.mixer_training import PRETRAINED, pretrain
 from clinecast.nets.model_file import ModelFile
 from clinecast.nets.registry import DEFAULT_CLASSIFIER
 

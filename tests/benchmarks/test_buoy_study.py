@@ -9,8 +9,8 @@ from buoy_study_tables import NAMES, interval, paired
 from cells import Cells
 from sklearn import metrics
 
-from clinecast.eddies.classifier import fit_model, load_model
-from clinecast.eddies.labels import Buoy
+from clinecast.eddies.warning.classifier import fit_model, load_model
+from clinecast.eddies.warning.targets import Buoy
 from clinecast.simulate.drift import synthetic_drift
 
 SIZES = {"width": 4, "layers": 1, "time_hidden": 2, "feature_hidden": 4}

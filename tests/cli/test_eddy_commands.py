@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import clinecast
-from clinecast.eddies.classifier import load_model
+from clinecast.eddies.warning.classifier import load_model
 from clinecast.simulate.drift import synthetic_drift
 from clinecast.simulate.drift_lenses import Lens
 

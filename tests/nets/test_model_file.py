@@ -8,7 +8,7 @@ from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 
 from clinecast import InputError
-from clinecast.eddies.classifier import load_model
+from clinecast.eddies.warning.classifier import load_model
 from clinecast.forecast.models.trained import TrainedModel
 from clinecast.nets import model_file
 from clinecast.nets.model_file import ModelFile, load_model_file
@@ -51,7 +51,7 @@ def test_a_later_format_asks_for_an_upgrade(tmp_path, monkeypatch):
 
 TESTS = Path(__file__).parents[1]
 RIDGE = TESTS / "forecast" / "stored" / "ridge.model"
-EDDY = TESTS / "eddies" / "tiny_eddy_model.safetensors"
+EDDY = TESTS / "eddies" / "warning" / "tiny_eddy_model.safetensors"
 RELEASED = [(path, "forecast") for path in sorted(RIDGE.parent.glob("*.model"))]
 RELEASED.append((EDDY, "eddies"))
 

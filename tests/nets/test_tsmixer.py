@@ -3,8 +3,8 @@ import pytest
 import torch
 
 from clinecast.core.errors import InputError
-from clinecast.eddies.fitting import weights_of
-from clinecast.eddies.mixer import mixer_logits
+from clinecast.eddies.warning.cross_entropy import weights_of
+from clinecast.eddies.warning.small_mixer import mixer_logits
 from clinecast.nets.training import seeded
 from clinecast.nets.tsmixer import FastDropout, TSMixer, checked_sizes
 

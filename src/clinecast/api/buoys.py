@@ -19,10 +19,10 @@ from clinecast.core.progress import watched
 from clinecast.core.record import label, notes, with_note
 from clinecast.core.track import days_since_1970
 from clinecast.core.zarr_store import is_zarr
-from clinecast.eddies.catalogue import HELD_DAYS, find_crossings
-from clinecast.eddies.label_list import deal_labels, read_label_list, with_edges
-from clinecast.eddies.labels import Buoy
-from clinecast.eddies.section import check_track
+from clinecast.eddies.catalogue.density_section import check_track
+from clinecast.eddies.catalogue.detection import HELD_DAYS, find_crossings
+from clinecast.eddies.catalogue.label_list import deal_labels, read_label_list, with_edges
+from clinecast.eddies.warning.targets import Buoy
 from clinecast.read.sources import Paths, Source
 from clinecast.read.tracks.positions import mend_positions
 from clinecast.read.tracks.screen import dated_once, screen_track

@@ -21,18 +21,18 @@ from clinecast.api.files import Input, Reading, open_track
 from clinecast.core.errors import InputError
 from clinecast.core.paths import user_path
 from clinecast.core.progress import watched
-from clinecast.eddies.casts import Casts
-from clinecast.eddies.catalogue import find_crossings
-from clinecast.eddies.classifier import (
+from clinecast.eddies.catalogue.detection import find_crossings
+from clinecast.eddies.warning.classifier import (
     EddyModel,
     fit_model,
     load_model,
     new_classifier,
 )
-from clinecast.eddies.folds import split_buoys
-from clinecast.eddies.labels import OUTPUTS, Buoy
-from clinecast.eddies.received import predict_as_received
-from clinecast.eddies.scores import Warned, score_table, warn_buoy
+from clinecast.eddies.warning.evaluation import Warned, score_table, warn_buoy
+from clinecast.eddies.warning.folds import split_buoys
+from clinecast.eddies.warning.received import predict_as_received
+from clinecast.eddies.warning.screened_casts import ScreenedCasts
+from clinecast.eddies.warning.targets import OUTPUTS, Buoy
 from clinecast.nets.registry import CLASSIFIERS, DEFAULT_CLASSIFIER
 from clinecast.read.tracks.positions import mend_positions
 from clinecast.simulate.label import is_synthetic
@@ -98,7 +98,7 @@ def warn_eddies(
     given = open_track(source, screen=False, **reading)
     track = at_true_times(given)
     check_outputs([path, page], [track], model)
-    usable = Casts.of(track).usable
+    usable = ScreenedCasts.of(track).usable
     if not usable.any():
         raise InputError(
             f"{track.platform}: expected casts with at least 24 samples of temperature and "
@@ -223,7 +223,7 @@ def export_eddy_model(model: Model = None, *, output: Destination = None) -> byt
     path = output_path(output, ONNX)
     fitted = open_model(model)
     check_outputs([path], [], model)
-    from clinecast.eddies.export import export_onnx
+    from clinecast.eddies.warning.onnx_export import export_onnx
 
     contents = export_onnx(fitted)
     if path:

@@ -11,11 +11,11 @@ from clinecast.api.buoys import Labels, check_outputs, open_buoys, open_raw_trac
 from clinecast.api.eddies import Model, note_limits, open_model
 from clinecast.api.files import Input, Reading, open_track
 from clinecast.core.errors import InputError
-from clinecast.eddies.casts import Casts
-from clinecast.eddies.classifier import EddyModel
-from clinecast.eddies.mission import Mission, budget_for, made_casts
-from clinecast.eddies.next_order import next_order
-from clinecast.eddies.replay import Answer, compare_schedules, run_policy
+from clinecast.eddies.sampling.mission import Mission, budget_for, made_casts
+from clinecast.eddies.sampling.next_order import next_order
+from clinecast.eddies.sampling.replay import Answer, compare_schedules, run_policy
+from clinecast.eddies.warning.classifier import EddyModel
+from clinecast.eddies.warning.screened_casts import ScreenedCasts
 from clinecast.read.tables.dates import parse_dates
 from clinecast.simulate.label import is_synthetic
 from clinecast.write.atomic import atomic_output
@@ -56,7 +56,7 @@ def replay_schedule(
     track = buoy.track.isel(profile=made_casts(buoy.track))
     budget = budget_for(track, mission, share=REPLAY_SHARE)
     track = track.sel(pressure=slice(budget.top_dbar - 0.5, budget.bottom_dbar + 0.5))
-    casts = Casts.of(track)
+    casts = ScreenedCasts.of(track)
     flown = casts.days - casts.days[0] <= budget.mission_days
     track, casts = track.isel(profile=flown), casts.only(flown)
     crossings = buoy.crossings[buoy.crossings.centre <= track.time.values[-1]]

@@ -120,7 +120,7 @@ def evaluate(
 ) -> None:
     """Score a warning on buoys that it has not seen, beside a plain threshold."""
     from clinecast.api.eddies import evaluate_eddy_model
-    from clinecast.eddies.scores import summary_table
+    from clinecast.eddies.warning.evaluation import summary_table
 
     settings: dict[str, Any] = {
         "folds": folds,
@@ -165,7 +165,7 @@ def replay(
     """Show which casts the sampling policy would have taken; by default, a third of them."""
     options = dict(locals())
     from clinecast.api.schedule import replay_schedule
-    from clinecast.eddies.replay import comparison_table, gain_sentence
+    from clinecast.eddies.sampling.replay import comparison_table, gain_sentence
 
     taken = replay_schedule(options.pop("inputs"), **options.pop("reading"), **options)
     print(f"{_buoy(taken)}: took {len(taken):,} of {taken.attrs['casts_on_offer']:,} casts.")

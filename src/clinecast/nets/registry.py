@@ -55,8 +55,8 @@ FORECASTERS = {
 }
 
 CLASSIFIERS = {
-    "tsmixer": Entry("eddies.mixer.SmallMixer"),
-    "threshold": Entry("eddies.threshold.Threshold"),
+    "tsmixer": Entry("eddies.warning.small_mixer.SmallMixer"),
+    "threshold": Entry("eddies.warning.threshold.LensThreshold"),
     "tsmixer-paper": _paper_classifier("tsmixer"),
     "rnn": _paper_classifier("rnn"),
     "lstm": _paper_classifier("lstm"),

@@ -7,8 +7,8 @@ import xarray as xr
 from matplotlib.axes import Axes
 
 from clinecast.core.track import time_from_days
-from clinecast.eddies.catalogue import Catalogue
-from clinecast.eddies.isopycnals import LEVEL_M
+from clinecast.eddies.catalogue.detection import Catalogue
+from clinecast.eddies.catalogue.isopycnals import LEVEL_M
 from clinecast.report.page import GREEN
 
 _WIDEST_CAST_DAYS = 1.0

@@ -9,10 +9,10 @@ import xarray as xr
 from matplotlib.figure import Figure
 
 from clinecast.core.record import notes
-from clinecast.eddies.catalogue import find_crossings
-from clinecast.eddies.classifier import EddyModel
-from clinecast.eddies.policy import Budget
-from clinecast.eddies.replay import RESOLVING_CASTS, comparison_table, gain_sentence
+from clinecast.eddies.catalogue.detection import find_crossings
+from clinecast.eddies.sampling.policy import Budget
+from clinecast.eddies.sampling.replay import RESOLVING_CASTS, comparison_table, gain_sentence
+from clinecast.eddies.warning.classifier import EddyModel
 from clinecast.read.tracks.screen import screen_track
 from clinecast.report.eddy_figures import draw_section, shade_crossings, track_facts
 from clinecast.report.page import BLUE, GREY, RED, Section, figure_style, new_figure, render_page

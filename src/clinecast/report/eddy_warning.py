@@ -10,11 +10,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from clinecast.core.record import notes
-from clinecast.eddies.casts import Casts
-from clinecast.eddies.catalogue import find_crossings
-from clinecast.eddies.classifier import EddyModel
-from clinecast.eddies.labels import INSIDE, SOON, label_casts
-from clinecast.eddies.scores import Warned, summary_table
+from clinecast.eddies.catalogue.detection import find_crossings
+from clinecast.eddies.warning.classifier import EddyModel
+from clinecast.eddies.warning.evaluation import Warned, summary_table
+from clinecast.eddies.warning.screened_casts import ScreenedCasts
+from clinecast.eddies.warning.targets import INSIDE, SOON, label_casts
 from clinecast.read.tracks.screen import screen_track
 from clinecast.report.eddy_figures import draw_section, shade_crossings, track_facts
 from clinecast.report.page import BLUE, GREY, RED, Section, figure_style, new_figure, render_page
@@ -127,7 +127,7 @@ def _curves(warned: Mapping[str, Sequence[Warned]]) -> Figure:
     figure = new_figure(3.2)
     inside, soon, calibration = figure.subplots(1, 3)
     for name, every in warned.items():
-        casts = [Casts.of(one.buoy.track) for one in every]
+        casts = [ScreenedCasts.of(one.buoy.track) for one in every]
         pairs = list(zip(casts, every, strict=True))
         said = np.concatenate([one.probabilities[c.usable] for c, one in pairs])
         truth = np.concatenate(

@@ -13,9 +13,9 @@ from torch import nn
 
 from clinecast.core.errors import InputError
 from clinecast.core.track import days_since_1970
-from clinecast.eddies.fitting import fit_network, weights_of, with_weights
-from clinecast.eddies.isopycnals import on_whole_dbar
-from clinecast.eddies.labels import OUTPUTS, Buoy, label_casts
+from clinecast.eddies.catalogue.isopycnals import on_whole_dbar
+from clinecast.eddies.warning.cross_entropy import fit_network, weights_of, with_weights
+from clinecast.eddies.warning.targets import OUTPUTS, Buoy, label_casts
 from clinecast.nets.training import Schedule, seeded
 from clinecast.nets.tsmixer import TSMixer
 from clinecast.papers.buoy.rivals import RIVALS

@@ -17,8 +17,8 @@ import xarray as xr
 from numpy.lib.stride_tricks import sliding_window_view
 
 from clinecast.core.track import distance_km, time_from_days
-from clinecast.eddies.isopycnals import LEVEL_M, LEVELS
-from clinecast.eddies.section import Section, anomalies, make_section
+from clinecast.eddies.catalogue.density_section import DensitySection, anomalies, make_section
+from clinecast.eddies.catalogue.isopycnals import LEVEL_M, LEVELS
 
 EDGE_SHARE = 0.5
 LEAST_THICKENING_M = 18.0
@@ -60,7 +60,7 @@ class Catalogue:
     """Crossings, a row each, and the section in which they were found."""
 
     crossings: pd.DataFrame
-    section: Section
+    section: DensitySection
     displacement_m: np.ndarray
     temperature_anomaly: np.ndarray
 
@@ -79,7 +79,7 @@ def find_crossings(track: xr.Dataset) -> Catalogue:
 
 
 def _search(
-    section: Section, shift_m: np.ndarray, warmth: np.ndarray, least_m: float
+    section: DensitySection, shift_m: np.ndarray, warmth: np.ndarray, least_m: float
 ) -> tuple[list[dict[str, Any]], np.ndarray]:
     """Try seeds from the strongest down; each crossing claims its casts."""
     shift_m = _smoothed(shift_m)
@@ -154,7 +154,7 @@ class _Run:
 
 
 def _run(
-    section: Section,
+    section: DensitySection,
     casts: np.ndarray,
     change_m: np.ndarray,
     seed: int,
@@ -212,7 +212,7 @@ def _run(
     )
 
 
-def _position(section: Section, days: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _position(section: DensitySection, days: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Longitude and latitude at `days`, interpolated on a plane about the pole, or NaN."""
     fixed = np.isfinite(section.lon_deg + section.lat_deg)
     pole = np.sign(section.lat_deg[fixed][0]) or 1
@@ -223,7 +223,12 @@ def _position(section: Section, days: np.ndarray) -> tuple[np.ndarray, np.ndarra
 
 
 def _describe(
-    section: Section, run: _Run, spread_m: np.ndarray, warmth: np.ndarray, top: int, bottom: int
+    section: DensitySection,
+    run: _Run,
+    spread_m: np.ndarray,
+    warmth: np.ndarray,
+    top: int,
+    bottom: int,
 ) -> dict[str, Any] | None:
     """A crossing's row. `spread_m` is displacement, signed to grow downwards through the core."""
     days = section.days[run.casts]

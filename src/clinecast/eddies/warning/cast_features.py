@@ -8,8 +8,8 @@ from types import ModuleType
 
 import numpy as np
 
-from clinecast.eddies.history import DEPTH_M, STEPS, Choice
-from clinecast.eddies.isopycnals import Array, displacement, median
+from clinecast.eddies.catalogue.isopycnals import Array, displacement, median
+from clinecast.eddies.warning.cast_choice import DEPTH_M, STEPS, Choice
 
 SCALE_M = 20.0
 _LEVELS, _BLOCKS = len(DEPTH_M), 12

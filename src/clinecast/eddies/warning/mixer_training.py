@@ -8,15 +8,20 @@ import numpy as np
 import torch
 
 from clinecast.core.progress import watched
-from clinecast.eddies.calibration import fit_calibration, sigmoid
-from clinecast.eddies.classifier import WEIGHTS, Arrays
-from clinecast.eddies.examples import Examples, joined, simulated_examples, varied_examples
-from clinecast.eddies.fitting import fit_network, weights_of, with_weights
-from clinecast.eddies.folds import split_buoys
-from clinecast.eddies.history import STEPS
-from clinecast.eddies.inputs import FEATURES, lens_signal
-from clinecast.eddies.labels import OUTPUTS, Buoy
-from clinecast.eddies.mixer import mixer_logits
+from clinecast.eddies.warning.augmentation import (
+    LabelledCasts,
+    joined,
+    simulated_examples,
+    varied_examples,
+)
+from clinecast.eddies.warning.cast_choice import STEPS
+from clinecast.eddies.warning.cast_features import FEATURES, lens_signal
+from clinecast.eddies.warning.classifier import WEIGHTS, Arrays
+from clinecast.eddies.warning.cross_entropy import fit_network, weights_of, with_weights
+from clinecast.eddies.warning.folds import split_buoys
+from clinecast.eddies.warning.logistic import fit_calibration, sigmoid
+from clinecast.eddies.warning.small_mixer import mixer_logits
+from clinecast.eddies.warning.targets import OUTPUTS, Buoy
 from clinecast.nets.model_file import load_model_file
 from clinecast.nets.training import Schedule, seeded
 from clinecast.nets.tsmixer import TSMixer
@@ -94,7 +99,7 @@ def fit_to_buoys(
     return weights | {"signal": signal}, said
 
 
-def _trained(net: torch.nn.Module, examples: Examples, schedule: Schedule) -> Arrays:
+def _trained(net: torch.nn.Module, examples: LabelledCasts, schedule: Schedule) -> Arrays:
     inputs = torch.from_numpy(examples.inputs)
     fit_network(net, lambda rows: inputs[rows].float(), *examples[1:], schedule)
     return weights_of(net)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from clinecast.core.track import days_since_1970
-from clinecast.eddies.labels import INSIDE, SOON, SOON_DAYS, Buoy, crossing_days, within
+from clinecast.eddies.warning.targets import INSIDE, SOON, SOON_DAYS, Buoy, crossing_days, within
 
 FALSE_ALARMS_PER_30_DAYS = 0.8
 """Aimed at on the training buoys. It leaves room for a new buoy to stay within one."""

@@ -10,14 +10,14 @@ import xarray as xr
 
 from clinecast.core.errors import InputError
 from clinecast.core.track import days_since_1970, time_from_days
-from clinecast.eddies.alarm import alarm_score
-from clinecast.eddies.casts import Casts
-from clinecast.eddies.catalogue import find_crossings
-from clinecast.eddies.history import HISTORY_DAYS
-from clinecast.eddies.inputs import has_signal
-from clinecast.eddies.labels import OUTPUTS, crossing_days, overlaps, within
-from clinecast.eddies.policy import Budget, Order, decide, next_stop_dbar, travel_hours
-from clinecast.eddies.stalls import Stall, latest_stall
+from clinecast.eddies.catalogue.detection import find_crossings
+from clinecast.eddies.sampling.policy import Budget, Order, decide, next_stop_dbar, travel_hours
+from clinecast.eddies.sampling.stalls import Stall, latest_stall
+from clinecast.eddies.warning.alarm import alarm_score
+from clinecast.eddies.warning.cast_choice import HISTORY_DAYS
+from clinecast.eddies.warning.cast_features import has_signal
+from clinecast.eddies.warning.screened_casts import ScreenedCasts
+from clinecast.eddies.warning.targets import OUTPUTS, crossing_days, overlaps, within
 from clinecast.read.tracks.screen import screen_track
 
 Answer = Callable[[np.ndarray], np.ndarray]
@@ -32,7 +32,7 @@ _SLACK_DAYS = 0.1 / 24
 
 
 def evidence(
-    casts: Casts, inputs: np.ndarray, probabilities: np.ndarray, budget: Budget
+    casts: ScreenedCasts, inputs: np.ndarray, probabilities: np.ndarray, budget: Budget
 ) -> tuple[float | str, Stall | None]:
     """The chance or fault, and the stall, that `decide` is told of for the last of `casts`."""
     gap_hours = 24 * np.ptp(casts.days[-2:])
@@ -48,7 +48,7 @@ def evidence(
     return "the latest cast is a stub or has no salinity", None
 
 
-def run_policy(casts: Casts, answer: Answer, budget: Budget) -> pd.DataFrame:
+def run_policy(casts: ScreenedCasts, answer: Answer, budget: Budget) -> pd.DataFrame:
     """A row for each cast taken, indexed by its place among `casts`."""
     days = casts.days - casts.days[0]
     taken: list[int] = []

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from clinecast.core.errors import InputError
-from clinecast.eddies.label_list import deal_labels, read_label_list, with_edges
+from clinecast.eddies.catalogue.label_list import deal_labels, read_label_list, with_edges
 
 SPANS = {
     "ITP 1": (np.datetime64("2005-08-01"), np.datetime64("2006-12-01")),

@@ -9,14 +9,14 @@ import numpy as np
 import xarray as xr
 
 from clinecast.core.errors import InputError
-from clinecast.eddies.alarm import alarm_score, choose_alarm_level
-from clinecast.eddies.labels import Buoy
+from clinecast.eddies.warning.alarm import alarm_score, choose_alarm_level
+from clinecast.eddies.warning.targets import Buoy
 from clinecast.nets.model_file import ModelFile, building_model, load_model_file
 from clinecast.nets.registry import CLASSIFIERS, model_class
 
 Arrays = dict[str, np.ndarray]
 
-WEIGHTS = Path(__file__).parents[1] / "weights"
+WEIGHTS = Path(__file__).parents[2] / "weights"
 SHIPPED = WEIGHTS / "eddies.safetensors"
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clinecast.core.track import FASTEST_KM_PER_DAY, FIX_ERROR_KM, USUAL_KM_PER_DAY, position_km
-from clinecast.eddies.isopycnals import LEVEL_M, Array, layer_means
+from clinecast.eddies.catalogue.isopycnals import LEVEL_M, Array, layer_means
 
 HISTORY_DAYS = 32.0
 """No older cast can change the answer."""

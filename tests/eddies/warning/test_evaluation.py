@@ -4,10 +4,10 @@ import pytest
 from sklearn import metrics
 
 from clinecast.core.track import days_since_1970
-from clinecast.eddies.alarm import alarm_score, choose_alarm_level
-from clinecast.eddies.folds import split_buoys
-from clinecast.eddies.labels import OUTPUTS, Buoy, label_casts
-from clinecast.eddies.scores import Warned, score_warnings
+from clinecast.eddies.warning.alarm import alarm_score, choose_alarm_level
+from clinecast.eddies.warning.evaluation import Warned, score_warnings
+from clinecast.eddies.warning.folds import split_buoys
+from clinecast.eddies.warning.targets import OUTPUTS, Buoy, label_casts
 from clinecast.simulate.drift import synthetic_drift
 
 TRACK = synthetic_drift(days=59.9, hours_apart=6, lenses=[])[0]

@@ -6,10 +6,17 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from clinecast.eddies.alarm import worst_by_quiet_day
-from clinecast.eddies.casts import Casts
-from clinecast.eddies.classifier import EddyModel
-from clinecast.eddies.labels import OUTPUTS, SOON_DAYS, Buoy, crossing_days, label_casts, within
+from clinecast.eddies.warning.alarm import worst_by_quiet_day
+from clinecast.eddies.warning.classifier import EddyModel
+from clinecast.eddies.warning.screened_casts import ScreenedCasts
+from clinecast.eddies.warning.targets import (
+    OUTPUTS,
+    SOON_DAYS,
+    Buoy,
+    crossing_days,
+    label_casts,
+    within,
+)
 
 _RESAMPLES = 300
 _LONGEST_ALARM_DAYS = 2.0
@@ -94,7 +101,7 @@ def score_warnings(warned: Sequence[Warned], *, seed: int = 0) -> pd.DataFrame:
 
 def _tally(warned: Warned) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A row for each scored cast, and one for each stretch of the drift."""
-    buoy, casts = warned.buoy, Casts.of(warned.buoy.track)
+    buoy, casts = warned.buoy, ScreenedCasts.of(warned.buoy.track)
     days, alarm = casts.days[casts.usable], warned.alarm[casts.usable]
     start, centre, _ = crossing_days(buoy.crossings.sort_values("centre"))
     borders = (centre[1:] + centre[:-1]) / 2

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import xarray as xr
 
-from clinecast.eddies.casts import Casts
+from clinecast.eddies.warning.screened_casts import ScreenedCasts
 from clinecast.read.tracks.screen import cast_limits_dbar, find_stubs
 
 STALL_HOURS = 48.0
@@ -31,7 +31,7 @@ def real_casts(track: xr.Dataset, top_dbar: float) -> np.ndarray:
     return ~find_stubs(track) | (_stalled(tops, top_dbar) & (bottoms - tops >= _PARKED_DBAR))
 
 
-def latest_stall(casts: Casts, top_dbar: float) -> Stall | None:
+def latest_stall(casts: ScreenedCasts, top_dbar: float) -> Stall | None:
     """The stall at the last of `casts`, if that one stayed well below `top_dbar`."""
     stalled = _stalled(casts.top_dbar, top_dbar)
     climbed = np.flatnonzero(~stalled & np.isfinite(casts.top_dbar))

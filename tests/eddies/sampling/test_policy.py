@@ -6,15 +6,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import clinecast
-from clinecast.eddies.casts import Casts
-from clinecast.eddies.policy import HOLD_HOURS, Budget, decide
-from clinecast.eddies.replay import oracle_schedule, run_policy
+from clinecast.eddies.sampling.policy import HOLD_HOURS, Budget, decide
+from clinecast.eddies.sampling.replay import oracle_schedule, run_policy
+from clinecast.eddies.warning.screened_casts import ScreenedCasts
 from clinecast.simulate.drift import synthetic_drift
 from clinecast.simulate.drift_lenses import Lens
 
 LENS = Lens(day=20, thickening_m=40, radius_km=8)
 TRACK, TRUTH = synthetic_drift(seed=3, days=40, hours_apart=1, lenses=[LENS], bottom_dbar=700)
-CASTS = Casts.of(TRACK)
+CASTS = ScreenedCasts.of(TRACK)
 
 
 def budget(per_day=2, unit="casts", days=40, shortest=1, delay=1):

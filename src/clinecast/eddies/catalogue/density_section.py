@@ -9,7 +9,7 @@ import xarray as xr
 
 from clinecast.core.errors import InputError
 from clinecast.core.track import USUAL_KM_PER_DAY, along_track_km, days_since_1970, position_km
-from clinecast.eddies.isopycnals import (
+from clinecast.eddies.catalogue.isopycnals import (
     LEVEL_DBAR,
     displacement,
     layer_means,
@@ -29,7 +29,7 @@ _BRIDGED_DAYS = 3.0
 
 
 @dataclass(frozen=True)
-class Section:
+class DensitySection:
     """The casts that have density, on (cast, level) where not on cast alone."""
 
     days: np.ndarray
@@ -56,7 +56,7 @@ def check_track(track: xr.Dataset) -> None:
         )
 
 
-def make_section(track: xr.Dataset) -> Section:
+def make_section(track: xr.Dataset) -> DensitySection:
     """Density by TEOS-10 on 4-dbar levels."""
     check_track(track)
     salinity = gsw.SR_from_SP(layer_means(on_whole_dbar(track, "salinity")))
@@ -76,7 +76,7 @@ def make_section(track: xr.Dataset) -> Section:
         raise InputError(f"{name}: expected the casts' positions, found none. Add them.")
     placed = _placed(days, fixed)
     headway_km = _assume_headway(_headway_km(track, drift_km), days, placed)
-    return Section(
+    return DensitySection(
         days=days[usable],
         lon_deg=track.lon.values[usable],
         lat_deg=track.lat.values[usable],
@@ -119,7 +119,9 @@ def _headway_km(track: xr.Dataset, drift_km: np.ndarray) -> np.ndarray:
     return np.interp(drift_km, at_km, made_km)
 
 
-def anomalies(section: Section, calm: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+def anomalies(
+    section: DensitySection, calm: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
     """Displacement (m, positive down) and temperature anomaly (degC) on (cast, level).
 
     The background is the median of the `calm` casts within 60 km either way. It is sampled evenly

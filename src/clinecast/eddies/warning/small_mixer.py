@@ -7,10 +7,10 @@ from itertools import count, takewhile
 import numpy as np
 import xarray as xr
 
-from clinecast.eddies.calibration import sigmoid
-from clinecast.eddies.casts import Casts
-from clinecast.eddies.inputs import lens_signal
-from clinecast.eddies.labels import Buoy
+from clinecast.eddies.warning.cast_features import lens_signal
+from clinecast.eddies.warning.logistic import sigmoid
+from clinecast.eddies.warning.screened_casts import ScreenedCasts
+from clinecast.eddies.warning.targets import Buoy
 
 
 @dataclass
@@ -23,13 +23,13 @@ class SmallMixer:
     arrays: dict[str, np.ndarray] = field(default_factory=dict)
 
     def fit(self, buoys: Sequence[Buoy], seed: int) -> list[np.ndarray]:
-        from clinecast.eddies.mixer_training import fit_to_buoys
+        from clinecast.eddies.warning.mixer_training import fit_to_buoys
 
         self.arrays, said = fit_to_buoys(buoys, self.sizes, self.epochs, seed)
         return said
 
     def predict(self, track: xr.Dataset) -> np.ndarray:
-        return np.concatenate([self.answer(block) for block in Casts.of(track).inputs()])
+        return np.concatenate([self.answer(block) for block in ScreenedCasts.of(track).inputs()])
 
     def answer(self, inputs: np.ndarray) -> np.ndarray:
         """Probabilities from the warning's inputs."""

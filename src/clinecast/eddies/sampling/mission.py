@@ -7,8 +7,8 @@ import xarray as xr
 
 from clinecast.core.errors import InputError
 from clinecast.core.track import days_since_1970
-from clinecast.eddies.policy import CLIMB_DBAR_PER_S, Budget, travel_hours
-from clinecast.eddies.stalls import real_casts
+from clinecast.eddies.sampling.policy import CLIMB_DBAR_PER_S, Budget, travel_hours
+from clinecast.eddies.sampling.stalls import real_casts
 from clinecast.read.tracks.screen import cast_limits_dbar, find_stubs
 
 _USUAL_CASTS_PER_DAY = 2.0

@@ -4,8 +4,8 @@ import numpy as np
 import xarray as xr
 
 from clinecast.core.track import days_since_1970, time_from_days
-from clinecast.eddies.classifier import Classifier
-from clinecast.eddies.history import HISTORY_DAYS
+from clinecast.eddies.warning.cast_choice import HISTORY_DAYS
+from clinecast.eddies.warning.classifier import Classifier
 from clinecast.read.tracks.clocks import Stamps, true_days, unsettled_casts
 from clinecast.read.tracks.screen import without_repeats
 

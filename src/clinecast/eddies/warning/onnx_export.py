@@ -10,20 +10,20 @@ from torch import Tensor, nn
 
 from clinecast.core.errors import InputError
 from clinecast.core.version import __version__
-from clinecast.eddies.alarm import alarm_score
-from clinecast.eddies.classifier import EddyModel
-from clinecast.eddies.fitting import with_weights
-from clinecast.eddies.history import (
+from clinecast.eddies.catalogue.isopycnals import COLUMNS
+from clinecast.eddies.warning.alarm import alarm_score
+from clinecast.eddies.warning.cast_choice import (
     HISTORY_DAYS,
     choose_casts,
     screened_levels,
     usable_casts,
 )
-from clinecast.eddies.inputs import lens_signal, window_inputs
-from clinecast.eddies.isopycnals import COLUMNS
-from clinecast.eddies.labels import OUTPUTS
-from clinecast.eddies.mixer import SmallMixer
-from clinecast.eddies.mixer_training import build_network
+from clinecast.eddies.warning.cast_features import lens_signal, window_inputs
+from clinecast.eddies.warning.classifier import EddyModel
+from clinecast.eddies.warning.cross_entropy import with_weights
+from clinecast.eddies.warning.mixer_training import build_network
+from clinecast.eddies.warning.small_mixer import SmallMixer
+from clinecast.eddies.warning.targets import OUTPUTS
 
 INPUTS = ("days", "longitude", "latitude", "temperature", "salinity")
 _MANUAL = (

@@ -8,16 +8,16 @@ import numpy as np
 import xarray as xr
 
 from clinecast.core.track import days_since_1970, distance_km
-from clinecast.eddies.history import choose_casts, screened_levels, usable_casts
-from clinecast.eddies.inputs import window_inputs
-from clinecast.eddies.isopycnals import on_whole_dbar
+from clinecast.eddies.catalogue.isopycnals import on_whole_dbar
+from clinecast.eddies.warning.cast_choice import choose_casts, screened_levels, usable_casts
+from clinecast.eddies.warning.cast_features import window_inputs
 from clinecast.read.tracks.screen import cast_limits_dbar
 
 _BLOCK_CASTS = 64
 
 
 @dataclass(frozen=True)
-class Casts:
+class ScreenedCasts:
     """Screened cast by cast, so that leaving casts out changes none of the others."""
 
     days: np.ndarray

@@ -10,10 +10,10 @@ from sklearn.metrics import average_precision_score
 
 import clinecast
 from clinecast.core.track import days_since_1970, make_track
-from clinecast.eddies.classifier import fit_model, load_model
-from clinecast.eddies.history import HISTORY_DAYS, density
-from clinecast.eddies.isopycnals import on_whole_dbar
-from clinecast.eddies.labels import INSIDE, Buoy, label_casts
+from clinecast.eddies.catalogue.isopycnals import on_whole_dbar
+from clinecast.eddies.warning.cast_choice import HISTORY_DAYS, density
+from clinecast.eddies.warning.classifier import fit_model, load_model
+from clinecast.eddies.warning.targets import INSIDE, Buoy, label_casts
 from clinecast.simulate.drift import synthetic_drift
 
 MODEL = load_model()

@@ -8,11 +8,11 @@ import numpy as np
 import xarray as xr
 
 from clinecast.core.track import days_since_1970, time_from_days
-from clinecast.eddies.casts import Casts
-from clinecast.eddies.labels import OUTPUTS
-from clinecast.eddies.mission import Mission, budget_for, check_on_wire, made_casts
-from clinecast.eddies.policy import decide, next_stop_dbar, travel_hours
-from clinecast.eddies.replay import Answer, evidence
+from clinecast.eddies.sampling.mission import Mission, budget_for, check_on_wire, made_casts
+from clinecast.eddies.sampling.policy import decide, next_stop_dbar, travel_hours
+from clinecast.eddies.sampling.replay import Answer, evidence
+from clinecast.eddies.warning.screened_casts import ScreenedCasts
+from clinecast.eddies.warning.targets import OUTPUTS
 
 _OPEN_ENDED_DAYS = 180.0
 _OVERDUE_HOURS = 12.0
@@ -32,7 +32,7 @@ def next_order(
         check_on_wire("--at", at_dbar, track)
     moved = made_casts(track)
     budget = budget_for(track.isel(profile=moved), mission, more_days=_OPEN_ENDED_DAYS)
-    casts = Casts.of(track)
+    casts = ScreenedCasts.of(track)
     days = casts.days - casts.days[0]
     tops, bottoms = casts.top_dbar, casts.bottom_dbar
     spent = np.cumsum(moved if budget.unit == "casts" else np.nan_to_num(bottoms - tops))

@@ -5,9 +5,9 @@ from scipy.ndimage import uniform_filter1d
 from scipy.signal import lfilter
 
 from clinecast.core.errors import InputError
-from clinecast.eddies.classifier import fit_model, load_model
-from clinecast.eddies.fitting import fit_network
-from clinecast.eddies.labels import Buoy
+from clinecast.eddies.warning.classifier import fit_model, load_model
+from clinecast.eddies.warning.cross_entropy import fit_network
+from clinecast.eddies.warning.targets import Buoy
 from clinecast.nets.training import Schedule, seeded
 from clinecast.papers.buoy.mamba import MambaBlock, selective_scan
 from clinecast.papers.buoy.rivals import RIVALS

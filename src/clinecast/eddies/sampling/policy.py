@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from clinecast.core.errors import InputError
-from clinecast.eddies.stalls import STALL_HOURS, Stall
+from clinecast.eddies.sampling.stalls import STALL_HOURS, Stall
 
 EDDY_LAYER_DBAR = 300.0
 """Bursts turn round here: the warning reads nothing deeper."""

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from clinecast.eddies.casts import Casts
-from clinecast.eddies.catalogue import find_crossings
-from clinecast.eddies.isopycnals import COLUMNS
-from clinecast.eddies.labels import Buoy, label_casts, overlaps
+from clinecast.eddies.catalogue.detection import find_crossings
+from clinecast.eddies.catalogue.isopycnals import COLUMNS
+from clinecast.eddies.warning.screened_casts import ScreenedCasts
+from clinecast.eddies.warning.targets import Buoy, label_casts, overlaps
 from clinecast.read.tracks.screen import screen_track
 from clinecast.simulate.drift import add_faults, synthetic_drift
 from clinecast.simulate.drift_lenses import displaced, lay_lenses, random_lenses
@@ -21,19 +21,19 @@ _BLOCK_DAYS, _BLOCKS_PER_HELD_BACK = 25, 6
 _TIMES = ["start", "centre", "end"]
 
 
-class Examples(NamedTuple):
+class LabelledCasts(NamedTuple):
     inputs: np.ndarray
     labels: np.ndarray
     held_back: np.ndarray
     """For validation: whole stretches of a drift, the same in every copy of it."""
 
 
-def joined(parts: Iterable[Examples]) -> Examples:
+def joined(parts: Iterable[LabelledCasts]) -> LabelledCasts:
     """Several sets of examples as one."""
-    return Examples(*map(np.concatenate, zip(*parts, strict=True)))
+    return LabelledCasts(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def simulated_examples(seed: int) -> Examples:
+def simulated_examples(seed: int) -> LabelledCasts:
     """One synthetic drift, labelled by the catalogue as a real one would be."""
     rng = np.random.default_rng([seed, 1])
     spacing = _SPACINGS_HOURS[rng.integers(len(_SPACINGS_HOURS))]
@@ -45,11 +45,11 @@ def simulated_examples(seed: int) -> Examples:
         bottom_dbar=COLUMNS,
     )
     crossings = find_crossings(track).crossings
-    casts = Casts.of(add_faults(track, rng) if rng.random() < 0.5 else track)
+    casts = ScreenedCasts.of(add_faults(track, rng) if rng.random() < 0.5 else track)
     return _examples(casts, crossings, np.full(len(casts.days), seed % 12 == 0), rng)
 
 
-def varied_examples(buoy: Buoy, copy: int, rng: np.random.Generator) -> Examples:
+def varied_examples(buoy: Buoy, copy: int, rng: np.random.Generator) -> LabelledCasts:
     """A buoy as it might have been. Copy 0 is the buoy itself.
 
     Others are stretched in depth, and in turn run backwards or have synthetic lenses laid in.
@@ -71,7 +71,9 @@ def varied_examples(buoy: Buoy, copy: int, rng: np.random.Generator) -> Examples
         crossings = pd.concat([crossings, found[_TIMES].iloc[np.flatnonzero(laid)]])
     if copy % 3 == 2:
         track = add_faults(track, rng)
-    return _examples(Casts.of(track), crossings, track.held_back.values, rng, thin=copy >= 2)
+    return _examples(
+        ScreenedCasts.of(track), crossings, track.held_back.values, rng, thin=copy >= 2
+    )
 
 
 def _backwards(track: xr.Dataset, crossings: pd.DataFrame) -> tuple[xr.Dataset, pd.DataFrame]:
@@ -85,12 +87,12 @@ def _backwards(track: xr.Dataset, crossings: pd.DataFrame) -> tuple[xr.Dataset, 
 
 
 def _examples(
-    casts: Casts,
+    casts: ScreenedCasts,
     crossings: pd.DataFrame,
     held_back: np.ndarray,
     rng: np.random.Generator,
     thin: bool = True,
-) -> Examples:
+) -> LabelledCasts:
     """Half of the drifts are thinned, by turns sparse and dense, as a policy would leave them."""
     if thin and rng.random() < 0.5:
         spell = ((casts.days - casts.days[0]) / rng.uniform(2, 8)).astype(int)
@@ -99,4 +101,4 @@ def _examples(
         casts, held_back = casts.only(taken), held_back[taken]
     asked = np.sort(rng.permutation(len(casts.days))[: _MOST_EXAMPLES if thin else None])
     inputs = np.concatenate(list(casts.inputs(casts.days[asked])), dtype=np.float16)
-    return Examples(inputs, label_casts(casts.days[asked], crossings), held_back[asked])
+    return LabelledCasts(inputs, label_casts(casts.days[asked], crossings), held_back[asked])

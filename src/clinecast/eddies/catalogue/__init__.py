@@ -1,0 +1,1 @@
+"""Which eddies a buoy crossed, found in hindsight from its whole drift."""

@@ -1,0 +1,1 @@
+"""When to profile next, given the warning and what is left of the battery."""
