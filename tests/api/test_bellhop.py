@@ -127,14 +127,14 @@ def test_a_forecast_and_its_members_through_the_command_line(sea, cli, tmp_path)
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"time": None}, "--time"),
+        ({"time": None}, "`time`"),
         ({"time": "2010-08"}, "nearest are"),
-        ({"time": "August"}, "--time"),
+        ({"time": "August"}, "`time`"),
         ({"at": (36, 123)}, "LON,LAT"),
         ({"at": (100, 36)}, "km off"),
-        ({"at": None}, "--at"),
+        ({"at": None}, "`at`"),
         ({"to": (127, 36.5)}, "land"),
-        ({"to": PATH["at"]}, "leave out --to"),
+        ({"to": PATH["at"]}, "leave out `to`"),
         ({"range_km": 5}, "found both"),
         ({"receiver_depth": 500}, "sea floor at"),
         ({"sea_floor": -80}, "positive down"),
@@ -150,10 +150,10 @@ def test_bad_requests_are_refused_and_write_nothing(sea, tmp_path, change, messa
 
 def test_neither_floor_nor_salinity_is_guessed(tmp_path):
     request = {"output": tmp_path / "a.env", "at": "A", **LINK}
-    with pytest.raises(InputError, match="--sea-floor"):
+    with pytest.raises(InputError, match="`sea_floor`"):
         write_bellhop(stations(), **request)
     fresh = stations().drop_vars("salinity")
-    with pytest.raises(InputError, match="--salinity"):
+    with pytest.raises(InputError, match="`salinity`"):
         write_bellhop(fresh, sea_floor=80, **request)
     given = write_bellhop(fresh, sea_floor=80, salinity=35, **request)
     xr.testing.assert_equal(given, write_bellhop(stations(), sea_floor=80, **request))

@@ -10,7 +10,7 @@ from clinecast import InputError, make_forecast, write_bellhop
 LINK = {"frequency": 300, "source_depth": 10, "receiver_depth": 20}
 UPPER_M = [0, 25, 50, 100, 150, 200]
 FULL_M = [*UPPER_M, 300, 500, 750, 1000, 1500, 2000, 3000, 4000]
-BOTH_WAYS = "--deep-water.*--extend"
+BOTH_WAYS = "`deep_water`.*`extend=True`"
 
 
 def ocean_degc(depth_m):
@@ -112,7 +112,7 @@ def test_a_climatology_gives_its_month_at_the_nearest_place_that_is_deep_enough(
         (sea(FULL_M, ends_m=(1000,)), f"1000 to 3900 m.*{BOTH_WAYS}"),
         (sea(FULL_M[-3:]), "200 to 2000 m"),
         (sea(FULL_M, ends_m=(4000, 4000), lon=150), "within 500 km"),
-        (sea(FULL_M).drop_vars("salinity"), "--salinity"),
+        (sea(FULL_M).drop_vars("salinity"), "`salinity`"),
     ],
 )
 def test_deep_water_that_does_not_serve_is_refused(write, deep, message):

@@ -1,4 +1,4 @@
-"""`clinecast bellhop`: an acoustic environment for a place or a path, at one time."""
+"""An acoustic environment for a place or a path, at one time."""
 
 import logging
 import os
@@ -70,7 +70,7 @@ def write_bellhop(
     if path.suffix != ".env":
         raise InputError(f"{path}: expected a name ending in .env, which Bellhop looks for.")
     if to is not None and range_km is not None:
-        raise InputError("Expected --to or --range, found both. A path sets its own range.")
+        raise InputError("Expected `to` or `range_km`, found both. A path sets its own range.")
     record = as_record(_open(source, member, reading))
     deep = None if deep_water is None else as_record(open_input(deep_water, chunked=False))
     inputs = [record] if deep is None else [record, deep]
@@ -118,7 +118,7 @@ def _open(source: Input, member: int | None, reading: Reading) -> xr.Dataset:
     if not 1 <= member <= count:
         raise InputError(
             f"{name}: expected member {member}, found {count} members. "
-            "Save them with `clinecast forecast --members N`, and count from 1."
+            "Make the forecast with members, and count them from 1."
         )
     chosen = saved.isel(member=member - 1, drop=True)
     drawn = {
@@ -147,7 +147,7 @@ def _step(record: xr.Dataset, time: str | date | np.datetime64 | None) -> int:
     if times.dtype.kind != "M":
         raise InputError(
             f"{label(record)}: expected dated times, found {len(times)} without dates. "
-            "Give the date that they count from with --origin."
+            "Give the date that they count from with `origin`."
         )
     found = "none"
     if time is not None:
@@ -163,7 +163,7 @@ def _step(record: xr.Dataset, time: str | date | np.datetime64 | None) -> int:
         near = ", ".join(map(str, np.sort(times[away_days.argsort()[:3]]).astype("M8[m]")))
         found = f"{len(within)} at {time}; the nearest are {near}"
     raise InputError(
-        f"{label(record)}: expected --time to pick one of the times from {str(times[0])[:10]} to "
+        f"{label(record)}: expected `time` to pick one of the times from {str(times[0])[:10]} to "
         f"{str(times[-1])[:10]}; found {found}."
     )
 
@@ -173,7 +173,7 @@ def _moment(text: str) -> np.datetime64:
     try:
         return np.datetime64(text) if text[4:5] == "-" else parse_dates([text])[0].astype("M8[D]")
     except ValueError:
-        raise InputError(f"--time: expected a date such as 2024-08, found {text!r}.") from None
+        raise InputError(f"`time`: expected a date such as 2024-08, found {text!r}.") from None
 
 
 def _numbers(given: float | Sequence[float]) -> list[float]:

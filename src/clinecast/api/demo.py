@@ -1,4 +1,4 @@
-"""`clinecast demo`: both jobs on synthetic data."""
+"""The demo: both jobs on synthetic data."""
 
 import os
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""`clinecast layers`: the thermocline, mixed layer and sound channel of every profile."""
+"""The thermocline, mixed layer and sound channel of every profile."""
 
 import json
 import logging
@@ -65,7 +65,7 @@ def compute_layers(
             check_output(page, inputs)
             if at is not None and is_track(water):
                 raise InputError(
-                    f"{label(water)}: expected fixed places for --at, found a track. Leave it out."
+                    f"{label(water)}: expected fixed places for `at`, found a track. Leave it out."
                 )
             if at is not None:
                 Sites(water).find(at)
@@ -105,8 +105,8 @@ def _with_layers_of_members(
         if not (same_rule and whole and sea_floor is None):
             raise InputError(
                 f"{forecast.name}: expected water, found a forecast, whose layers come from its "
-                "members and are in the file already. For other criteria or a part of it, run "
-                "`clinecast forecast` again with those options."
+                "members and are in the file already. For other criteria or a part of it, make "
+                "the forecast again with those options."
             )
         present = saved["thermocline_probability"]
         own = saved.assign(thermocline_present=(present >= LIKELY).where(present.notnull()))

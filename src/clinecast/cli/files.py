@@ -5,6 +5,7 @@ from typing import Any
 import typer
 
 from clinecast.cli.options import Inputs, Output, Report, Scheduler, with_reading
+from clinecast.core.wording import for_caller
 
 app = typer.Typer()
 
@@ -15,7 +16,7 @@ def inspect(inputs: Inputs, report: Report = None, **reading: Any) -> None:
     """Say what was understood, assumed and dropped."""
     from clinecast.api.files import inspect_input
 
-    print(inspect_input(inputs, report=report, **reading))
+    print(for_caller(inspect_input(inputs, report=report, **reading)))
 
 
 @app.command()

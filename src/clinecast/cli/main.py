@@ -10,9 +10,11 @@ import typer
 
 from clinecast.cli import demo, eddies, files, forecast, water
 from clinecast.cli.bars import progress_bars
+from clinecast.cli.flags import CommandLine
 from clinecast.cli.options import mended_command
 from clinecast.core.errors import InputError
 from clinecast.core.version import __version__
+from clinecast.core.wording import for_caller, spelling
 
 _STOP_SIGNALS = [stop for stop in signal.Signals if stop.name in ("SIGTERM", "SIGHUP")]
 
@@ -53,13 +55,29 @@ def _unwind(number: int, _frame: object) -> None:
 
 def _message(fault: Exception) -> str:
     if isinstance(fault, InputError) and fault.remedy:
-        return f"{fault.cause} Run:\n{mended_command(sys.argv[1:], fault.remedy)}"
-    return str(fault)
+        return f"{for_caller(fault.cause)} Run:\n{mended_command(sys.argv[1:], fault.remedy)}"
+    return for_caller(str(fault))
+
+
+class _NoteFormat(logging.Formatter):
+    """Notes may come from Dask's threads, which do not inherit the context's spelling."""
+
+    def __init__(self, typed: CommandLine) -> None:
+        super().__init__()
+        self._typed = typed
+
+    def format(self, record: logging.LogRecord) -> str:
+        text = super().format(record)
+        return self._typed.with_flags(text) if record.name == "clinecast" else text
 
 
 def main() -> None:
     """Run the command line. Status 2 means bad input, 1 a failure of the system, 130 Ctrl-C."""
-    logging.basicConfig(format="%(message)s")
+    typed = CommandLine(app, sys.argv[1:])
+    spelling.set(typed.with_flags)
+    notes = logging.StreamHandler()
+    notes.setFormatter(_NoteFormat(typed))
+    logging.basicConfig(handlers=[notes])
     for stop in _STOP_SIGNALS:
         # Under nohup a hang-up is ignored, and must stay so.
         if signal.getsignal(stop) != signal.SIG_IGN:

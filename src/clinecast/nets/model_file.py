@@ -73,7 +73,7 @@ def load_model_file(path: Path, job: str) -> ModelFile:
     except (OSError, SafetensorError, *_MISFITS) as fault:
         raise InputError(
             f"{path}: expected a clinecast model file, but could not read one ({fault}). "
-            "Give a file written by `clinecast train` or `clinecast eddies train`."
+            "Give a model that clinecast trained and saved."
         ) from fault
     if version > FORMAT_VERSION:
         raise InputError(

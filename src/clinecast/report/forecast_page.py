@@ -62,7 +62,7 @@ def forecast_sections(
     if truth is not None:
         observed = truth.isel(sites.index(place)).compute()
         columns["Observed"] = observed = observed.assign(layers(observed, criteria_of(forecast)))
-    choice = " Choose another place with --at." * (sites.count > 1)
+    choice = " Choose another place with `at`." * (sites.count > 1)
     sections = [
         Section(
             f"Temperature at {where}",

@@ -14,6 +14,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from clinecast.core.version import __version__
+from clinecast.core.wording import for_caller
 from clinecast.write.atomic import atomic_output
 
 # Colours that stay apart under the common kinds of colour blindness.
@@ -86,7 +87,7 @@ def render_page(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    pages.filters.update(png=_png_base64, cell=_cell)
+    pages.filters.update(png=_png_base64, cell=_cell, for_caller=for_caller)
     with figure_style():
         html = pages.get_template("page.html").render(
             title=title,

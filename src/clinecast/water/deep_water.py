@@ -49,7 +49,7 @@ class DeepWater:
         if not found:
             raise InputError(
                 f"{self.label}: expected deep water within {FARTHEST_KM:g} km of the profile, "
-                "found none. Give --deep-water an input that covers the place, or a single cast."
+                "found none. Give `deep_water` an input that covers the place, or a single cast."
             )
         return max(found, key=lambda profile: profile.speed_m_s.depth_m[-1])
 
@@ -61,7 +61,7 @@ class DeepWater:
             raise InputError(
                 f"{self.label}: expected positions by which to choose among its "
                 f"{self.sites.count:,} places, found none here or in the profile. Give "
-                "--deep-water a single place."
+                "`deep_water` a single place."
             )
         nearest = np.argsort(away_km)[:_MOST_PLACES_TRIED]
         return nearest[away_km[nearest] <= FARTHEST_KM].tolist()
@@ -81,7 +81,7 @@ class DeepWater:
             if self._salinity is None:
                 raise InputError(
                     f"{self.label}: expected the deep water at {self.sites.name(place)} to have "
-                    "a salinity, found none. Give one with --salinity."
+                    "a salinity, found none. Give one with `salinity`."
                 )
             salt = Column(np.zeros(1), np.array([self._salinity]))
         setting = Setting.of(levels_m, self.sites.lat[[place]], self.sites.lon[[place]])

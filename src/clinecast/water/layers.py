@@ -80,7 +80,7 @@ def limits(record: xr.Dataset, criteria: Criteria) -> list[str]:
     if maybe_shelf and criteria.critical_gradient is None:
         notes.append(
             f"The sea floor is unknown, so a thermocline needs {TEMPERATURE.ocean_per_m} degC/m. "
-            f"For the value usual on shelves, give --critical-gradient {TEMPERATURE.shelf_per_m}."
+            f"For the value usual on shelves, give `critical_gradient={TEMPERATURE.shelf_per_m}`."
         )
     return notes
 

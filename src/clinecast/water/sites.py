@@ -87,7 +87,7 @@ class Sites:
         if not length_km >= 0.001:
             raise InputError(
                 f"{self._label}: expected a path between two known positions, found a length of "
-                f"{length_km:g} km. For one place, leave out --to and give --range."
+                f"{length_km:g} km. For one place, leave out `to` and give `range_km`."
             )
         from_start = distance_km(start.lon, start.lat, self.lon, self.lat)
         from_end = distance_km(end.lon, end.lat, self.lon, self.lat)
@@ -131,4 +131,4 @@ class Sites:
             )
             choices.append(f"LON,LAT near {west:g} to {east:g} E, {south:g} to {north:g} N")
         expected = " or ".join(choices) or "no place, as the input gives no positions"
-        return InputError(f"{self._label}: expected {expected}; found {found}. Set it with --at.")
+        return InputError(f"{self._label}: expected {expected}; found {found}. Set it with `at`.")

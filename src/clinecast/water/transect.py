@@ -78,7 +78,7 @@ def cut_transect(
     unknown = np.isnan(salt).all(0)
     if salinity is not None:
         if not 0 <= salinity <= 42:
-            raise InputError(f"--salinity: expected 0 to 42, found {salinity:g}.")
+            raise InputError(f"`salinity`: expected 0 to 42, found {salinity:g}.")
         salt[:, unknown] = salinity
         notes += [f"Salinity: {salinity:g} where the input has none."] * int(unknown.any())
     for profile, beside in zip(salt.T, degc.T, strict=True):
@@ -92,7 +92,7 @@ def cut_transect(
     for stop in np.flatnonzero(~kept):
         where = f"{label(now)}: expected water at {sites.name(places[stop])}"
         if not np.isnan(degc[:, stop]).all():
-            raise InputError(f"{where} to have a salinity, found none. Give one with --salinity.")
+            raise InputError(f"{where} to have a salinity, found none. Give one with `salinity`.")
         if sites.is_grid or stop in (0, len(places) - 1):
             raise InputError(f"{where}, found land or no data. Choose another place or time.")
         notes.append(f"Left out {sites.name(places[stop])}, which has no data at this time.")
@@ -173,8 +173,8 @@ def _check_reach(
             missing = " or ".join(f"from {top:.5g} to {bottom:.5g} m" for top, bottom in stretches)
             raise InputError(
                 f"{source}: expected data through most of the {bed_m:.5g} m of water at {name}, "
-                f"found none {missing}. Supply that water with --deep-water FILE (a deep cast or "
-                "a climatology), or give --extend to have it made up from the nearest samples."
+                f"found none {missing}. Supply that water with `deep_water` (a deep cast or "
+                "a climatology), or give `extend=True` to have it made up from the nearest samples."
             )
 
 
@@ -205,12 +205,12 @@ def _floor(
         if not (known[0] and known[-1]):
             raise InputError(
                 f"{source}: expected the depth of the sea floor, found none in the input. "
-                "Give it in metres with --sea-floor."
+                "Give it in metres with `sea_floor`."
             )
         return range_km[known], in_file_m[known].round(2)
     floor_m = np.round(checked_sea_floor(given_m), 2)
     if len(range_km) == 1 and len(floor_m) > 1:
-        raise InputError("--sea-floor: expected one depth for one place. For a slope, give --to.")
+        raise InputError("`sea_floor`: expected one depth for one place. For a slope, give `to`.")
     floor_m = np.resize(floor_m, max(len(floor_m), min(len(range_km), 2)))
     return np.linspace(0, range_km[-1], len(floor_m)), floor_m
 

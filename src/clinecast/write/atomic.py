@@ -34,7 +34,7 @@ def check_output(path: Path, inputs: Iterable[Path] = (), size_bytes: int = 0) -
     if size_bytes > free_bytes:
         raise InputError(
             f"{path}: the result needs {size_bytes / 1e9:.1f} GB, but the disk has "
-            f"{free_bytes / 1e9:.1f} GB free. Write it elsewhere, or cut the input with --region."
+            f"{free_bytes / 1e9:.1f} GB free. Write it elsewhere, or cut the input with `region`."
         )
 
 

@@ -80,7 +80,7 @@ class Link:
             if not depths_m or not all(0 < depth_m < floor_m for depth_m in depths_m):
                 raise InputError(
                     f"Expected each {role} between the surface and the sea floor at {floor_m:g} m, "
-                    f"found {depths_m} m. Move it, or correct the floor with --sea-floor."
+                    f"found {depths_m} m. Move it, or correct the floor with `sea_floor`."
                 )
 
 

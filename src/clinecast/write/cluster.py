@@ -12,6 +12,7 @@ from typing import Any
 import xarray as xr
 
 from clinecast.core.errors import InputError
+from clinecast.core.extras import require_extra
 from clinecast.core.paths import real_path, unshared_error
 from clinecast.core.progress import watched
 from clinecast.write.dataset import write_dataset
@@ -36,13 +37,9 @@ def computing(scheduler: str | None) -> Iterator[None]:
     if scheduler is None:
         yield
         return
-    try:
-        from distributed import Client, KilledWorker
-    except ImportError as fault:
-        raise InputError(
-            "--scheduler: expected dask.distributed, found it not installed. "
-            "Run: pip install 'clinecast[cluster]'"
-        ) from fault
+    require_extra("cluster", "Running on a cluster")
+    from distributed import Client, KilledWorker
+
     try:
         client = Client(scheduler, timeout=_PATIENCE_S)
     except (OSError, ValueError) as fault:
