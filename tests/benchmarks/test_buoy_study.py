@@ -1,14 +1,14 @@
 from dataclasses import replace
 
-import buoy_study
 import numpy as np
 import pytest
-from buoy_study_fits import Preset, network_cell, scored
-from buoy_study_samples import FOLDS, SPLITS, balanced_samples
-from buoy_study_tables import NAMES, interval, paired
-from cells import Cells
 from sklearn import metrics
 
+from benchmarks.buoy_study import run as buoy_study
+from benchmarks.buoy_study.fits import Preset, network_cell, scored
+from benchmarks.buoy_study.samples import FOLDS, SPLITS, balanced_samples
+from benchmarks.buoy_study.tables import NAMES, interval, paired
+from benchmarks.cells import Cells
 from clinecast.eddies.warning.classifier import fit_model, load_model
 from clinecast.eddies.warning.targets import Buoy
 from clinecast.simulate.drift import synthetic_drift
@@ -84,7 +84,7 @@ def test_a_tiny_study_runs_and_then_resumes_without_training(buoys, tmp_path, mo
         return load_model() if name == "tsmixer" else fit_model(name, training)
 
     left_out = []
-    monkeypatch.setattr("buoy_study_fits.fit_model", quick_fit)
+    monkeypatch.setattr("benchmarks.buoy_study.fits.fit_model", quick_fit)
     tables = run()
     assert sorted(left_out) == sorted(2 * [buoy.name for buoy in buoys])
     assert all(f"| {title} |" in tables for name, title in NAMES.items() if name != "kept")

@@ -1,12 +1,12 @@
 import json
 
 import numpy as np
-import ocean_mixer_study as study
 import pytest
-from cells import Cells
-from ocean_mixer_study_runs import Experiment, subsets
-from protocol import hindcast, score
 
+from benchmarks.cells import Cells
+from benchmarks.ocean_mixer_study import run as study
+from benchmarks.ocean_mixer_study.experiment import Experiment, subsets
+from benchmarks.skill.protocol import hindcast, score
 from clinecast.forecast.models.trained import new_forecaster
 
 

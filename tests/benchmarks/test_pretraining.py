@@ -1,7 +1,7 @@
 import numpy as np
-import pretrain_ocean_mixer as pretraining
 import torch
 
+from benchmarks.weights import ocean_mixer as pretraining
 from clinecast.forecast.models.ocean_mixer import OceanMixer
 from clinecast.nets.model_file import load_model_file
 

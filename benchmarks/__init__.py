@@ -1,0 +1,1 @@
+"""Measures the product. Run each from the repository's root: python -m benchmarks.skill.pool"""

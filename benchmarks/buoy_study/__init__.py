@@ -1,0 +1,1 @@
+"""The buoy paper's experiments."""

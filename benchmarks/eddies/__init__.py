@@ -1,0 +1,1 @@
+"""How good the eddy catalogue, the warning, the sampling and the export are."""

@@ -1,0 +1,1 @@
+"""The Ocean-Mixer paper's experiments."""

@@ -1,0 +1,1 @@
+"""How good the forecasts are, and the protocol that scores them."""

@@ -1,0 +1,1 @@
+"""How fast each command is, beside its peer or floor."""

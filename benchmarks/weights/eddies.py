@@ -1,0 +1,16 @@
+"""Rebuilds both eddy weight files in the package. Needs CLINECAST_DATA; four minutes on a core."""
+
+from benchmarks.eddies.buoys import real_buoys
+from clinecast.eddies.warning.classifier import SHIPPED, fit_model
+from clinecast.eddies.warning.mixer_training import PRETRAINED, pretrain
+from clinecast.nets.model_file import ModelFile
+from clinecast.nets.registry import DEFAULT_CLASSIFIER
+
+PRETRAINING = {"drifts": 720, "epochs": 5}
+
+if __name__ == "__main__":
+    weights = pretrain({}, **PRETRAINING)
+    PRETRAINED.write_bytes(ModelFile("eddies", PRETRAINING, weights).to_bytes())
+    model = fit_model(DEFAULT_CLASSIFIER, real_buoys())
+    SHIPPED.write_bytes(model.to_bytes())
+    print(f"Trained on {', '.join(model.trained_on)}; alarm at {model.alarm_level:.2f}")
