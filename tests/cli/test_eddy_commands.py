@@ -110,7 +110,7 @@ def test_a_folder_of_buoys_is_cross_validated(cli, inbox, tmp_path):
         ("next_schedule", {"casts_per_day": -1}, "--casts-per-day"),
         ("next_schedule", {"casts_per_day": 1, "metres_per_day": 9}, "found both"),
         ("next_schedule", {"casts_per_day": 1, "longest_hours": 12}, "at least 24.0"),
-        ("next_schedule", {"now": "teatime"}, "--now"),
+        ("next_schedule", {"now": "teatime"}, "`now`"),
         ("replay_schedule", {"top_dbar": 380}, "at least 60 dbar"),
         ("warn_eddies", {"model": "missing.model"}, "model file"),
         ("train_eddy_model", {"model": "threshold", "epochs": 2}, "found epochs"),

@@ -11,9 +11,9 @@ import numpy as np
 import xarray as xr
 
 from clinecast.api.files import Input, Reading, input_paths, open_input
+from clinecast.core.dates import date_span
 from clinecast.core.errors import InputError
-from clinecast.core.record import label, usual_spacing_days, with_note
-from clinecast.read.tables.dates import parse_dates
+from clinecast.core.record import DAY, label, usual_spacing_days, with_note
 from clinecast.simulate.label import is_synthetic
 from clinecast.water.deep_water import DeepWater
 from clinecast.water.layers import as_record
@@ -151,14 +151,14 @@ def _step(record: xr.Dataset, time: str | date | np.datetime64 | None) -> int:
         )
     found = "none"
     if time is not None:
-        asked = _moment(str(time).strip())
-        within = np.flatnonzero(times.astype(asked.dtype) == asked)
+        asked, last = date_span(time, "time")
+        within = np.flatnonzero((times >= asked) & (times <= last))
         if len(within) == 1:
             return int(within[0])
         away_days = abs(times - asked) / np.timedelta64(1, "D")
         # A month between two surveys is not either of them.
         reach_days = min(usual_spacing_days(times) / 2 + 1, 16.5)
-        if not len(within) and asked.dtype != "M8[M]" and away_days.min() <= reach_days:
+        if not len(within) and last - asked < DAY and away_days.min() <= reach_days:
             return int(away_days.argmin())
         near = ", ".join(map(str, np.sort(times[away_days.argsort()[:3]]).astype("M8[m]")))
         found = f"{len(within)} at {time}; the nearest are {near}"
@@ -166,14 +166,6 @@ def _step(record: xr.Dataset, time: str | date | np.datetime64 | None) -> int:
         f"{label(record)}: expected `time` to pick one of the times from {str(times[0])[:10]} to "
         f"{str(times[-1])[:10]}; found {found}."
     )
-
-
-def _moment(text: str) -> np.datetime64:
-    """As precise as it was written: a month stays a month."""
-    try:
-        return np.datetime64(text) if text[4:5] == "-" else parse_dates([text])[0].astype("M8[D]")
-    except ValueError:
-        raise InputError(f"`time`: expected a date such as 2024-08, found {text!r}.") from None
 
 
 def _numbers(given: float | Sequence[float]) -> list[float]:

@@ -4,19 +4,18 @@ import json
 from dataclasses import replace
 from typing import Any, Unpack
 
-import numpy as np
 import pandas as pd
 
 from clinecast.api.buoys import Labels, check_outputs, open_buoys, open_raw_track
 from clinecast.api.eddies import Model, note_limits, open_model
 from clinecast.api.files import Input, Reading, open_track
+from clinecast.core.dates import date_span
 from clinecast.core.errors import InputError
 from clinecast.eddies.sampling.mission import Mission, budget_for, made_casts
 from clinecast.eddies.sampling.next_order import next_order
 from clinecast.eddies.sampling.replay import Answer, compare_schedules, run_policy
 from clinecast.eddies.warning.classifier import EddyModel
 from clinecast.eddies.warning.screened_casts import ScreenedCasts
-from clinecast.read.tables.dates import parse_dates
 from clinecast.simulate.label import is_synthetic
 from clinecast.write.atomic import atomic_output
 from clinecast.write.names import ORDER, TABLE, Destination, output_path, output_paths
@@ -103,7 +102,7 @@ def next_schedule(
     path = output_path(output, ORDER)
     mission, reading = _split(options)
     fitted = open_model(model)
-    instant = _instant(now)
+    instant = None if now is None else date_span(now, "now").first
     track = open_raw_track(source, instant, **reading)
     check_outputs([path], [track], model)
     order = next_order(track, _answer(fitted), mission, instant, at_dbar)
@@ -126,12 +125,3 @@ def _answer(model: EddyModel) -> Answer:
             "Use tsmixer or threshold."
         )
     return model.classifier.answer
-
-
-def _instant(now: Any) -> np.datetime64 | None:
-    try:
-        return None if now is None else parse_dates([str(now)])[0]
-    except ValueError:
-        raise InputError(
-            f"--now: expected a time such as 2024-03-01T06:00Z, found {now}."
-        ) from None

@@ -54,8 +54,9 @@ def _unwind(number: int, _frame: object) -> None:
 
 
 def _message(fault: Exception) -> str:
-    if isinstance(fault, InputError) and fault.remedy:
-        return f"{for_caller(fault.cause)} Run:\n{mended_command(sys.argv[1:], fault.remedy)}"
+    if isinstance(fault, InputError):
+        advice = fault.advice(lambda remedy: f"run:\n{mended_command(sys.argv[1:], remedy)}")
+        return for_caller(fault.cause) + advice
     return for_caller(str(fault))
 
 

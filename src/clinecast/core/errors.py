@@ -1,6 +1,6 @@
 """The one error that users are meant to see."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 
@@ -11,11 +11,30 @@ class InputError(ValueError):
     line prints it and exits with status 2.
     """
 
-    def __init__(self, cause: str, remedy: Mapping[str, Any] | None = None) -> None:
-        """`remedy` holds the keywords that mend the call, such as {"names": {"depth": "z"}}."""
+    def __init__(
+        self,
+        cause: str,
+        remedy: Mapping[str, Any] | None = None,
+        choices: Mapping[str, Mapping[str, Any]] | None = None,
+    ) -> None:
+        """`remedy` holds the keywords that mend the call, such as {"names": {"depth": "z"}}.
+
+        For ambiguous input, `choices` holds a remedy under each thing that may be true of it, such
+        as {"the day comes first": {"dates": "dmy"}, "the month does": {"dates": "mdy"}}.
+        """
         super().__init__(cause)
-        self.cause, self.remedy = cause, dict(remedy or {})
+        self.cause, self.remedy, self.choices = cause, dict(remedy or {}), dict(choices or {})
+
+    def advice(self, spelt: Callable[[Mapping[str, Any]], str]) -> str:
+        """What follows the cause. `spelt` words a remedy as an order, such as "run: ..."."""
+        if self.remedy:
+            order = spelt(self.remedy)
+            return f" {order[0].upper()}{order[1:]}"
+        return "".join(f"\nIf {case}, {spelt(remedy)}" for case, remedy in self.choices.items())
 
     def __str__(self) -> str:
-        keywords = ", ".join(f"{keyword}={value!r}" for keyword, value in self.remedy.items())
-        return f"{self.cause} Call again with {keywords}." if keywords else self.cause
+        return self.cause + self.advice(_as_call)
+
+
+def _as_call(remedy: Mapping[str, Any]) -> str:
+    return f"call again with {', '.join(f'{key}={value!r}' for key, value in remedy.items())}."

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from clinecast.core.dates import SECOND, DateSpan
 from clinecast.core.errors import InputError
 from clinecast.core.lazy import Part, as_slice, on_demand, take
 from clinecast.read.options import Options
@@ -40,17 +41,13 @@ def _kept(inside: np.ndarray, name: str, option: str, **found: np.ndarray) -> np
     )
 
 
-def within_period(
-    times: np.ndarray, period: tuple[np.datetime64, np.datetime64], name: str
-) -> np.ndarray:
+def within_period(times: np.ndarray, period: DateSpan, name: str) -> np.ndarray:
     """The indices of the times that `--period` keeps."""
-    inside = (times >= period[0]) & (times < period[1])
+    inside = (times >= period.first) & (times < period.last + SECOND)
     return _kept(inside, name, "period", time=times.astype("datetime64[D]"))
 
 
-def _rows_in_period(
-    dataset: xr.Dataset, period: tuple[np.datetime64, np.datetime64], name: str
-) -> np.ndarray:
+def _rows_in_period(dataset: xr.Dataset, period: DateSpan, name: str) -> np.ndarray:
     """A survey's steps go by the dates of their casts, which may lie either side of the stamp."""
     if "observed_time" not in dataset:
         return within_period(dataset.time.values, period, name)

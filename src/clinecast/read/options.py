@@ -1,15 +1,14 @@
 """The options that every reading function takes, checked before any file is opened."""
 
 import codecs
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self, TypedDict
 
 import numpy as np
 
+from clinecast.core.dates import DateSpan, date_span
 from clinecast.core.errors import InputError
-from clinecast.read.tables.dates import parse_dates
 
 ROLES = (
     *("temperature", "salinity", "depth", "pressure", "time", "lat", "lon"),
@@ -56,8 +55,7 @@ class Options:
 
     region: tuple[float, ...] | None = None
     depth: tuple[float, ...] | None = None
-    period: tuple[np.datetime64, np.datetime64] | None = None
-    """The first instant that is kept, and the first that is not."""
+    period: DateSpan | None = None
     step: int | None = None
     every_cast: bool = False
     levels: tuple[float, ...] | None = None
@@ -110,23 +108,10 @@ def _levels(value: Any) -> tuple[float, ...]:
     return tuple(levels)
 
 
-def _span(value: Any) -> tuple[np.datetime64, np.datetime64]:
-    """The first instant of a year, month, day or second, and the first after it."""
-    text = str(value).strip()
-    if re.fullmatch(r"\d{4}(-\d\d){0,2}", text):
-        start = np.datetime64(text)
-    else:
-        start = parse_dates([text])[0]
-        _require(not np.isnat(start))
-        whole = "M" if re.fullmatch(r"\w+\W\w+", text) else "s" if ":" in text else "D"
-        start = start.astype(f"datetime64[{whole}]")
-    return start.astype("datetime64[s]"), (start + 1).astype("datetime64[s]")
-
-
-def _period(value: Any) -> tuple[np.datetime64, np.datetime64]:
-    (start, _), (_, end) = map(_span, value)
-    _require(start < end)
-    return start, end
+def _period(value: Any) -> DateSpan:
+    start, end = (date_span(date, "period") for date in value)
+    _require(start.first <= end.last)
+    return DateSpan(start.first, end.last)
 
 
 def _text_encoding(name: Any) -> str:
@@ -156,7 +141,7 @@ _CHECKS: dict[str, tuple[Any, str]] = {
     "levels": (_levels, "depths in metres, such as 0,10,20"),
     "names": (_by_role(ROLES), f"ROLE=NAME with a role among {', '.join(ROLES)}"),
     "units": (_by_role(ROLES[:5]), f"ROLE=UNIT with a role among {', '.join(ROLES[:5])}"),
-    "origin": (lambda value: _span(value)[0], "a date such as 2000-01-01"),
+    "origin": (lambda value: date_span(value, "origin").first, "a date such as 2000-01-01"),
     "dates": (_one_of("dmy", "mdy", "ymd"), "dmy, mdy or ymd"),
     "encoding": (_text_encoding, "an encoding such as cp1252 or cp949"),
     "flags": (_one_of(*FLAG_SCHEMES), f"one of {', '.join(FLAG_SCHEMES)}"),

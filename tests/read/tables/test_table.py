@@ -10,7 +10,7 @@ from numpy.testing import assert_array_equal
 
 from clinecast import InputError
 from clinecast.read.sources import Source
-from clinecast.read.tables.dates import parse_dates
+from clinecast.read.tables.date_columns import parse_dates
 from clinecast.read.tables.lists import read_list
 from clinecast.read.tables.numbers import parse_degrees
 

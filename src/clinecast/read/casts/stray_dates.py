@@ -120,7 +120,7 @@ class _Outlier:
 
     def is_within(self, options: Options) -> bool:
         period = options.period
-        return not period or bool(self.days[-1] + DAY > period[0] and self.days[0] < period[1])
+        return not period or bool(self.days[-1] + DAY > period[0] and self.days[0] <= period[1])
 
     def is_asked_for(self, options: Options) -> bool:
         """A period that ends at these dates vouches for them; one left wide open does not."""

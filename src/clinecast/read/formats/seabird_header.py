@@ -9,7 +9,7 @@ import numpy as np
 from clinecast.core.errors import InputError
 from clinecast.core.record import DAY
 from clinecast.read.options import Options
-from clinecast.read.tables.dates import BadText, parse_dates
+from clinecast.read.tables.date_columns import BadText, parse_dates
 from clinecast.read.tables.numbers import parse_degrees
 
 _FIRST_INSTRUMENT = np.datetime64("1975")

@@ -7,7 +7,7 @@ import cftime
 import numpy as np
 
 from clinecast.core.record import month_numbers, month_start
-from clinecast.read.tables.dates import parse_dates
+from clinecast.read.tables.date_columns import parse_dates
 
 REAL_CALENDARS = ("standard", "proleptic_gregorian")
 SECOND = np.timedelta64(1, "s")

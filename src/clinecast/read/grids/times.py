@@ -14,7 +14,7 @@ from clinecast.read.grids.decoding import unpacked
 from clinecast.read.grids.stored import Stored
 from clinecast.read.grids.time_units import Clock, find_clock, interval_in
 from clinecast.read.options import Options
-from clinecast.read.tables.dates import BadText, parse_dates
+from clinecast.read.tables.date_columns import BadText, parse_dates
 
 _LEAST_MONTHS_AS_PROOF = 4
 """Three in a row may be 30 days apart by chance."""

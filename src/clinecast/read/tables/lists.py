@@ -9,7 +9,7 @@ import numpy as np
 from clinecast.core.errors import InputError
 from clinecast.read.sources import Source
 from clinecast.read.tables.cells import SheetReader
-from clinecast.read.tables.dates import shown_order
+from clinecast.read.tables.date_columns import shown_order
 from clinecast.read.tables.table import Column, Table
 from clinecast.read.tables.table_times import written_times
 from clinecast.read.vocabulary.titles import Meaning

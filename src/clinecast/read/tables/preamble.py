@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 
-from clinecast.read.tables.dates import plain_days
+from clinecast.core.zones import ZONE_MINUTES
+from clinecast.read.tables.date_columns import plain_days
 from clinecast.read.tables.rows import split_line
-from clinecast.read.tables.zones import ZONE_MINUTES
 from clinecast.read.vocabulary.titles import Title, meaning
 from clinecast.read.vocabulary.words import words_of
 

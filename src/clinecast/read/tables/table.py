@@ -11,7 +11,7 @@ import pandas as pd
 
 from clinecast.core.errors import InputError
 from clinecast.read.tables.cells import Sheet, spelt, split_cells
-from clinecast.read.tables.dates import BadText, parse_dates
+from clinecast.read.tables.date_columns import BadText, parse_dates
 from clinecast.read.tables.header import RoleOf, as_units
 from clinecast.read.tables.numbers import decimal_marks, parse_numbers
 from clinecast.read.vocabulary.titles import Meaning

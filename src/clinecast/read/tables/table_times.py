@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 
 from clinecast.core.errors import InputError
+from clinecast.core.zones import heads_zones, is_local, offset_minutes
 from clinecast.read.grids.calendars import DAY_S
 from clinecast.read.grids.time_units import day_count, decimal_years
 from clinecast.read.grids.times import counted_times
 from clinecast.read.options import Options
-from clinecast.read.tables.dates import (
+from clinecast.read.tables.date_columns import (
     has_zone,
     is_clock,
     parse_clocks,
@@ -25,7 +26,6 @@ from clinecast.read.tables.dates import (
 from clinecast.read.tables.gaps import has_values, is_no_time, strays, well_filled
 from clinecast.read.tables.preamble import dated_lines
 from clinecast.read.tables.table import Column, Table
-from clinecast.read.tables.zones import heads_zones, is_local, offset_minutes
 from clinecast.read.vocabulary.titles import Meaning
 from clinecast.read.vocabulary.words import plain
 

@@ -1,33 +1,27 @@
-"""Dates and times of day as people and spreadsheets spell them."""
+"""Columns of dates and of times of day, whose cells together show how they are spelt."""
 
 import contextlib
 import re
 from collections.abc import Mapping, Sequence
-from datetime import UTC, datetime, timedelta
-from functools import lru_cache
+from datetime import UTC, datetime
 
 import numpy as np
 import pandas as pd
-from dateutil.parser import parse
 
-from clinecast.read.tables.zones import ZONE_MINUTES
+from clinecast.core.dates import (
+    CLOCK,
+    instant_or_nat,
+    parse_day,
+    split_clock,
+    time_of_day,
+)
 from clinecast.read.vocabulary.units import FILL
 
-_CLOCK = (
-    r"(?P<hour>\d{1,2})[:h](?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?\s*"
-    rf"(?P<half>[ap])?(?(half)\.?m\.?)\s*(?:z|(?P<zone>{'|'.join(ZONE_MINUTES)})\b)?\s*"
-    r"(?:(?P<sign>[+-])(?P<zone_hours>\d\d?):?(?P<zone_minutes>\d\d)?)?"
-)
-_CLOCK_IN_TEXT = re.compile(rf"(?:(?<=\d)t|(?<![\d:])){_CLOCK}")
 _DUMMY_DATE = re.compile(
     r"^(?:1899-12-3[01]|(?:12\D3[01]|3[01]\D12)\D1899|19(?:00|04|70)-01-0[01]"
     r"|0?[01]\D0?[01]\D19(?:00|04|70))[ t](?=\d)"
 )
 """Access, Excel and R put their day 0 before a time of day that has no date."""
-_FILLER = re.compile(
-    r"\b(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?|at|of|utc|gmt)\b"
-    r"|(?<=\d)(?:st|nd|rd|th|z)\b|[年月日]"
-)
 _ISO = r"\d{4}-\d\d-\d\d(?:[t ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?(?:z|[+-]\d\d:\d\d)?"
 _NUMERIC = re.compile(r"(\d\d?)([-/. ]) ?(\d\d?)[-/. ] ?(?:\d\d){1,2}")
 _FILL = re.compile(rf"-0*9+|{FILL.pattern}")
@@ -39,7 +33,6 @@ _COMPACT = {"ymd": "%y%m%d", "dmy": "%d%m%y", "mdy": "%m%d%y"}
 _SCATTERED = 3
 _LEAST_EVEN_STEPS = 8
 """Fewer may be even by chance."""
-_SPREADSHEET_DAY_0 = datetime(1899, 12, 30)
 
 
 class BadText(ValueError):
@@ -51,12 +44,12 @@ class BadText(ValueError):
 
 def is_clock(text: str) -> bool:
     """Whether `text` is a time of day with no date."""
-    return re.fullmatch(_CLOCK, _DUMMY_DATE.sub("", text.lower())) is not None
+    return re.fullmatch(CLOCK, _DUMMY_DATE.sub("", text.lower())) is not None
 
 
 def has_zone(text: str) -> bool:
     """Whether `text` has a time of day with a zone or an offset of its own."""
-    clock = _split(text.lower())[1]
+    clock = split_clock(text.lower())[1]
     return bool(clock and (clock["zone"] or clock["sign"] or clock[0].strip().endswith("z")))
 
 
@@ -72,12 +65,14 @@ def parse_dates(texts: Sequence[str], order: str | None = None) -> np.ndarray:
     times = parsed.dt.tz_localize(None).to_numpy("datetime64[s]", copy=True)
     unread = np.flatnonzero(np.isnat(times)).tolist()
     others = {
-        i: _split(texts[i].lower()) for i in unread if texts[i] and not _FILL.fullmatch(texts[i])
+        i: split_clock(texts[i].lower())
+        for i in unread
+        if texts[i] and not _FILL.fullmatch(texts[i])
     }
     order = order or _order(others)
     for position, (date, clock) in others.items():
         try:
-            times[position] = _day(date, order) + _time_of_day(clock)
+            times[position] = parse_day(date, order) + time_of_day(clock)
         except (ValueError, OverflowError, KeyError):
             advice = "Correct it, or spell dates like that one, in UTC"
             raise BadText(position, "a date such as 2021-03-25 18:00", advice) from None
@@ -86,7 +81,7 @@ def parse_dates(texts: Sequence[str], order: str | None = None) -> np.ndarray:
 
 def shown_order(texts: Sequence[str]) -> str | None:
     """The order of day, month and year, if `texts` have dates in numbers and show it."""
-    dates = {i: _split(text.lower()) for i, text in enumerate(texts)}
+    dates = {i: split_clock(text.lower()) for i, text in enumerate(texts)}
     with contextlib.suppress(BadText):
         return _order(dates) if any(_NUMERIC.fullmatch(d) for d, _ in dates.values()) else None
     return None
@@ -97,14 +92,8 @@ def plain_days(text: str) -> set[np.datetime64]:
     days: set[np.datetime64] = set()
     for found in _PLAIN_DAY.findall(text.lower()):
         with contextlib.suppress(ValueError, OverflowError):
-            days.add(np.datetime64(_day(found.replace("_", "-"), "dmy"), "D"))
+            days.add(np.datetime64(parse_day(found.replace("_", "-"), "dmy"), "D"))
     return days
-
-
-def _split(text: str) -> tuple[str, re.Match[str] | None]:
-    clock = _CLOCK_IN_TEXT.search(text)
-    date = f"{text[: clock.start()]} {text[clock.end() :]}" if clock else text
-    return _FILLER.sub(" ", date).strip(" ,"), clock
 
 
 def _order(dates: Mapping[int, tuple[str, re.Match[str] | None]]) -> str:
@@ -112,7 +101,9 @@ def _order(dates: Mapping[int, tuple[str, re.Match[str] | None]]) -> str:
     if not found:
         return "dmy"
     dotted = all(match[2] == "." for match in found.values())
-    tried = {order: np.array([_time(*dates[i], order) for i in found]) for order in _COMPACT}
+    tried = {
+        order: np.array([instant_or_nat(*dates[i], order) for i in found]) for order in _COMPACT
+    }
     readings = {order: times for order, times in tried.items() if not np.isnat(times).any()}
     # One slip such as 31/02/19 must not turn all the other days into years.
     sound = tried["dmy"][~np.isnat(tried["dmy"])]
@@ -135,13 +126,6 @@ def _order(dates: Mapping[int, tuple[str, re.Match[str] | None]]) -> str:
         advice = "Other lines put day and month the other way round. Spell them all as 2021-03-25"
         raise BadText(min(day_first, month_first, key=len)[0], "one order of day and month", advice)
     return "mdy" if month_first else "dmy"  # Some cell is no date, and is named when it is read.
-
-
-def _time(date: str, clock: re.Match[str] | None, order: str) -> np.datetime64:
-    try:
-        return np.datetime64(_day(date, order) + _time_of_day(clock), "s")
-    except ValueError:
-        return np.datetime64("NaT", "s")
 
 
 def _likely_orders(readings: Mapping[str, np.ndarray]) -> list[str]:
@@ -171,31 +155,6 @@ def _run_evenly(times: np.ndarray) -> bool:
         return False
     usual = np.median(steps)
     return bool(np.mean(steps * usual > 0) > 0.95 and np.abs(steps).mean() < 1.5 * abs(usual))
-
-
-@lru_cache(maxsize=64)
-def _day(text: str, order: str) -> datetime:
-    if re.fullmatch(r"\d{5}(?:[.,]\d+)?", text) and 10_000 < int(text[:5]) < 60_000:
-        seconds = round(float(text.replace(",", ".")) * 86400)
-        return _SPREADSHEET_DAY_0 + timedelta(seconds=seconds)
-    if re.fullmatch(r"(?:18|19|20)\d{6}(?:[t _]?\d\d(?:\d\d){0,2})?", text):
-        return datetime.strptime(re.sub(r"\D", "", text).ljust(14, "0"), "%Y%m%d%H%M%S")
-    if re.fullmatch(r"\d{9}|1\d{9}|1\d{12}", text):
-        return datetime(1970, 1, 1) + timedelta(seconds=int(text[:10]))
-    if re.search(r"[^-/.,' a-z\d]", text):
-        raise ValueError(text)
-    numbers = re.findall(r"\d+", text)
-    if re.search("[a-z]", text):
-        # Without a year, dateutil would take "Mar-21" for a day.
-        day = parse(text, default=datetime(1, 1, 15), dayfirst=True, yearfirst=order == "ymd")
-        if day.year == 1 or not re.fullmatch(r"[^a-z]*[a-z]{3,9}[^a-z]*", text):
-            raise ValueError(text)
-        return day if str(day.year) in numbers else day.replace(_full_year(str(day.year)[2:]))
-    # dateutil swaps a day and a month that do not fit the order given, so numbers are placed here.
-    if re.fullmatch(r"\d{4}[-/]\d\d?|\d\d?[-/]\d{4}", text):
-        numbers = [*sorted(numbers, key=len, reverse=True), "15"]
-    fields = dict(zip("ymd" if numbers and len(numbers[0]) == 4 else order, numbers, strict=True))
-    return datetime(_full_year(fields["y"]), int(fields["m"]), int(fields["d"]))
 
 
 def stated_order(title: str) -> str | None:
@@ -262,33 +221,10 @@ def parse_clocks(texts: Sequence[str], form: str = "") -> np.ndarray:
         elif text:
             spelt = ":".join(re.findall("..", text.zfill(width))) if text.isdigit() else text
             try:
-                clock = re.fullmatch(_CLOCK, re.sub(r"^(\d\d?)[.,](\d\d)$", r"\1:\2", spelt))
+                clock = re.fullmatch(CLOCK, re.sub(r"^(\d\d?)[.,](\d\d)$", r"\1:\2", spelt))
                 if not clock:
                     raise ValueError(text)
-                clocks[position] = _time_of_day(clock)
+                clocks[position] = time_of_day(clock)
             except ValueError:
                 raise BadText(position, "a time of day such as 18:00", "Correct it") from None
     return clocks
-
-
-def _full_year(text: str) -> int:
-    """Observations lie in the past, which settles the century of a two-digit year."""
-    if len(text) not in (2, 4):
-        raise ValueError(text)
-    now = datetime.now(UTC).year
-    return int(text) if len(text) == 4 else now - (now - int(text)) % 100
-
-
-def _time_of_day(clock: re.Match[str] | None) -> timedelta:
-    """Not by dateutil, which takes "UTC+9" for nine hours west and refuses 24:00."""
-    if clock is None:
-        return timedelta()
-    hour, minute, second = (int(clock[key] or 0) for key in ("hour", "minute", "second"))
-    if hour > (12 if clock["half"] else 24) or minute > 59 or second > 60:
-        raise ValueError(clock[0])
-    if clock["half"]:
-        hour = hour % 12 + 12 * (clock["half"] == "p")
-    zone = timedelta(hours=int(clock["zone_hours"] or 0), minutes=int(clock["zone_minutes"] or 0))
-    named = 0 if clock["sign"] else ZONE_MINUTES.get(clock["zone"], 0)
-    local = timedelta(hours=hour, minutes=minute - named, seconds=second)
-    return local + zone if clock["sign"] == "-" else local - zone
