@@ -7,10 +7,10 @@ import numpy as np
 import xarray as xr
 
 from benchmarks.skill.protocol import last_training_step, scored_starts
-from clinecast.forecast.interface import Prediction
+from clinecast.forecast.distribution import Distribution
 from clinecast.forecast.models.baselines import Baseline, Climatology
 from clinecast.forecast.models.trained import new_forecaster
-from clinecast.forecast.seasons import seasonal_mean, target_steps
+from clinecast.forecast.seasons import seasonal_mean
 from clinecast.forecast.verify.scores import score_sums, scores_from_sums
 from clinecast.nets.registry import FORECASTERS
 from clinecast.papers.ocean_mixer.rival import Rival
@@ -59,8 +59,8 @@ def subsets(panel):
 def shown_year(panel):
     """The start and place of the profile figure: the last fullest year that both splits test."""
     starts = scored_starts(panel)
-    starts = starts[panel.season(starts + 1) == 0][::-1]
-    seen = np.isfinite(panel.values[target_steps(starts, panel.steps_per_year), ..., 0])
+    starts = starts[panel.axis.season(starts + 1) == 0][::-1]
+    seen = np.isfinite(panel.values[panel.axis.targets(starts, panel.axis.per_year), ..., 0])
     row, place = np.unravel_index(
         (seen.sum((1, 3)) * (subsets(panel)[starts] < 0)).argmax(), (len(starts), seen.shape[2])
     )
@@ -72,21 +72,21 @@ class Experiment:
 
     def __init__(self, record, panel, split, updates, folds):
         self.record, self.panel, self.random = record, panel, split == "random"
-        self.updates, self.folds, self.leads = updates, folds, panel.steps_per_year
+        self.updates, self.folds, self.leads = updates, folds, panel.axis.per_year
         steps = len(panel.values)
         self.last = steps - 1 if self.random else last_training_step(panel)
         self.starts = scored_starts(panel)
         if self.random:
             self.starts = np.arange(WINDOW_YEARS * self.leads - 1, steps - self.leads)
-        targets = target_steps(self.starts, self.leads)
-        self.years = (panel.first_month + targets * panel.step_months) // 12
-        self.normal = seasonal_mean(panel, self.last)[panel.season(targets)]
+        targets = panel.axis.targets(self.starts, self.leads)
+        self.years = panel.axis.year(targets)
+        self.normal = seasonal_mean(panel, self.last)[panel.axis.season(targets)]
         self.observed = panel.values[targets]
         if self.random:
             tested = (subsets(panel)[self.starts] < 0)[:, None, :, None, None]
             # A causal model gives nothing for a season that it has not met, so none is asked to.
             met = [
-                seasonal_mean(panel, start)[panel.season(row)]
+                seasonal_mean(panel, start)[panel.axis.season(row)]
                 for start, row in zip(self.starts, targets, strict=True)
             ]
             self.observed = np.where(tested & np.isfinite(met), self.observed, np.nan)
@@ -123,7 +123,7 @@ class Experiment:
             whole = model.predict(
                 self.panel, model.summarise(self.panel, starts), starts, self.leads
             )
-            return self.scores(Prediction(*(part[1:-1] for part in whole)))
+            return self.scores(Distribution(*(part[1:-1] for part in whole)))
         model.fit(self.panel.until(self.starts[0]), SEED)
         summary = model.summarise(self.panel, self.starts)
         return self.scores(model.predict(self.panel, summary, self.starts, self.leads))
@@ -142,13 +142,13 @@ class Experiment:
         panel, names = self.panel, variables(self.panel)
 
         def sums(months, levels):
-            leads = slice(math.ceil(months / panel.step_months))
+            leads = slice(math.ceil(months / panel.axis.step_months))
             mean, observed, normal = (
                 part[:, leads][:, :, :, levels]
                 for part in (prediction.mean, self.observed, self.normal)
             )
             # The scorer wants a baseline beside the model.
-            pair = [Prediction(mean, mean, mean), Prediction(normal, normal, normal)]
+            pair = [Distribution(mean, mean, mean), Distribution(normal, normal, normal)]
             area = np.ones(len(panel.lat_deg))
             return score_sums(pair, observed, normal, area, self.years[:, leads])
 

@@ -29,11 +29,11 @@ def redundancy(panels):
     for axes, (record, panel) in zip(rows, panels.items(), strict=True):
         level, steps = (
             near_15_m(panel)[0],
-            np.arange(len(panel.values))[-8 * panel.steps_per_year :],
+            np.arange(len(panel.values))[-8 * panel.axis.per_year :],
         )
         values = panel.values[steps, :, level, 0]
         values = values[:, np.isfinite(values).sum(0).argmax()]
-        years = (panel.first_month + steps * panel.step_months + 0.5) / 12
+        years = (panel.axis.month(steps) + 0.5) / 12
         axes.plot(years, values, color="black", label="every step")
         for first, (label, colour) in enumerate((("even steps", BLUE), ("odd steps", RED))):
             axes.plot(years[first::2], values[first::2], ".--", color=colour, lw=0.8, label=label)
@@ -90,7 +90,7 @@ def sweep(setting, sweeps, cells, panels):
 def profiles(cells, record, panel):
     """A year forecast from its eve: profiles above their gradients, thermocline bounds as bars."""
     start, place = shown_year(panel)
-    steps = start + 1 + np.arange(panel.steps_per_year)
+    steps = start + 1 + np.arange(panel.axis.per_year)
     observed = panel.values[steps, place, :, variables(panel).index("temperature")]
     lines = {"observed": (observed, {"color": "black", "marker": "."})}
     for name, split, dashes in (
@@ -106,7 +106,7 @@ def profiles(cells, record, panel):
     figure = new_figure(4 * bands + 0.7)
     grid = figure.subplots(2 * bands, 6, sharex="row", sharey=True).reshape(bands, 2, 6)
     pairs = grid.transpose(0, 2, 1).reshape(-1, 2)
-    years, months = np.divmod(panel.first_month + steps * panel.step_months, 12)
+    years, months = np.divmod(panel.axis.month(steps), 12)
     for number, (label, (values, style)) in enumerate(lines.items()):
         found = thermoclines(record, panel, values)
         for step, (above, below) in enumerate(pairs[: len(steps)]):

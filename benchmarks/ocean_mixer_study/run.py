@@ -19,7 +19,9 @@ from benchmarks.ocean_mixer_study import figures
 from benchmarks.ocean_mixer_study.experiment import Experiment
 from benchmarks.ocean_mixer_study.tables import NAMES, PAPER_MODEL, SPLITS, all_tables
 from benchmarks.skill.protocol import RECORDS, load_panel
-from clinecast.forecast.interface import Panel
+from clinecast.core.record import MEASURED
+from clinecast.core.time_axis import TimeAxis
+from clinecast.forecast.panel import Panel
 from clinecast.papers.ocean_mixer.windows import WINDOW_YEARS
 from clinecast.report.page import figure_style
 from clinecast.simulate.sea import synthetic_sea
@@ -56,14 +58,16 @@ def synthetic_panel():
     values = sea[["temperature", "salinity"]].to_dataarray()
     values = values.transpose("time", "place", "depth", "variable").values
     place = sea.depth.values, sea.lat.values, sea.lon.values
-    return Panel(np.ascontiguousarray(values), 12 * int(sea.time.dt.year[0]), 2, *place)
+    return Panel(
+        np.ascontiguousarray(values), TimeAxis(12 * int(sea.time.dt.year[0]), 2), MEASURED, *place
+    )
 
 
 def run(panels, preset, kept):
     """Cells by (record, split, model), and the sweeps' by record, split, setting and value."""
     cells, sweeps = {}, {record: {} for record in preset.detailed}
     for record, panel in panels.items():
-        window = WINDOW_YEARS * panel.steps_per_year
+        window = WINDOW_YEARS * panel.axis.per_year
         swept = {
             "embedding": [2, 4, 8, 16, 32],
             "subsequences": [n for n in range(1, window + 1) if window % n == 0],

@@ -13,7 +13,7 @@ from benchmarks.cells import RESULTS
 from benchmarks.skill.peers import PEERS, on_anomalies
 from benchmarks.skill.protocol import RECORDS, hindcast, load_panel, score, sums_by_year
 from benchmarks.weights.ocean_mixer import LINEAR_PATH
-from clinecast.forecast.interface import Prediction
+from clinecast.forecast.distribution import Distribution
 from clinecast.forecast.models.baselines import BASELINES
 from clinecast.forecast.models.ocean_mixer import OceanMixer
 from clinecast.forecast.verify.scores import TERMS, resampled_interval
@@ -28,7 +28,7 @@ def peer_prediction(peer, record, panel):
         mean = on_anomalies(PEERS[peer], panel).mean
         kept.parent.mkdir(parents=True, exist_ok=True)
         np.save(kept, mean)
-    return Prediction(*[np.load(kept)] * 3)
+    return Distribution(*[np.load(kept)] * 3)
 
 
 def linear_path():
@@ -72,10 +72,9 @@ def gain_intervals(predictions, rivals, panels):
 
 
 def last_years(panel, years):
-    kept = years * panel.steps_per_year
-    skipped_months = (len(panel.values) - kept) * panel.step_months
+    kept = years * panel.axis.per_year
     return replace(
-        panel, values=panel.values[-kept:], first_month=panel.first_month + skipped_months
+        panel, values=panel.values[-kept:], axis=panel.axis.starting_at(len(panel.values) - kept)
     )
 
 

@@ -11,20 +11,20 @@ import pandas as pd
 import torch
 
 from benchmarks.skill.protocol import load_panel, score, scored_starts
-from clinecast.forecast.interface import Prediction
-from clinecast.forecast.seasons import seasonal_mean, target_steps
+from clinecast.forecast.distribution import Distribution
+from clinecast.forecast.seasons import seasonal_mean
 
 VALIDATION_YEARS = 3
 
 
 def on_anomalies(forecast, panel):
     """Run `forecast` on the series' departures from the training years' seasonal mean."""
-    starts, leads = scored_starts(panel), panel.steps_per_year
-    normal = seasonal_mean(panel, starts[0])[panel.season(np.arange(len(panel.values)))]
+    starts, leads = scored_starts(panel), panel.axis.per_year
+    normal = seasonal_mean(panel, starts[0])[panel.axis.season(np.arange(len(panel.values)))]
     wet = np.isfinite(normal).any(0)
-    mean = normal[target_steps(starts, leads)]
+    mean = normal[panel.axis.targets(starts, leads)]
     mean[:, :, wet] += forecast((panel.values - normal)[:, wet], normal[:, wet], starts, leads)
-    return Prediction(mean, mean, mean)
+    return Distribution(mean, mean, mean)
 
 
 def neural(name, anomalies, normal, starts, leads, raw=False):
@@ -53,7 +53,10 @@ def neural(name, anomalies, normal, starts, leads, raw=False):
         table, n_windows=None, test_size=steps - 1 - starts[0], val_size=VALIDATION_YEARS * leads
     )
     ordered = result.sort_values(["cutoff", "ds", "unique_id"])[name].to_numpy()
-    return ordered.reshape(len(starts), leads, series) - raw * normal[target_steps(starts, leads)]
+    return (
+        ordered.reshape(len(starts), leads, series)
+        - raw * normal[panel.axis.targets(starts, leads)]
+    )
 
 
 def chronos(name, anomalies, _normal, starts, leads, running=False):

@@ -6,9 +6,11 @@ from pathlib import Path
 import numpy as np
 import xarray as xr
 
-from clinecast.forecast.interface import Panel
+from clinecast.core.record import MEASURED
+from clinecast.core.time_axis import TimeAxis
 from clinecast.forecast.models.baselines import DampedPersistence
-from clinecast.forecast.seasons import seasonal_mean, target_steps
+from clinecast.forecast.panel import Panel
+from clinecast.forecast.seasons import seasonal_mean
 from clinecast.forecast.verify.scores import score_sums, scores_from_sums
 
 RECORDS = ("yellow_sea", "korea_strait", "equatorial_pacific", "black_sea")
@@ -39,7 +41,9 @@ def load_panel(name):
     values = np.stack([record[v].values for v in ("temperature", "salinity") if v in record], -1)
     months = (record.time.dt.year * 12 + record.time.dt.month - 1).values.tolist()
     place = record.depth.values, record.lat.values, record.lon.values
-    return Panel(values, months[0], months[1] - months[0], *place)
+    return Panel(
+        values, TimeAxis(months[0], months[1] - months[0]), MEASURED[: values.shape[-1]], *place
+    )
 
 
 def last_training_step(panel):
@@ -48,26 +52,26 @@ def last_training_step(panel):
 
 def scored_starts(panel):
     """Every step from the end of training whose twelve months fit in the record."""
-    return np.arange(last_training_step(panel), len(panel.values) - panel.steps_per_year)
+    return np.arange(last_training_step(panel), len(panel.values) - panel.axis.per_year)
 
 
 def hindcast(forecaster, panel):
     starts = scored_starts(panel)
     forecaster.fit(panel.until(starts[0]), 0)
     summary = forecaster.summarise(panel, starts)
-    return forecaster.predict(panel, summary, starts, panel.steps_per_year)
+    return forecaster.predict(panel, summary, starts, panel.axis.per_year)
 
 
 def sums_by_year(prediction, panel, rival=None):
     """The scorer's sums, with `rival` or else damped persistence as the second model."""
     starts = scored_starts(panel)
-    targets = target_steps(starts, panel.steps_per_year)
+    targets = panel.axis.targets(starts, panel.axis.per_year)
     return score_sums(
         [prediction, rival or hindcast(DampedPersistence(), panel)],
         panel.values[targets],
-        seasonal_mean(panel, starts[0])[panel.season(targets)],
+        seasonal_mean(panel, starts[0])[panel.axis.season(targets)],
         np.ones(len(panel.lat_deg)),
-        (panel.first_month + targets * panel.step_months) // 12,
+        panel.axis.year(targets),
     )
 
 

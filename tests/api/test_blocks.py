@@ -30,7 +30,7 @@ def small_blocks(monkeypatch):
     monkeypatch.setattr(Job, "places_per_block", 8)
     monkeypatch.setattr("clinecast.forecast.engine.columns.BLOCK_BYTES", 10_000)
     monkeypatch.setattr("clinecast.api.forecasting.SAMPLE_SERIES", 80)
-    monkeypatch.setattr("clinecast.forecast.plan._SAMPLE_PLACES_AT_LEAST", 1)
+    monkeypatch.setattr("clinecast.forecast.engine.plan._SAMPLE_PLACES_AT_LEAST", 1)
 
 
 @pytest.mark.usefixtures("small_blocks")

@@ -172,7 +172,7 @@ def test_short_records_get_what_they_support(sea, tmp_path):
     assert (result.temperature_upper > result.temperature_lower).any()
     assert page.exists()
     assert run_hindcast(sea.isel(time=slice(36)), model="persistence").sizes["lead"] == 11
-    with pytest.raises(InputError, match="shorter --horizon"):
+    with pytest.raises(InputError, match="shorter `horizon`"):
         run_hindcast(sea.isel(time=slice(36)), model="persistence", horizon=12)
 
 

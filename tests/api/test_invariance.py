@@ -21,7 +21,7 @@ def sea():
 def _sample(request, monkeypatch):
     if request.param == "a sample":
         monkeypatch.setattr("clinecast.api.forecasting.SAMPLE_SERIES", 200)
-        monkeypatch.setattr("clinecast.forecast.plan._SAMPLE_PLACES_AT_LEAST", 1)
+        monkeypatch.setattr("clinecast.forecast.engine.plan._SAMPLE_PLACES_AT_LEAST", 1)
 
 
 @pytest.mark.usefixtures("_sample")

@@ -2,16 +2,23 @@ import numpy as np
 import pytest
 
 from clinecast import run_hindcast
-from clinecast.forecast.interface import Panel
+from clinecast.core.time_axis import TimeAxis
 from clinecast.forecast.models.baselines import BASELINES, DampedPersistence
-from clinecast.forecast.seasons import target_steps
+from clinecast.forecast.panel import Panel
 
 
 def red_noise(steps, places, memory):
     noise = np.random.default_rng(0).normal(size=(steps, places, 1, 1)).astype("f4")
     for step in range(1, steps):
         noise[step] = memory * noise[step - 1] + (1 - memory**2) ** 0.5 * noise[step]
-    return Panel(noise, 24000, 1, np.zeros(1), np.zeros(places), np.zeros(places))
+    return Panel(
+        noise,
+        TimeAxis(24_000, 1),
+        ("temperature",),
+        np.zeros(1),
+        np.zeros(places),
+        np.zeros(places),
+    )
 
 
 def predict(baseline, panel, starts, leads):
@@ -23,14 +30,14 @@ def predict(baseline, panel, starts, leads):
 def test_intervals_hold_about_80_percent(baseline, years):
     panel, starts = red_noise(12 * years + 24, 300, 0.5), 12 * years - 1 + np.arange(12)
     _, lower, upper = predict(baseline(), panel, starts, 12)
-    observed = panel.values[target_steps(starts, 12)]
+    observed = panel.values[panel.axis.targets(starts, 12)]
     assert np.mean((lower < observed) & (observed < upper)) == pytest.approx(0.8, abs=0.06)
 
 
 def test_damped_persistence_finds_the_best_forecast_of_red_noise():
     panel, starts = red_noise(3000, 40, 0.7), np.arange(2400, 2990)
     mean = predict(DampedPersistence(), panel, starts, 3).mean
-    errors = np.mean((mean - panel.values[target_steps(starts, 3)]) ** 2, (0, 2, 3, 4))
+    errors = np.mean((mean - panel.values[panel.axis.targets(starts, 3)]) ** 2, (0, 2, 3, 4))
     np.testing.assert_allclose(errors, 1 - 0.7 ** np.array([2, 4, 6]), atol=0.03)
 
 

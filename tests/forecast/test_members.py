@@ -3,10 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from clinecast.core.record import MEASURED
+from clinecast.core.time_axis import TimeAxis
 from clinecast.forecast.block_layers import BlockLayers, forecast_attributes
-from clinecast.forecast.interface import Panel, spread
 from clinecast.forecast.models.baselines import Climatology, DampedPersistence
-from clinecast.forecast.seasons import target_steps
+from clinecast.forecast.panel import Panel
 from clinecast.forecast.verify.layer_scores import crps, layer_score_sums, layer_scores_from_sums
 from clinecast.water.criteria import Criteria
 
@@ -21,7 +22,14 @@ def stepped_sea(years=50, places=6):
     upper = (rng.uniform(15, 55, shape) > DEPTH_M) * (np.arange(4 * years) % 4 == 2)[:, None, None]
     warmth = rng.normal(0, 1, shape)
     values = np.stack([10 + warmth + 8 * upper, 33 - 0.2 * warmth - 0 * upper], -1).astype("f4")
-    return Panel(values, 24_000, 3, DEPTH_M, np.full(places, 35.0), np.full(places, 124.0))
+    return Panel(
+        values,
+        TimeAxis(24_000, 3),
+        MEASURED,
+        DEPTH_M,
+        np.full(places, 35.0),
+        np.full(places, 124.0),
+    )
 
 
 def predict(panel, starts, model=Climatology):
@@ -42,7 +50,7 @@ def some_places(panel, places):
 def test_members_have_the_forecasts_mean_and_spread_and_the_seas_correlations():
     layers = block_layers(stepped_sea())
     members, prediction = layers.members(300), layers.prediction
-    bias = abs(members.mean(0) - prediction.mean) / spread(prediction)
+    bias = abs(members.mean(0) - prediction.mean) / prediction.deviation
     # Only where members are mixed or stabilised, about the summer's step, can their mean move.
     assert bias[:, [0, 1, 3]].max() < 0.01 and bias.max() < 0.3
     assert ((members > prediction.lower) & (members < prediction.upper)).mean() == pytest.approx(
@@ -109,7 +117,7 @@ def test_crps_is_its_definition():
 
 def test_scores_add_over_blocks_and_a_perfect_forecast_is_perfect():
     def sums(panel):
-        steps = target_steps(STARTS, LEADS)
+        steps = panel.axis.targets(STARTS, LEADS)
         observed = panel.values[steps]
         rivals = [predict(panel, STARTS, model) for model in (Climatology, DampedPersistence)]
         perfect = type(rivals[0])(observed, observed, observed)

@@ -6,15 +6,19 @@ import numpy as np
 import pytest
 from scipy.signal import lfilter
 
-from clinecast.forecast.interface import Panel
+from clinecast.core.record import MEASURED
+from clinecast.core.time_axis import TimeAxis
 from clinecast.forecast.models.ocean_mixer import OceanMixer
+from clinecast.forecast.panel import Panel
 from clinecast.simulate.anomalies import synthetic_records
 
 
 def panel_of(values, step_months=1):
     _, places, depths, _ = values.shape
     where = np.arange(depths) * 10.0, np.full(places, 35.0), np.full(places, 124.0)
-    return Panel(values.astype("f4"), 2000 * 12, step_months, *where)
+    return Panel(
+        values.astype("f4"), TimeAxis(2000 * 12, step_months), MEASURED[: values.shape[-1]], *where
+    )
 
 
 def red_noise(steps, places, memory, seed=0):
@@ -27,7 +31,7 @@ def cycle(steps, step_months=1):
 
 
 def hindcast(panel, first, model=None, seed=0):
-    model, leads = model or OceanMixer(), panel.steps_per_year
+    model, leads = model or OceanMixer(), panel.axis.per_year
     starts = np.arange(first, len(panel.values) - leads)
     model.fit(panel.until(first), seed)
     prediction = model.predict(panel, model.summarise(panel, starts), starts, leads)

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from clinecast import InputError
-from clinecast.forecast.interface import Panel
+from clinecast.core.time_axis import TimeAxis
 from clinecast.forecast.models.baselines import Climatology
 from clinecast.forecast.models.trained import new_forecaster
-from clinecast.forecast.seasons import target_steps
+from clinecast.forecast.panel import Panel
 from clinecast.nets.registry import FORECASTERS
 from clinecast.papers.ocean_mixer.windows import Examples, Windows, place_bounds
 
@@ -17,7 +17,14 @@ PER_YEAR = 4
 def panel_of(values):
     places = np.arange(values.shape[1], dtype=float)
     values = values.astype(np.float32)[:, :, None, None]
-    return Panel(values, 24_000, 12 // PER_YEAR, np.array([10.0]), places, 170 + places)
+    return Panel(
+        values,
+        TimeAxis(24_000, 12 // PER_YEAR),
+        ("temperature",),
+        np.array([10.0]),
+        places,
+        170 + places,
+    )
 
 
 def windows_of(panel):
@@ -49,7 +56,7 @@ def test_models_come_near_the_best_possible_forecast(sea, name, allowance):
     starts = np.arange(179, 236)
     model.fit(sea.until(starts[0]), seed=0)
     mean, lower, upper = model.predict(sea, model.summarise(sea, starts), starts, PER_YEAR)
-    observed = sea.values[target_steps(starts, PER_YEAR)]
+    observed = sea.values[sea.axis.targets(starts, PER_YEAR)]
     # No forecast can do better than the innovations' 0.36; the seasonal mean gives 1.
     assert 0.33 < np.nanmean((mean - observed)[:, 0] ** 2) < 0.36 * allowance
     inside = ((lower <= observed) & (observed <= upper))[~np.isnan(observed)]

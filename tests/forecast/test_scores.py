@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from clinecast.forecast.distribution import Distribution
 from clinecast.forecast.engine.job import add_sums
-from clinecast.forecast.interface import Prediction
 from clinecast.forecast.student import student_quantile
 from clinecast.forecast.verify.scores import resampled_interval, score_sums, scores_from_sums
 
@@ -16,7 +16,7 @@ def scored(means, observed, area=None, batch=None):
     sums = []
     for first in range(0, places, batch):
         part = np.s_[:, :, first : first + batch]
-        predictions = [Prediction(mean[part], mean[part] - 1, mean[part] + 1) for mean in means]
+        predictions = [Distribution(mean[part], mean[part] - 1, mean[part] + 1) for mean in means]
         normal, years = np.zeros_like(observed[part]), np.arange(starts)[:, None]
         sums.append(score_sums(predictions, observed[part], normal, area[part[2]], years))
     return scores_from_sums(add_sums(*sums), {"t": "K"})

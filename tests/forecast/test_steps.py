@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from clinecast import InputError
-from clinecast.forecast.steps import on_regular_steps
+from clinecast.forecast.engine.plan import step_until
+from clinecast.forecast.engine.regular_steps import on_regular_steps
 
 
 def record_at(times):
@@ -43,7 +44,7 @@ def test_month_ends_go_on_as_month_ends():
 def test_surveys_a_few_weeks_off_keep_their_step_and_their_true_time():
     times = every(3, 40) + np.random.default_rng(0).integers(-25, 25, 40)
     regular, steps = on_regular_steps(record_at(times))
-    assert (steps.step_months, steps.count, steps.first_month % 12) == (3, 40, 1)
+    assert (steps.step_months, regular.sizes["time"], steps.first_month % 12) == (3, 40, 1)
     np.testing.assert_array_equal(regular.observed_time, times)
 
 
@@ -85,11 +86,11 @@ def test_sparse_times_are_refused(times):
 )
 def test_the_step_that_holds_a_date(months, day, date, expected):
     _, steps = on_regular_steps(record_at(every(months, 40, day=day)))
-    assert steps.date(steps.holding(date, "sea.nc")) == expected
+    assert steps.date(step_until(date, steps, "sea.nc")) == expected
 
 
 @pytest.mark.parametrize("date", ["01/02/2003", "2003-13-01", "2003-02-32", "soon", "1990"])
 def test_bad_dates_are_refused(date):
     _, steps = on_regular_steps(record_at(every(1, 60)))
-    with pytest.raises(InputError, match="train-until"):
-        steps.holding(date, "sea.nc")
+    with pytest.raises(InputError, match="train_until"):
+        step_until(date, steps, "sea.nc")

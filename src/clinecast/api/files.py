@@ -11,11 +11,11 @@ import pandas as pd
 import xarray as xr
 
 from clinecast.core.errors import InputError
+from clinecast.core.months import month_numbers
 from clinecast.core.record import (
     average_steps,
     in_blocks,
     label,
-    month_numbers,
     notes,
     storage_chunks,
     variables,

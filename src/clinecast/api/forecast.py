@@ -10,8 +10,7 @@ from clinecast.api.files import Input, Reading
 from clinecast.api.forecasting import Model, Run, started
 from clinecast.core.errors import InputError
 from clinecast.forecast.engine.blocks import run_everywhere, scores_at
-from clinecast.forecast.engine.result import as_forecast, labelled_scores
-from clinecast.forecast.plan import (
+from clinecast.forecast.engine.plan import (
     TESTED_SERIES,
     checked_leads,
     default_last_training_step,
@@ -19,6 +18,7 @@ from clinecast.forecast.plan import (
     sample_places,
     unseen_months,
 )
+from clinecast.forecast.engine.result import as_forecast, labelled_scores
 from clinecast.nets.registry import DEFAULT_FORECASTER
 from clinecast.water.clines import Bounds
 from clinecast.water.criteria import Criteria
@@ -67,13 +67,13 @@ def make_forecast(
     path, page = output_paths(output, DATASET, report)
     with started(source, reading, (path, page), model, seed, epochs, scheduler) as run:
         run.drop_empty_end()
-        leads = checked_leads(horizon, run.steps, run.source)
-        last = run.steps.count - 1
+        leads = checked_leads(horizon, run.axis, run.source)
+        last = run.count - 1
         run.check_room(leads, members, path)
         run.check_layers(criteria, at)
         run.read(last, path)
         trained = run.given or run.train(last)
-        if trained.training.last_step(run.steps) > last:
+        if trained.training.last_step(run.axis) > last:
             run.note(
                 f"The model was trained until {trained.training.last_date}, after this record "
                 "ends, so it may have seen what it forecasts here."
@@ -98,14 +98,14 @@ def make_forecast(
 
 def _recent_scores(run: Run, leads: int) -> xr.Dataset | None:
     """Scores from hindcasting the last 30% on the sample, or None for a record too short."""
-    last = default_last_training_step(run.steps)
+    last = default_last_training_step(run.count)
     try:
-        starts = hindcast_starts(last, leads, run.steps, run.source)
+        starts = hindcast_starts(last, leads, run.count, run.axis, run.source)
         run.training_panel(last)
     except InputError:
         run.note("The record is too short to test the forecast on its own last years.")
         return None
-    unseen = run.given and run.given.training.last_step(run.steps) <= last
+    unseen = run.given and run.given.training.last_step(run.axis) <= last
     trained = run.given if run.given and unseen else run.train(last)
     if run.given and not unseen:
         run.note(

@@ -4,7 +4,7 @@ import logging
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -17,15 +17,15 @@ from clinecast.core.paths import user_path
 from clinecast.core.record import label, notes, temperature_kind, variables, with_note
 from clinecast.forecast.engine.columns import Columns, in_tiles, last_observed_step
 from clinecast.forecast.engine.job import Job
+from clinecast.forecast.engine.notes import list_wild_values, weak_series_notes, wild_values_note
+from clinecast.forecast.engine.plan import SAMPLE_SERIES, observed_years, sample_places
+from clinecast.forecast.engine.regular_steps import on_regular_steps
 from clinecast.forecast.engine.result import result_bytes
-from clinecast.forecast.interface import Panel
 from clinecast.forecast.models.baselines import BASELINES
 from clinecast.forecast.models.trained import TrainedModel, Training, new_forecaster
-from clinecast.forecast.notes import list_wild_values, weak_series_notes, wild_values_note
-from clinecast.forecast.plan import SAMPLE_SERIES, observed_years, sample_places
+from clinecast.forecast.panel import Panel
 from clinecast.forecast.screening import screened
 from clinecast.forecast.standing import Standing
-from clinecast.forecast.steps import on_regular_steps
 from clinecast.nets.registry import FORECASTERS
 from clinecast.water.criteria import Criteria
 from clinecast.water.layers import limits
@@ -54,15 +54,16 @@ class Run:
         self.seed, self.epochs, self._exits = seed, epochs, exits
         self.given = self._given_model(model)
         self.name = self.given.forecaster.name if self.given else str(model).lower()
-        regular, self.steps = on_regular_steps(record)
-        self._check_length(self.steps.count / self.steps.per_year, self.steps.count - 1)
+        regular, self.axis = on_regular_steps(record)
+        count = regular.sizes["time"]
+        self._check_length(count / self.axis.per_year, count - 1)
         self.record = in_tiles(regular)
         self.record.encoding = record.encoding
         for text in notes(regular)[len(notes(record)) :]:
             _LOG.warning(text)
         self.depth_m = self.record["depth"].values
         if self.given:
-            step_months = self.steps.step_months
+            step_months = self.axis.step_months
             self.given.check_suits(step_months, variables(record), self.depth_m, self.source)
 
     def _given_model(self, model: Model) -> TrainedModel | None:
@@ -80,6 +81,11 @@ class Run:
         self.inputs = [*self.inputs, path]
         return TrainedModel.from_file(path)
 
+    @property
+    def count(self) -> int:
+        """Of the Record's steps."""
+        return self.record.sizes["time"]
+
     def note(self, text: str) -> None:
         """Tell the user now, and in the result."""
         _LOG.warning(text)
@@ -88,13 +94,13 @@ class Run:
     def drop_empty_end(self, fewest_steps: int = 1) -> None:
         """End the Record at its last observation, as files are often laid out for years ahead."""
         count = last_observed_step(self.record) + 1
-        if 0 < count <= self.steps.count - fewest_steps:
-            empty, encoding = self.steps.count - count, self.record.encoding
+        if 0 < count <= self.count - fewest_steps:
+            empty, encoding = self.count - count, self.record.encoding
             self.record = self.record.isel(time=slice(count))
-            self.record.encoding, self.steps = encoding, replace(self.steps, count=count)
+            self.record.encoding = encoding
             self.note(
                 f"Left out {empty:,} empty step{'s' * (empty > 1)} at the end: the last "
-                f"observations are from {self.steps.date(count - 1)}."
+                f"observations are from {self.axis.date(count - 1)}."
             )
 
     def check_layers(self, criteria: Criteria, at: Where | None) -> None:
@@ -117,15 +123,15 @@ class Run:
 
     def read(self, last_training_step: int, beside: Path | None) -> None:
         """Pass over the input, screen it, and draw the sample from the places known by then."""
-        self.columns = Columns(self.record, last_training_step, beside, self._exits)
+        self.columns = Columns(self.record, self.axis, last_training_step, beside, self._exits)
         if not self.columns.in_training.any():
             raise InputError(
                 f"{self.source}: expected observations up to the end of training, found none. "
                 "Check --region, --depth and --train-until."
             )
-        inventory = self.columns.inventory(self.steps)
+        inventory = self.columns.inventory()
         self._suspects = {last_training_step: inventory.suspects}
-        self._wild_values = list_wild_values(inventory.latest_wild, self.record, self.steps)
+        self._wild_values = list_wild_values(inventory.latest_wild, self.record, self.axis)
         if inventory.wild_count:
             self.note(wild_values_note(inventory.wild_count, self._wild_values))
 
@@ -133,7 +139,7 @@ class Run:
         observed = ranked[self.columns.in_training[ranked]]
         self.sampled = sample_places(observed, places.series_each, SAMPLE_SERIES)
         stored = np.sort(self.sampled)
-        sample = places.block(stored).panel(self.columns.read(stored), self.steps, self.depth_m)
+        sample = places.block(stored).panel(self.columns.read(stored))
         self._unscreened_sample = sample.at(np.searchsorted(stored, self.sampled))
         self._screened_samples: dict[int, Panel] = {}
 
@@ -149,7 +155,7 @@ class Run:
     def note_weak_series(self, sample: Panel) -> None:
         """Say which series are stale or short-lived at the end of `sample`."""
         whole = len(self.sampled) == self.columns.wet.sum()
-        for text in weak_series_notes(sample, variables(self.record), self.steps, whole=whole):
+        for text in weak_series_notes(sample, whole=whole):
             self.note(text)
 
     def training_panel(self, last_step: int) -> Panel:
@@ -162,7 +168,7 @@ class Run:
         if years < (needed := FORECASTERS[self.name].min_years):
             raise InputError(
                 f"{self.source}: expected at least {needed} years of observations for {self.name} "
-                f"to learn the seasons from, found {years:.1f} up to {self.steps.date(last_step)}. "
+                f"to learn the seasons from, found {years:.1f} up to {self.axis.date(last_step)}. "
                 "Give a longer record, or train on more of it."
             )
 
@@ -173,9 +179,9 @@ class Run:
         forecaster.fit(self.training_panel(last_step), self.seed)
         training = Training(
             source=self.source,
-            last_date=self.steps.date(last_step),
-            last_month=self.steps.month(last_step),
-            step_months=self.steps.step_months,
+            last_date=self.axis.date(last_step),
+            last_month=self.axis.month(last_step),
+            step_months=self.axis.step_months,
             variables=list(variables(self.record)),
             depth_m=self.depth_m.tolist(),
             seed=self.seed,
@@ -202,7 +208,7 @@ class Run:
         ]
         return Job(
             forecasters=forecasters,
-            steps=self.steps,
+            axis=self.axis,
             depth_m=self.depth_m,
             attrs={name: self.record[name].attrs for name in variables(self.record)},
             temperature_kind=temperature_kind(self.record),
@@ -221,7 +227,7 @@ class Run:
         """Stamp `result` and write it. A large one comes back as a lazy view of its file."""
         facts = {
             "source": self.record.attrs.get("source"),
-            "step_months": self.steps.step_months,
+            "step_months": self.axis.step_months,
             "last_training_date": model.training.last_date,
             "critical_gradient": job.criteria.critical_gradient,
             "thermocline_bounds": job.criteria.bounds,

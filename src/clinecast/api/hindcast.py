@@ -11,8 +11,13 @@ from clinecast.api.files import Input, Reading
 from clinecast.api.forecasting import Model, Run, started
 from clinecast.core.errors import InputError
 from clinecast.forecast.engine.blocks import run_everywhere
+from clinecast.forecast.engine.plan import (
+    checked_leads,
+    default_last_training_step,
+    hindcast_starts,
+    step_until,
+)
 from clinecast.forecast.engine.result import as_hindcast, labelled_scores
-from clinecast.forecast.plan import checked_leads, default_last_training_step, hindcast_starts
 from clinecast.nets.registry import DEFAULT_FORECASTER
 from clinecast.water.clines import Bounds
 from clinecast.water.criteria import Criteria
@@ -52,14 +57,14 @@ def run_hindcast(
     with started(source, reading, (path, page), model, seed, epochs, scheduler) as run:
         if train_until is None:
             # Empty years would use up the steps that are kept for scoring.
-            run.drop_empty_end(fewest_steps=run.steps.per_year)
-        leads = checked_leads(horizon, run.steps, run.source)
+            run.drop_empty_end(fewest_steps=run.axis.per_year)
+        leads = checked_leads(horizon, run.axis, run.source)
         last = _last_training_step(run, train_until)
-        left = run.steps.count - 1 - last
+        left = run.count - 1 - last
         if horizon is None and 0 < left < leads:
             leads = left
             run.note(f"Only {left} steps follow training, so the horizon is {left} steps.")
-        starts = hindcast_starts(last, leads, run.steps, run.source)
+        starts = hindcast_starts(last, leads, run.count, run.axis, run.source)
         run.check_room(0 if scores_only else len(starts) * leads, 0, path)
         run.check_layers(criteria, at)
         run.read(last, path)
@@ -70,7 +75,7 @@ def run_hindcast(
         places = int(run.columns.in_training.sum())
         labelled = labelled_scores(xr.Dataset(scores), run.record, job, places)
         result = as_hindcast(fields, run.record, job).assign(labelled).assign_attrs(labelled.attrs)
-        result = run.deliver(result, trained, job, path, train_until=run.steps.date(last))
+        result = run.deliver(result, trained, job, path, train_until=run.axis.date(last))
         if page:
             from clinecast.report.hindcast_page import write_hindcast_page
 
@@ -79,12 +84,12 @@ def run_hindcast(
 
 
 def _last_training_step(run: Run, train_until: str | date | np.datetime64 | None) -> int:
-    seen = run.given.training.last_step(run.steps) if run.given else 0
+    seen = run.given.training.last_step(run.axis) if run.given else 0
     if train_until is None:
-        last = max(default_last_training_step(run.steps), seen)
+        last = max(default_last_training_step(run.count), seen)
     else:
-        last = run.steps.holding(train_until, run.source)
-    if run.given and (last < seen or seen >= run.steps.count - 1):
+        last = step_until(train_until, run.axis, run.source)
+    if run.given and (last < seen or seen >= run.count - 1):
         raise InputError(
             f"{run.source}: expected to score the model after its last training date, "
             f"{run.given.training.last_date}, found "

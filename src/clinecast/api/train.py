@@ -8,6 +8,7 @@ import numpy as np
 from clinecast.api.files import Input, Reading
 from clinecast.api.forecasting import started
 from clinecast.core.errors import InputError
+from clinecast.forecast.engine.plan import step_until
 from clinecast.forecast.models.trained import TrainedModel
 from clinecast.nets.registry import DEFAULT_FORECASTER, FORECASTERS
 from clinecast.write.atomic import atomic_output
@@ -38,9 +39,9 @@ def train_forecaster(
     path = output_path(output, MODEL)
     with started(source, reading, (path,), model, seed, epochs, scheduler) as run:
         run.drop_empty_end()
-        last = run.steps.count - 1
+        last = run.count - 1
         if train_until is not None:
-            last = min(last, run.steps.holding(train_until, run.source))
+            last = min(last, step_until(train_until, run.axis, run.source))
         run.read(last, path)
         trained = run.train(last)
     if path:

@@ -6,13 +6,13 @@ import uuid
 from collections.abc import Hashable, Iterable
 from functools import partial
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 import xarray as xr
 
 from clinecast.core.coverage import ALL_QUARTERS, HABIT_STEPS, quarter_bits
 from clinecast.core.lazy import on_demand, take
+from clinecast.core.months import DAY, month_numbers, month_start, position_in_step, step_stamps
 from clinecast.core.step_means import step_means
 from clinecast.core.wild_readings import find_wild_readings
 
@@ -37,8 +37,6 @@ BLOCK_BYTES = 32e6
 PARTIAL_ENDS_NOTE = "Dropped a first or last step that the input covers only in part."
 _FINE_SPACING_DAYS = 11
 _MOST_BYTES_SEARCHED = 256e6
-_MONTHS_TO_1970 = 1970 * 12
-DAY = np.timedelta64(1, "D")
 
 
 def variables(record: xr.Dataset) -> list[str]:
@@ -78,37 +76,9 @@ def station_key(name: str) -> str:
     return re.sub(r"(?<=[^\W\d_])[ _.-]*0*(?=\d)", "", name.strip().casefold())
 
 
-def month_numbers(times: Any) -> np.ndarray:
-    """The month of each time, counted from January of year 0."""
-    return np.asarray(times).astype("datetime64[M]").astype(np.int64) + _MONTHS_TO_1970
-
-
-def month_start(numbers: Any) -> np.ndarray:
-    """The first instant of each numbered month."""
-    months = (np.asarray(numbers) - _MONTHS_TO_1970).astype("datetime64[M]")
-    return months.astype("datetime64[s]")
-
-
-def mid_month(numbers: Any) -> np.ndarray:
-    """The 15th of each numbered month, on which steps are stamped."""
-    return month_start(numbers) + 14 * DAY
-
-
 def usual_spacing_days(times: np.ndarray) -> float:
     """The median gap between increasing times; NaN for a single time."""
     return float(np.median(np.diff(times) / DAY)) if len(times) > 1 else math.nan
-
-
-def position_in_step(times: np.ndarray, months: int) -> np.ndarray:
-    """From 0 at the start of each time's step of `months` calendar months, to 1 at its end."""
-    first_month = month_numbers(times) // months * months
-    start = month_start(first_month)
-    return (times - start) / (month_start(first_month + months) - start)
-
-
-def step_stamps(first: int, last: int, months: int) -> np.ndarray:
-    """The stamps of steps of `months` calendar months, which are counted from year 0."""
-    return mid_month(np.arange(first, last + 1) * months + (months - 1) // 2)
 
 
 def average_steps(record: xr.Dataset, months: int = 1) -> xr.Dataset:

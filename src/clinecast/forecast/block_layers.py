@@ -10,9 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clinecast.forecast.distribution import COVERAGE, Distribution
 from clinecast.forecast.ensemble import Ensemble
-from clinecast.forecast.interface import COVERAGE, Arrays, Panel, Prediction
 from clinecast.forecast.members import Members
+from clinecast.forecast.models.forecaster import Arrays
+from clinecast.forecast.panel import Panel
 from clinecast.forecast.past_years import PastYears
 from clinecast.forecast.possible import PossibleWater, by_case
 from clinecast.water.batches import layer_arrays, seawater_layers, temperature_layers
@@ -68,7 +70,7 @@ class BlockLayers:
         self,
         block: Panel,
         starts: np.ndarray,
-        prediction: Prediction,
+        prediction: Distribution,
         *,
         sea_floor_m: np.ndarray | None,
         kind: str,
@@ -133,7 +135,7 @@ class BlockLayers:
         found["thermocline_probability"] = thermoclines.probability
         return {name: values for name, values in found.items() if name not in _LEFT_OUT}
 
-    def thermoclines(self, prediction: Prediction) -> Thermoclines:
+    def thermoclines(self, prediction: Distribution) -> Thermoclines:
         """Those of the members of any prediction for this block."""
         if prediction is self.prediction and self._own_thermoclines:
             return self._own_thermoclines
@@ -145,7 +147,7 @@ class BlockLayers:
             banded[:, cases] = [getattr(cline, part).reshape(-1, MEMBERS) for part in _BANDED]
         return self._as_thermoclines(banded, prediction)
 
-    def _batches(self, prediction: Prediction) -> Iterator[tuple[slice, np.ndarray]]:
+    def _batches(self, prediction: Distribution) -> Iterator[tuple[slice, np.ndarray]]:
         for cases, profiles in self._members.batches(prediction):
             if self._skipped is not None:
                 profiles[self._skipped[:, :, cases]] = np.nan
@@ -158,7 +160,7 @@ class BlockLayers:
     def _no_thermoclines(self) -> np.ndarray:
         return np.full((len(_BANDED), len(self._case_floor_m), MEMBERS), np.nan, "f4")
 
-    def _as_thermoclines(self, banded: np.ndarray, prediction: Prediction) -> Thermoclines:
+    def _as_thermoclines(self, banded: np.ndarray, prediction: Distribution) -> Thermoclines:
         depth, strength = (Ensemble.of(part.reshape(*self._cases, MEMBERS)) for part in banded)
         profiled = (~np.isnan(prediction.mean[..., 0])).sum(-1) > 1
         return Thermoclines(depth, strength, np.where(profiled, depth.share, np.nan))

@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from clinecast.forecast.interface import COVERAGE
+from clinecast.forecast.distribution import COVERAGE
 
 _TAIL = (1 - COVERAGE) / 2
 

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from clinecast.forecast.interface import Prediction, spread
+from clinecast.forecast.distribution import Distribution
 from clinecast.forecast.past_years import PastYears
 from clinecast.forecast.possible import PossibleWater, by_case
 from clinecast.forecast.seasons import without_gaps
@@ -37,9 +37,9 @@ class Members:
         places = water.block.values.shape[1]
         self._rows = (past.pools[..., None] * places + np.arange(places)).ravel()
 
-    def batches(self, prediction: Prediction) -> Iterator[tuple[slice, np.ndarray]]:
+    def batches(self, prediction: Distribution) -> Iterator[tuple[slice, np.ndarray]]:
         """Some cases, and their members on (variable, level, case, member), few enough to cache."""
-        mean, deviation = by_case(prediction.mean), by_case(without_gaps(spread(prediction)))
+        mean, deviation = by_case(prediction.mean), by_case(without_gaps(prediction.deviation))
         size = max(BATCH_VALUES // (mean.shape[1] * self.count), _FEWEST_CASES_IN_BATCH)
         for first in range(0, mean.shape[2], size):
             cases = slice(first, first + size)
@@ -50,7 +50,7 @@ class Members:
             self._water.mend(profiles, deviation[:, :, cases], cases)
             yield cases, profiles
 
-    def draw(self, prediction: Prediction) -> np.ndarray:
+    def draw(self, prediction: Distribution) -> np.ndarray:
         """On (member, start, lead, place, depth, variable)."""
         drawn = np.empty((self.count, len(self._rows), *prediction.mean.shape[3:]), "f4")
         for cases, profiles in self.batches(prediction):

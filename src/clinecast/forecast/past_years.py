@@ -4,8 +4,8 @@ from statistics import NormalDist
 
 import numpy as np
 
-from clinecast.forecast.interface import Panel
-from clinecast.forecast.seasons import mean_observed, target_steps, without_gaps
+from clinecast.forecast.panel import Panel
+from clinecast.forecast.seasons import mean_observed, without_gaps
 from clinecast.water.criteria import DENSITY, TEMPERATURE
 from clinecast.water.crossings import mixed_layer
 from clinecast.water.profiles import close_gaps
@@ -27,10 +27,10 @@ class PastYears:
         self._block, self._seed = block, seed
         self._ever_observed = ~np.isnan(block.values).all(0)
         self._mixed_water = _mixed_water(block.until(starts[-1]))
-        targets, period = target_steps(starts, leads), block.steps_per_year
+        targets, period = block.axis.targets(starts, leads), block.axis.per_year
         # No lead exceeds a year, so the step a year before the target is known at every start.
         known = np.maximum(targets - period, starts[0])
-        pools, numbers = np.unique(known * period + block.season(targets), return_inverse=True)
+        pools, numbers = np.unique(known * period + block.axis.season(targets), return_inverse=True)
         self._last_steps, self._seasons = np.divmod(pools, period)
         self.pools = numbers.reshape(targets.shape)
         """On (start, lead): the number of the pool of past steps that each forecast draws on."""
@@ -59,9 +59,9 @@ class PastYears:
 
     def _steps(self, pool: int) -> list[np.ndarray]:
         """Newest first: those of the pool's season, then of each neighbouring one that it needs."""
-        block, period = self._block, self._block.steps_per_year
+        block, period = self._block, self._block.axis.per_year
         steps = np.arange(self._last_steps[pool], -1, -1)[: MOST_YEARS * period]
-        later_by = (block.season(steps) - self._seasons[pool]) % period
+        later_by = (block.axis.season(steps) - self._seasons[pool]) % period
         apart = np.minimum(later_by, period - later_by)
         reach = np.sort(apart)[:FEWEST_SHAPES][-1]
         return [steps[later_by == near] for near in np.unique(later_by[apart <= reach])]

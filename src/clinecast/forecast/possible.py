@@ -4,8 +4,9 @@ from functools import cached_property
 
 import numpy as np
 
-from clinecast.forecast.interface import Panel, Prediction, spread
-from clinecast.forecast.seasons import seasonal_sums, target_steps
+from clinecast.forecast.distribution import Distribution
+from clinecast.forecast.panel import Panel
+from clinecast.forecast.seasons import seasonal_sums
 from clinecast.water.criteria import TEMPERATURE
 from clinecast.water.seawater import freezing_point_degc
 from clinecast.water.stability import stabilise
@@ -30,23 +31,22 @@ class PossibleWater:
     def __init__(self, block: Panel, starts: np.ndarray, leads: int, kind: str) -> None:
         """`kind` is the Record's kind of temperature."""
         self.block, self._starts, self.kind = block, starts, kind
-        self._seasons = block.season(target_steps(starts, leads))
+        self._seasons = block.axis.season(block.axis.targets(starts, leads))
 
-    def bounded(self, prediction: Prediction) -> Prediction:
+    def bounded(self, prediction: Distribution) -> Distribution:
         """`prediction` at or above the freezing point of its mean salinity, and zero salinity."""
         ends = np.stack([by_case(part) for part in prediction], -1)
         ends[1:] = ends[1:].clip(min=0)
         self._keep_liquid(ends[0], ends[1:, ..., :1], slice(None))
         shape = prediction.mean.shape
-        return Prediction(*(from_cases(end, shape) for end in np.moveaxis(ends, -1, 0)))
+        return Distribution(*(from_cases(end, shape) for end in np.moveaxis(ends, -1, 0)))
 
-    def stable(self, prediction: Prediction) -> Prediction:
+    def stable(self, prediction: Distribution) -> Distribution:
         """`prediction` with stable mean profiles; intervals move with their means."""
         profiles = by_case(prediction.mean)[..., None]
-        self._stabilise(profiles, by_case(spread(prediction)), slice(None))
+        self._stabilise(profiles, by_case(prediction.deviation), slice(None))
         mean = from_cases(profiles[..., 0], prediction.mean.shape)
-        change = mean - prediction.mean
-        return Prediction(mean, prediction.lower + change, prediction.upper + change)
+        return prediction.moved_to(mean)
 
     def mend(self, profiles: np.ndarray, deviation: np.ndarray, cases: slice) -> None:
         """Make `profiles` possible, in place. `deviation` is the forecast's, without members."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clinecast.forecast.interface import Panel
+from clinecast.forecast.panel import Panel
 
 
 class Limits(NamedTuple):
@@ -79,7 +79,7 @@ def find_wild_values(panel: Panel, last_training_step: int) -> np.ndarray:
     The training steps are judged together. Each later year is judged by the years before it.
     """
     wild = np.zeros_like(panel.values, bool)
-    per_year, steps = panel.steps_per_year, len(panel.values)
+    per_year, steps = panel.axis.per_year, len(panel.values)
     for variable, limits in enumerate(LIMITS[: wild.shape[-1]]):
         wild[..., variable] = impossible(panel.values[..., variable], limits)
         values = np.where(wild[..., variable], np.nan, panel.values[..., variable])
@@ -150,7 +150,7 @@ def _outliers(
     places, levels = np.divmod(series, values.shape[2])
     limit, patience = np.full((2, len(values), len(series)), np.inf, np.float32)
     limit[step[large], column] = allowed[large]
-    patience[step[large], column] = np.where(may_last[large], panel.steps_per_year, np.inf)
+    patience[step[large], column] = np.where(may_last[large], panel.axis.per_year, np.inf)
     wild[:, places, levels] = _sudden(anomaly[:, places, levels], limit, patience)
     observed = ~np.isnan(values)
     # A cast that is wild at most levels, or blank at all, cannot be trusted at the others.

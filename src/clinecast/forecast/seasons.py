@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clinecast.forecast.interface import Panel
+from clinecast.forecast.panel import Panel
 
 
 def ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
@@ -17,9 +17,9 @@ def without_gaps(values: np.ndarray) -> np.ndarray:
 
 def seasonal_sums(panel: Panel, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Sum and count, by season, of the observed `values`, which start at the panel's first step."""
-    period = panel.steps_per_year
+    period = panel.axis.per_year
     sums, counts = np.zeros((2, period, *values.shape[1:]), np.float32)
-    for first, season in enumerate(panel.season(np.arange(period))):
+    for first, season in enumerate(panel.axis.season(np.arange(period))):
         same_season = values[first::period]
         sums[season] = without_gaps(same_season).sum(0)
         counts[season] = (~np.isnan(same_season)).sum(0, np.int16)
@@ -29,11 +29,6 @@ def seasonal_sums(panel: Panel, values: np.ndarray) -> tuple[np.ndarray, np.ndar
 def seasonal_mean(panel: Panel, last_step: int) -> np.ndarray:
     """On (season, place, depth, variable), up to `last_step`; NaN for a season never observed."""
     return ratio(*seasonal_sums(panel, panel.values[: last_step + 1]))
-
-
-def target_steps(starts: np.ndarray, leads: int) -> np.ndarray:
-    """On (start, lead): the step that each forecast is for."""
-    return starts[:, None] + np.arange(1, leads + 1)
 
 
 def mean_observed(values: np.ndarray, axis: int | tuple[int, ...]) -> np.ndarray:

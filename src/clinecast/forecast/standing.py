@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from clinecast.forecast.interface import Panel
+from clinecast.forecast.panel import Panel
 
 STALE_AFTER_YEARS = 2
 SHORT_LIVED_YEARS = 6
@@ -26,7 +26,7 @@ class Standing:
     @classmethod
     def of(cls, panel: Panel, starts: np.ndarray) -> Self:
         """`starts` increase."""
-        per_year, series = panel.steps_per_year, panel.values.shape[1:]
+        per_year, series = panel.axis.per_year, panel.values.shape[1:]
         last_step, years = np.empty((2, len(starts), *series), np.int32)
         latest, counts = np.full(series, -1, np.int32), np.zeros((per_year, *series), np.int16)
         for row, (earlier, start) in enumerate(zip([-1, *starts], starts, strict=False)):

@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 import xarray as xr
 
-from clinecast.core.record import month_numbers, variables
+from clinecast.core.months import month_numbers
+from clinecast.core.record import variables
 from clinecast.report.facts import evenly, render_result, shown_place, values_by_place
 from clinecast.report.forecast_page import criteria_of, forecast_sections
 from clinecast.report.page import BLUE, RED, Section, figure_style, new_figure

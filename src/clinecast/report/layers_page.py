@@ -7,7 +7,7 @@ import pandas as pd
 import xarray as xr
 from matplotlib.figure import Figure
 
-from clinecast.core.record import month_numbers
+from clinecast.core.months import month_numbers
 from clinecast.report.facts import evenly, render_result, shown_place, values_by_place
 from clinecast.report.maps import can_map, map_figure
 from clinecast.report.page import (

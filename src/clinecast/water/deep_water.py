@@ -7,7 +7,8 @@ import pandas as pd
 import xarray as xr
 
 from clinecast.core.errors import InputError
-from clinecast.core.record import label, month_numbers, temperature_kind, variables
+from clinecast.core.months import month_numbers
+from clinecast.core.record import label, temperature_kind, variables
 from clinecast.core.track import distance_km
 from clinecast.water.reach import Column
 from clinecast.water.seawater import Seawater, Setting

@@ -14,7 +14,7 @@ from clinecast.forecast.engine.job import Job, add_sums
 from clinecast.forecast.engine.places import Block, boxes, place_numbers
 from clinecast.forecast.engine.result import other_sizes, spread
 from clinecast.forecast.engine.spool import Spool
-from clinecast.forecast.interface import Arrays
+from clinecast.forecast.models.forecaster import Arrays
 
 _SUMS_AT_ONCE = 16
 

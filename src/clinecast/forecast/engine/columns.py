@@ -10,11 +10,11 @@ import numpy as np
 import xarray as xr
 
 from clinecast.core.record import BLOCK_BYTES, in_blocks, variables
+from clinecast.core.time_axis import TimeAxis
 from clinecast.forecast.engine.inventory import Inventory
 from clinecast.forecast.engine.places import Block, Places, boxes, place_numbers
 from clinecast.forecast.engine.spool import Spool, spool_tile
 from clinecast.forecast.screening import LIMITS
-from clinecast.forecast.steps import Steps
 from clinecast.write.atomic import check_output
 from clinecast.write.cluster import dask_work, scratch_folder
 
@@ -54,9 +54,14 @@ class Columns:
     """The history of any places of a Record, and which places have one."""
 
     def __init__(
-        self, record: xr.Dataset, last_training_step: int, beside: Path | None, exits: ExitStack
+        self,
+        record: xr.Dataset,
+        axis: TimeAxis,
+        last_training_step: int,
+        beside: Path | None,
+        exits: ExitStack,
     ) -> None:
-        self.places = Places(record)
+        self.places = Places(record, axis)
         self._last_training_step, self._beside, self._exits = last_training_step, beside, exits
         self._spool: Spool | None = None
         if record["temperature"].chunks:
@@ -71,18 +76,18 @@ class Columns:
         """The values of `places`, which increase, on (time, place, depth, variable)."""
         return self._spool.read(places) if self._spool else self._values.take(places, axis=1)
 
-    def inventory(self, steps: Steps) -> Inventory:
+    def inventory(self) -> Inventory:
         """Of all places that were ever observed."""
         places, wet = self.places, np.flatnonzero(self.wet)
-        setting = steps, places.record["depth"].values, self._last_training_step
+        take = partial(_take_inventory, self._last_training_step)
         if not self._spool:
-            return _take_inventory(self, places.block(wet), setting)
+            return take(places.block(wet), self)
         import dask
 
         pieces = math.ceil(4 * len(wet) * math.prod(self._spool.shape) / BLOCK_BYTES)
         spool = dask.delayed(self._spool, name=f"spool-{uuid4().hex}", traverse=False)
         tasks = [
-            dask.delayed(partial(_take_inventory, block=places.block(some), setting=setting))(spool)
+            dask.delayed(partial(take, places.block(some)))(spool)
             for some in np.array_split(wet, min(pieces, len(wet)))
         ]
         with dask_work("Screening"):
@@ -118,9 +123,6 @@ class Columns:
         return self._spool
 
 
-def _take_inventory(
-    source: Columns | Spool, block: Block, setting: tuple[Steps, np.ndarray, int]
-) -> Inventory:
-    steps, depth_m, last_training_step = setting
-    panel = block.panel(source.read(block.places), steps, depth_m)
+def _take_inventory(last_training_step: int, block: Block, source: Columns | Spool) -> Inventory:
+    panel = block.panel(source.read(block.places))
     return Inventory.of(panel, block.places, last_training_step)

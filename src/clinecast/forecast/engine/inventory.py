@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from clinecast.forecast.interface import Panel
+from clinecast.forecast.panel import Panel
 from clinecast.forecast.screening import find_wild_values
 
 MOST_LISTED = 1000

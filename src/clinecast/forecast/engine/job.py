@@ -6,16 +6,18 @@ from typing import Any, NamedTuple
 import numpy as np
 import xarray as xr
 
+from clinecast.core.time_axis import TimeAxis
 from clinecast.forecast.block_layers import BlockLayers, forecast_attributes
+from clinecast.forecast.distribution import COVERAGE, Distribution
 from clinecast.forecast.engine.places import Block
-from clinecast.forecast.interface import COVERAGE, Arrays, Forecaster, Panel, Prediction
 from clinecast.forecast.models.baselines import Baseline, Climatology
 from clinecast.forecast.models.borrowing import Borrowed, borrow
+from clinecast.forecast.models.forecaster import Arrays, Forecaster
+from clinecast.forecast.panel import Panel
 from clinecast.forecast.possible import PossibleWater
 from clinecast.forecast.screening import screened
-from clinecast.forecast.seasons import seasonal_mean, target_steps
+from clinecast.forecast.seasons import seasonal_mean
 from clinecast.forecast.standing import Standing
-from clinecast.forecast.steps import Steps
 from clinecast.forecast.verify.layer_scores import layer_score_sums, layer_scores_from_sums
 from clinecast.forecast.verify.scores import score_sums, scores_from_sums
 from clinecast.water.criteria import Criteria
@@ -43,7 +45,7 @@ class Job:
 
     forecasters: list[tuple[Forecaster, Arrays]]
     """Each with its summary of the region: the model, then any baselines to score beside it."""
-    steps: Steps
+    axis: TimeAxis
     depth_m: np.ndarray
     attrs: dict[str, dict[str, Any]]
     """Of each variable of the Record."""
@@ -73,25 +75,25 @@ class Job:
     @property
     def places_per_block(self) -> int:
         copies = _COPIES_OF_A_FORECAST + 2 * self.members
-        steps = self.steps.count + copies * len(self.starts) * self.leads
+        steps = len(self.sample.values) + copies * len(self.starts) * self.leads
         return max(1, BLOCK_VALUES // (steps * len(self.depth_m) * len(self.attrs)))
 
     @property
     def years(self) -> np.ndarray:
         """On (start, lead): the year that each forecast is for."""
-        return self.steps.month(target_steps(self.starts, self.leads)) // 12
+        return self.axis.year(self.axis.targets(self.starts, self.leads))
 
     def run(self, block: Block, values: np.ndarray) -> Outcome:
         """Forecast `block` from its `values`, on (time, place, depth, variable)."""
-        panel = block.panel(values, self.steps, self.depth_m)
+        panel = block.panel(values)
         suspects = None if self.suspects is None else np.isin(block.places, self.suspects)
         panel = screened(panel, self.starts[0], suspects)
         standing = Standing.of(panel, self.starts)
         water = PossibleWater(panel, self.starts, self.leads, self.temperature_kind)
         forecasts = [self._forecast(*each, water, standing) for each in self.forecasters]
         predictions = [forecast.prediction for forecast in forecasts]
-        targets = target_steps(self.starts, self.leads)
-        normal = seasonal_mean(panel, self.starts[0])[panel.season(targets)]
+        targets = self.axis.targets(self.starts, self.leads)
+        normal = seasonal_mean(panel, self.starts[0])[panel.axis.season(targets)]
         layers = BlockLayers(
             panel,
             self.starts,
@@ -125,7 +127,7 @@ class Job:
     ) -> Borrowed:
         """A forecaster's answer for a block, as possible water that has an honest interval."""
 
-        def predict(panel: Panel) -> Prediction:
+        def predict(panel: Panel) -> Distribution:
             return forecaster.predict(panel, summary, self.starts, self.leads)
 
         prediction, normal = predict(water.block), np.array(np.nan, np.float32)
@@ -143,7 +145,11 @@ class Job:
         self, layers: BlockLayers, normal: np.ndarray, standing: Standing
     ) -> dict[str, xr.Variable]:
         fields = {}
-        days = self.steps.stamps(np.arange(self.steps.count)).astype("datetime64[D]").astype("f4")
+        days = (
+            self.axis.stamps(np.arange(len(layers.block.values)))
+            .astype("datetime64[D]")
+            .astype("f4")
+        )
         last_observed_day = np.where(standing.years > 0, days[standing.last_step], np.nan)
         members = layers.members(self.members) if self.members else None
         for position, (name, attrs) in enumerate(self.attrs.items()):

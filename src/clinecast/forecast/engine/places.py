@@ -9,8 +9,8 @@ import numpy as np
 import xarray as xr
 
 from clinecast.core.record import place_dims, variables
-from clinecast.forecast.interface import Panel
-from clinecast.forecast.steps import Steps
+from clinecast.core.time_axis import TimeAxis
+from clinecast.forecast.panel import Panel
 
 Box = dict[str, slice]
 """A part of a Record: a slice of each dimension named."""
@@ -22,23 +22,26 @@ class Block:
 
     places: np.ndarray
     """Their numbers, increasing."""
+    axis: TimeAxis
+    variables: tuple[str, ...]
+    depth_m: np.ndarray
     lat_deg: np.ndarray
     lon_deg: np.ndarray
     area: np.ndarray
     sea_floor_depth_m: np.ndarray | None
     late_years: np.ndarray | None
 
-    def panel(self, values: np.ndarray, steps: Steps, depth_m: np.ndarray) -> Panel:
+    def panel(self, values: np.ndarray) -> Panel:
         """The Panel of these places' `values`."""
-        calendar = steps.first_month, steps.step_months
-        return Panel(values, *calendar, depth_m, self.lat_deg, self.lon_deg, self.late_years)
+        where = self.depth_m, self.lat_deg, self.lon_deg
+        return Panel(values, self.axis, self.variables, *where, self.late_years)
 
 
 class Places:
     """The places of a Record on regular steps, numbered row by row."""
 
-    def __init__(self, record: xr.Dataset) -> None:
-        self.record = record
+    def __init__(self, record: xr.Dataset, axis: TimeAxis) -> None:
+        self.record, self.axis = record, axis
         self.variables = list(variables(record))
         self.sizes = {str(dim): record.sizes[dim] for dim in place_dims(record)}
         self.count = math.prod(self.sizes.values())
@@ -58,6 +61,9 @@ class Places:
         floor, late = self._sea_floor_depth_m, self._late_years
         return Block(
             places,
+            self.axis,
+            tuple(self.variables),
+            self.record["depth"].values,
             self._lat_deg[places],
             self._lon_deg[places],
             self._area[places],

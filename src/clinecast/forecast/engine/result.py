@@ -9,7 +9,6 @@ import xarray as xr
 from clinecast.core.record import variables
 from clinecast.forecast.block_layers import forecast_attributes
 from clinecast.forecast.engine.job import DAY_NUMBERS, Job
-from clinecast.forecast.seasons import target_steps
 from clinecast.water.criteria import Criteria
 from clinecast.water.variables import ON_LEVELS
 
@@ -44,7 +43,7 @@ def result_bytes(record: xr.Dataset, forecasts: int, members: int) -> int:
 def as_hindcast(fields: Mapping[str, xr.Variable], record: xr.Dataset, job: Job) -> xr.Dataset:
     """The fields on (init, lead, ...), with what the Record says of its places."""
     times = record["time"].values
-    valid = times[target_steps(job.starts, job.leads)]
+    valid = times[job.axis.targets(job.starts, job.leads)]
     return _on_places(fields, record).assign_coords(
         init=("init", times[job.starts], _INIT),
         valid_time=(("init", "lead"), valid, {"standard_name": "time"}),
@@ -54,7 +53,7 @@ def as_hindcast(fields: Mapping[str, xr.Variable], record: xr.Dataset, job: Job)
 
 def as_forecast(fields: Mapping[str, xr.Variable], record: xr.Dataset, job: Job) -> xr.Dataset:
     """The fields of the only start, as a Record of the steps after it."""
-    ahead = job.steps.stamps(target_steps(job.starts, job.leads)[0])
+    ahead = job.axis.stamps(job.axis.targets(job.starts, job.leads)[0])
     if job.members:
         members = np.arange(1, job.members + 1, dtype=np.int32)
         described = {"standard_name": "realization", "units": "1"}
@@ -79,7 +78,7 @@ def labelled_scores(scores: xr.Dataset, record: xr.Dataset, job: Job, places: in
     ).assign_attrs(
         scored_years=len(np.unique(job.years)),
         scored_places=places,
-        last_training_date=job.steps.date(job.starts[0]),
+        last_training_date=job.axis.date(job.starts[0]),
     )
 
 
@@ -99,9 +98,9 @@ def _dated(field: xr.Variable) -> xr.Variable:
 def _lead_coords(job: Job) -> dict[str, Any]:
     leads = np.arange(1, job.leads + 1, dtype=np.int32)
     # climpred reads the length of a step from this unit.
-    steps = "months" if job.steps.step_months == 1 else "1"
+    steps = "months" if job.axis.step_months == 1 else "1"
     in_months = {"long_name": "months after the last step seen", "units": "1"}
     return {
         "lead": xr.Variable("lead", leads, {"long_name": "steps ahead", "units": steps}),
-        "lead_months": xr.Variable("lead", leads * np.int32(job.steps.step_months), in_months),
+        "lead_months": xr.Variable("lead", leads * np.int32(job.axis.step_months), in_months),
     }

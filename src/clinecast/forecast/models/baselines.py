@@ -10,14 +10,10 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from clinecast.forecast.interface import COVERAGE, Arrays, Panel, Prediction
-from clinecast.forecast.seasons import (
-    ratio,
-    seasonal_mean,
-    seasonal_sums,
-    target_steps,
-    without_gaps,
-)
+from clinecast.forecast.distribution import COVERAGE, Distribution
+from clinecast.forecast.models.forecaster import Arrays
+from clinecast.forecast.panel import Panel
+from clinecast.forecast.seasons import ratio, seasonal_mean, seasonal_sums, without_gaps
 from clinecast.forecast.student import student_quantile
 
 RECENT_YEARS = 10
@@ -32,9 +28,9 @@ class Past:
         self.block, self.starts, self.leads = block, starts, leads
         self.normal = seasonal_mean(block, starts[0])
         known = block.values[: starts[-1] + 1]
-        self.anomalies = known - self.normal[block.season(np.arange(len(known)))]
+        self.anomalies = known - self.normal[block.axis.season(np.arange(len(known)))]
         self.training = self.anomalies[: starts[0] + 1]
-        self.target_seasons = block.season(target_steps(starts, leads))
+        self.target_seasons = block.axis.season(block.axis.targets(starts, leads))
 
     @cached_property
     def squares(self) -> tuple[np.ndarray, np.ndarray]:
@@ -80,13 +76,15 @@ class Baseline(ABC):
         sums, freedom = Past(sample, starts[:1], 0).squares
         return {"variance": ratio(sums.sum((0, 1, 2)), freedom.sum((0, 1, 2)))}
 
-    def predict(self, block: Panel, summary: Arrays, starts: np.ndarray, leads: int) -> Prediction:
+    def predict(
+        self, block: Panel, summary: Arrays, starts: np.ndarray, leads: int
+    ) -> Distribution:
         """Forecast `leads` steps from each start."""
         past = Past(block, starts, leads)
         anomaly, relative_error = self.guess(past)
         mean = past.normal[past.target_seasons] + anomaly
         half_width = past.half_width(summary["variance"]) * relative_error
-        return Prediction(mean, mean - half_width, mean + half_width)
+        return Distribution.around(mean, half_width)
 
     def state(self) -> tuple[dict[str, Any], Arrays]:
         return {}, {}
@@ -111,7 +109,7 @@ class RecentClimatology(Baseline):
     name = "recent-climatology"
 
     def guess(self, past: Past) -> tuple[np.ndarray, float]:
-        first = np.maximum(past.starts + 1 - RECENT_YEARS * past.block.steps_per_year, 0)
+        first = np.maximum(past.starts + 1 - RECENT_YEARS * past.block.axis.per_year, 0)
         sums, counts = (
             np.cumulative_sum(terms, axis=0, dtype=np.float32, include_initial=True)
             for terms in (without_gaps(past.anomalies), ~np.isnan(past.anomalies))

@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 
 from clinecast.core.errors import InputError
-from clinecast.forecast.interface import Forecaster
-from clinecast.forecast.steps import Steps
+from clinecast.core.time_axis import TimeAxis
+from clinecast.forecast.models.forecaster import Forecaster
 from clinecast.nets.registry import FORECASTERS, model_class
 
 _STATE_FIELDS = {"seed": int, "shape": list[int], "settings": dict, "sizes": dict}
@@ -40,12 +40,12 @@ class Training:
     seed: int
     epochs: int | None
 
-    def last_step(self, steps: Steps) -> int:
-        """The first of `steps` after which the model has seen nothing."""
+    def last_step(self, axis: TimeAxis) -> int:
+        """The first step of `axis` after which the model has seen nothing."""
         month = self.last_month
-        if steps.step_months != self.step_months:
+        if axis.step_months != self.step_months:
             month += self.step_months - 1
-        return -((steps.first_month - month) // steps.step_months)
+        return axis.first_from(month)
 
 
 @dataclass(frozen=True)

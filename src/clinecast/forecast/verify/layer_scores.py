@@ -6,7 +6,8 @@ import numpy as np
 import xarray as xr
 
 from clinecast.forecast.block_layers import LIKELY, BlockLayers, Thermoclines
-from clinecast.forecast.interface import COVERAGE, Arrays, Prediction
+from clinecast.forecast.distribution import COVERAGE, Distribution
+from clinecast.forecast.models.forecaster import Arrays
 from clinecast.forecast.seasons import ratio, without_gaps
 from clinecast.forecast.verify.scores import CONFIDENCE, in_year, resampled_interval
 from clinecast.water.clines import presence
@@ -40,7 +41,7 @@ _IN_OWN_UNITS = ("crps", "mae", "rmse", "width", "level_spacing")
 
 def layer_score_sums(
     layers: BlockLayers,
-    predictions: Sequence[Prediction],
+    predictions: Sequence[Distribution],
     observed: np.ndarray,
     area: np.ndarray,
     years: np.ndarray,

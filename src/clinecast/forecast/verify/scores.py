@@ -7,7 +7,8 @@ from statistics import NormalDist
 import numpy as np
 import xarray as xr
 
-from clinecast.forecast.interface import COVERAGE, FIXED_DRAW, Arrays, Prediction
+from clinecast.forecast.distribution import COVERAGE, Distribution
+from clinecast.forecast.models.forecaster import FIXED_DRAW, Arrays
 from clinecast.forecast.seasons import ratio
 from clinecast.forecast.student import student_quantile
 
@@ -33,7 +34,7 @@ _MEANINGS = {
 
 
 def score_sums(
-    predictions: Sequence[Prediction],
+    predictions: Sequence[Distribution],
     observed: np.ndarray,
     normal: np.ndarray,
     area: np.ndarray,

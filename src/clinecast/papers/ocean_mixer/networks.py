@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from clinecast.forecast.interface import Arrays
+from clinecast.forecast.models.forecaster import Arrays
 from clinecast.nets.training import Schedule, seeded, train_network
 from clinecast.papers.ocean_mixer.rival import Rival, Settings, Shape, squared_error
 from clinecast.papers.ocean_mixer.scinet import SCINet

@@ -6,8 +6,10 @@ from typing import Any, ClassVar, NamedTuple, Protocol, Self
 import numpy as np
 
 from clinecast.core.errors import InputError
-from clinecast.forecast.interface import COVERAGE, Arrays, Panel, Prediction
+from clinecast.forecast.distribution import COVERAGE, Distribution
 from clinecast.forecast.models.baselines import Climatology
+from clinecast.forecast.models.forecaster import Arrays
+from clinecast.forecast.panel import Panel
 from clinecast.forecast.seasons import ratio
 from clinecast.papers.ocean_mixer.windows import WINDOW_YEARS, Examples, Windows, place_bounds
 
@@ -86,11 +88,13 @@ class Rival(ABC):
         """Only what climatology's intervals need: each point is forecast from its own past."""
         return Climatology().summarise(sample, starts)
 
-    def predict(self, block: Panel, summary: Arrays, starts: np.ndarray, leads: int) -> Prediction:
+    def predict(
+        self, block: Panel, summary: Arrays, starts: np.ndarray, leads: int
+    ) -> Distribution:
         """Forecast `leads` steps from each start."""
         return self.predict_windows(Windows(block, starts[0], self.bounds, summary), starts, leads)
 
-    def predict_windows(self, windows: Windows, starts: np.ndarray, leads: int) -> Prediction:
+    def predict_windows(self, windows: Windows, starts: np.ndarray, leads: int) -> Distribution:
         """The same, with the scaling that `windows` holds."""
         _, places, depths, variables = windows.panel.values.shape
         ends = np.full((3, len(starts), places * depths, leads, variables), np.nan, np.float32)
@@ -104,7 +108,7 @@ class Rival(ABC):
             values = windows.mean[points, None] + windows.spread[points, None] * z
             ends[:, rows, windows.points[points]] = values[:, :, :leads]
         ends = np.ascontiguousarray(ends.swapaxes(2, 3))
-        return Prediction(*ends.reshape(3, len(starts), leads, places, depths, variables))
+        return Distribution(*ends.reshape(3, len(starts), leads, places, depths, variables))
 
     def state(self) -> tuple[dict[str, Any], Arrays]:
         own = {"bounds": self.bounds, "width_factors": self.width_factors}

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clinecast.forecast.interface import Arrays, Panel
 from clinecast.forecast.models.baselines import Climatology
-from clinecast.forecast.seasons import ratio, target_steps, without_gaps
+from clinecast.forecast.models.forecaster import Arrays
+from clinecast.forecast.panel import Panel
+from clinecast.forecast.seasons import ratio, without_gaps
 
 WINDOW_YEARS = 3
 SETTING_CHANNELS = 5
@@ -51,7 +52,7 @@ class Windows:
     """
 
     def __init__(self, panel: Panel, last_step: int, bounds: np.ndarray, summary: Arrays) -> None:
-        self.panel, self.last_step, self.per_year = panel, last_step, panel.steps_per_year
+        self.panel, self.last_step, self.per_year = panel, last_step, panel.axis.per_year
         self.length = WINDOW_YEARS * self.per_year
         steps, _, depths, self.variables = panel.values.shape
         values = panel.values.reshape(steps, -1, self.variables)
@@ -84,14 +85,16 @@ class Windows:
         values = self._values(steps, points, len(self.z) - 1)
         seen = ~np.isnan(values)
         values = np.where(seen, values, self._normal[self._in_year(steps), points[:, None]])
-        phase = self.panel.season(steps)[..., None] * (2 * np.pi / self.per_year)
+        phase = self.panel.axis.season(steps)[..., None] * (2 * np.pi / self.per_year)
         place = self._places[points, None].repeat(self.length, 1)
         channels = [values, seen, np.sin(phase), np.cos(phase), place]
         return np.concatenate(channels, 2, dtype=np.float32)
 
     def half_widths(self, starts: np.ndarray, points: np.ndarray) -> np.ndarray:
         """Climatology's, on (example, lead, variable); NaN for a season never observed."""
-        return self._half_width[self._in_year(target_steps(starts, self.per_year)), points[:, None]]
+        return self._half_width[
+            self._in_year(self.panel.axis.targets(starts, self.per_year)), points[:, None]
+        ]
 
     def examples(self, chosen: np.ndarray, last_target: int, most: int, seed: int) -> Examples:
         """A seeded draw of the whole windows `chosen`, on (start, point), that have a target."""
@@ -103,7 +106,7 @@ class Windows:
         rows, points = np.nonzero(chosen[starts] & (ahead > 0) & (seen[starts] > 0))
         drawn = np.random.default_rng(seed).permutation(len(rows))[:most]
         starts, points = starts[rows[drawn]], points[drawn]
-        targets = self._values(target_steps(starts, self.per_year), points, last_target)
+        targets = self._values(self.panel.axis.targets(starts, self.per_year), points, last_target)
         return Examples(self.inputs(starts, points), targets, self.half_widths(starts, points))
 
     def split_in_time(self, seed: int) -> tuple[Examples, Examples]:

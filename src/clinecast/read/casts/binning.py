@@ -8,18 +8,14 @@ import xarray as xr
 
 from clinecast.core.coverage import Tally, covered_in_part, quarter_bits
 from clinecast.core.errors import InputError
-from clinecast.core.record import (
-    ATTRS,
-    MEASURED,
-    PARTIAL_ENDS_NOTE,
-    TEMPERATURE_KINDS,
+from clinecast.core.months import (
     mid_month,
     month_numbers,
     month_start,
     position_in_step,
     step_stamps,
-    whole_steps,
 )
+from clinecast.core.record import ATTRS, MEASURED, PARTIAL_ENDS_NOTE, TEMPERATURE_KINDS, whole_steps
 from clinecast.read.casts.levels import (
     Levels,
     at_levels,

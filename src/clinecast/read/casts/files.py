@@ -6,7 +6,7 @@ from itertools import takewhile
 
 import pandas as pd
 
-from clinecast.core.record import month_numbers
+from clinecast.core.months import month_numbers
 from clinecast.read.casts.binning import SHORT_SPAN
 from clinecast.read.casts.numbering import numbered
 from clinecast.read.casts.samples import Casts

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from clinecast.core.errors import InputError
-from clinecast.core.record import month_numbers
+from clinecast.core.months import month_numbers
 from clinecast.read.casts.binning import SHORT_SPAN
 from clinecast.read.casts.numbering import numbered
 from clinecast.read.casts.samples import OTHER, Casts

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from clinecast.core.errors import InputError
-from clinecast.core.record import DAY
+from clinecast.core.months import DAY
 from clinecast.read.options import Options
 
 KEPT_NOTE = "Kept, as --period asks,"

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from clinecast.core.errors import InputError
-from clinecast.core.record import DAY
+from clinecast.core.months import DAY
 from clinecast.read.casts.samples import Casts
 from clinecast.read.formats import layout
 from clinecast.read.options import Options

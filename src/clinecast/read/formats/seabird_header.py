@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from clinecast.core.errors import InputError
-from clinecast.core.record import DAY
+from clinecast.core.months import DAY
 from clinecast.read.options import Options
 from clinecast.read.tables.date_columns import BadText, parse_dates
 from clinecast.read.tables.numbers import parse_degrees

@@ -6,7 +6,7 @@ from typing import Any
 import cftime
 import numpy as np
 
-from clinecast.core.record import month_numbers, month_start
+from clinecast.core.months import month_numbers, month_start
 from clinecast.read.tables.date_columns import parse_dates
 
 REAL_CALENDARS = ("standard", "proleptic_gregorian")

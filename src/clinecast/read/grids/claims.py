@@ -12,7 +12,7 @@ import numpy as np
 import xarray as xr
 
 from clinecast.core.errors import InputError
-from clinecast.core.record import DAY
+from clinecast.core.months import DAY
 from clinecast.core.track import is_track
 from clinecast.read.grids.axes import read_position
 from clinecast.read.grids.roles import Roles

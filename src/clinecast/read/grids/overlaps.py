@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from clinecast.core.errors import InputError
-from clinecast.core.record import month_numbers, usual_spacing_days
+from clinecast.core.months import month_numbers
+from clinecast.core.record import usual_spacing_days
 from clinecast.read.grids.fields import Piece
 
 SAME_VALUE = 2e-3

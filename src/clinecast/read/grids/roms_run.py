@@ -2,7 +2,7 @@
 
 import re
 
-from clinecast.core.record import month_numbers
+from clinecast.core.months import month_numbers
 from clinecast.read.grids.roles import find_roles
 from clinecast.read.grids.stored import Stored
 from clinecast.read.grids.times import read_times

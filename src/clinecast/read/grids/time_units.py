@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from clinecast.core.record import month_start
+from clinecast.core.months import month_start
 from clinecast.read.grids.calendars import DAY_S, REAL_CALENDARS, SECOND, counted, months_after
 
 _JULIAN_DAY_OF_1970 = 2_440_588

@@ -8,7 +8,7 @@ import pandas as pd
 import xarray as xr
 
 from clinecast.core.errors import InputError
-from clinecast.core.record import month_numbers, month_start
+from clinecast.core.months import month_numbers, month_start
 from clinecast.read.grids.calendars import REAL_CALENDARS, SECOND, calendar_named, real_dates
 from clinecast.read.grids.decoding import unpacked
 from clinecast.read.grids.stored import Stored

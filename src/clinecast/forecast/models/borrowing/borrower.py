@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clinecast.forecast.interface import Panel, Prediction
+from clinecast.forecast.distribution import Distribution
 from clinecast.forecast.models.borrowing.donors import NONE, Neighbourhood
 from clinecast.forecast.models.borrowing.guide import follow_donors, interpolate_donors
 from clinecast.forecast.models.borrowing.remainder import Outlook, forecast_remainder
+from clinecast.forecast.panel import Panel
 from clinecast.forecast.standing import Standing
 
 FEWEST_YEARS_ALONE = 3
@@ -18,19 +19,19 @@ _SERIES_AT_ONCE = 512
 
 
 class Borrowed(NamedTuple):
-    prediction: Prediction
+    prediction: Distribution
     normal: np.ndarray
     """The seasonal mean that weak series took from their donors; NaN for all others."""
 
 
 def borrow(
-    prediction: Prediction,
+    prediction: Distribution,
     block: Panel,
     starts: np.ndarray,
     weak: np.ndarray,
     sample: Panel,
     longest_years: np.ndarray,
-    predict: Callable[[Panel], Prediction],
+    predict: Callable[[Panel], Distribution],
 ) -> Borrowed:
     """`prediction` with new answers for the `weak` series, on (start, place, depth, variable).
 
@@ -57,7 +58,7 @@ def borrow(
             place, level, variable = np.unravel_index(series, block.values.shape[1:])
             answers = expected, expected - half_width, expected + half_width, normal
             whole[:, row][:, :, places[place], level, variable] = answers
-    return Borrowed(Prediction(*whole[:3]), whole[3])
+    return Borrowed(Distribution(*whole[:3]), whole[3])
 
 
 class _Lender(NamedTuple):
@@ -104,14 +105,14 @@ class _Lender(NamedTuple):
     def _of(self, series: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The past of `series`, and a year of their means and half-widths. NONE gives NaN."""
         absent = np.where(series == NONE, np.float32("nan"), np.float32(0))
-        year = np.full((2, self.around.panel.steps_per_year, *series.shape), np.nan, np.float32)
+        year = np.full((2, self.around.panel.axis.per_year, *series.shape), np.nan, np.float32)
         year[:, : len(self.mean)] = self.mean[:, series], self.half_width[:, series]
         return self._past(series) + absent, year[0] + absent, year[1] + absent
 
     def _past(self, series: np.ndarray) -> np.ndarray:
         """On (year, season, ...), ending with the start."""
         panel = self.around.panel
-        known = panel.values[: self.start + 1][-_LONGEST_YEARS * panel.steps_per_year :]
+        known = panel.values[: self.start + 1][-_LONGEST_YEARS * panel.axis.per_year :]
         values = known.reshape(len(known), -1)[:, series]
-        blank = np.full((-len(values) % panel.steps_per_year, *series.shape), np.nan, np.float32)
-        return np.concatenate([blank, values]).reshape(-1, panel.steps_per_year, *series.shape)
+        blank = np.full((-len(values) % panel.axis.per_year, *series.shape), np.nan, np.float32)
+        return np.concatenate([blank, values]).reshape(-1, panel.axis.per_year, *series.shape)

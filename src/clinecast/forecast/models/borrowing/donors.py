@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from clinecast.core.track import position_km
-from clinecast.forecast.interface import Panel
+from clinecast.forecast.panel import Panel
 from clinecast.forecast.screening import nearest_levels
 
 NEAREST_PLACES = 24
@@ -79,7 +79,7 @@ class Neighbourhood:
     ) -> np.ndarray:
         past = self.panel.values[: start + 1].reshape(start + 1, -1)
         seen = ~np.isnan(past[:, series])
-        needed = np.minimum(seen.sum(0) / 2, ENOUGH_OVERLAP_YEARS * self.panel.steps_per_year)
+        needed = np.minimum(seen.sum(0) / 2, ENOUGH_OVERLAP_YEARS * self.panel.axis.per_year)
         usable = strong[candidates]
         rows, ranks = np.nonzero(usable)
         shared = seen[:, rows] & ~np.isnan(past[:, candidates[rows, ranks]])

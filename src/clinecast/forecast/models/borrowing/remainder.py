@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clinecast.forecast.interface import COVERAGE
+from clinecast.forecast.distribution import COVERAGE
 from clinecast.forecast.models.borrowing.drift import next_year
 from clinecast.forecast.seasons import mean_observed, ratio, without_gaps
 from clinecast.forecast.student import student_quantile

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clinecast.forecast.interface import COVERAGE
+from clinecast.forecast.distribution import COVERAGE
 
 LOOK_BACK_YEARS = 6
 _HALF_LIFE_YEARS = 2.0

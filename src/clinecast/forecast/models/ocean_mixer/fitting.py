@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from clinecast.forecast.interface import COVERAGE
+from clinecast.forecast.distribution import COVERAGE
 from clinecast.forecast.models.ocean_mixer.history import History
 from clinecast.nets.ocean_mixer import Inputs, OceanMixerNet
 from clinecast.nets.training import Schedule, train_network

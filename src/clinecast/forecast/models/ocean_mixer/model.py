@@ -8,11 +8,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from clinecast.forecast.interface import FIXED_DRAW, Arrays, Panel, Prediction
+from clinecast.forecast.distribution import Distribution
+from clinecast.forecast.models.forecaster import FIXED_DRAW, Arrays
 from clinecast.forecast.models.ocean_mixer.calibration import LOOK_BACK_YEARS, width_factors
 from clinecast.forecast.models.ocean_mixer.fitting import Examples, fit_network
 from clinecast.forecast.models.ocean_mixer.region import Region
 from clinecast.forecast.models.ocean_mixer.series import Series
+from clinecast.forecast.panel import Panel
 from clinecast.nets.model_file import load_model_file
 from clinecast.nets.ocean_mixer import Inputs, OceanMixerNet, Sizes
 from clinecast.nets.training import Schedule, seeded
@@ -40,7 +42,7 @@ class OceanMixer:
 
     def fit(self, training: Panel, seed: int) -> None:
         """Fine-tune, if asked, on the earlier training years, and stop by the last ones."""
-        per_year = training.steps_per_year
+        per_year = training.axis.per_year
         starts = torch.arange(len(training.values) - 1)[_FIRST_YEARS * per_year - 1 :]
         held = max(round(_VALIDATION_SHARE * len(starts)), 2 * per_year)
         # A year's gap keeps every training target out of the validation targets.
@@ -62,7 +64,7 @@ class OceanMixer:
 
     def summarise(self, sample: Panel, starts: np.ndarray) -> Arrays:
         """The anchors at each start, and how wide the last years' intervals should have been."""
-        series, per_year = Series.of(sample), sample.steps_per_year
+        series, per_year = Series.of(sample), sample.axis.per_year
         first = max(starts.min() - LOOK_BACK_YEARS * per_year, _FIRST_YEARS * per_year - 1)
         tried = np.arange(min(first, starts.min()), starts.max() + 1)
         region = series.region(torch.tensor(tried))
@@ -79,11 +81,13 @@ class OceanMixer:
         anchors = {name: part.numpy()[starts - tried[0]] for name, part in region._asdict().items()}
         return anchors | {"widths": widths}
 
-    def predict(self, block: Panel, summary: Arrays, starts: np.ndarray, leads: int) -> Prediction:
+    def predict(
+        self, block: Panel, summary: Arrays, starts: np.ndarray, leads: int
+    ) -> Distribution:
         """Forecast `leads` steps from each start."""
         series = Series.of(block)
         region = Region(*(torch.tensor(summary[name]) for name in Region._fields))
-        wet = torch.empty(2, len(starts), block.steps_per_year, series.values.shape[1])
+        wet = torch.empty(2, len(starts), block.axis.per_year, series.values.shape[1])
         for cases, columns, history, inputs in series.pieces(torch.tensor(starts), region):
             anomaly, log_width = (_by_case(x, len(history.spread)) for x in self._run(inputs))
             unseen = torch.where(history.counts > 0, 0, torch.nan)
@@ -101,7 +105,7 @@ class OceanMixer:
         whole[:, :, :, series.points] = wet[:, :, :leads].unflatten(3, (-1, variables)).numpy()
         mean, half_width = whole.reshape(2, len(starts), leads, places, depths, variables)
         half_width *= summary["widths"][:, :leads, None, None]
-        return Prediction(mean, mean - half_width, mean + half_width)
+        return Distribution.around(mean, half_width)
 
     def state(self) -> tuple[dict[str, Any], Arrays]:
         weights = {name: x.cpu().numpy() for name, x in self.net.state_dict().items()}

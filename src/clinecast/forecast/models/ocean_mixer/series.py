@@ -8,11 +8,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from clinecast.forecast.interface import FIXED_DRAW, Panel
+from clinecast.forecast.models.forecaster import FIXED_DRAW
 from clinecast.forecast.models.ocean_mixer.examples import build_inputs, describe_places
 from clinecast.forecast.models.ocean_mixer.fitting import Examples, standardised
 from clinecast.forecast.models.ocean_mixer.history import History, align, split_seasons, years_back
 from clinecast.forecast.models.ocean_mixer.region import ANCHORS, Region, summarise_region
+from clinecast.forecast.panel import Panel
 from clinecast.nets.ocean_mixer import Inputs
 
 _PIECE_SERIES = 1500
@@ -51,7 +52,7 @@ class Series:
 
     def history(self, starts: Tensor, years: int, columns: slice | Tensor) -> History:
         """The past of some series: a slice of them, or a row of them for each start."""
-        per_year = self.panel.steps_per_year
+        per_year = self.panel.axis.per_year
         late = self.late_years
         return split_seasons(
             align(self.values, starts, years * per_year, columns),
@@ -76,7 +77,7 @@ class Series:
 
     def region(self, starts: Tensor) -> Region:
         """Summarise these series at each start by the first ones drawn."""
-        years = years_back(starts, self.panel.steps_per_year)
+        years = years_back(starts, self.panel.axis.per_year)
         anchors = self.drawn(starts, FIXED_DRAW)[:, :ANCHORS]
         size = _PIECE_SERIES // anchors.shape[1]
         parts = [
@@ -89,8 +90,8 @@ class Series:
         self, starts: Tensor, region: Region
     ) -> Iterator[tuple[slice, slice, History, Inputs]]:
         """Cover (start, series) with pieces: which starts, which series, and what they show."""
-        years = years_back(starts, self.panel.steps_per_year)
-        months = self.panel.first_month + starts * self.panel.step_months
+        years = years_back(starts, self.panel.axis.per_year)
+        months = self.panel.axis.month(starts)
         count = self.values.shape[1]
         for first in range(0, count, _PIECE_SERIES):
             columns = slice(first, first + _PIECE_SERIES)
@@ -105,7 +106,7 @@ class Series:
 
     def examples(self, starts: Tensor, region: Region) -> Iterator[tuple[slice, slice, Examples]]:
         """The same pieces, with what followed each start."""
-        per_year = self.panel.steps_per_year
+        per_year = self.panel.axis.per_year
         padded = torch.nn.functional.pad(self.values, (0, 0, 0, per_year), value=torch.nan)
         targets = starts[:, None] + torch.arange(1, per_year + 1)
         for cases, columns, history, inputs in self.pieces(starts, region):

@@ -4,20 +4,20 @@ import numpy as np
 import xarray as xr
 
 from clinecast.core.record import variables
-from clinecast.forecast.interface import Panel
+from clinecast.core.time_axis import TimeAxis
+from clinecast.forecast.panel import Panel
 from clinecast.forecast.standing import STALE_AFTER_YEARS, Standing
-from clinecast.forecast.steps import Steps
 from clinecast.water.sites import Sites
 
 _MOST_NAMED = 3
 _MOST_DEPTHS_NAMED = 12
 
 
-def list_wild_values(listed: np.ndarray, record: xr.Dataset, steps: Steps) -> list[str]:
+def list_wild_values(listed: np.ndarray, record: xr.Dataset, axis: TimeAxis) -> list[str]:
     """A line for each record of `inventory.WILD_VALUE`."""
     names, depth_m, sites = variables(record), record["depth"].values, Sites(record)
     return [
-        f"{names[variable]} {value:.4g} at {depth_m[level]:.4g} m on {steps.date(step)}"
+        f"{names[variable]} {value:.4g} at {depth_m[level]:.4g} m on {axis.date(step)}"
         + f" at {sites.name(place)}" * (sites.count > 1)
         for step, place, level, variable, value in listed.tolist()
     ]
@@ -31,12 +31,12 @@ def wild_values_note(count: int, lines: list[str]) -> str:
     return f"Dropped {count:,} wild value{'s' * (count > 1)}: {named}{more}."
 
 
-def weak_series_notes(sample: Panel, names: list[str], steps: Steps, *, whole: bool) -> list[str]:
+def weak_series_notes(sample: Panel, *, whole: bool) -> list[str]:
     """Of the series that are stale or short-lived at the end of `sample`, `whole` or not."""
     standing = Standing.of(sample, np.array([len(sample.values) - 1]))
     weak = standing.weak(standing.longest_years)
     notes = []
-    for variable, name in enumerate(names):
+    for variable, name in enumerate(sample.variables):
         years, last_step, stale = (
             part[0, ..., variable] for part in (standing.years, standing.last_step, standing.stale)
         )
@@ -45,7 +45,7 @@ def weak_series_notes(sample: Panel, names: list[str], steps: Steps, *, whole: b
             notes.append(
                 f"Silent for over {STALE_AFTER_YEARS} years: {stale.sum():,} {out_of}, at "
                 f"{_depths(sample.depth_m[stale.any(0)])}; one of them since "
-                f"{steps.date(last_step[stale].min())}. See {name}_last_observed."
+                f"{sample.axis.date(last_step[stale].min())}. See {name}_last_observed."
             )
         if short_lived := np.count_nonzero(weak[0, ..., variable] & ~stale):
             notes.append(

@@ -1,0 +1,99 @@
+"""The protocol: how far to forecast, from which steps, and which places to learn from."""
+
+import calendar
+import re
+
+import numpy as np
+
+from clinecast.core.errors import InputError
+from clinecast.core.months import month_numbers, month_of_year
+from clinecast.core.time_axis import TimeAxis
+from clinecast.forecast.models.forecaster import FIXED_DRAW
+from clinecast.forecast.panel import Panel
+
+_DATE = re.compile(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?)(?:[T ].*)?)?)?|(\d{4})(\d\d)(\d\d)")
+TRAINING_SHARE = 0.7
+SAMPLE_SERIES = 16_384
+"""A model learns from, and summarises the region by, about this many series at most."""
+TESTED_SERIES = 4096
+"""A forecast's report is tested on about this many at most, each from many starts."""
+_SAMPLE_PLACES_AT_LEAST = 64
+
+
+def checked_leads(horizon: int | None, axis: TimeAxis, source: str) -> int:
+    """The number of steps to forecast: a year's, unless `horizon` asks for fewer."""
+    if horizon is None:
+        return axis.per_year
+    if not 1 <= horizon <= axis.per_year:
+        raise InputError(
+            f"{source}: expected a horizon of 1 to {axis.per_year} steps, found {horizon}. The "
+            f"horizon counts this record's {axis.step_months}-month steps, up to a year."
+        )
+    return horizon
+
+
+def default_last_training_step(count: int) -> int:
+    """The last of the first 70% of `count` steps."""
+    return int(TRAINING_SHARE * count + 1e-9) - 1
+
+
+def step_until(date: object, axis: TimeAxis, source: str) -> int:
+    """The step that holds `date`. A bare year or month stands for its last step."""
+    match = _DATE.fullmatch(str(date).strip())
+    year, month, day = [*map(int, filter(None, match.groups())), 12, 0][:3] if match else [0] * 3
+    if not 1 <= month <= 12 or day > 31:
+        raise InputError(
+            f"`train_until`: expected a date such as 2011-12-15, found {str(date)!r}. "
+            "Write the year first."
+        )
+    first = np.datetime64(f"{year:04}-{month:02}-01")
+    step = axis.holding(first + day - 1) if day else axis.last_in(int(month_numbers(first)))
+    if step < 0:
+        raise InputError(
+            f"{source}: expected `train_until` after the record starts on {axis.date(0)}, "
+            f"found {date}. Give a later date."
+        )
+    return step
+
+
+def hindcast_starts(
+    last_training_step: int, leads: int, count: int, axis: TimeAxis, source: str
+) -> np.ndarray:
+    """Every step from the last of training on, while all its leads fit in the record."""
+    starts = np.arange(last_training_step, count - leads)
+    if not len(starts):
+        found = max(0, count - 1 - last_training_step)
+        raise InputError(
+            f"{source}: expected {leads} or more steps to score after "
+            f"{axis.date(last_training_step)}, found {found}: the record ends on "
+            f"{axis.date(count - 1)}. Give an earlier `train_until` or a shorter `horizon`."
+        )
+    return starts
+
+
+def sample_places(observed: np.ndarray, series_each: int, most_series: int) -> np.ndarray:
+    """The places `observed`, or a fixed choice of them if they hold too many series."""
+    most = max(_SAMPLE_PLACES_AT_LEAST, most_series // series_each)
+    if len(observed) <= most:
+        return observed
+    # One from each run of places spreads the choice over the whole region.
+    edges = np.linspace(0, len(observed), most + 1).astype(int)
+    return observed[np.random.default_rng(FIXED_DRAW).integers(edges[:-1], edges[1:])]
+
+
+def observed_years(panel: Panel) -> float:
+    """The time from the first step with an observation to the last, both included."""
+    observed = _observed_steps(panel)
+    return (np.ptp(observed) + 1) / panel.axis.per_year if len(observed) else 0
+
+
+def unseen_months(panel: Panel, leads: int) -> list[str]:
+    """The months of those of the next steps whose season has no observation at all."""
+    ahead = len(panel.values) + np.arange(leads)
+    unseen = ahead[~np.isin(panel.axis.season(ahead), panel.axis.season(_observed_steps(panel)))]
+    months = month_of_year(panel.axis.stamps(unseen))
+    return [calendar.month_name[month + 1] for month in months]
+
+
+def _observed_steps(panel: Panel) -> np.ndarray:
+    return np.flatnonzero(~np.isnan(panel.values).all((1, 2, 3)))

@@ -1,0 +1,95 @@
+"""Puts a Record on regular steps of one to three months."""
+
+import numpy as np
+import xarray as xr
+
+from clinecast.core.errors import InputError
+from clinecast.core.months import (
+    DAY,
+    MID_MONTH,
+    MONTHS_IN_YEAR,
+    mid_month,
+    month_numbers,
+    month_start,
+)
+from clinecast.core.record import ATTRS, average_steps, label, with_note
+from clinecast.core.time_axis import TimeAxis
+
+MAX_YEARS = 3000
+_ON_TIME = 3 * DAY
+
+
+def on_regular_steps(record: xr.Dataset) -> tuple[xr.Dataset, TimeAxis]:
+    """The Record with one time a step. Finer times are averaged, and missing steps are gaps."""
+    times = record["time"].values
+    months = _fractional_months(times)
+    spacing = np.median(np.diff(months)) if len(times) > 1 else np.inf
+    if spacing > 3.5 or np.ptp(months) > MONTHS_IN_YEAR * MAX_YEARS:
+        found = "one time" if len(times) == 1 else f"times {spacing:.1f} months apart"
+        raise InputError(
+            f"{label(record)}: expected times at most three months apart, over at most "
+            f"{MAX_YEARS} years, found {found} from {str(times[0])[:10]} to {str(times[-1])[:10]}. "
+            "A forecast needs a monthly to seasonal record."
+        )
+    if spacing < 0.8:
+        record = average_steps(record)
+        first_month = int(month_numbers(record["time"])[0])
+        return record, TimeAxis(first_month, 1)
+
+    axis, step_of = _fit_steps(times, months, spacing)
+    every_step = np.arange(step_of[-1] + 1)
+    stamps = axis.stamps(every_step)
+    if abs(times - stamps[step_of]).max() <= _ON_TIME:
+        stamps[step_of] = times
+    else:
+        note = f"Moved uneven times to the nearest {axis.step_months}-month step."
+        record = with_note(record, note)
+        if "observed_time" not in record:
+            record["observed_time"] = ("time", times, ATTRS["observed_time"])
+    if not np.array_equal(step_of, every_step):
+        record = _one_time_a_step(record, step_of)
+    return record.assign_coords(time=("time", stamps, record["time"].attrs)), axis
+
+
+def _fractional_months(times: np.ndarray) -> np.ndarray:
+    """Taken at noon, so that a stamp on the first of a month lies clearly inside it."""
+    months = month_numbers(times)
+    start = month_start(months)
+    return months + ((times - start) // DAY + 0.5) * DAY.astype("m8[s]") / (
+        month_start(months + 1) - start
+    )
+
+
+def _fit_steps(
+    times: np.ndarray, months: np.ndarray, spacing: float
+) -> tuple[TimeAxis, np.ndarray]:
+    """The longest step that keeps the times apart, and the step of each time."""
+    for step_months in range(min(3, round(spacing)), 0, -1):
+        turn = 2 * np.pi / step_months
+        centre = np.exp(1j * turn * months).mean()
+        # Times that drift through the month, as every 30 days do, have no day to keep.
+        drifting = step_months == 1 and abs(centre) < 0.5
+        phase = 0.5 if drifting else np.angle(centre) / turn
+        nearest = np.round((months - phase) / step_months).astype(int)
+        if len(np.unique(nearest)) >= 0.95 * len(nearest):
+            break
+    own_months = int(np.floor(phase)) + nearest * step_months
+    into_month = np.sort(times - month_start(own_months))[len(times) // 2]
+    into_month = MID_MONTH if drifting else max(into_month, 0 * DAY)
+    step_of = nearest - nearest[0]
+    return TimeAxis(int(own_months[0]), step_months, into_month), step_of
+
+
+def _one_time_a_step(record: xr.Dataset, step_of: np.ndarray) -> xr.Dataset:
+    present, count = len(np.unique(step_of)), step_of[-1] + 1
+    if present < count:
+        record = with_note(record, f"{count - present} of {count} steps are missing: left as gaps.")
+    if present < len(step_of):
+        record = with_note(record, "Averaged times that fall in the same step.")
+    # With each step posing as a month, monthly means do both.
+    as_months = mid_month(2000 * MONTHS_IN_YEAR + step_of) + np.arange(len(step_of)).astype(
+        "timedelta64[s]"
+    )
+    means = average_steps(record.assign_coords(time=("time", as_months, record["time"].attrs)))
+    means.attrs = record.attrs
+    return means
