@@ -1,17 +1,16 @@
 """The protocol: how far to forecast, from which steps, and which places to learn from."""
 
 import calendar
-import re
 
 import numpy as np
 
+from clinecast.core.dates import date_span
 from clinecast.core.errors import InputError
-from clinecast.core.months import month_numbers, month_of_year
+from clinecast.core.months import DAY, month_numbers, month_of_year
 from clinecast.core.time_axis import TimeAxis
 from clinecast.forecast.models.forecaster import FIXED_DRAW
 from clinecast.forecast.panel import Panel
 
-_DATE = re.compile(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?)(?:[T ].*)?)?)?|(\d{4})(\d\d)(\d\d)")
 TRAINING_SHARE = 0.7
 SAMPLE_SERIES = 16_384
 """A model learns from, and summarises the region by, about this many series at most."""
@@ -39,15 +38,8 @@ def default_last_training_step(count: int) -> int:
 
 def step_until(date: object, axis: TimeAxis, source: str) -> int:
     """The step that holds `date`. A bare year or month stands for its last step."""
-    match = _DATE.fullmatch(str(date).strip())
-    year, month, day = [*map(int, filter(None, match.groups())), 12, 0][:3] if match else [0] * 3
-    if not 1 <= month <= 12 or day > 31:
-        raise InputError(
-            f"`train_until`: expected a date such as 2011-12-15, found {str(date)!r}. "
-            "Write the year first."
-        )
-    first = np.datetime64(f"{year:04}-{month:02}-01")
-    step = axis.holding(first + day - 1) if day else axis.last_in(int(month_numbers(first)))
+    first, last = date_span(date, "train_until")
+    step = axis.holding(first) if last - first < DAY else axis.last_in(int(month_numbers(last)))
     if step < 0:
         raise InputError(
             f"{source}: expected `train_until` after the record starts on {axis.date(0)}, "
