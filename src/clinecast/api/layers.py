@@ -1,9 +1,7 @@
 """The thermocline, mixed layer and sound channel of every profile."""
 
-import json
 import logging
 from dataclasses import asdict
-from pathlib import Path
 from typing import Unpack
 
 import numpy as np
@@ -13,12 +11,11 @@ from clinecast.api.files import Input, Reading, input_paths, open_input
 from clinecast.core.errors import InputError
 from clinecast.core.record import ATTRS, label, notes, with_note
 from clinecast.core.track import is_track
-from clinecast.forecast.block_layers import LIKELY
+from clinecast.forecast.saved import with_layers_of_members
 from clinecast.water.clines import Bounds
 from clinecast.water.criteria import Criteria, checked_sea_floor
 from clinecast.water.layers import layers, limits
 from clinecast.water.sites import Sites, Where
-from clinecast.water.variables import ON_LEVELS
 from clinecast.write.atomic import check_output
 from clinecast.write.cluster import computing, write_result
 from clinecast.write.names import DATASET, Destination, output_paths
@@ -72,7 +69,7 @@ def compute_layers(
 
         result = layers(water, criteria)
         if "temperature_lower" in water and not isinstance(source, xr.Dataset):
-            result = _with_layers_of_members(result, inputs[0], criteria, sea_floor)
+            result = with_layers_of_members(result, inputs[0], criteria, sea_floor)
         result.attrs = {key: water.attrs[key] for key in ("source",) if key in water.attrs}
         for text in limits(water, criteria):
             if text not in notes(water):
@@ -90,27 +87,3 @@ def compute_layers(
 
             write_layers_page(page, result, water, at)
     return result
-
-
-def _with_layers_of_members(
-    of_mean: xr.Dataset, forecast: Path, criteria: Criteria, sea_floor: float | None
-) -> xr.Dataset:
-    """A saved forecast holds the layers of its members; those of its mean would be biased."""
-    with xr.open_dataset(forecast, chunks={} if of_mean.chunks else None) as saved:
-        options = json.loads(saved.attrs.get("clinecast_options", "{}"))
-        if saved.attrs.get("clinecast_command") != "forecast":
-            return of_mean
-        same_rule = all(options.get(name) == value for name, value in asdict(criteria).items())
-        whole = all(saved.sizes.get(dim, 1) == size for dim, size in of_mean.sizes.items())
-        if not (same_rule and whole and sea_floor is None):
-            raise InputError(
-                f"{forecast.name}: expected water, found a forecast, whose layers come from its "
-                "members and are in the file already. For other criteria or a part of it, make "
-                "the forecast again with those options."
-            )
-        present = saved["thermocline_probability"]
-        own = saved.assign(thermocline_present=(present >= LIKELY).where(present.notnull()))
-        for name in set(of_mean.data_vars) & set(own.data_vars) - set(ON_LEVELS):
-            values = own[name].variable.set_dims(dict(of_mean[name].sizes))
-            of_mean[name] = of_mean[name].copy(data=values.data.astype(np.float32))
-    return of_mean

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import xarray as xr
 
+from clinecast.acoustics.deep_water import DeepWater
+from clinecast.acoustics.reach import Column, completed, fading, unsampled
 from clinecast.core.errors import InputError
 from clinecast.core.record import ATTRS, label, temperature_kind
 from clinecast.water.criteria import checked_sea_floor
-from clinecast.water.deep_water import DeepWater
-from clinecast.water.reach import Column, completed, fading, unsampled
 from clinecast.water.seawater import Seawater, Setting
 from clinecast.water.sites import Site, Sites
 

@@ -10,8 +10,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from clinecast.acoustics.transect import Transect
 from clinecast.core.errors import InputError
-from clinecast.water.transect import Transect
 from clinecast.write.atomic import atomic_output
 
 RUNS = {"incoherent": "I", "arrivals": "A"}

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from clinecast.acoustics.reach import Column
 from clinecast.core.errors import InputError
 from clinecast.core.months import month_numbers
 from clinecast.core.record import label, temperature_kind, variables
 from clinecast.core.track import distance_km
-from clinecast.water.reach import Column
 from clinecast.water.seawater import Seawater, Setting
 from clinecast.water.sites import Sites
 

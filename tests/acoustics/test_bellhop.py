@@ -5,8 +5,8 @@ import pytest
 import xarray as xr
 
 from clinecast import InputError, make_forecast, write_bellhop
+from clinecast.acoustics.transect import fit_to_floor
 from clinecast.simulate.sea import synthetic_sea
-from clinecast.water.transect import fit_to_floor
 
 LINK = {"frequency": 3000, "source_depth": 8, "receiver_depth": [10, 30]}
 PATH = {"at": (123, 36), "to": (123.5, 36.1), "time": "2000-08"}

@@ -1,0 +1,1 @@
+"""Sound through forecast or observed water, and the files of the Bellhop ray tracer."""

@@ -1,0 +1,62 @@
+"""What a forecast's file holds besides its mean: the members, and the layers found in them."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+import xarray as xr
+
+from clinecast.core.errors import InputError
+from clinecast.core.record import variables
+from clinecast.forecast.block_layers import LIKELY
+from clinecast.water.criteria import Criteria
+from clinecast.water.variables import ON_LEVELS
+
+
+def open_saved_forecast(paths: list[Path]) -> xr.Dataset:
+    """A forecast is one netCDF file or Zarr store; anything else gives an empty Dataset."""
+    try:
+        return xr.open_dataset(paths[0]) if len(paths) == 1 else xr.Dataset()
+    except ValueError:
+        return xr.Dataset()
+
+
+def one_member(saved: xr.Dataset, member: int, source: str) -> xr.Dataset:
+    """The forecast with one member, counted from 1, in the place of its mean."""
+    count = saved.sizes.get("member", 0) if "temperature_members" in saved else 0
+    if not 1 <= member <= count:
+        raise InputError(
+            f"{source}: expected member {member}, found {count} members. "
+            "Make the forecast with members, and count them from 1."
+        )
+    chosen = saved.isel(member=member - 1, drop=True)
+    drawn = {
+        name: chosen[name].copy(data=chosen[f"{name}_members"].transpose(*chosen[name].dims))
+        for name in variables(chosen)
+    }
+    return chosen.assign(drawn)
+
+
+def with_layers_of_members(
+    of_mean: xr.Dataset, forecast: Path, criteria: Criteria, sea_floor: float | None
+) -> xr.Dataset:
+    """A saved forecast holds the layers of its members; those of its mean would be biased."""
+    with xr.open_dataset(forecast, chunks={} if of_mean.chunks else None) as saved:
+        options = json.loads(saved.attrs.get("clinecast_options", "{}"))
+        if saved.attrs.get("clinecast_command") != "forecast":
+            return of_mean
+        same_rule = all(options.get(name) == value for name, value in asdict(criteria).items())
+        whole = all(saved.sizes.get(dim, 1) == size for dim, size in of_mean.sizes.items())
+        if not (same_rule and whole and sea_floor is None):
+            raise InputError(
+                f"{forecast.name}: expected water, found a forecast, whose layers come from its "
+                "members and are in the file already. For other criteria or a part of it, make "
+                "the forecast again with those options."
+            )
+        present = saved["thermocline_probability"]
+        own = saved.assign(thermocline_present=(present >= LIKELY).where(present.notnull()))
+        for name in set(of_mean.data_vars) & set(own.data_vars) - set(ON_LEVELS):
+            values = own[name].variable.set_dims(dict(of_mean[name].sizes))
+            of_mean[name] = of_mean[name].copy(data=values.data.astype(np.float32))
+    return of_mean
