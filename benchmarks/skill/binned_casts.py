@@ -16,6 +16,7 @@ import numpy as np
 import xarray as xr
 
 from clinecast import open_record, run_hindcast
+from clinecast.core.resampling import ratio_interval
 
 TRAIN_UNTIL = "2011-12-15"
 READY_MADE = "ready-made record"
@@ -57,10 +58,9 @@ def main():
     for name in ("temperature", "salinity"):
         sums, pairs = squared_errors(name, forecasts, record)
         reference = sums["seasonal mean"]
-        draws = np.random.default_rng(0).integers(len(reference), size=(2000, len(reference)))
         for label, total in sums.items():
             saved = sums[READY_MADE] - total
-            low, high = np.quantile(saved[draws].sum(1) / reference[draws].sum(1), [0.025, 0.975])
+            low, high = ratio_interval(saved, reference)
             print(
                 f"| {name} | {label} | {pairs:,} | {np.sqrt(total.sum() / pairs):.4f} "
                 f"| {1 - total.sum() / reference.sum():.3f} | {saved.sum() / reference.sum():+.3f} "

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from clinecast.core.student import student_quantile
 from clinecast.forecast.distribution import Distribution
 from clinecast.forecast.engine.job import add_sums
-from clinecast.forecast.student import student_quantile
 from clinecast.forecast.verify.scores import resampled_interval, score_sums, scores_from_sums
 
 

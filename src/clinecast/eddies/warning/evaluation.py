@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from clinecast.core.resampling import bootstrap_interval
 from clinecast.eddies.warning.alarm import worst_by_quiet_day
 from clinecast.eddies.warning.classifier import EddyModel
 from clinecast.eddies.warning.screened_casts import ScreenedCasts
@@ -19,6 +20,8 @@ from clinecast.eddies.warning.targets import (
 )
 
 _RESAMPLES = 300
+_FEWEST_STRETCHES = 3
+"""Resampling fewer would give an interval that is narrow for want of variety."""
 _LONGEST_ALARM_DAYS = 2.0
 """An alarm stands until the next cast, but is not counted through a longer silence."""
 
@@ -76,27 +79,34 @@ def score_warnings(warned: Sequence[Warned], *, seed: int = 0) -> pd.DataFrame:
         casts.append(own_casts.assign(stretch=own_casts.stretch + sum(map(len, stretches))))
         stretches.append(own_stretches)
     cast, stretch = pd.concat(casts), pd.concat(stretches)
-    count = len(stretch)
-    draws = np.random.default_rng(seed).multinomial(count, np.full(count, 1 / count), _RESAMPLES)
-    # Resampling a mere few would give an interval that is narrow for want of variety.
-    weights = np.vstack([np.ones(count), draws[: _RESAMPLES * (count >= 3)]])
-    rows = []
+    scores = _weighted_scores(cast, stretch, np.ones((1, len(stretch))))
+    low = high = np.full(len(scores), np.nan)
+    if len(stretch) >= _FEWEST_STRETCHES:
+        low, high = bootstrap_interval(
+            lambda drawn: np.array(list(_weighted_scores(cast, stretch, drawn.T).values())),
+            len(stretch),
+            resamples=_RESAMPLES,
+            seed=seed,
+        )
+    table = pd.DataFrame(list(scores), columns=["output", "score"])
+    return table.assign(value=np.concatenate(list(scores.values())), low=low, high=high)
+
+
+def _weighted_scores(
+    cast: pd.DataFrame, stretch: pd.DataFrame, weights: np.ndarray
+) -> dict[tuple[str, str], np.ndarray]:
+    """By output and score, a value for each row of `weights`, which is on (resample, stretch)."""
+    scores: dict[tuple[str, str], np.ndarray] = {}
     with np.errstate(invalid="ignore", divide="ignore"):
         for output in OUTPUTS:
             asked = cast[cast[f"{output}_label"].notna()].sort_values(output, ascending=False)
             said, truth = asked[output].to_numpy(float), asked[f"{output}_label"].to_numpy(float)
-            scores = pd.DataFrame(
-                [cast_scores(said, truth, row[asked.stretch.to_numpy()]) for row in weights]
-            )
-            rows += [(output, name, scores[name].to_numpy()) for name in scores]
-        rows += [("alarm", *item) for item in _alarm_scores(stretch, weights).items()]
-    return pd.DataFrame(
-        [
-            (output, name, values[0], *pd.Series(values[1:]).quantile([0.025, 0.975]))
-            for output, name, values in rows
-        ],
-        columns=["output", "score", "value", "low", "high"],
-    )
+            owner = asked.stretch.to_numpy()
+            table = pd.DataFrame([cast_scores(said, truth, row[owner]) for row in weights])
+            scores |= {(output, str(name)): table[name].to_numpy() for name in table}
+        for name, values in _alarm_scores(stretch, weights).items():
+            scores["alarm", name] = values
+    return scores
 
 
 def _tally(warned: Warned) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -10,11 +10,11 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from clinecast.core.student import student_quantile
 from clinecast.forecast.distribution import COVERAGE, Distribution
 from clinecast.forecast.models.forecaster import Arrays
 from clinecast.forecast.panel import Panel
 from clinecast.forecast.seasons import ratio, seasonal_mean, seasonal_sums, without_gaps
-from clinecast.forecast.student import student_quantile
 
 RECENT_YEARS = 10
 # A season's spread leans on that of the whole series as much as on this many years of its own.

@@ -10,7 +10,7 @@ from clinecast.forecast.panel import Panel
 Arrays = dict[str, np.ndarray]
 
 FIXED_DRAW = 0
-"""Seeds the draws that the user's seed must not move: samples, anchors and resampled years."""
+"""Seeds the draws that the user's seed must not move: samples and anchors."""
 
 
 class Forecaster(Protocol):

@@ -1,21 +1,17 @@
 """The one scorer. Each block of places gives sums, which add up to the scores of the whole."""
 
 from collections.abc import Sequence
-from functools import lru_cache
-from statistics import NormalDist
 
 import numpy as np
 import xarray as xr
 
+from clinecast.core.resampling import CONFIDENCE, ratio_interval
 from clinecast.forecast.distribution import COVERAGE, Distribution
-from clinecast.forecast.models.forecaster import FIXED_DRAW, Arrays
+from clinecast.forecast.models.forecaster import Arrays
 from clinecast.forecast.seasons import ratio
-from clinecast.forecast.student import student_quantile
 
 MIN_YEARS = 5
 """With fewer scored years than this, resampling them says nothing, and intervals are NaN."""
-CONFIDENCE = 0.95
-_RESAMPLES = 2000
 TERMS = ("count", "weight", "absolute", "square", "cross", "predicted", "observed", "covered")
 _MEANINGS = {
     "mae": "mean absolute error",
@@ -138,25 +134,9 @@ def _resampled(sums: np.ndarray) -> Arrays:
 
 
 def resampled_interval(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
-    """Both ends for sum(top) / sum(bottom) over years, from (..., year, x) and (year, x).
-
-    Errors within a year move together, so whole years are drawn. Plain percentiles of so few are
-    too narrow, so they are moved out to where Student's t would put them.
-    """
+    """Both ends for sum(top) / sum(bottom) over years, from (..., year, x) and (year, x)."""
     ends = np.full((2, *top.shape[:-2], top.shape[-1]), np.nan)
     for column, seen in enumerate((bottom > 0).T):
-        if (years := int(seen.sum())) < MIN_YEARS:
-            continue
-        draws = _times_drawn(years)
-        ratios = top[..., seen, column] @ draws / (bottom[seen, column] @ draws)
-        reach = student_quantile((1 + CONFIDENCE) / 2, years - 1) * np.sqrt(years / (years - 1))
-        rank = int(NormalDist().cdf(-reach) * _RESAMPLES)
-        ends[..., column] = np.moveaxis(np.sort(ratios)[..., [rank, -1 - rank]], -1, 0)
+        if seen.sum() >= MIN_YEARS:
+            ends[..., column] = ratio_interval(top[..., seen, column], bottom[seen, column])
     return ends
-
-
-@lru_cache(maxsize=8)
-def _times_drawn(years: int) -> np.ndarray:
-    """On (year, resample): how often each year is drawn."""
-    shares = np.full(years, 1 / years)
-    return np.random.default_rng(FIXED_DRAW).multinomial(years, shares, _RESAMPLES).T.astype(float)
