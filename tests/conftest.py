@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-import clinecast  # noqa: F401 - it sets how threads wait, before any test loads torch
+# Several processes of tests share the cores, which spinning PyTorch threads would hog.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")

@@ -16,7 +16,7 @@ from clinecast.forecast.verify.layer_scores import crps
 
 TRAIN_UNTIL = "2011-12-15"
 # The record gives no sea floor. This station's deepest level is 75 m, and the next is 100 m.
-LINK = {"at": "310-08", "sea_floor": 85, "frequency": 10_000, "range_km": 3}
+LINK = {"at": "310-08", "sea_floor": 85, "frequency": 10_000, "range": 3}
 NODES = {"source_depth": 10, "receiver_depth": 60}
 MEMBERS = 9
 

@@ -3,7 +3,6 @@
 One that would take hours works on a part, and returns the seconds that the whole would take.
 """
 
-import os
 from functools import partial
 
 import numpy as np
@@ -44,7 +43,6 @@ def bare_climatology(path, _output):
 
 def chronos_bolt(path, _output):
     """Chronos-Bolt small, in bf16, on every wet series; loading and reading are not counted."""
-    os.environ.pop("OMP_WAIT_POLICY", None)  # clinecast's choice, not the peer's
     import torch
     from chronos import BaseChronosPipeline
 

@@ -1,6 +1,5 @@
 """Time the Yellow Sea hindcast, whole process, beside neuralforecast's TSMixer (`peers` extra)."""
 
-import os
 import statistics
 import subprocess
 import sys
@@ -18,8 +17,6 @@ def seconds(*arguments):
 
 
 def main():
-    # Importing clinecast set this. Each side should run with its own default.
-    os.environ.pop("OMP_WAIT_POLICY")
     record = record_path("yellow_sea").resolve()
     hindcast = ["-m", "clinecast", "hindcast", record, "--train-until", "2011-12-15"]
     peer = ["-m", "benchmarks.skill.peers", "tsmixer", "yellow_sea"]

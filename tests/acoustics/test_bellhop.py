@@ -59,7 +59,7 @@ def test_an_extension_and_the_sediment_are_declared(tmp_path):
 
 def test_the_direct_arrival_comes_when_and_as_loud_as_it_should(tmp_path):
     path = tmp_path / "arrivals.env"
-    link = {"frequency": 100, "source_depth": 50, "receiver_depth": 50, "range_km": 0.5}
+    link = {"frequency": 100, "source_depth": 50, "receiver_depth": 50, "range": 0.5}
     write_bellhop(stations(), output=path, at="A", sea_floor=100, run="arrivals", **link)
     arrivals = solve(path).arrivals
     first = arrivals.travel_time_s.argmin()
@@ -70,7 +70,7 @@ def test_the_direct_arrival_comes_when_and_as_loud_as_it_should(tmp_path):
 
 def test_the_default_loss_is_incoherent_and_absorbs(tmp_path):
     def loss_db(frequency):
-        link = {"source_depth": 50, "receiver_depth": 50, "range_km": 2, "frequency": frequency}
+        link = {"source_depth": 50, "receiver_depth": 50, "range": 2, "frequency": frequency}
         write_bellhop(stations(), output=tmp_path / "a.env", at="A", sea_floor=100, **link)
         return solve(tmp_path / "a.env").field.transmission_loss().ravel()
 
@@ -135,7 +135,7 @@ def test_a_forecast_and_its_members_through_the_command_line(sea, cli, tmp_path)
         ({"at": None}, "`at`"),
         ({"to": (127, 36.5)}, "land"),
         ({"to": PATH["at"]}, "leave out `to`"),
-        ({"range_km": 5}, "found both"),
+        ({"range": 5}, "found both"),
         ({"receiver_depth": 500}, "sea floor at"),
         ({"sea_floor": -80}, "positive down"),
         ({"sediment": "mud pie"}, "sediment"),

@@ -2,6 +2,7 @@
 
 import pytest
 
+from clinecast import InputError
 from clinecast.cli.flags import CommandLine
 from clinecast.cli.main import app
 
@@ -14,7 +15,7 @@ from clinecast.cli.main import app
         ("inspect", "`names={'depth': 'z', 'lat': 'y 2'}`", "--name depth=z --name 'lat=y 2'"),
         ("inspect", "(`period=('1990', '2000')`)", "(--period 1990 2000)"),
         ("inspect", "`levels=[0, 5]`, `names`", "--levels 0,5, --name"),
-        ("bellhop", "`extend=True` or `range_km`", "--extend or --range"),
+        ("bellhop", "`extend=True` or `range`", "--extend or --range"),
         ("bellhop", "`sea_floor=[40, 50]`", "--sea-floor 40 --sea-floor 50"),
         ("eddies next", "`casts_per_day=4` to `output`", "--casts-per-day 4 to --output"),
     ],
@@ -34,6 +35,12 @@ def test_keywords_become_flags(command, written, shown):
 )
 def test_other_text_stays(text):
     assert CommandLine(app, ["inspect", "my `region` 2.csv"]).with_flags(text) == text
+
+
+def test_no_command_is_offered_with_a_flag_that_it_lacks():
+    fault = InputError("Found two columns.", remedy={"names": {"depth": "z"}})
+    assert CommandLine(app, ["demo"]).message(fault) == "Found two columns."
+    assert CommandLine(app, ["inspect"]).message(fault).endswith("inspect --name depth=z")
 
 
 def test_errors_notes_and_pages_show_flags(cli, tmp_path):

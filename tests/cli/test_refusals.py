@@ -7,7 +7,8 @@ import pytest
 import xarray as xr
 
 from clinecast import InputError, convert_input, inspect_input
-from clinecast.cli.options import mended_command
+from clinecast.cli.flags import CommandLine
+from clinecast.cli.main import app
 from clinecast.simulate.sea import synthetic_sea
 
 IN_KELVIN = "date,depth,temperature\n2020-01-05,0,285.15\n2020-01-05,10,284.15\n"
@@ -33,7 +34,7 @@ def test_python_gets_the_keywords(tmp_path):
 
 def test_titles_stay_text_in_the_command():
     remedy = {"names": {"depth": "z; $(rm x)"}, "period": ("1990", "2000"), "levels": [0, 5]}
-    assert shlex.split(mended_command(["inspect", "--", "-a.csv"], remedy)) == [
+    assert shlex.split(CommandLine(app, ["inspect", "--", "-a.csv"]).mended(remedy)) == [
         *("clinecast", "inspect", "--name", "depth=z; $(rm x)", "--period", "1990", "2000"),
         *("--levels", "0,5", "--", "-a.csv"),
     ]

@@ -31,7 +31,7 @@ def write_bellhop(
     time: When | None = None,
     at: Where | None = None,
     to: Where | None = None,
-    range_km: float | None = None,
+    range: float | None = None,
     sea_floor: Depths | None = None,
     sediment: str = "sand",
     run: str = "incoherent",
@@ -51,7 +51,7 @@ def write_bellhop(
         time: A month or a date, if the input holds several times.
         at: The source's place, a station's name or (longitude, latitude), if there are several.
         to: The receiver's place, which makes a path.
-        range_km: To the receiver, when there is no path. By default 10.
+        range: In km to the receiver, when there is no path. By default 10.
         sea_floor: Its depth (m), in place of the input's. Several are spread evenly along a path.
         sediment: "clay", "silt", "sand", "gravel", or "m/s,g/cm3,dB/wavelength".
         run: "incoherent" transmission loss, or "arrivals".
@@ -64,8 +64,8 @@ def write_bellhop(
     path, bottom = output_path(output, BELLHOP), Sediment.parse(sediment)
     if path.suffix != ".env":
         raise InputError(f"{path}: expected a name ending in .env, which Bellhop looks for.")
-    if to is not None and range_km is not None:
-        raise InputError("Expected `to` or `range_km`, found both. A path sets its own range.")
+    if to is not None and range is not None:
+        raise InputError("Expected `to` or `range`, found both. A path sets its own range.")
     record = open_input(source, chunked=False, **reading)
     if member is not None:
         saved = (
@@ -89,10 +89,11 @@ def write_bellhop(
         extend=extend,
         member=member,
     )
+    range_km = _DEFAULT_RANGE_KM if range is None else range
     if transect.is_path:
         range_km = transect.range_km[-1]
     depths_m = depth_list(source_depth), depth_list(receiver_depth)
-    link = Link(frequency, *depths_m, _DEFAULT_RANGE_KM if range_km is None else range_km, run)
+    link = Link(frequency, *depths_m, range_km, run)
     link.check(transect)
     write_environment(path, title, transect, link, bottom)
 

@@ -9,6 +9,8 @@ from typing import Any
 import typer
 from typer.core import TyperGroup, TyperOption
 
+from clinecast.core.errors import InputError
+
 # Backticks inside quotes, a word or a path belong to a user's title or file name.
 _KEYWORD = re.compile(r"(?<![^\s(])`(?P<keyword>\w+)(?:=(?P<literal>[^`\n]+))?`(?![\w/]|\.\w)")
 
@@ -28,7 +30,22 @@ class CommandLine:
         """`text` with `train_until` as --train-until, and `model='ridge'` as --model ridge."""
         return _KEYWORD.sub(self._as_flag, text)
 
-    def words(self, keyword: str, value: Any) -> list[str]:
+    def mended(self, remedy: Mapping[str, Any]) -> str:
+        """The whole command with the flags for `remedy`. They come last, and so overrule."""
+        typed = self.arguments
+        flags = [word for keyword, value in remedy.items() for word in self._words(keyword, value)]
+        end = typed.index("--") if "--" in typed else len(typed)
+        return shlex.join(["clinecast", *typed[:end], *flags, *typed[end:]])
+
+    def message(self, fault: InputError) -> str:
+        """The cause, then the commands that mend it, where this command has the flags for them."""
+        remedies = [fault.remedy, *fault.choices.values()]
+        if any(keyword not in self.options for remedy in remedies for keyword in remedy):
+            return self.with_flags(fault.cause)
+        advice = fault.advice(lambda remedy: f"run:\n{self.mended(remedy)}")
+        return self.with_flags(fault.cause) + advice
+
+    def _words(self, keyword: str, value: Any) -> list[str]:
         """What to type in order to pass `value` for `keyword`."""
         option = self.options[keyword]
         flag = option.opts[0]
@@ -48,6 +65,6 @@ class CommandLine:
         if literal is None:
             return self.options[keyword].opts[0]
         try:
-            return shlex.join(self.words(keyword, ast.literal_eval(literal)))
+            return shlex.join(self._words(keyword, ast.literal_eval(literal)))
         except (ValueError, SyntaxError, TypeError):
             return match[0]

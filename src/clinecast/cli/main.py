@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import os
 import signal
 import sys
 from typing import Annotated
@@ -11,10 +12,9 @@ import typer
 from clinecast.cli import demo, eddies, files, forecast, water
 from clinecast.cli.bars import progress_bars
 from clinecast.cli.flags import CommandLine
-from clinecast.cli.options import mended_command
 from clinecast.core.errors import InputError
 from clinecast.core.version import __version__
-from clinecast.core.wording import for_caller, spelling
+from clinecast.core.wording import spelling
 
 _STOP_SIGNALS = [stop for stop in signal.Signals if stop.name in ("SIGTERM", "SIGHUP")]
 
@@ -53,13 +53,6 @@ def _unwind(number: int, _frame: object) -> None:
     sys.exit(128 + number)
 
 
-def _message(fault: Exception) -> str:
-    if isinstance(fault, InputError):
-        advice = fault.advice(lambda remedy: f"run:\n{mended_command(sys.argv[1:], remedy)}")
-        return for_caller(fault.cause) + advice
-    return for_caller(str(fault))
-
-
 class _NoteFormat(logging.Formatter):
     """Notes may come from Dask's threads, which do not inherit the context's spelling."""
 
@@ -83,13 +76,19 @@ def main() -> None:
         # Under nohup a hang-up is ignored, and must stay so.
         if signal.getsignal(stop) != signal.SIG_IGN:
             signal.signal(stop, _unwind)
+    # PyTorch's threads spin between operations by default. Training's are so many and so small
+    # that one other busy program would slow it many times over. PyTorch reads this as it loads.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     # Sweeping the millions of objects that the libraries make takes a fifth of a short command.
     gc.set_threshold(100_000)
     try:
         with progress_bars():
             app(prog_name="clinecast")
-    except (InputError, OSError) as fault:
-        print(f"clinecast: {_message(fault)}", file=sys.stderr)
-        sys.exit(2 if isinstance(fault, InputError) else 1)
+    except InputError as fault:
+        print(f"clinecast: {typed.message(fault)}", file=sys.stderr)
+        sys.exit(2)
+    except OSError as fault:
+        print(f"clinecast: {typed.with_flags(str(fault))}", file=sys.stderr)
+        sys.exit(1)
     finally:
         gc.freeze()

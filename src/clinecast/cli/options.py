@@ -2,8 +2,7 @@
 
 import functools
 import inspect
-import shlex
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -63,25 +62,6 @@ def with_reading(command: Callable[..., None]) -> Callable[..., None]:
     run.__dict__["__signature__"] = signature.replace(parameters=[*own, *shared])
     run.__annotations__ = {p.name: p.annotation for p in [*own, *shared]}
     return run
-
-
-def mended_command(arguments: Sequence[str], remedy: Mapping[str, Any]) -> str:
-    """The user's command with the flags for `remedy`, which holds keywords of a Python function.
-
-    The new flags come last, and so overrule any that were given before.
-    """
-    flags = []
-    for keyword, value in remedy.items():
-        flag = _READING[keyword][0] if keyword in _READING else f"--{keyword.replace('_', '-')}"
-        if isinstance(value, Mapping):
-            flags += [word for role, text in value.items() for word in (flag, f"{role}={text}")]
-        elif isinstance(value, list | tuple):
-            texts = list(map(str, value))
-            flags += [flag, *([",".join(texts)] if keyword == "levels" else texts)]
-        else:
-            flags += [flag] if value is True else [flag, str(value)]
-    end = arguments.index("--") if "--" in arguments else len(arguments)
-    return shlex.join(["clinecast", *arguments[:end], *flags, *arguments[end:]])
 
 
 def _pair(option: tuple[str, Any, str, str], text: str) -> tuple[str, str]:

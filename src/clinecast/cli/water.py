@@ -78,8 +78,8 @@ def bellhop(
     to: Annotated[
         str | None, typer.Option(metavar="STATION|LON,LAT", help="End of a path, at the receiver.")
     ] = None,
-    range_km: Annotated[
-        float | None, typer.Option("--range", metavar="KM", help="Without --to. Default: 10.")
+    range: Annotated[
+        float | None, typer.Option(metavar="KM", help="Without --to. Default: 10.")
     ] = None,
     sea_floor: Annotated[
         list[float] | None,
@@ -119,7 +119,7 @@ def bellhop(
         time=time,
         at=at,
         to=to,
-        range_km=range_km,
+        range=range,
         sea_floor=sea_floor,
         sediment=sediment,
         run=run,

@@ -87,7 +87,7 @@ class Sites:
         if not length_km >= 0.001:
             raise InputError(
                 f"{self._label}: expected a path between two known positions, found a length of "
-                f"{length_km:g} km. For one place, leave out `to` and give `range_km`."
+                f"{length_km:g} km. For one place, leave out `to` and give `range`."
             )
         from_start = distance_km(start.lon, start.lat, self.lon, self.lat)
         from_end = distance_km(end.lon, end.lat, self.lon, self.lat)
