@@ -13,7 +13,7 @@ from benchmarks.skill.protocol import record_path
 from clinecast.report.facts import shown_place, values_by_place
 from clinecast.report.page import figure_style
 from clinecast.report.sections import section_figure
-from clinecast.water.sites import Sites
+from clinecast.water.locate import Sites
 
 PICTURE = Path(__file__).parents[2] / "docs" / "images" / "yellow_sea.png"
 

@@ -7,7 +7,7 @@ import pytest
 import xarray as xr
 
 from clinecast import InputError, convert_input, inspect_input
-from clinecast.cli.flags import CommandLine
+from clinecast.cli.command_line import CommandLine
 from clinecast.cli.main import app
 from clinecast.simulate.sea import synthetic_sea
 

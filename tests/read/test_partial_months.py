@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from clinecast import open_record
-from clinecast.core.record import average_steps
+from clinecast.core.averaging import average_steps
 
 
 def mooring(first="2001-01-01", last="2003-12-31 23:00", freq="D"):

@@ -1,6 +1,6 @@
 import pandas as pd
 
-from clinecast.write.table import write_table
+from clinecast.write.csv_table import write_table
 
 
 def test_times_are_utc_and_text_stays_text(tmp_path):

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from clinecast.acoustics.reach import Column
+from clinecast.acoustics.reach import WaterColumn
 from clinecast.core.errors import InputError
 from clinecast.core.months import month_numbers
 from clinecast.core.record import label, temperature_kind, variables
 from clinecast.core.track import distance_km
+from clinecast.water.locate import Sites
 from clinecast.water.seawater import Seawater, Setting
-from clinecast.water.sites import Sites
 
 FARTHEST_KM = 500.0
 """Of an input with several places, none farther than this stands for the deep water."""
@@ -21,8 +21,8 @@ _MOST_PLACES_TRIED = 25
 
 class DeepProfile(NamedTuple):
     place: int
-    speed_m_s: Column
-    degc: Column
+    speed_m_s: WaterColumn
+    degc: WaterColumn
 
 
 class DeepWater:
@@ -77,18 +77,20 @@ class DeepWater:
         degc = means["temperature"]
         if np.isnan(degc).all():
             return None
-        salt = Column.valid(levels_m, means.get("salinity", degc * np.nan))
+        salt = WaterColumn.valid(levels_m, means.get("salinity", degc * np.nan))
         if not salt.values.size:
             if self._salinity is None:
                 raise InputError(
                     f"{self.label}: expected the deep water at {self.sites.name(place)} to have "
                     "a salinity, found none. Give one with `salinity`."
                 )
-            salt = Column(np.zeros(1), np.array([self._salinity]))
+            salt = WaterColumn(np.zeros(1), np.array([self._salinity]))
         setting = Setting.of(levels_m, self.sites.lat[[place]], self.sites.lon[[place]])
         salinity = np.interp(levels_m, *salt)[:, None]
         water = Seawater(degc[:, None], salinity, temperature_kind(self._record), setting)
-        speed = Column.valid(levels_m, water.sound_speed()[:, 0].astype(float))
+        speed = WaterColumn.valid(levels_m, water.sound_speed()[:, 0].astype(float))
         return (
-            DeepProfile(place, speed, Column.valid(levels_m, degc)) if speed.values.size else None
+            DeepProfile(place, speed, WaterColumn.valid(levels_m, degc))
+            if speed.values.size
+            else None
         )

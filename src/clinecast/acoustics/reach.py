@@ -13,14 +13,14 @@ SMALL_GAP_M = 100.0
 _SHORTEST_FADE_M = 100.0
 
 
-class Column(NamedTuple):
+class WaterColumn(NamedTuple):
     """One profile's valid values, at increasing depths."""
 
     depth_m: np.ndarray
     values: np.ndarray
 
     @classmethod
-    def valid(cls, depth_m: np.ndarray, values: np.ndarray) -> "Column":
+    def valid(cls, depth_m: np.ndarray, values: np.ndarray) -> "WaterColumn":
         seen = ~np.isnan(values)
         return cls(depth_m[seen], values[seen])
 
@@ -51,7 +51,7 @@ def fading(depth_m: np.ndarray, join_m: float) -> np.ndarray:
     return np.interp(depth_m, [join_m, faded_by_m(join_m)], [1, 0])
 
 
-def completed(own: Column, other: Column, floor_m: float) -> Column:
+def completed(own: WaterColumn, other: WaterColumn, floor_m: float) -> WaterColumn:
     """`own`, with the shape of `other` below it and wherever else it is `unsampled`.
 
     `other` is shifted to meet `own` without a jump, which would act as a false duct or mirror.
@@ -64,9 +64,9 @@ def completed(own: Column, other: Column, floor_m: float) -> Column:
     depth_m = np.setdiff1d(depth_m[wanted], own.depth_m)
     values = other.at(depth_m)
 
-    shift = Column.valid(own.depth_m, own.values - other.at(own.depth_m))
+    shift = WaterColumn.valid(own.depth_m, own.values - other.at(own.depth_m))
     if shift.depth_m.size:
         values += np.interp(depth_m, *shift) * fading(depth_m, join_m)
     depth_m, values = np.append(own.depth_m, depth_m), np.append(own.values, values)
     order = depth_m.argsort()
-    return Column.valid(depth_m[order], values[order])
+    return WaterColumn.valid(depth_m[order], values[order])

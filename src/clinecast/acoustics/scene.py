@@ -9,7 +9,7 @@ import xarray as xr
 from clinecast.acoustics.deep_water import DeepWater
 from clinecast.acoustics.transect import Transect, cut_transect
 from clinecast.simulate.label import is_synthetic
-from clinecast.water.sites import Sites, Where
+from clinecast.water.locate import Sites, Where
 
 Depths = float | Sequence[float]
 

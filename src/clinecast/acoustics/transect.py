@@ -6,12 +6,12 @@ import numpy as np
 import xarray as xr
 
 from clinecast.acoustics.deep_water import DeepWater
-from clinecast.acoustics.reach import Column, completed, fading, unsampled
+from clinecast.acoustics.reach import WaterColumn, completed, fading, unsampled
 from clinecast.core.errors import InputError
 from clinecast.core.record import ATTRS, label, temperature_kind
 from clinecast.water.criteria import checked_sea_floor
+from clinecast.water.locate import Site, Sites
 from clinecast.water.seawater import Seawater, Setting
-from clinecast.water.sites import Site, Sites
 
 PRESSURE_GRADIENT_PER_S = 0.0165
 """How fast sound speed (m/s) rises with depth (m) in uniform water."""
@@ -99,13 +99,13 @@ def cut_transect(
 
     floor_km, floor_m = _floor(label(now), range_km, values("sea_floor_depth"), sea_floor_m)
     places, range_km = np.array(places)[kept].tolist(), range_km[kept]
-    columns = [Column.valid(levels_m, profile) for profile in speed.T[kept]]
+    columns = [WaterColumn.valid(levels_m, profile) for profile in speed.T[kept]]
     bed_m = np.interp(range_km, floor_km, floor_m)
     shallowest_end_m = min(column.depth_m[-1] for column in columns)
     above_floor = ~np.isnan(speed) & (levels_m <= max(floor_m.max(), shallowest_end_m))[:, None]
     mean_degc, mean_salinity = degc[above_floor].mean(), salt[above_floor].mean()
     if deep_water:
-        own_degc = [Column.valid(levels_m, profile) for profile in degc.T[kept]]
+        own_degc = [WaterColumn.valid(levels_m, profile) for profile in degc.T[kept]]
         positions = sites.lon[places], sites.lat[places]
         columns, mean_degc, note = _deepened(columns, own_degc, positions, bed_m, deep_water)
         notes.append(note)
@@ -132,12 +132,12 @@ def cut_transect(
 
 
 def _deepened(
-    speeds: list[Column],
-    temperatures: list[Column],
+    speeds: list[WaterColumn],
+    temperatures: list[WaterColumn],
     positions: tuple[np.ndarray, np.ndarray],
     bed_m: np.ndarray,
     deep_water: DeepWater,
-) -> tuple[list[Column], float, str]:
+) -> tuple[list[WaterColumn], float, str]:
     """Each profile of sound speed with the deep water joined, their mean temperature, a note."""
     joined, means_degc, jumps_m_s, used = [], [], [], {}
     for speed, degc, lon, lat, floor_m in zip(speeds, temperatures, *positions, bed_m, strict=True):
@@ -156,7 +156,7 @@ def _deepened(
 
 def _check_reach(
     source: str,
-    columns: list[Column],
+    columns: list[WaterColumn],
     names: list[str],
     range_km: np.ndarray,
     floor_km: np.ndarray,

@@ -14,7 +14,7 @@ from clinecast.core.errors import InputError
 from clinecast.core.record import label, with_note
 from clinecast.forecast.saved import one_member, open_saved_forecast
 from clinecast.water.layers import as_record
-from clinecast.water.sites import Where
+from clinecast.water.locate import Where
 from clinecast.write.atomic import check_output
 from clinecast.write.names import BELLHOP, output_path
 

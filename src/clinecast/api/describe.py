@@ -5,12 +5,12 @@ import math
 import numpy as np
 import xarray as xr
 
+from clinecast.core.chunking import storage_chunks
 from clinecast.core.errors import InputError
 from clinecast.core.record import (
     label,
     notes,
     place_dims,
-    storage_chunks,
     temperature_kind,
     usual_spacing_days,
     variables,

@@ -37,8 +37,8 @@ from clinecast.nets.registry import CLASSIFIERS, DEFAULT_CLASSIFIER
 from clinecast.read.tracks.positions import mend_positions
 from clinecast.simulate.label import is_synthetic
 from clinecast.write.atomic import atomic_output
+from clinecast.write.csv_table import write_table
 from clinecast.write.names import MODEL, ONNX, TABLE, Destination, output_path, output_paths
-from clinecast.write.table import write_table
 
 Model = EddyModel | str | os.PathLike[str] | None
 """A fitted model, its file, or None for the one in the package."""

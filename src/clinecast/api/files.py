@@ -10,17 +10,11 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from clinecast.core.averaging import average_steps
+from clinecast.core.chunking import in_blocks, storage_chunks
 from clinecast.core.errors import InputError
 from clinecast.core.months import month_numbers
-from clinecast.core.record import (
-    average_steps,
-    in_blocks,
-    label,
-    notes,
-    storage_chunks,
-    variables,
-    with_note,
-)
+from clinecast.core.record import label, notes, variables, with_note
 from clinecast.core.track import is_track
 from clinecast.read.addresses import MOST_DOWNLOAD_BYTES, shown
 from clinecast.read.cut import cut
@@ -130,7 +124,8 @@ def convert_input(
 
     Large input streams through in blocks, on the dask.distributed `scheduler` if there is one.
     """
-    from clinecast.write.cluster import computing, write_result
+    from clinecast.write.cluster import computing
+    from clinecast.write.dataset import write_result
 
     path, page = output_paths(output, DATASET, report)
     dataset = open_input(source, **reading)

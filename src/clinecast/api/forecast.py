@@ -22,7 +22,7 @@ from clinecast.forecast.engine.result import as_forecast, labelled_scores
 from clinecast.nets.registry import DEFAULT_FORECASTER
 from clinecast.water.clines import Bounds
 from clinecast.water.criteria import Criteria
-from clinecast.water.sites import Where
+from clinecast.water.locate import Where
 from clinecast.write.names import DATASET, Destination, output_paths
 
 MOST_MEMBERS = 1000

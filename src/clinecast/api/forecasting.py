@@ -29,9 +29,10 @@ from clinecast.forecast.standing import Standing
 from clinecast.nets.registry import FORECASTERS
 from clinecast.water.criteria import Criteria
 from clinecast.water.layers import limits
-from clinecast.water.sites import Sites, Where
+from clinecast.water.locate import Sites, Where
 from clinecast.write.atomic import check_output
-from clinecast.write.cluster import computing, dask_work, write_result
+from clinecast.write.cluster import computing, dask_work
+from clinecast.write.dataset import write_result
 from clinecast.write.provenance import stamp
 
 Model = str | os.PathLike[str] | TrainedModel

@@ -15,9 +15,10 @@ from clinecast.forecast.saved import with_layers_of_members
 from clinecast.water.clines import Bounds
 from clinecast.water.criteria import Criteria, checked_sea_floor
 from clinecast.water.layers import layers, limits
-from clinecast.water.sites import Sites, Where
+from clinecast.water.locate import Sites, Where
 from clinecast.write.atomic import check_output
-from clinecast.write.cluster import computing, write_result
+from clinecast.write.cluster import computing
+from clinecast.write.dataset import write_result
 from clinecast.write.names import DATASET, Destination, output_paths
 from clinecast.write.provenance import stamp
 

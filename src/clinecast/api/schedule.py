@@ -18,8 +18,8 @@ from clinecast.eddies.warning.classifier import EddyModel
 from clinecast.eddies.warning.screened_casts import ScreenedCasts
 from clinecast.simulate.label import is_synthetic
 from clinecast.write.atomic import atomic_output
+from clinecast.write.csv_table import write_table
 from clinecast.write.names import ORDER, TABLE, Destination, output_path, output_paths
-from clinecast.write.table import write_table
 
 REPLAY_SHARE = 1 / 3
 _CURVE = (0.6, 0.8, 1.5, 2.25)

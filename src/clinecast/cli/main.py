@@ -11,7 +11,7 @@ import typer
 
 from clinecast.cli import demo, eddies, files, forecast, water
 from clinecast.cli.bars import progress_bars
-from clinecast.cli.flags import CommandLine
+from clinecast.cli.command_line import CommandLine
 from clinecast.core.errors import InputError
 from clinecast.core.version import __version__
 from clinecast.core.wording import spelling

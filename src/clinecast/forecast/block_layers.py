@@ -20,9 +20,9 @@ from clinecast.forecast.possible import PossibleWater, by_case
 from clinecast.water.batches import layer_arrays, seawater_layers, temperature_layers
 from clinecast.water.clines import Cline
 from clinecast.water.criteria import Criteria
+from clinecast.water.layer_attrs import ON_LEVELS, Attributes, describe
 from clinecast.water.profiles import close_gaps
 from clinecast.water.surface_fits import sigma_fit, sound_speed_fit
-from clinecast.water.variables import ON_LEVELS, Attributes, describe
 
 MEMBERS = 32
 """Behind each layer. Three times as many improve the CRPS of thermocline depth by about 1%."""

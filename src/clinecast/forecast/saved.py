@@ -11,7 +11,7 @@ from clinecast.core.errors import InputError
 from clinecast.core.record import variables
 from clinecast.forecast.block_layers import LIKELY
 from clinecast.water.criteria import Criteria
-from clinecast.water.variables import ON_LEVELS
+from clinecast.water.layer_attrs import ON_LEVELS
 
 
 def open_saved_forecast(paths: list[Path]) -> xr.Dataset:

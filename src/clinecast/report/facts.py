@@ -10,7 +10,7 @@ import xarray as xr
 from clinecast.core.record import notes
 from clinecast.report.page import Section, render_page
 from clinecast.simulate.label import is_synthetic
-from clinecast.water.sites import Sites, Where
+from clinecast.water.locate import Sites, Where
 
 _FACTS = {
     "input_files": "Input",

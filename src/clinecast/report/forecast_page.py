@@ -15,7 +15,7 @@ from clinecast.report.skill import skill_by_lead
 from clinecast.report.verdict import verdicts
 from clinecast.water.criteria import Criteria
 from clinecast.water.layers import layers
-from clinecast.water.sites import Sites, Where
+from clinecast.water.locate import Sites, Where
 
 _TABLE = {
     "thermocline_probability": "Chance of a thermocline",

@@ -15,7 +15,7 @@ from clinecast.report.sections import month_label
 from clinecast.report.skill import layer_table, skill_by_depth, skill_by_lead
 from clinecast.report.verdict import verdicts
 from clinecast.water.layers import layers
-from clinecast.water.sites import Sites, Where
+from clinecast.water.locate import Sites, Where
 
 _MOST_PLACES = 400
 

@@ -22,7 +22,7 @@ from clinecast.report.page import (
 )
 from clinecast.report.sections import FIELDS, month_label, section_figure
 from clinecast.water.layers import as_record
-from clinecast.water.sites import Sites, Where
+from clinecast.water.locate import Sites, Where
 
 _MOST_TIMES = 700
 _MOST_SAMPLED_VALUES = 2e7

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from clinecast.report.page import new_figure
 from clinecast.report.sections import FIELDS, NO_DATA, colour_scale
-from clinecast.water.sites import Sites
+from clinecast.water.locate import Sites
 
 _NAMED_STATIONS = 8
 

@@ -38,7 +38,7 @@ class Intervals(NamedTuple):
     """The fall from the top of each layer through this interval; 0 outside layers."""
 
 
-class Run(NamedTuple):
+class Stretch(NamedTuple):
     """Some neighbouring intervals of each profile, by level number."""
 
     top: np.ndarray
@@ -80,7 +80,7 @@ def find_intervals(profiles: Profiles, critical_per_m: np.ndarray) -> Intervals:
     return Intervals(profiles, critical_per_m, thickness_m, fall / thickness_m, inside, fallen)
 
 
-def largest_layer(intervals: Intervals, fallen: np.ndarray) -> Run:
+def largest_layer(intervals: Intervals, fallen: np.ndarray) -> Stretch:
     """The layer with the largest fall. `fallen` is that of `intervals`, 0 in layers to skip."""
     largest = fallen.max(0)
     end = first(fallen == largest)
@@ -88,13 +88,13 @@ def largest_layer(intervals: Intervals, fallen: np.ndarray) -> Run:
     above_end = levels <= end
     top = last(above_end > intervals.steep) + 1
     in_layer = intervals.gradient * (above_end & (levels >= top))
-    return Run(top, end + 1, first(in_layer == in_layer.max(0)), largest)
+    return Stretch(top, end + 1, first(in_layer == in_layer.max(0)), largest)
 
 
-def measure(intervals: Intervals, run: Run, least_fall: float, bounds: Bounds) -> Cline:
-    """The run in metres; NaN where it falls by less than `least_fall`."""
+def measure(intervals: Intervals, stretch: Stretch, least_fall: float, bounds: Bounds) -> Cline:
+    """The stretch in metres; NaN where it falls by less than `least_fall`."""
     values, depth_m = intervals.profiles
-    top, bottom, steepest, fall = run
+    top, bottom, steepest, fall = stretch
     found = fall >= least_fall * (1 - _ROUNDING)
     if bounds == "curvature":
         top, bottom = _curvature_points(

@@ -11,7 +11,7 @@ from clinecast.core.record import temperature_kind
 from clinecast.water.batches import layer_arrays
 from clinecast.water.criteria import SHELF_DEPTH_M, TEMPERATURE, Criteria
 from clinecast.water.crossings import DEEPEST_START_M
-from clinecast.water.variables import ON_LEVELS, describe
+from clinecast.water.layer_attrs import ON_LEVELS, describe
 
 _MOST_THREADS = 8
 

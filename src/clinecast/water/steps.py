@@ -12,7 +12,7 @@ from clinecast.water.clines import (
     Bounds,
     Cline,
     Intervals,
-    Run,
+    Stretch,
     find_intervals,
     largest_layer,
     measure,
@@ -41,14 +41,14 @@ def find_steps(
     layer_share = layer.fall * at(intervals.gradient, main.steepest)
     peak_share = at(intervals.gradient, peak.steepest) * main.fall
     peak_is_nearer = (peak.fall > 0) & (peak_share > layer_share)
-    second = Run(*(np.where(peak_is_nearer, *parts) for parts in zip(peak, layer, strict=True)))
+    second = Stretch(*(np.where(peak_is_nearer, *parts) for parts in zip(peak, layer, strict=True)))
 
     cline = measure(intervals, main, least_fall, bounds)
     second = second._replace(fall=second.fall * ~np.isnan(cline.depth))
     return cline, measure(intervals, second, least_fall, bounds)
 
 
-def _other_layer(intervals: Intervals, main: Run) -> Run:
+def _other_layer(intervals: Intervals, main: Stretch) -> Stretch:
     """The layer with the next largest fall; its fall is 0 if it is no step."""
     levels = level_numbers(len(intervals.fallen))
     outside = (levels < main.top) | (levels >= main.bottom)
@@ -56,7 +56,7 @@ def _other_layer(intervals: Intervals, main: Run) -> Run:
     return layer._replace(fall=layer.fall * (layer.fall >= LEAST_SHARE_OF_FALL * main.fall))
 
 
-def _other_peak(intervals: Intervals, main: Run, least_fall: float) -> Run:
+def _other_peak(intervals: Intervals, main: Stretch, least_fall: float) -> Stretch:
     """The steepest water beyond a pause from the main peak; its fall is 0 if it is no step."""
     values, depth_m = intervals.profiles
     gradient, levels = intervals.gradient, level_numbers(len(intervals.gradient))
@@ -80,7 +80,7 @@ def _other_peak(intervals: Intervals, main: Run, least_fall: float) -> Run:
         & (fall >= FINE_STRUCTURE_SHARE_OF_FALL * main.fall)
         & (excess >= least_fall)
     )
-    return Run(top, bottom, steepest, np.where(is_step, fall, np.float32(0)))
+    return Stretch(top, bottom, steepest, np.where(is_step, fall, np.float32(0)))
 
 
 def _weakest_pause(intervals: Intervals, steepest: np.ndarray) -> np.ndarray:

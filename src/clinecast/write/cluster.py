@@ -5,17 +5,14 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
-
-import xarray as xr
 
 from clinecast.core.errors import InputError
 from clinecast.core.extras import require_extra
 from clinecast.core.paths import real_path, unshared_error
 from clinecast.core.progress import watched
-from clinecast.write.dataset import write_dataset
 
 _PATIENCE_S = 10
 
@@ -105,12 +102,3 @@ def _task_progress(label: str) -> Any:
                 pass
 
     return Progress()
-
-
-def write_result(result: xr.Dataset, path: Path) -> None:
-    """Write `result`, computing its lazy parts on the cluster or on this machine's threads."""
-    if result.chunks and active_client():
-        with scratch_folder(path):
-            pass  # Making one refuses, before any work, a folder that the workers cannot see.
-    with dask_work(f"Writing {path.name}") if result.chunks else nullcontext():
-        write_dataset(result, path)

@@ -3,11 +3,10 @@
 import errno
 import math
 import os
-import sys
 import warnings
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +16,20 @@ import xarray as xr
 
 from clinecast.core.netcdf_lock import netcdf_lock
 from clinecast.write.atomic import atomic_output, check_output
-from clinecast.write.cf import as_cf
+from clinecast.write.cluster import active_client, dask_work, scratch_folder
+from clinecast.write.conventions import as_cf
 from clinecast.write.own_store import SEAL, seal
 
 _CHUNK_BYTES = 4e6
+
+
+def write_result(result: xr.Dataset, path: Path) -> None:
+    """Write `result`, computing its lazy parts on the cluster or on this machine's threads."""
+    if result.chunks and active_client():
+        with scratch_folder(path):
+            pass  # Making one refuses, before any work, a folder that the workers cannot see.
+    with dask_work(f"Writing {path.name}") if result.chunks else nullcontext():
+        write_dataset(result, path)
 
 
 def write_dataset(dataset: xr.Dataset, path: str | os.PathLike[str]) -> None:
@@ -34,7 +43,7 @@ def write_dataset(dataset: xr.Dataset, path: str | os.PathLike[str]) -> None:
         if path.suffix.lower() == ".zarr":
             _write_zarr(dataset, draft)
             seal(draft)
-        elif lazy and _on_cluster():
+        elif lazy and active_client():
             # Workers cannot share an HDF5 file. They write Zarr, which this process then copies.
             store = draft.with_name(f"{draft.name}.zarr")
             _write_zarr(dataset, store, compressors=None)
@@ -55,14 +64,6 @@ def _own_threads() -> Iterator[None]:
     threads = ThreadPoolExecutor(dask.config.get("num_workers", None) or CPU_COUNT)
     with threads, dask.config.set(pool=dask.config.get("pool", None) or threads):
         yield
-
-
-def _on_cluster() -> bool:
-    if "distributed" not in sys.modules:
-        return False
-    from dask.base import get_scheduler
-
-    return isinstance(getattr(get_scheduler(), "__self__", None), sys.modules["distributed"].Client)
 
 
 def _write_zarr(dataset: xr.Dataset, path: Path, **array_options: Any) -> None:

@@ -11,7 +11,7 @@ from clinecast.core.paths import real_path, user_path
 Destination = str | os.PathLike[str] | None
 
 
-class Format(NamedTuple):
+class FileKind(NamedTuple):
     """What a command writes, and the endings that say so."""
 
     name: str
@@ -19,23 +19,23 @@ class Format(NamedTuple):
     rarer_suffixes: tuple[str, ...] = ()
 
 
-DATASET = Format("netCDF or Zarr", (".nc", ".zarr"), (".nc4", ".cdf"))
-TABLE = Format("a CSV table", (".csv",))
-PAGE = Format("an HTML page", (".html",), (".htm",))
-MODEL = Format("a model file", (".model", ".safetensors"))
-ORDER = Format("JSON", (".json",))
-ONNX = Format("ONNX", (".onnx",))
-BELLHOP = Format("Bellhop's input", (".env",))
+DATASET = FileKind("netCDF or Zarr", (".nc", ".zarr"), (".nc4", ".cdf"))
+TABLE = FileKind("a CSV table", (".csv",))
+PAGE = FileKind("an HTML page", (".html",), (".htm",))
+MODEL = FileKind("a model file", (".model", ".safetensors"))
+ORDER = FileKind("JSON", (".json",))
+ONNX = FileKind("ONNX", (".onnx",))
+BELLHOP = FileKind("Bellhop's input", (".env",))
 
 # As in "sea.2019-06" or "sea.v2": a date or a version, which names no format.
 _NUMBERING = re.compile(r"\.v?[\d_-]+")
 
 
 @overload
-def output_path(name: None, written: Format) -> None: ...
+def output_path(name: None, written: FileKind) -> None: ...
 @overload
-def output_path(name: str | os.PathLike[str], written: Format) -> Path: ...
-def output_path(name: Destination, written: Format) -> Path | None:
+def output_path(name: str | os.PathLike[str], written: FileKind) -> Path: ...
+def output_path(name: Destination, written: FileKind) -> Path | None:
     """Where to write a result in the format `written`, or None if none is wanted."""
     if name is None:
         return None
@@ -51,7 +51,7 @@ def output_path(name: Destination, written: Format) -> Path | None:
 
 
 def output_paths(
-    output: Destination, written: Format, report: Destination
+    output: Destination, written: FileKind, report: Destination
 ) -> tuple[Path | None, Path | None]:
     """Where to write a result in the format `written`, and where its report."""
     path, page = output_path(output, written), output_path(report, PAGE)

@@ -12,7 +12,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from clinecast.write.cf import TIME_UNITS
+from clinecast.write.conventions import TIME_UNITS
 
 SEAL = "clinecast_checksum"
 UNSEALED_RELEASE = "0.1.0"

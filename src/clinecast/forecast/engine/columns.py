@@ -9,7 +9,8 @@ from uuid import uuid4
 import numpy as np
 import xarray as xr
 
-from clinecast.core.record import BLOCK_BYTES, in_blocks, variables
+from clinecast.core.chunking import BLOCK_BYTES, in_blocks
+from clinecast.core.record import variables
 from clinecast.core.time_axis import TimeAxis
 from clinecast.forecast.engine.inventory import Inventory
 from clinecast.forecast.engine.places import Block, Places, boxes, place_numbers

@@ -7,7 +7,7 @@ from clinecast.core.record import variables
 from clinecast.core.time_axis import TimeAxis
 from clinecast.forecast.panel import Panel
 from clinecast.forecast.standing import STALE_AFTER_YEARS, Standing
-from clinecast.water.sites import Sites
+from clinecast.water.locate import Sites
 
 _MOST_NAMED = 3
 _MOST_DEPTHS_NAMED = 12

@@ -3,6 +3,7 @@
 import numpy as np
 import xarray as xr
 
+from clinecast.core.averaging import average_steps
 from clinecast.core.errors import InputError
 from clinecast.core.months import (
     DAY,
@@ -12,7 +13,7 @@ from clinecast.core.months import (
     month_numbers,
     month_start,
 )
-from clinecast.core.record import ATTRS, average_steps, label, with_note
+from clinecast.core.record import ATTRS, label, with_note
 from clinecast.core.time_axis import TimeAxis
 
 MAX_YEARS = 3000

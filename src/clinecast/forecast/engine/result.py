@@ -10,7 +10,7 @@ from clinecast.core.record import variables
 from clinecast.forecast.block_layers import forecast_attributes
 from clinecast.forecast.engine.job import DAY_NUMBERS, Job
 from clinecast.water.criteria import Criteria
-from clinecast.water.variables import ON_LEVELS
+from clinecast.water.layer_attrs import ON_LEVELS
 
 _INIT = {"standard_name": "forecast_reference_time", "long_name": "last step seen"}
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from clinecast.core.averaging import PARTIAL_ENDS_NOTE, whole_steps
 from clinecast.core.coverage import Tally, covered_in_part, quarter_bits
 from clinecast.core.errors import InputError
 from clinecast.core.months import (
@@ -15,7 +16,7 @@ from clinecast.core.months import (
     position_in_step,
     step_stamps,
 )
-from clinecast.core.record import ATTRS, MEASURED, PARTIAL_ENDS_NOTE, TEMPERATURE_KINDS, whole_steps
+from clinecast.core.record import ATTRS, MEASURED, TEMPERATURE_KINDS
 from clinecast.read.casts.levels import (
     Levels,
     at_levels,

@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
+from clinecast.core.averaging import average_steps
+from clinecast.core.chunking import in_blocks
 from clinecast.core.lazy import on_demand
-from clinecast.core.record import average_steps, in_blocks
 
 
 def daily(first, last):

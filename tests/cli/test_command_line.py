@@ -3,7 +3,7 @@
 import pytest
 
 from clinecast import InputError
-from clinecast.cli.flags import CommandLine
+from clinecast.cli.command_line import CommandLine
 from clinecast.cli.main import app
 
 

@@ -1,0 +1,145 @@
+"""Averages a Record into whole steps of calendar months."""
+
+from collections.abc import Hashable
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+import xarray as xr
+
+from clinecast.core.chunking import in_blocks
+from clinecast.core.coverage import ALL_QUARTERS, HABIT_STEPS, quarter_bits
+from clinecast.core.lazy import on_demand, take
+from clinecast.core.months import DAY, month_numbers, month_start, position_in_step, step_stamps
+from clinecast.core.record import ATTRS, usual_spacing_days, variables, with_note
+from clinecast.core.step_means import step_means
+from clinecast.core.wild_readings import find_wild_readings
+
+PARTIAL_ENDS_NOTE = "Dropped a first or last step that the input covers only in part."
+_FINE_SPACING_DAYS = 11
+_MOST_BYTES_SEARCHED = 256e6
+
+
+def average_steps(record: xr.Dataset, months: int = 1) -> xr.Dataset:
+    """Means over whole steps of `months` calendar months. A step with no values is NaN.
+
+    Input that covers only part of its first or last step loses that step, whose mean would lean
+    towards one end of the season. So does each series in any step that it `covered_in_part`.
+    Input that is large, or in Dask blocks, gives a lazy result.
+    """
+    times = record.time.values
+    step = month_numbers(times) // months
+    if usual_spacing_days(times) <= _FINE_SPACING_DAYS:
+        record = _without_wild_readings(record)
+    first, last = whole_steps(times[_with_values(record)], months)
+    edges = np.searchsorted(step, np.arange(first, last + 2))
+    stamps = step_stamps(first, last, months)
+    position = position_in_step(times, months)
+    bits = quarter_bits(position)
+    has_loggers = (np.bitwise_or.reduceat(bits, np.unique(step, True)[1]) == ALL_QUARTERS).any()
+    means = record.drop_dims("time").assign_coords(time=("time", stamps, ATTRS["time"]))
+    # A large grid is not read just to count its gaps.
+    counts_gaps = has_loggers and record.temperature.nbytes <= _MOST_BYTES_SEARCHED
+    gaps: dict[Hashable, int] = {}
+    for name, array in record.data_vars.items():
+        if "time" not in array.dims or name == "observed_time":
+            continue
+        source = array.variable.transpose("time", ...)
+        source = source.compute() if counts_gaps else source
+        sizes = {**source.sizes, "time": len(stamps)}
+        layout = {**source.encoding.get("preferred_chunks", {}), "time": 1}
+        encoding = {**source.encoding, "preferred_chunks": layout}
+        read = partial(step_means, source, edges, position if has_loggers else None)
+        means[name] = on_demand(sizes, read, source.attrs, encoding)
+        if counts_gaps:
+            held = [~np.isnan(source.values[start:end]).all(0) for start, end in pairwise(edges)]
+            gaps[name] = int((np.isnan(means.variables[name].load().values) & held).sum())
+    if "observed_time" in record:
+        late = (record.observed_time - record.time) / DAY + (record.time - times[0]) / DAY
+        whole = {dim: np.arange(size) for dim, size in late.sizes.items()}
+        days = step_means(
+            late.variable, edges, None, {**whole, "time": np.arange(len(stamps))}, float
+        )
+        observed = times[0] + (days * 86400).astype("timedelta64[s]")
+        means["observed_time"] = (late.dims, observed, ATTRS["observed_time"])
+    span = "months" if months == 1 else f"steps of {months} months"
+    means = with_note(means, f"Averaged {len(times):,} times into {len(stamps):,} {span}.")
+    if (first, last) != (step[0], step[-1]):
+        means = with_note(means, PARTIAL_ENDS_NOTE)
+    for name, count in gaps.items():
+        if count:
+            dropped = f"{count:,} mean{'s' * (count > 1)} of {name}"
+            means = with_note(
+                means, f"Dropped {dropped} whose sensor covers the step only in part."
+            )
+    means.encoding = record.encoding
+    if record.temperature.chunks:
+        return in_blocks(means)
+    return means.load() if record.temperature.nbytes <= _MOST_BYTES_SEARCHED else means
+
+
+def _without_wild_readings(record: xr.Dataset) -> xr.Dataset:
+    """No logger's file is too large for this. A large grid's means are screened as any are."""
+    if record.temperature.nbytes > _MOST_BYTES_SEARCHED:
+        return record
+    encoding, times = record.encoding, record.time.values
+    for name in variables(record):
+        readings = record[name].variable.transpose("time", ...).compute()
+        wild = find_wild_readings(name, readings.values, month_numbers(times))
+        if count := int(wild.sum()):
+            kept = readings.copy(data=np.where(wild, np.nan, readings.values))
+            record = record.assign({name: kept})
+            latest = tuple(np.argwhere(wild)[-1])
+            record = with_note(
+                record,
+                f"Dropped {count:,} wild {name} reading{'s' * (count > 1)} before averaging; the "
+                f"latest was {readings.values[latest]:.4g} on {str(times[latest[0]])[:10]}.",
+            )
+    record.encoding = encoding
+    return record
+
+
+def whole_steps(times: np.ndarray, months: int) -> tuple[int, int]:
+    """The first and last step of `months` calendar months that increasing times cover whole."""
+    month = month_numbers(times)
+    (first, last), (before, after) = np.divmod(month[[0, -1]], months)
+
+    def is_partial(nearby: np.ndarray, missing: np.timedelta64, missing_months: int) -> bool:
+        spacing_days = usual_spacing_days(times[np.isin(month, nearby)])
+        if spacing_days <= _FINE_SPACING_DAYS:
+            return bool(missing / DAY > spacing_days + 2)
+        return bool(spacing_days <= 31 and missing_months)
+
+    # Each end goes by its own spacing: a logger may follow a survey, or a survey a logger.
+    present = np.unique(month)
+    start, end = month_start([first * months, (last + 1) * months])
+    starts_late = is_partial(present[:HABIT_STEPS], times[0] - start, before)
+    ends_early = is_partial(present[-HABIT_STEPS:], end - times[-1], months - 1 - after)
+    whole = int(first + starts_late), int(last - ends_early)
+    return whole if whole[0] <= whole[1] else (int(first), int(last))
+
+
+def _with_values(record: xr.Dataset) -> slice:
+    """Daily or weekly times without the blank ones at either end, which cover nothing.
+
+    Searching a large input could mean reading all of it; its series are still judged one by one.
+    """
+    count, size_bytes = record.sizes["time"], record.temperature.nbytes
+    is_fine = usual_spacing_days(record.time.values) <= _FINE_SPACING_DAYS
+    if not is_fine or size_bytes > _MOST_BYTES_SEARCHED:
+        return slice(None)
+
+    def has_values(rows: np.ndarray) -> np.ndarray:
+        sources = [record[name].variable for name in variables(record)]
+        parts = [take(v, {"time": rows}, v.transpose("time", ...).dims) for v in sources]
+        return np.any([np.isfinite(part).reshape(len(rows), -1).any(1) for part in parts], 0)
+
+    reach = 1
+    while True:
+        opening, closing = np.arange(min(reach, count)), np.arange(max(count - reach, 0), count)
+        opening, closing = opening[has_values(opening)], closing[has_values(closing)]
+        if opening.size and closing.size:
+            return slice(opening[0], closing[-1] + 1)
+        if reach >= count:
+            return slice(None)
+        reach *= 8
