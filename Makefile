@@ -1,29 +1,36 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALLED := .venv/installed
+PLAIN := .venv/plain-installed
+DEVELOPMENT := .venv/development-installed
 
 .PHONY: demo test lint wheel-check lowest-check
 
-demo: $(INSTALLED)
+demo: $(PLAIN)
 	$(BIN)/clinecast demo demo
 
-test: $(INSTALLED)
+test: $(DEVELOPMENT)
 	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadgroup
 
-lint: $(INSTALLED)
+lint: $(DEVELOPMENT)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-wheel-check: $(INSTALLED)
+wheel-check:
 	PYTHON=$(PYTHON) .ci/try-wheel requirements.txt
 
-lowest-check: $(INSTALLED)
+lowest-check: $(DEVELOPMENT)
 	$(BIN)/python .ci/lowest_versions.py >.venv/lowest.txt
 	PYTHON=$(PYTHON) .ci/try-wheel .venv/lowest.txt --extras
 
-$(INSTALLED): requirements.txt pyproject.toml
+# As constraints, the pins choose versions and add no package.
+$(PLAIN): requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -r requirements.txt -e .
+	$(BIN)/pip install --quiet --constraint requirements.txt --editable .
 	touch $@
+
+$(DEVELOPMENT): requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --requirement requirements.txt --editable .
+	touch $@ $(PLAIN)

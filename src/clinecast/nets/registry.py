@@ -21,7 +21,8 @@ class Entry:
     """Of its class, below `clinecast`."""
     settings: Mapping[str, Any] = field(default_factory=dict)
     """What sets it apart from other models of that class."""
-    needs_torch: bool = False
+    needs: str | None = None
+    """The module that it cannot run without, if that comes only with the `torch` extra."""
     takes_epochs: bool = False
     portable: bool = False
     """Whether what a forecaster learns holds for other steps, levels and variables."""
@@ -32,11 +33,12 @@ class Entry:
 
 def _paper_forecaster(class_name: str, *, network: bool) -> Entry:
     path = f"papers.ocean_mixer.{'networks' if network else 'classical'}.{class_name}"
-    return Entry(path, needs_torch=network, takes_epochs=network, min_years=6)
+    needs = "torch" if network else "sklearn"
+    return Entry(path, needs=needs, takes_epochs=network, min_years=6)
 
 
 def _paper_classifier(network: str) -> Entry:
-    return Entry("papers.buoy.recipe.PaperRecipe", {"network": network}, needs_torch=True)
+    return Entry("papers.buoy.recipe.PaperRecipe", {"network": network}, needs="torch")
 
 
 FORECASTERS = {
@@ -73,7 +75,7 @@ def model_class(models: Mapping[str, Entry], name: str) -> Any:
     """The class of the model called `name` in one of the tables."""
     if name not in models:
         raise InputError(f"`model`: expected one of {', '.join(models)}, found {name!r}.")
-    if models[name].needs_torch:
-        require_extra("torch", f"The model {name}")
+    if needed := models[name].needs:
+        require_extra("torch", f"The model {name}", needed)
     module, _, class_name = models[name].path.rpartition(".")
     return getattr(import_module(f"clinecast.{module}"), class_name)
