@@ -86,7 +86,9 @@ def test_a_win_is_claimed_only_where_the_interval_excludes_zero():
     won = verdict(0.01, [0.1, 0.1, -0.01, 0.1])
     assert "ours beats the seasonal average" in won and "up to 4 months ahead and at 8" in won
     assert "average at 4 to 8 months (" in verdict(0.01, [-0.1, 0.1, 0.1, 0.1])
-    assert "2 months ahead, but over all leads is not" in verdict(-0.01, [0.1, -0.1, -0.1, -0.1])
+    assert "2 months ahead. Over all leads together, the diff" in verdict(
+        -0.01, [0.1, -0.1, -0.1, -0.1]
+    )
     unsure = verdict(-0.01, [-0.1] * 4)
     assert "not shown to beat" in unsure and "beats" not in unsure
     assert "worse than" in verdict(-0.3, [-0.1] * 4)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from clinecast.report.depth_text import metres
 from clinecast.report.facts import evenly, render_result, shown_place, values_by_place
 from clinecast.report.maps import can_map, map_figure
 from clinecast.report.page import Section, figure_style
@@ -122,7 +123,7 @@ def _outlook(column: xr.Dataset, where: str) -> str:
     if not anomaly.size:
         return f"There is no forecast at {where}, which has no observations."
     text = (
-        f"At {where}, water at {anomaly['depth'].values[0]:.3g} m averages "
+        f"At {where}, water at {metres(anomaly['depth'].values[0])} averages "
         f"{anomaly.values[0]:+z.1f} °C against the seasonal average"
     )
     strength = column["thermocline_strength"].values
@@ -136,7 +137,7 @@ def _outlook(column: xr.Dataset, where: str) -> str:
     lower_m = levels_m[levels_m > peak["thermocline_depth_upper"].item()][0]
     return (
         f"{text}. The thermocline is strongest in {month_label(column['time'].values[step])}, "
-        f"and then likely steepest between {upper_m:.4g} and {lower_m:.4g} m."
+        f"and then likely steepest between {metres(upper_m, lower_m, joined_by='and')}."
     )
 
 
@@ -155,7 +156,7 @@ def _maps(
             fields[f"{month}, observed"] = _observed_anomaly(forecast.isel(here), truth.isel(here))
     sections = [
         Section(
-            f"Anomaly map at {forecast['depth'].values[level]:.3g} m",
+            f"Anomaly map at {metres(forecast['depth'].values[level])}",
             "Forecast temperature less the seasonal average. The ring marks the place shown above.",
             map_figure("temperature_anomaly", fields, sites, wet, place),
         )

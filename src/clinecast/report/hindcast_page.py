@@ -8,6 +8,7 @@ import xarray as xr
 
 from clinecast.core.months import month_numbers
 from clinecast.core.record import variables
+from clinecast.report.depth_text import metres
 from clinecast.report.facts import evenly, render_result, shown_place, values_by_place
 from clinecast.report.forecast_page import criteria_of, forecast_sections
 from clinecast.report.page import BLUE, RED, Section, figure_style, new_figure
@@ -89,7 +90,7 @@ def _thermocline_scores(result: xr.Dataset, tested: xr.Dataset, sites: Sites) ->
     )
     if not math.isnan(spacing_m):
         text += (
-            f" Levels lie {spacing_m:.3g} m apart about the observed thermocline. A band of depth "
-            "ends on such a step and includes its ends, so it can hold more than 80%."
+            f" Levels lie {metres(spacing_m)} apart about the observed thermocline. A band of "
+            "depth ends on such a step and includes its ends, so it can hold more than 80%."
         )
     return Section("Thermocline and sound speed", text, figure, layer_table(result))

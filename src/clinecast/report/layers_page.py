@@ -8,6 +8,7 @@ import xarray as xr
 from matplotlib.figure import Figure
 
 from clinecast.core.months import month_numbers
+from clinecast.report.depth_text import metres
 from clinecast.report.facts import evenly, render_result, shown_place, values_by_place
 from clinecast.report.maps import can_map, map_figure
 from clinecast.report.page import (
@@ -83,10 +84,7 @@ class _View:
         places = f"Places with data: {(self.counts > 0).sum():,}. " * (self.sites.count > 1)
         first, last = _date(times[0]), _date(times[-1])
         when = f"Times: {len(times):,}, from {first} to {last}" if len(times) > 1 else f"At {first}"
-        return (
-            f"{places}{when}. Levels: {len(depth_m):,}, from "
-            f"{depth_m[0]:.4g} to {depth_m[-1]:.4g} m."
-        )
+        return f"{places}{when}. Levels: {len(depth_m):,}, from {metres(depth_m[0], depth_m[-1])}."
 
 
 @figure_style()
@@ -104,12 +102,12 @@ def write_layers_page(
     if present.sum() > 0:
         critical = float(column["thermocline_critical_gradient"].max())
         median_m = float(column["thermocline_depth"].median())
-        finding += f" of {critical:.2g} °C/m or more, at a median depth of {median_m:.3g} m"
+        finding += f" of {critical:.2g} °C/m or more, at a median depth of {metres(median_m)}"
     second_m = column["second_thermocline_depth"].dropna("time")
     if second_m.size:
         finding += (
             f". Profiles with a second step: {second_m.size:,}, at a median depth of "
-            f"{float(second_m.median()):.3g} m"
+            f"{metres(float(second_m.median()))}"
         )
     sections = view.sections("temperature", "sound_speed")
     if column["time"].dtype.kind == "M":
@@ -154,7 +152,7 @@ def _profile_figure(cast: xr.Dataset, names: tuple[str, ...]) -> Figure:
     }
     for name, (panel, colour) in lines.items():
         if name in cast and cast[name] > 0:
-            label = f"{name.replace('_', ' ')}, {float(cast[name]):.3g} m"
+            label = f"{name.replace('_', ' ')}, {metres(float(cast[name]))}"
             panels[panel].axhline(float(cast[name]), color=colour, ls="--", label=label)
     if "thermocline_top" in cast and cast["thermocline_top"].notnull():
         ends = float(cast["thermocline_top"]), float(cast["thermocline_bottom"])

@@ -48,8 +48,8 @@ def _claim(own: xr.Dataset, score: str, rival: str, measure: str) -> str:
         where = leads or "over all leads together, though no single lead shows it"
         return f"beats {rival} {where} {figures.replace(',', ' over all leads,', 1)}"
     if leads:
-        overall = "is worse" if high < 0 else "is not shown to"
-        return f"beats {rival} {leads}, but over all leads {overall} {figures}"
+        overall = "it is worse" if high < 0 else "the difference could be chance"
+        return f"beats {rival} {leads}. Over all leads together, {overall} {figures}"
     return f"{'is worse than' if high < 0 else 'is not shown to beat'} {rival} {figures}"
 
 
