@@ -10,10 +10,10 @@ from .api.files import inspect_input as inspect_input
 from .api.files import open_record as open_record
 from .api.files import open_track as open_track
 from .api.forecast import make_forecast as make_forecast
-from .api.hindcast import run_hindcast as run_hindcast
+from .api.forecast import run_hindcast as run_hindcast
+from .api.forecast import train_forecaster as train_forecaster
 from .api.layers import compute_layers as compute_layers
 from .api.schedule import next_schedule as next_schedule
 from .api.schedule import replay_schedule as replay_schedule
-from .api.train import train_forecaster as train_forecaster
 from .core.errors import InputError as InputError
 from .core.version import __version__ as __version__

@@ -29,7 +29,7 @@ def sea():
 def small_blocks(monkeypatch):
     monkeypatch.setattr(Job, "places_per_block", 8)
     monkeypatch.setattr("clinecast.forecast.engine.columns.BLOCK_BYTES", 10_000)
-    monkeypatch.setattr("clinecast.api.forecasting.SAMPLE_SERIES", 80)
+    monkeypatch.setattr("clinecast.forecast.engine.run.SAMPLE_SERIES", 80)
     monkeypatch.setattr("clinecast.forecast.engine.plan._SAMPLE_PLACES_AT_LEAST", 1)
 
 
@@ -67,7 +67,7 @@ def test_a_result_that_would_not_fit_is_refused(sea, monkeypatch, tmp_path):
     options = {"model": "climatology", "members": 3}
     size = make_forecast(sea, **options).nbytes
     monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=0.98 * size))
-    monkeypatch.setattr("clinecast.api.forecasting.MOST_BYTES_IN_MEMORY", size)
+    monkeypatch.setattr("clinecast.forecast.engine.delivery.MOST_BYTES_IN_MEMORY", size)
     assert make_forecast(sea, **options).sizes["member"] == 3
     monkeypatch.setattr(Job, "run", lambda *_: pytest.fail("the work began"))
     with pytest.raises(InputError, match="the disk has"):

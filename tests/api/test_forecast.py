@@ -155,9 +155,9 @@ def test_a_model_on_another_record_is_right_or_refused(sea, model):
         (None, {"horizon": 0}, "horizon of 1 to 12"),
         (None, {"model": "oracle"}, "one of ocean-mixer"),
         (None, {"model": "climatology", "epochs": 3}, "a model that trains"),
-        (None, {"members": -1}, "--members"),
+        (None, {"members": -1}, "`members`"),
         (None, {"output": "out.csv"}, "ends in .nc"),
-        (None, {"seed": -1}, "--seed"),
+        (None, {"seed": -1}, "`seed`"),
     ],
 )
 def test_refusals(sea, steps, options, message):
@@ -190,3 +190,27 @@ def test_months_that_were_never_surveyed_are_not_invented(sea):
     blank = result.temperature.isnull().all(["depth", "lat", "lon"])
     assert result.time.dt.month[blank].values.tolist() == [1, 2]
     assert "January, February" in result.attrs["notes"]
+
+
+@pytest.mark.parametrize("run", [make_forecast, run_hindcast])
+def test_layers_are_a_step_that_can_be_left_out(sea, run, tmp_path):
+    page = tmp_path / "page.html"
+    plain, whole = run(sea, layers=False, report=page), run(sea)
+    assert "thermocline_depth" in whole and "sound_speed" in whole
+    assert not [name for name in plain if "cline" in name or "sound" in name]
+    xr.testing.assert_equal(plain, whole[list(plain)])
+    assert "thermocline" not in page.read_text().lower()
+
+
+@pytest.mark.parametrize(
+    ("run", "keyword"), [(make_forecast, "horizn"), (train_forecaster, "horizon")]
+)
+def test_a_keyword_that_a_function_lacks_is_named(sea, run, keyword):
+    with pytest.raises(TypeError, match=keyword):
+        run(sea, **{keyword: 3})
+
+
+@pytest.mark.parametrize("device", ["gpu", "cuda:99"])
+def test_a_device_that_is_not_there_is_refused(sea, device):
+    with pytest.raises(InputError, match="`device`: expected"):
+        make_forecast(sea, device=device)

@@ -20,7 +20,7 @@ def sea():
 @pytest.fixture(params=["all places", "a sample"])
 def _sample(request, monkeypatch):
     if request.param == "a sample":
-        monkeypatch.setattr("clinecast.api.forecasting.SAMPLE_SERIES", 200)
+        monkeypatch.setattr("clinecast.forecast.engine.run.SAMPLE_SERIES", 200)
         monkeypatch.setattr("clinecast.forecast.engine.plan._SAMPLE_PLACES_AT_LEAST", 1)
 
 

@@ -41,6 +41,10 @@ def test_damped_persistence_finds_the_best_forecast_of_red_noise():
     np.testing.assert_allclose(errors, 1 - 0.7 ** np.array([2, 4, 6]), atol=0.03)
 
 
+def nothing_wild(panel, last_training_step):
+    return np.zeros(panel.values.shape, bool)
+
+
 @pytest.mark.parametrize(
     ("record", "last_date", "damped", "recent"),
     [
@@ -54,7 +58,8 @@ def test_skill_matches_an_independent_calculation(
     real_data, record, last_date, damped, recent, monkeypatch
 ):
     # That calculation is of the files as they are, wild values included.
-    monkeypatch.setattr("clinecast.forecast.screening.LIMITS", ())
+    for module in ("screening", "engine.inventory"):
+        monkeypatch.setattr(f"clinecast.forecast.{module}.find_wild_values", nothing_wild)
     path = real_data / "records" / f"{record}.nc"
     result = run_hindcast(path, model="damped-persistence", scores_only=True)
     assert result.attrs["last_training_date"] == last_date

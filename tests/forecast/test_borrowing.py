@@ -8,6 +8,7 @@ import xarray as xr
 from clinecast import make_forecast, run_hindcast
 from clinecast.forecast.engine.job import Job
 from clinecast.forecast.models.borrowing.drift import next_year
+from clinecast.forecast.models.borrowing.remainder import forecast_remainder
 
 YEARS = 24
 
@@ -141,3 +142,14 @@ def test_a_new_top_sensor_keeps_its_own_summer():
     sea.temperature[:-26, 0] = np.nan
     forecast = make_forecast(sea.isel(time=slice(-12)))
     assert abs(forecast.temperature[:, 0] - truth).mean() < 0.8
+
+
+def test_a_silent_series_is_less_sure_of_its_second_year_than_of_its_first():
+    rng = np.random.default_rng(0)
+    cycle = 4 * np.cos(np.arange(12) * np.pi / 6)[:, None]
+    walk = rng.normal(size=(30, 1, 50)).cumsum(0)
+    values = cycle + walk + rng.normal(0, 0.1, (30, 12, 50))
+    one, two = (forecast_remainder(values, years) for years in (1, 2))
+    np.testing.assert_array_equal(two.mean[:1], one.mean)
+    # A random walk's variance doubles from one step to two.
+    assert np.median(two.half_width[1] / two.half_width[0]) == pytest.approx(2**0.5, abs=0.15)

@@ -5,7 +5,9 @@ import pytest
 
 from clinecast.core.record import MEASURED
 from clinecast.core.time_axis import TimeAxis
-from clinecast.forecast.block_layers import BlockLayers, forecast_attributes
+from clinecast.forecast.distribution.members import Members
+from clinecast.forecast.distribution.possible import PossibleWater
+from clinecast.forecast.layers.member_layers import MemberLayers, forecast_attributes
 from clinecast.forecast.models.baselines import Climatology, DampedPersistence
 from clinecast.forecast.panel import Panel
 from clinecast.forecast.verify.layer_scores import crps, layer_score_sums, layer_scores_from_sums
@@ -32,14 +34,17 @@ def stepped_sea(years=50, places=6):
     )
 
 
-def predict(panel, starts, model=Climatology):
-    return model().predict(panel, model().summarise(panel, starts), starts, LEADS)
+def predict(panel, starts, model=Climatology, leads=LEADS):
+    return model().predict(panel, model().summarise(panel, starts), starts, leads)
 
 
-def block_layers(panel, starts=STARTS[:1], prediction=None):
-    prediction = prediction or predict(panel, starts)
-    options = {"sea_floor_m": None, "kind": "in_situ", "criteria": Criteria(), "seed": 0}
-    return BlockLayers(panel, starts, prediction, **options)
+def block_layers(panel, starts=STARTS[:1], forecast=None):
+    forecast = forecast or predict(panel, starts)
+    return MemberLayers(members_of(panel, starts), forecast, Criteria())
+
+
+def members_of(panel, starts=STARTS[:1], leads=LEADS):
+    return Members(PossibleWater(panel, starts, leads, "in_situ"), seed=0)
 
 
 def some_places(panel, places):
@@ -48,19 +53,20 @@ def some_places(panel, places):
 
 
 def test_members_have_the_forecasts_mean_and_spread_and_the_seas_correlations():
-    layers = block_layers(stepped_sea())
-    members, prediction = layers.members(300), layers.prediction
-    bias = abs(members.mean(0) - prediction.mean) / prediction.deviation
+    sea = stepped_sea()
+    forecast = predict(sea, STARTS[:1])
+    members = members_of(sea).draw(forecast, 300)
+    bias = abs(members.mean(0) - forecast.mean) / forecast.deviation
     # Only where members are mixed or stabilised, about the summer's step, can their mean move.
     assert bias[:, [0, 1, 3]].max() < 0.01 and bias.max() < 0.3
-    assert ((members > prediction.lower) & (members < prediction.upper)).mean() == pytest.approx(
+    assert ((members > forecast.lower) & (members < forecast.upper)).mean() == pytest.approx(
         0.8, abs=0.04
     )
     winter = members[:, 0, 0, 0]
     assert np.corrcoef(winter[:, 0, 0], winter[:, -1, 0])[0, 1] > 0.99
     assert np.corrcoef(winter[:, 0, 0], winter[:, 0, 1])[0, 1] < -0.99
     assert len(np.unique(winter[:, 0, 0])) > 290
-    np.testing.assert_array_equal(layers.members(5), members[:5])
+    np.testing.assert_array_equal(members_of(sea).draw(forecast, 5), members[:5])
 
 
 def test_members_keep_the_step_that_the_mean_smears():
@@ -70,7 +76,7 @@ def test_members_keep_the_step_that_the_mean_smears():
     assert (found["thermocline_probability"][0, 2] == 1).all()
     assert found["thermocline_probability"][0, 0].max() < 0.1
     assert np.isnan(found["thermocline_depth"][0, 0]).all()
-    of_mean = -np.diff(layers.prediction.mean[0, 2, ..., 0]).min(-1) / 5
+    of_mean = -np.diff(layers.forecast.mean[0, 2, ..., 0]).min(-1) / 5
     assert (found["thermocline_strength"][0, 2] > 1.5 * of_mean).all()
     order = "depth_lower", "depth", "depth_upper"
     assert (np.diff([found[f"thermocline_{name}"][0, 2] for name in order], axis=0) > 0).all()
@@ -81,30 +87,34 @@ def test_neither_the_future_nor_other_places_matter():
     panel.values[np.random.default_rng(1).random(panel.values.shape) < 0.1] = np.nan
     panel.values[:, 1, 3] = panel.values[:, 2, 9:] = panel.values[:, 4] = np.nan
     whole = block_layers(panel)
-    expected, members = whole.variables(), whole.members(8)
-    np.testing.assert_array_equal(np.isnan(members[3]), np.isnan(whole.prediction.mean))
+    expected, members = whole.variables(), members_of(panel).draw(whole.forecast, 8)
+    np.testing.assert_array_equal(np.isnan(members[3]), np.isnan(whole.forecast.mean))
     assert np.isnan(expected["thermocline_probability"][..., 4]).all()
     panel.values[STARTS[0] + 1 :] += 1000
     for place in range(6):
-        part = type(whole.prediction)(*(each[:, :, [place]] for each in whole.prediction))
-        alone = block_layers(some_places(panel, [place]), prediction=part)
-        np.testing.assert_allclose(alone.members(8), members[:, :, :, [place]], atol=1e-5)
+        part = type(whole.forecast)(*(each[:, :, [place]] for each in whole.forecast))
+        alone = block_layers(some_places(panel, [place]), forecast=part)
+        np.testing.assert_allclose(
+            members_of(alone.block).draw(part, 8), members[:, :, :, [place]], atol=1e-5
+        )
         for name, values in alone.variables().items():
             np.testing.assert_allclose(values, expected[name][:, :, [place]], atol=1e-5)
 
 
-def test_a_later_start_of_a_hindcast_does_not_see_its_future_either():
-    panel = stepped_sea()
-    prediction = predict(panel, STARTS, DampedPersistence)
-    before = block_layers(panel, STARTS, prediction).members(4)
+@pytest.mark.parametrize("leads", [4, 8], ids=["a year", "two years"])
+def test_a_later_start_of_a_hindcast_does_not_see_its_future_either(leads):
+    panel, starts = stepped_sea(), STARTS[:40]
+    forecast = predict(panel, starts, DampedPersistence, leads)
+    before = members_of(panel, starts, leads).draw(forecast, 4)
     panel.values[STARTS[20] + 1 :] += 1000
-    after = block_layers(panel, STARTS, prediction).members(4)
+    after = members_of(panel, starts, leads).draw(forecast, 4)
     np.testing.assert_array_equal(after[:, :21], before[:, :21])
     assert (after[:, 21] != before[:, 21]).any()
 
 
 def test_two_years_are_enough_for_distinct_members():
-    members = block_layers(stepped_sea(years=2), np.array([7])).members(20)
+    sea, starts = stepped_sea(years=2), np.array([7])
+    members = members_of(sea, starts).draw(predict(sea, starts), 20)
     assert len(np.unique(members[:, 0, 0, 0, 0, 0])) > 3 and np.isfinite(members).all()
 
 

@@ -150,5 +150,5 @@ def test_layers_of_a_saved_forecast_are_its_members_own(tmp_path):
     found = compute_layers(tmp_path / "next.nc", output=tmp_path / "layers.nc")
     np.testing.assert_array_equal(found.mixed_layer_depth, forecast.mixed_layer_depth)
     assert not np.allclose(found.mixed_layer_depth, compute_layers(forecast).mixed_layer_depth)
-    with pytest.raises(InputError, match="run `clinecast forecast` again"):
+    with pytest.raises(InputError, match="make the forecast again"):
         compute_layers(tmp_path / "next.nc", isotherm=12)

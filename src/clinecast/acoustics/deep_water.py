@@ -8,7 +8,7 @@ import xarray as xr
 
 from clinecast.acoustics.reach import WaterColumn
 from clinecast.core.errors import InputError
-from clinecast.core.months import month_numbers
+from clinecast.core.months import month_of_year
 from clinecast.core.record import label, temperature_kind, variables
 from clinecast.core.track import distance_km
 from clinecast.water.locate import Sites
@@ -34,7 +34,7 @@ class DeepWater:
         self._record, self._salinity = record, salinity
         self._in_season = np.zeros(record.sizes["time"], bool)
         if time is not None and record["time"].dtype.kind == "M":
-            self._in_season = (month_numbers(record["time"]) - month_numbers(time)) % 12 == 0
+            self._in_season = month_of_year(record["time"]) == month_of_year(time)
         self._read: dict[int, DeepProfile | None] = {}
 
     def near(self, lon_deg: float, lat_deg: float, floor_m: float) -> DeepProfile:

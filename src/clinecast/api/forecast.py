@@ -1,31 +1,33 @@
-"""`clinecast forecast`: the next steps of a Record."""
+"""Forecasting a Record, scoring such forecasts on its own past, and training a model to keep."""
 
-from dataclasses import replace
-from typing import Unpack
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any, Unpack, cast
 
-import numpy as np
 import xarray as xr
 
-from clinecast.api.files import Input, Reading
-from clinecast.api.forecasting import Model, Run, started
+from clinecast.api.files import Input, input_paths, open_record
 from clinecast.core.errors import InputError
-from clinecast.forecast.engine.blocks import run_everywhere, scores_at
+from clinecast.forecast.engine import workflows
+from clinecast.forecast.engine.options import Fitting, Forecasting
 from clinecast.forecast.engine.plan import (
-    TESTED_SERIES,
-    checked_leads,
-    default_last_training_step,
-    hindcast_starts,
-    sample_places,
-    unseen_months,
+    Date,
 )
-from clinecast.forecast.engine.result import as_forecast, labelled_scores
-from clinecast.nets.registry import DEFAULT_FORECASTER
-from clinecast.water.clines import Bounds
-from clinecast.water.criteria import Criteria
-from clinecast.water.locate import Where
-from clinecast.write.names import DATASET, Destination, output_paths
+from clinecast.forecast.engine.run import Run
+from clinecast.forecast.models.trained import TrainedModel
+from clinecast.read.options import Reading
+from clinecast.write.atomic import atomic_output, check_output
+from clinecast.write.cluster import computing
+from clinecast.write.names import DATASET, MODEL, Destination, output_path, output_paths
 
-MOST_MEMBERS = 1000
+
+class TrainOptions(Fitting, Reading):
+    """The further keywords of `train_forecaster`."""
+
+
+class ForecastOptions(Forecasting, Reading):
+    """The further keywords of `make_forecast` and `run_hindcast`."""
 
 
 def make_forecast(
@@ -33,17 +35,8 @@ def make_forecast(
     *,
     output: Destination = None,
     report: Destination = None,
-    at: Where | None = None,
-    horizon: int | None = None,
-    model: Model = DEFAULT_FORECASTER,
     members: int = 0,
-    critical_gradient: float | None = None,
-    bounds: Bounds = "gradient",
-    isotherm: float = 20.0,
-    seed: int = 0,
-    epochs: int | None = None,
-    scheduler: str | None = None,
-    **reading: Unpack[Reading],
+    **options: Unpack[ForecastOptions],
 ) -> xr.Dataset:
     """Forecast temperature, salinity and their layers, with central 80% intervals.
 
@@ -51,69 +44,95 @@ def make_forecast(
         source: A Dataset or DataFrame, or one or more files, a folder, a glob or a Zarr store.
         output: A .nc or .zarr to write. A result over 2 GB needs one, and comes back lazy.
         report: An HTML page to write. For its verdict, the last 30% of the record is hindcast.
-        at: The station, or longitude and latitude, that the report shows.
-        horizon: How many of the record's steps to forecast; by default, 12 months of them.
-        model: A model's name, a model file, or the result of `train_forecaster`.
         members: How many whole profiles to draw from the forecast's uncertainty.
+        horizon: How many of the record's steps to forecast; by default, 12 months of them.
+        at: The station, or longitude and latitude, that the report shows.
+        layers: False leaves out the thermocline, the other layers and sound speed, to save time.
         critical_gradient, bounds, isotherm: As for `compute_layers`.
-        seed: Fixes the training and the members.
+        model: A model's name, a model file, or the result of `train_forecaster`. The default is
+            "ocean-mixer".
+        seed: Fixes the training and the members; 0 by default.
         epochs: Of training; by default, the model's own number.
+        device: "cpu", the default, or "cuda" to run the network on a GPU.
         scheduler: The address of a Dask scheduler; by default, the active client or this machine.
-        **reading: As for `open_record`.
+        **options: Also those of `open_record`.
     """
-    if not 0 <= members <= MOST_MEMBERS:
-        raise InputError(f"--members: expected 0 to {MOST_MEMBERS}, found {members}.")
-    criteria = Criteria(critical_gradient, bounds, isotherm)
     path, page = output_paths(output, DATASET, report)
-    with started(source, reading, (path, page), model, seed, epochs, scheduler) as run:
-        run.drop_empty_end()
-        leads = checked_leads(horizon, run.axis, run.source)
-        last = run.count - 1
-        run.check_room(leads, members, path)
-        run.check_layers(criteria, at)
-        run.read(last, path)
-        trained = run.given or run.train(last)
-        if trained.training.last_step(run.axis) > last:
-            run.note(
-                f"The model was trained until {trained.training.last_date}, after this record "
-                "ends, so it may have seen what it forecasts here."
-            )
-        sample = run.sample(last)
-        run.note_weak_series(sample)
-        if unseen := unseen_months(sample, leads):
-            run.note(f"Nothing was ever observed in {', '.join(unseen)}: no forecast for then.")
-        scores = _recent_scores(run, leads) if page else None
-        job = replace(
-            run.job(trained, np.array([last]), leads, criteria, scored=False), members=members
-        )
-        fields, _no_scores = run_everywhere(job, run.columns)
-        result = as_forecast(fields, run.record, job)
-        result = run.deliver(result, trained, job, path, members=members)
+    with _started(source, options, Forecasting, path, page) as run:
+        result, scores = workflows.forecast(run, members, tested=page is not None)
         if page:
             from clinecast.report.forecast_page import write_forecast_page
 
-            write_forecast_page(page, result, run.record, scores, at)
+            write_forecast_page(page, result, run.record, scores, run.at)
     return result
 
 
-def _recent_scores(run: Run, leads: int) -> xr.Dataset | None:
-    """Scores from hindcasting the last 30% on the sample, or None for a record too short."""
-    last = default_last_training_step(run.count)
-    try:
-        starts = hindcast_starts(last, leads, run.count, run.axis, run.source)
-        run.training_panel(last)
-    except InputError:
-        run.note("The record is too short to test the forecast on its own last years.")
-        return None
-    unseen = run.given and run.given.training.last_step(run.axis) <= last
-    trained = run.given if run.given and unseen else run.train(last)
-    if run.given and not unseen:
-        run.note(
-            f"The model has seen the years that test it, so the report scores a new {run.name} "
-            f"trained until {trained.training.last_date}."
-        )
-    job = run.job(trained, starts, leads, Criteria(), scored=True)
-    job = replace(job, gives_fields=False, scores_layers=False)
-    tested = sample_places(run.sampled, run.columns.places.series_each, TESTED_SERIES)
-    scores = scores_at(job, run.columns, np.sort(tested))
-    return labelled_scores(scores, run.record, job, len(tested))
+def run_hindcast(
+    source: Input,
+    *,
+    train_until: Date | None = None,
+    output: Destination = None,
+    report: Destination = None,
+    scores_only: bool = False,
+    **options: Unpack[ForecastOptions],
+) -> xr.Dataset:
+    """Forecast from every step after training, on (init, lead, ...), and score the forecasts.
+
+    Training ends with the step that holds `train_until`: by default after 70% of the steps, or
+    where a trained `model`'s own training ended if that is later. Each forecast reads the record
+    up to its `init`. `scores_only` leaves the forecasts themselves out of the result, which on
+    a grid is far larger than the input. The other arguments are those of `make_forecast`.
+    """
+    path, page = output_paths(output, DATASET, report)
+    if page and scores_only:
+        raise InputError("A report draws the forecasts, so it cannot go with `scores_only`.")
+    with _started(source, options, Forecasting, path, page) as run:
+        result = workflows.hindcast(run, train_until, scores_only=scores_only)
+        if page:
+            from clinecast.report.hindcast_page import write_hindcast_page
+
+            write_hindcast_page(page, result, run.record, run.at)
+    return result
+
+
+def train_forecaster(
+    source: Input,
+    *,
+    output: Destination = None,
+    train_until: Date | None = None,
+    **options: Unpack[TrainOptions],
+) -> TrainedModel:
+    """Fit the model named `model` on a Record, up to `train_until` or to its end.
+
+    The result, or the file `output`, serves as `model` in `make_forecast` and `run_hindcast`.
+    Ocean-Mixer is fine-tuned for up to 10 `epochs`, and keeps its pretrained weights unless that
+    helps on the last training years. `seed`, `device`, `scheduler` and the options of
+    `open_record` are as for `make_forecast`.
+    """
+    path = output_path(output, MODEL)
+    options["epochs"] = workflows.epochs_to_save(options)
+    with _started(source, options, Fitting, path) as run:
+        trained = workflows.train(run, train_until)
+    if path:
+        with atomic_output(path) as draft:
+            draft.write_bytes(trained.to_bytes())
+    return trained
+
+
+@contextmanager
+def _started(
+    source: Input,
+    options: Mapping[str, Any],
+    kind: type[Fitting],
+    output: Path | None,
+    page: Path | None = None,
+) -> Iterator[Run]:
+    """A Run on the input, with its outputs checked. Options that `kind` lacks are the reader's."""
+    own = {key: value for key, value in options.items() if key in kind.__annotations__}
+    reading = {key: value for key, value in options.items() if key not in own}
+    with computing(own.get("scheduler")):
+        record = open_record(source, chunked=False, **reading)
+        with closing(Run(record, input_paths(record), output, cast(Forecasting, own))) as run:
+            for path in filter(None, (output, page)):
+                check_output(path, run.inputs)
+            yield run

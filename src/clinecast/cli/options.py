@@ -38,30 +38,48 @@ _READING: dict[str, tuple[str, Any, str, str]] = {
 }
 
 
-def with_reading(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the options of `open_record`; those that were used arrive as `**reading`."""
+Command = Callable[..., None]
+
+
+def with_options(**annotations: Any) -> Callable[[Command], Command]:
+    """Give a command shared options; those that were used arrive as its `**options`.
+
+    The others are left out, so that their defaults stand in the Python function alone.
+    """
+    shared = [
+        inspect.Parameter(key, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+        for key, annotation in annotations.items()
+    ]
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def run(**arguments: Any) -> None:
+            unused = {key for key in annotations if arguments[key] is None}
+            command(**{key: value for key, value in arguments.items() if key not in unused})
+
+        signature = inspect.signature(command)
+        own = [p for p in signature.parameters.values() if p.kind is not p.VAR_KEYWORD]
+        run.__dict__["__signature__"] = signature.replace(parameters=[*own, *shared])
+        run.__annotations__ = {p.name: p.annotation for p in [*own, *shared]}
+        return run
+
+    return decorate
+
+
+def with_reading(command: Command) -> Command:
+    """Give a command the options of `open_record`."""
 
     @functools.wraps(command)
     def run(**arguments: Any) -> None:
-        reading = {key: value for key in _READING if (value := arguments.pop(key)) is not None}
-        for key in {"names", "units"} & set(reading):
-            reading[key] = dict(_pair(_READING[key], text) for text in reading[key])
-        command(**arguments, **reading)
+        for key in {"names", "units"} & set(arguments):
+            arguments[key] = dict(_pair(_READING[key], text) for text in arguments[key])
+        command(**arguments)
 
-    signature = inspect.signature(command)
-    own = [p for p in signature.parameters.values() if p.kind is not p.VAR_KEYWORD]
-    shared = [
-        inspect.Parameter(
-            key,
-            inspect.Parameter.KEYWORD_ONLY,
-            default=None,
-            annotation=Annotated[kind | None, typer.Option(flag, metavar=follows, help=text)],
-        )
+    annotations = {
+        key: Annotated[kind | None, typer.Option(flag, metavar=follows, help=text)]
         for key, (flag, kind, follows, text) in _READING.items()
-    ]
-    run.__dict__["__signature__"] = signature.replace(parameters=[*own, *shared])
-    run.__annotations__ = {p.name: p.annotation for p in [*own, *shared]}
-    return run
+    }
+    return with_options(**annotations)(run)
 
 
 def _pair(option: tuple[str, Any, str, str], text: str) -> tuple[str, str]:

@@ -9,7 +9,7 @@ import xarray as xr
 
 from clinecast.core.errors import InputError
 from clinecast.core.record import variables
-from clinecast.forecast.block_layers import LIKELY
+from clinecast.forecast.layers.member_layers import LIKELY
 from clinecast.water.criteria import Criteria
 from clinecast.water.layer_attrs import ON_LEVELS
 

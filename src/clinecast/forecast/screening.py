@@ -26,8 +26,8 @@ class Limits(NamedTuple):
     """The sign of a change that makes water lighter."""
 
 
-LIMITS = (
-    Limits(
+LIMITS = {
+    "temperature": Limits(
         (-3.0, 45.0),
         least_spike=2.0,
         least_gross_error=6.0,
@@ -35,7 +35,7 @@ LIMITS = (
         impossible_anomaly=20.0,
         lighter=1,
     ),
-    Limits(
+    "salinity": Limits(
         (-0.5, 70.0),
         least_spike=0.5,
         least_gross_error=3.0,
@@ -43,8 +43,7 @@ LIMITS = (
         impossible_anomaly=30.0,
         lighter=-1,
     ),
-)
-"""Of temperature, then salinity."""
+}
 LONE_DEVIATIONS = 5.0
 """For a value that the levels beside it do not share."""
 GROSS_DEVIATIONS = 7.0
@@ -80,16 +79,17 @@ def find_wild_values(panel: Panel, last_training_step: int) -> np.ndarray:
     """
     wild = np.zeros_like(panel.values, bool)
     per_year, steps = panel.axis.per_year, len(panel.values)
-    for variable, limits in enumerate(LIMITS[: wild.shape[-1]]):
-        wild[..., variable] = impossible(panel.values[..., variable], limits)
-        values = np.where(wild[..., variable], np.nan, panel.values[..., variable])
+    for name in panel.variables:
+        limits, own_wild = LIMITS[name], panel.pick(name, wild)
+        own_wild[:] = impossible(panel.pick(name), limits)
+        values = np.where(own_wild, np.nan, panel.pick(name))
         for end in range(last_training_step + 1, steps + per_year, per_year):
             first = 0 if end == last_training_step + 1 else end - per_year
             normal, deviation = _usual(values[: first or end], per_year)
             judged = slice(max(first - per_year, 0), min(end, steps))
             seasons = np.arange(judged.start, judged.stop) % per_year
             found = _outliers(values[judged], normal[seasons], deviation[seasons], panel, limits)
-            wild[first:end, ..., variable] |= found[first - judged.start :]
+            own_wild[first:end] |= found[first - judged.start :]
     return wild
 
 

@@ -58,48 +58,50 @@ def forecast_sections(
     forecast: xr.Dataset, truth: xr.Dataset | None, sites: Sites, wet: np.ndarray, place: int
 ) -> list[Section]:
     """The figures of one forecast on `time`, beside the observed Record `truth` if there is one."""
-    column = _column(forecast, sites, place)
-    columns, observed, where = {"Forecast": column}, None, sites.name(place)
+    column, where = _column(forecast, sites, place), sites.name(place)
+    columns, observed, layered = {"Forecast": column}, None, _has_layers(forecast)
     if truth is not None:
         observed = truth.isel(sites.index(place)).compute()
-        columns["Observed"] = observed = observed.assign(layers(observed, criteria_of(forecast)))
-    choice = " Choose another place with `at`." * (sites.count > 1)
-    sections = [
-        Section(
-            f"Temperature at {where}",
-            "The thermocline is drawn in where one is more likely than not." + choice,
-            section_figure("temperature", columns),
-        ),
-        Section(
-            f"Thermocline at {where}",
+        if layered:
+            observed = observed.assign(layers(observed, criteria_of(forecast)))
+        observed["temperature_anomaly"] = _observed_anomaly(column, observed)
+        columns["Observed"] = observed
+
+    text = "The thermocline is drawn in where one is more likely than not." * layered
+    text += " Choose another place with `at`." * (sites.count > 1)
+    sections = [Section(f"Temperature at {where}", text, section_figure("temperature", columns))]
+    if layered:
+        text = (
             "The chance is the share of whole drawn profiles that have a thermocline, and the "
             "bands hold 80% of those. Depth is the middle of the steepest interval between two "
-            "levels, so it moves in steps.",
-            bands_figure(column, observed),
-            _table(column),
-        ),
-        Section("Profiles", f"At {where}.", profiles_figure(column, observed)),
-        Section(
-            "Gradients",
+            "levels, so it moves in steps."
+        )
+        figure = bands_figure(column, observed)
+        sections.append(Section(f"Thermocline at {where}", text, figure, _table(column)))
+    sections.append(Section("Profiles", f"At {where}.", profiles_figure(column, observed)))
+    if layered:
+        text = (
             "Water right of the dotted line is steep enough for a thermocline. The forecast is a "
-            "mean, so its peak is lower and broader than that of any one year.",
-            gradients_figure(column, observed),
-        ),
-    ]
+            "mean, so its peak is lower and broader than that of any one year."
+        )
+        sections.append(Section("Gradients", text, gradients_figure(column, observed)))
     if "salinity" in column:
         sections.append(Section(f"Salinity at {where}", "", section_figure("salinity", columns)))
+    if "sound_speed" in column:
         text = (
             "The surface duct (white bar) traps sound higher than its cut-off frequency. Below "
             "it, sound bends towards the slowest water. Months without a bar have no duct."
         )
         figure = section_figure("sound_speed", columns)
         sections.append(Section(f"Sound speed at {where}", text, figure))
-    if observed is not None:
-        observed["temperature_anomaly"] = _observed_anomaly(column, observed)
     figure = section_figure("temperature_anomaly", columns)
     text = "Red is warmer than the seasonal average."
     sections.append(Section(f"Anomaly at {where}", text, figure))
     return sections + (_maps(forecast, truth, sites, wet, place) if can_map(sites) else [])
+
+
+def _has_layers(forecast: xr.Dataset) -> bool:
+    return "thermocline_depth" in forecast
 
 
 def criteria_of(result: xr.Dataset) -> Criteria:
@@ -126,6 +128,8 @@ def _outlook(column: xr.Dataset, where: str) -> str:
         f"At {where}, water at {metres(anomaly['depth'].values[0])} averages "
         f"{anomaly.values[0]:+z.1f} °C against the seasonal average"
     )
+    if not _has_layers(column):
+        return f"{text}."
     strength = column["thermocline_strength"].values
     if np.isnan(strength).all():
         return f"{text}, and no month is likely to have a thermocline."
@@ -161,6 +165,8 @@ def _maps(
             map_figure("temperature_anomaly", fields, sites, wet, place),
         )
     ]
+    if not _has_layers(forecast):
+        return sections
     depth = forecast["thermocline_depth"].compute()
     found = depth.count(list(sites.sizes)).values
     stratified = np.flatnonzero(found > 0.6 * found.max())

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import xarray as xr
 
-from clinecast.core.months import month_numbers
+from clinecast.core.months import month_of_year
 from clinecast.core.record import variables
 from clinecast.report.depth_text import metres
 from clinecast.report.facts import evenly, render_result, shown_place, values_by_place
@@ -67,7 +67,7 @@ def _thermocline_scores(result: xr.Dataset, tested: xr.Dataset, sites: Sites) ->
     observed = layers(tested.isel(some).compute(), criteria_of(result))["thermocline_present"]
     chance = result["thermocline_probability"].isel(some).compute()
     present = observed.sel(time=result["valid_time"]).transpose(*chance.dims).values
-    months = month_numbers(result["valid_time"]) % 12
+    months = month_of_year(result["valid_time"])
 
     figure = new_figure(2.9)
     axes = figure.subplots()

@@ -7,7 +7,7 @@ import pandas as pd
 import xarray as xr
 from matplotlib.figure import Figure
 
-from clinecast.core.months import month_numbers
+from clinecast.core.months import month_of_year
 from clinecast.report.depth_text import metres
 from clinecast.report.facts import evenly, render_result, shown_place, values_by_place
 from clinecast.report.maps import can_map, map_figure
@@ -164,7 +164,7 @@ def _profile_figure(cast: xr.Dataset, names: tuple[str, ...]) -> Figure:
 
 
 def _by_month(column: xr.Dataset) -> pd.DataFrame:
-    months = month_numbers(column["time"]) % 12
+    months = month_of_year(column["time"])
     titles = {name: title for name, title in _TABLE.items() if name in column}
     table = pd.DataFrame({title: column[name].values for name, title in titles.items()})
     medians = table.groupby(months).median()

@@ -12,7 +12,7 @@ from dask.task_spec import DataNode, Task, TaskRef
 from clinecast.forecast.engine.columns import Columns
 from clinecast.forecast.engine.job import Job, add_sums
 from clinecast.forecast.engine.places import Block, boxes, place_numbers
-from clinecast.forecast.engine.result import other_sizes, spread
+from clinecast.forecast.engine.result import on_mask, other_sizes
 from clinecast.forecast.engine.spool import Spool
 from clinecast.forecast.models.forecaster import Arrays
 
@@ -80,7 +80,7 @@ class BlockGraph:
 def _run_block(shared: tuple[Job, Spool], block: Block, wet: np.ndarray) -> dict[str, Any]:
     job, spool = shared
     fields, sums = job.run(block, spool.read(block.places))
-    return {name: spread(field, wet) for name, field in fields.items()} | {"sums": sums}
+    return {name: on_mask(field, wet) for name, field in fields.items()} | {"sums": sums}
 
 
 def _finish_scores(shared: tuple[Job, Spool], *sums: Arrays) -> dict[Any, np.ndarray]:

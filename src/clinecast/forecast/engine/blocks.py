@@ -12,7 +12,7 @@ import xarray as xr
 from clinecast.core.progress import watched
 from clinecast.forecast.engine.columns import Columns
 from clinecast.forecast.engine.job import Job, add_sums
-from clinecast.forecast.engine.result import other_sizes, spread
+from clinecast.forecast.engine.result import on_mask, other_sizes
 from clinecast.write.cluster import active_client
 
 Variables = dict[str, xr.Variable]
@@ -31,7 +31,7 @@ def run_everywhere(job: Job, columns: Columns) -> tuple[Variables, Variables]:
     scores = {str(name): score for name, score in found.items()}
     if at_once:
         mask = columns.wet.reshape(tuple(places.sizes.values()))
-        arrays: dict[str, Any] = {name: spread(field, mask) for name, field in fields.items()}
+        arrays: dict[str, Any] = {name: on_mask(field, mask) for name, field in fields.items()}
     else:
         from clinecast.forecast.engine.block_graph import BlockGraph
 

@@ -15,7 +15,7 @@ from clinecast.core.time_axis import TimeAxis
 from clinecast.forecast.engine.inventory import Inventory
 from clinecast.forecast.engine.places import Block, Places, boxes, place_numbers
 from clinecast.forecast.engine.spool import Spool, spool_tile
-from clinecast.forecast.screening import LIMITS
+from clinecast.forecast.screening import LIMITS, impossible
 from clinecast.write.atomic import check_output
 from clinecast.write.cluster import dask_work, scratch_folder
 
@@ -41,11 +41,11 @@ def last_observed_step(record: xr.Dataset) -> int:
     tiles = boxes(dict(zip(map(str, temperature.dims), chunks, strict=True))).values()
     last = -1
     for box in reversed(tiles):
-        for name, limits in zip(variables(record), LIMITS, strict=False):
+        for name in variables(record):
             if last >= box["time"].stop - 1:
                 return last
             values = record[name].variable.isel(box).values
-            possible = (values >= limits.possible[0]) & (values <= limits.possible[1])
+            possible = np.isfinite(values) & ~impossible(values, LIMITS[name])
             steps = box["time"].start + np.flatnonzero(possible.reshape(len(values), -1).any(1))
             last = int(steps.max(initial=last))
     return last

@@ -33,7 +33,7 @@ class Inventory(NamedTuple):
         listed = np.rec.fromarrays(
             [step, places[place], level, variable, panel.values[where]], WILD_VALUE
         )
-        degc = panel.values[: last_training_step + 1, ..., 0]
+        degc = panel.until(last_training_step).pick("temperature")
         warmest, coldest = (end.reduce(end.reduce(degc), 1) for end in (np.fmax, np.fmin))
         keys = np.stack([panel.lat_deg, panel.lon_deg % 360, warmest, coldest])
         return cls(places, keys, places[np.unique(place)], len(listed), _latest(listed))

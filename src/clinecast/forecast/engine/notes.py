@@ -36,9 +36,10 @@ def weak_series_notes(sample: Panel, *, whole: bool) -> list[str]:
     standing = Standing.of(sample, np.array([len(sample.values) - 1]))
     weak = standing.weak(standing.longest_years)
     notes = []
-    for variable, name in enumerate(sample.variables):
+    for name in sample.variables:
         years, last_step, stale = (
-            part[0, ..., variable] for part in (standing.years, standing.last_step, standing.stale)
+            sample.pick(name, part[0])
+            for part in (standing.years, standing.last_step, standing.stale)
         )
         out_of = f"of {np.count_nonzero(years):,} {name} series{'' if whole else ' sampled'}"
         if stale.any():
@@ -47,7 +48,7 @@ def weak_series_notes(sample: Panel, *, whole: bool) -> list[str]:
                 f"{_depths(sample.depth_m[stale.any(0)])}; one of them since "
                 f"{sample.axis.date(last_step[stale].min())}. See {name}_last_observed."
             )
-        if short_lived := np.count_nonzero(weak[0, ..., variable] & ~stale):
+        if short_lived := np.count_nonzero(sample.pick(name, weak[0]) & ~stale):
             notes.append(
                 f"Too short-lived to have a normal of their own: {short_lived:,} {out_of}."
             )

@@ -1,6 +1,7 @@
 """The protocol: how far to forecast, from which steps, and which places to learn from."""
 
 import calendar
+import datetime
 
 import numpy as np
 
@@ -10,6 +11,8 @@ from clinecast.core.months import DAY, month_numbers, month_of_year
 from clinecast.core.time_axis import TimeAxis
 from clinecast.forecast.models.forecaster import FIXED_DRAW
 from clinecast.forecast.panel import Panel
+
+Date = str | datetime.date | np.datetime64
 
 TRAINING_SHARE = 0.7
 SAMPLE_SERIES = 16_384
@@ -36,7 +39,7 @@ def default_last_training_step(count: int) -> int:
     return int(TRAINING_SHARE * count + 1e-9) - 1
 
 
-def step_until(date: object, axis: TimeAxis, source: str) -> int:
+def step_until(date: Date, axis: TimeAxis, source: str) -> int:
     """The step that holds `date`. A bare year or month stands for its last step."""
     first, last = date_span(date, "train_until")
     step = axis.holding(first) if last - first < DAY else axis.last_in(int(month_numbers(last)))

@@ -7,15 +7,16 @@ import numpy as np
 import xarray as xr
 
 from clinecast.core.record import variables
-from clinecast.forecast.block_layers import forecast_attributes
-from clinecast.forecast.engine.job import DAY_NUMBERS, Job
+from clinecast.forecast.engine.fields import DAY_NUMBERS
+from clinecast.forecast.engine.job import Job
+from clinecast.forecast.layers.member_layers import forecast_attributes
 from clinecast.water.criteria import Criteria
 from clinecast.water.layer_attrs import ON_LEVELS
 
 _INIT = {"standard_name": "forecast_reference_time", "long_name": "last step seen"}
 
 
-def spread(field: xr.Variable, wet: np.ndarray) -> np.ndarray:
+def on_mask(field: xr.Variable, wet: np.ndarray) -> np.ndarray:
     """`field`, whose places are those true in the mask `wet`, with that mask's dimensions last."""
     values = np.moveaxis(field.values, field.get_axis_num("place"), -1)
     if wet.all():
@@ -26,14 +27,16 @@ def spread(field: xr.Variable, wet: np.ndarray) -> np.ndarray:
 
 
 def other_sizes(field: xr.Variable) -> dict[str, int]:
-    """The dimensions that `spread` puts before the places."""
+    """The dimensions that `on_mask` puts before the places."""
     return {str(dim): size for dim, size in field.sizes.items() if dim != "place"}
 
 
-def result_bytes(record: xr.Dataset, forecasts: int, members: int) -> int:
-    """The size of so many forecast steps of `record`, with their intervals and layers."""
+def result_bytes(
+    record: xr.Dataset, forecasts: int, members: int, criteria: Criteria | None
+) -> int:
+    """The size of so many forecast steps of `record`, with their intervals and any layers."""
     steps, levels = record.sizes["time"], record.sizes["depth"]
-    layers = forecast_attributes(Criteria(), has_salinity="salinity" in record)
+    layers = forecast_attributes(criteria, has_salinity="salinity" in record) if criteria else {}
     # The mean, both ends of its interval, and the anomaly.
     on_levels = (4 + members) * len(variables(record)) + sum(name in ON_LEVELS for name in layers)
     each_place = on_levels * levels + sum(name not in ON_LEVELS for name in layers)
@@ -43,7 +46,7 @@ def result_bytes(record: xr.Dataset, forecasts: int, members: int) -> int:
 def as_hindcast(fields: Mapping[str, xr.Variable], record: xr.Dataset, job: Job) -> xr.Dataset:
     """The fields on (init, lead, ...), with what the Record says of its places."""
     times = record["time"].values
-    valid = times[job.axis.targets(job.starts, job.leads)]
+    valid = times[job.targets]
     return _on_places(fields, record).assign_coords(
         init=("init", times[job.starts], _INIT),
         valid_time=(("init", "lead"), valid, {"standard_name": "time"}),
@@ -53,7 +56,7 @@ def as_hindcast(fields: Mapping[str, xr.Variable], record: xr.Dataset, job: Job)
 
 def as_forecast(fields: Mapping[str, xr.Variable], record: xr.Dataset, job: Job) -> xr.Dataset:
     """The fields of the only start, as a Record of the steps after it."""
-    ahead = job.axis.stamps(job.axis.targets(job.starts, job.leads)[0])
+    ahead = job.axis.stamps(job.targets[0])
     if job.members:
         members = np.arange(1, job.members + 1, dtype=np.int32)
         described = {"standard_name": "realization", "units": "1"}
@@ -76,7 +79,7 @@ def labelled_scores(scores: xr.Dataset, record: xr.Dataset, job: Job, places: in
         depth=record["depth"].variable,
         **_lead_coords(job),
     ).assign_attrs(
-        scored_years=len(np.unique(job.years)),
+        scored_years=len(np.unique(job.axis.year(job.targets))),
         scored_places=places,
         last_training_date=job.axis.date(job.starts[0]),
     )

@@ -1,8 +1,9 @@
 """A fitted forecaster with the facts of its training, and its model file."""
 
+import copy
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -24,6 +25,14 @@ def new_forecaster(name: str, epochs: int | None = None) -> Forecaster:
     if epochs < 0:
         raise InputError(f"`epochs`: expected 0 or more, found {epochs}.")
     return forecaster(epochs=epochs)
+
+
+def placed_on(device: str, forecaster: Forecaster) -> Forecaster:
+    """A copy of `forecaster` whose network, if it has one, runs on `device`."""
+    placed: Any = copy.copy(forecaster)
+    if FORECASTERS[forecaster.name].takes_epochs:
+        placed.device = device
+    return placed
 
 
 @dataclass(frozen=True)
@@ -80,14 +89,14 @@ class TrainedModel:
             return cls(forecaster.from_state(state, file.arrays), Training(**training))
 
     def check_suits(
-        self, step_months: int, variables: list[str], depth_m: np.ndarray, source: str
+        self, axis: TimeAxis, variables: list[str], depth_m: np.ndarray, source: str
     ) -> None:
         """Refuse a record for which what was learnt does not hold."""
         if FORECASTERS[self.forecaster.name].portable:
             return
         trained = self.training
         for what, expected, found in (
-            ("months a step", trained.step_months, step_months),
+            ("months a step", trained.step_months, axis.step_months),
             ("variables", trained.variables, variables),
             (
                 "depths",

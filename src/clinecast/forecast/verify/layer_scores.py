@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import xarray as xr
 
-from clinecast.forecast.block_layers import LIKELY, BlockLayers, Thermoclines
 from clinecast.forecast.distribution import COVERAGE, Distribution
+from clinecast.forecast.layers.member_layers import LIKELY, MemberLayers, Thermoclines
 from clinecast.forecast.models.forecaster import Arrays
 from clinecast.forecast.seasons import ratio, without_gaps
 from clinecast.forecast.verify.scores import CONFIDENCE, in_year, resampled_interval
@@ -40,8 +40,8 @@ _IN_OWN_UNITS = ("crps", "mae", "rmse", "width", "level_spacing")
 
 
 def layer_score_sums(
-    layers: BlockLayers,
-    predictions: Sequence[Distribution],
+    layers: MemberLayers,
+    forecasts: Sequence[Distribution],
     observed: np.ndarray,
     area: np.ndarray,
     years: np.ndarray,
@@ -54,7 +54,7 @@ def layer_score_sums(
     if observed.shape[3] < 2:
         return {}
     shape, depth_m = observed.shape[:3], layers.block.depth_m.astype("f4")[:, None]
-    profiles = close_gaps(_levels_first(observed[..., 0]), depth_m)
+    profiles = close_gaps(_levels_first(layers.block.pick("temperature", observed)), depth_m)
     sea_floor_m = np.broadcast_to(layers.sea_floor_m, shape).ravel()
     truth = layers.criteria.cline(profiles, layers.criteria.temperature, sea_floor_m)
     present = presence(truth, profiles).reshape(shape)
@@ -62,8 +62,8 @@ def layer_score_sums(
     spacing_m = 2 * (below_m - truth.depth).reshape(shape)
 
     terms: dict[str, list[list[np.ndarray]]] = {name: [] for name in list(_SUBJECTS)[:3]}
-    for prediction in predictions:
-        members = layers.thermoclines(prediction)
+    for forecast in forecasts:
+        members = layers.thermoclines(forecast)
         chance = members.probability
         terms["thermocline_presence"].append(
             [(chance - present) ** 2, (chance >= LIKELY) == present]
@@ -72,8 +72,8 @@ def layer_score_sums(
         terms["thermocline_depth"].append([*_band_terms(members, "depth", depth), spacing_m])
         terms["thermocline_strength"].append(_band_terms(members, "strength", strength))
     sums = {name: _total(np.array(rows, "f4")[..., None], area) for name, rows in terms.items()}
-    if observed.shape[-1] > 1:
-        speeds = _sound_speeds(layers, [observed, *(each.mean for each in predictions)])
+    if layers.block.has_salinity:
+        speeds = _sound_speeds(layers, [observed, *(each.mean for each in forecasts)])
         errors = speeds[1:] - speeds[0]
         sums["sound_speed"] = _total(np.stack([errors**2, abs(errors)], 1), area)
     return {name: np.einsum("mtsl,sly->tmyl", part, in_year(years)) for name, part in sums.items()}
@@ -144,14 +144,20 @@ def _total(terms: np.ndarray, area: np.ndarray) -> np.ndarray:
     return np.concatenate([np.broadcast_to(shared, (len(terms), *shared.shape)), totals], 1)
 
 
-def _sound_speeds(layers: BlockLayers, fields: list[np.ndarray]) -> np.ndarray:
+def _sound_speeds(layers: MemberLayers, fields: list[np.ndarray]) -> np.ndarray:
     """On (field, start, lead, place, depth), where the first field has values."""
     block = layers.block
     setting = Setting.of(block.depth_m, block.lat_deg, block.lon_deg)
     setting = Setting(*(part.T for part in setting))
     unseen = 0 * fields[0].sum(-1)
     waters = (
-        Seawater(each[..., 0] + unseen, each[..., 1], layers.kind, setting) for each in fields
+        Seawater(
+            block.pick("temperature", each) + unseen,
+            block.pick("salinity", each),
+            layers.kind,
+            setting,
+        )
+        for each in fields
     )
     return np.stack([water.sound_speed() for water in waters])
 

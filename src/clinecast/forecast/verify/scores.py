@@ -30,13 +30,13 @@ _MEANINGS = {
 
 
 def score_sums(
-    predictions: Sequence[Distribution],
+    forecasts: Sequence[Distribution],
     observed: np.ndarray,
     normal: np.ndarray,
     area: np.ndarray,
     years: np.ndarray,
 ) -> Arrays:
-    """Area-weighted sums for each prediction. A missing forecast counts as the seasonal mean.
+    """Area-weighted sums for each forecast. A missing forecast counts as the seasonal mean.
 
     `observed` and the seasonal mean `normal` are on (start, lead, place, depth, variable), and
     `years`, the year that each forecast is for, on (start, lead).
@@ -52,7 +52,7 @@ def score_sums(
     shared = {"weight": total(scored), "observed": total(anomaly**2)}
     shared["count"] = scored.sum(2).reshape(shared["weight"].shape)
     sums = []
-    for mean, lower, upper in predictions:
+    for mean, lower, upper in forecasts:
         predicted = np.where(scored & ~np.isnan(mean), mean - normal, 0)
         error = predicted - anomaly
         terms = shared | {

@@ -67,7 +67,7 @@ class Rival(ABC):
         """Keep the best of `candidates`, and give its validation error."""
         if not all(np.isfinite(part.targets).any(0).all() for part in (training, validation)):
             raise InputError(
-                f"--model {self.name}: expected every variable to be observed after the first "
+                f"`model={self.name!r}`: expected every variable to be observed after the first "
                 f"{WINDOW_YEARS} years, both in the last fifth of training and before it, found "
                 "too long a gap. Give a longer record, or use the default model."
             )

@@ -6,7 +6,7 @@ Past values are on (year, season, series) and, for the donors, a last axis of do
 import numpy as np
 
 from clinecast.forecast.models.borrowing.remainder import (
-    Outlook,
+    Estimate,
     forecast_remainder,
     seasonal_cycle,
 )
@@ -23,10 +23,10 @@ _INTERPOLATION_ERROR = 0.35
 
 def follow_donors(
     past: np.ndarray, donor_past: np.ndarray, donor_mean: np.ndarray, donor_half_width: np.ndarray
-) -> Outlook:
+) -> Estimate:
     """Forecast each series as a weighted mean of its donors, its guide, plus what that misses.
 
-    The donors' forecasts are on (lead, series, donor). A donor that is absent is NaN throughout.
+    The donors' forecasts are on (year ahead, season, series, donor). An absent donor is all NaN.
     """
     weights = _kriging_weights(past[..., None] - donor_past)
 
@@ -41,11 +41,13 @@ def follow_donors(
     slope = _slope(past - normal - anomaly, anomaly)
     spread, donor_spread = (np.sqrt(mean_observed(x**2, (0, 1))) for x in (anomaly, donor_anomaly))
     # A difference much larger than the donors' own anomalies must belong to the seasons.
-    remainder = forecast_remainder(past - normal - slope * anomaly, blend(donor_spread) ** 2)
+    remainder = forecast_remainder(
+        past - normal - slope * anomaly, len(donor_mean), blend(donor_spread) ** 2
+    )
 
     # The donors' errors cancel in part, as their anomalies do.
     in_step = np.fmin(ratio(spread, blend(donor_spread)), 1)
-    return Outlook(
+    return Estimate(
         normal + remainder.normal,
         normal + remainder.mean + slope * blend(donor_mean - donor_normal),
         np.hypot(slope * in_step * blend(donor_half_width), remainder.half_width),
@@ -54,11 +56,11 @@ def follow_donors(
 
 def interpolate_donors(
     share_above: np.ndarray, past: np.ndarray, mean: np.ndarray, half_width: np.ndarray
-) -> Outlook:
+) -> Estimate:
     """For seasons with nothing in common: the line between two donors, above and below."""
     shares = np.stack([share_above, 1 - share_above], -1)
     doubt = _INTERPOLATION_ERROR * (mean[..., 0] - mean[..., 1])
-    return Outlook(
+    return Estimate(
         (shares * mean_observed(past, 0)).sum(-1),
         (shares * mean).sum(-1),
         np.hypot((shares * half_width).sum(-1), doubt),

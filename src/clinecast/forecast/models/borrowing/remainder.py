@@ -1,6 +1,7 @@
 """Forecasts what a weak series' neighbours leave unexplained: all of it, if it has none.
 
 Arrays are on (year, season, series), and end with the start, so season k is that of lead k + 1.
+Forecasts are on (year ahead, season, series).
 """
 
 from typing import NamedTuple
@@ -22,8 +23,8 @@ _PRIOR_FREEDOM = 5
 """Degrees of freedom that the steps within a year add to those of the years."""
 
 
-class Outlook(NamedTuple):
-    """On (lead, series); NaN where nothing honest can be said."""
+class Estimate(NamedTuple):
+    """NaN where nothing honest can be said. The normal is that of every year."""
 
     normal: np.ndarray
     mean: np.ndarray
@@ -55,8 +56,10 @@ def seasonal_cycle(
     return cycle, (values - cycle) * np.sqrt((1 + own_weight) / (1 - own_weight))
 
 
-def forecast_remainder(values: np.ndarray, most_noise: np.ndarray | float = np.inf) -> Outlook:
-    """The next year of `values`, however long ago they ended."""
+def forecast_remainder(
+    values: np.ndarray, years_ahead: int, most_noise: np.ndarray | float = np.inf
+) -> Estimate:
+    """The next years of `values`, however long ago they ended."""
     normal, anomaly = seasonal_cycle(values, most_noise)
     seen = ~np.isnan(anomaly)
     in_year, in_season = seen.sum(1), seen.sum(0)
@@ -70,8 +73,20 @@ def forecast_remainder(values: np.ndarray, most_noise: np.ndarray | float = np.i
     )
     partial_year_noise = np.sqrt(in_year.max(0).clip(min=1) / in_year.clip(min=1))
     guessed_variance = _YEARLY_SHARE_OF_VARIANCE * within_year
-    level, between_years = next_year(yearly, partial_year_noise, guessed_variance)
+    drifts = [
+        next_year(
+            _followed_by(yearly, np.nan, unseen),
+            _followed_by(partial_year_noise, 1, unseen),
+            guessed_variance,
+        )
+        for unseen in range(years_ahead)
+    ]
+    level, between_years = np.stack(drifts, 1)[:, :, None]
 
     freedom = _PRIOR_FREEDOM + seen.any(1).sum(0)
     quantile = student_quantile((1 + COVERAGE) / 2, freedom)
-    return Outlook(normal, normal + level, quantile * np.sqrt(by_season + between_years))
+    return Estimate(normal, normal + level, quantile * np.sqrt(by_season + between_years))
+
+
+def _followed_by(by_year: np.ndarray, value: float, years: int) -> np.ndarray:
+    return np.pad(by_year, ((0, years), (0, 0)), constant_values=value)

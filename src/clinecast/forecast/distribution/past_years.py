@@ -28,8 +28,9 @@ class PastYears:
         self._ever_observed = ~np.isnan(block.values).all(0)
         self._mixed_water = _mixed_water(block.until(starts[-1]))
         targets, period = block.axis.targets(starts, leads), block.axis.per_year
-        # No lead exceeds a year, so the step a year before the target is known at every start.
-        known = np.maximum(targets - period, starts[0])
+        # The latest step in the target's season that is known at the start.
+        years_back = np.arange(leads) // period + 1
+        known = np.maximum(targets - years_back * period, starts[0])
         pools, numbers = np.unique(known * period + block.axis.season(targets), return_inverse=True)
         self._last_steps, self._seasons = np.divmod(pools, period)
         self.pools = numbers.reshape(targets.shape)
@@ -85,7 +86,7 @@ def _mixed_water(block: Panel) -> np.ndarray:
         return mixed_layer(close_gaps(values, depth_m), REACH * change, either_way=either_way)[0]
 
     bases_m = [base_m(water[0], TEMPERATURE.least_change, True)]
-    if variables == 2:
+    if block.has_salinity:
         by_density_m = base_m(sigma_fit()(*water), DENSITY.least_change, False)
         bases_m = [np.fmax(bases_m[0], by_density_m), by_density_m]
     mixed = depth_m <= np.stack(bases_m)[:, None]

@@ -1,45 +1,32 @@
-"""What `forecast`, `hindcast` and `train` share: the input, the model, and the way to a file."""
+"""What `forecast`, `hindcast` and `train` share: the Record, its sample and the model."""
 
 import logging
-import os
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from dataclasses import asdict
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import xarray as xr
 
-from clinecast.api.files import Input, Reading, input_paths, open_record
 from clinecast.core.errors import InputError
 from clinecast.core.paths import user_path
 from clinecast.core.record import label, notes, temperature_kind, variables, with_note
 from clinecast.forecast.engine.columns import Columns, in_tiles, last_observed_step
 from clinecast.forecast.engine.job import Job
 from clinecast.forecast.engine.notes import list_wild_values, weak_series_notes, wild_values_note
+from clinecast.forecast.engine.options import Forecasting, Model
 from clinecast.forecast.engine.plan import SAMPLE_SERIES, observed_years, sample_places
 from clinecast.forecast.engine.regular_steps import on_regular_steps
-from clinecast.forecast.engine.result import result_bytes
 from clinecast.forecast.models.baselines import BASELINES
-from clinecast.forecast.models.trained import TrainedModel, Training, new_forecaster
+from clinecast.forecast.models.trained import TrainedModel, Training, new_forecaster, placed_on
 from clinecast.forecast.panel import Panel
 from clinecast.forecast.screening import screened
 from clinecast.forecast.standing import Standing
-from clinecast.nets.registry import FORECASTERS
+from clinecast.nets.arrays import CPU, check_device
+from clinecast.nets.registry import DEFAULT_FORECASTER, FORECASTERS
 from clinecast.water.criteria import Criteria
 from clinecast.water.layers import limits
-from clinecast.water.locate import Sites, Where
-from clinecast.write.atomic import check_output
-from clinecast.write.cluster import computing, dask_work
-from clinecast.write.dataset import write_result
-from clinecast.write.provenance import stamp
+from clinecast.water.locate import Sites
 
-Model = str | os.PathLike[str] | TrainedModel
-"""A model's name, its file, or what `train_forecaster` gave."""
-
-MOST_BYTES_IN_MEMORY = 2_000_000_000
-_IN_SECONDS = xr.coders.CFDatetimeCoder(time_unit="s")
 _LOG = logging.getLogger("clinecast")
 
 
@@ -47,12 +34,22 @@ class Run:
     """One command's work on one Record."""
 
     def __init__(
-        self, record: xr.Dataset, model: Model, seed: int, epochs: int | None, exits: ExitStack
+        self, record: xr.Dataset, inputs: list[Path], output: Path | None, options: Forecasting
     ) -> None:
-        if seed < 0:
-            raise InputError(f"--seed: expected 0 or more, found {seed}.")
-        self.source, self.inputs = label(record), input_paths(record)
-        self.seed, self.epochs, self._exits = seed, epochs, exits
+        """`inputs` are the Record's files. Scratch files lie beside `output` until `close`."""
+        self.source, self.inputs, self.output = label(record), inputs, output
+        self.seed, self.epochs = options.get("seed", 0), options.get("epochs")
+        self.horizon, self.at = options.get("horizon"), options.get("at")
+        self.criteria = _criteria(options)
+        self.device = options.get("device", CPU)
+        self._scratch = ExitStack()
+        if self.seed < 0:
+            raise InputError(f"`seed`: expected 0 or more, found {self.seed}.")
+        check_device(self.device)
+        if self.at is not None:
+            Sites(record).find(self.at)
+
+        model = options.get("model", DEFAULT_FORECASTER)
         self.given = self._given_model(model)
         self.name = self.given.forecaster.name if self.given else str(model).lower()
         regular, self.axis = on_regular_steps(record)
@@ -64,14 +61,13 @@ class Run:
             _LOG.warning(text)
         self.depth_m = self.record["depth"].values
         if self.given:
-            step_months = self.axis.step_months
-            self.given.check_suits(step_months, variables(record), self.depth_m, self.source)
+            self.given.check_suits(self.axis, variables(record), self.depth_m, self.source)
 
     def _given_model(self, model: Model) -> TrainedModel | None:
         if isinstance(model, str) and model.lower() in FORECASTERS:
             return None
         if self.epochs is not None:
-            raise InputError("--epochs: expected a model's name, found a trained one. Give one.")
+            raise InputError("`epochs`: expected a model's name, found a trained one. Give one.")
         if isinstance(model, TrainedModel):
             return model
         path = user_path(model)
@@ -104,37 +100,26 @@ class Run:
                 f"observations are from {self.axis.date(count - 1)}."
             )
 
-    def check_layers(self, criteria: Criteria, at: Where | None) -> None:
-        """Say what the layers will lack, and refuse an unknown place before the work."""
-        for text in limits(self.record, criteria):
+    def note_layer_limits(self) -> None:
+        """Say what the layers will lack."""
+        for text in limits(self.record, self.criteria) if self.criteria else ():
             self.note(text)
-        if at is not None:
-            Sites(self.record).find(at)
 
-    def check_room(self, forecasts: int, members: int, output: Path | None) -> None:
-        """Refuse before the work if so many forecast steps would not fit."""
-        size = result_bytes(self.record, forecasts, members)
-        if output:
-            check_output(output, self.inputs, size)
-        elif size > MOST_BYTES_IN_MEMORY:
-            raise InputError(
-                f"{self.source}: expected a result that fits in memory, found one of "
-                f"{size / 1e9:.1f} GB. Give an output, and it is written block by block."
-            )
-
-    def read(self, last_training_step: int, beside: Path | None) -> None:
+    def read(self, last_training_step: int) -> None:
         """Pass over the input, screen it, and draw the sample from the places known by then."""
-        self.columns = Columns(self.record, self.axis, last_training_step, beside, self._exits)
+        self.columns = Columns(
+            self.record, self.axis, last_training_step, self.output, self._scratch
+        )
         if not self.columns.in_training.any():
             raise InputError(
                 f"{self.source}: expected observations up to the end of training, found none. "
-                "Check --region, --depth and --train-until."
+                "Check `region`, `depth` and `train_until`."
             )
         inventory = self.columns.inventory()
         self._suspects = {last_training_step: inventory.suspects}
-        self._wild_values = list_wild_values(inventory.latest_wild, self.record, self.axis)
+        self.wild_values = list_wild_values(inventory.latest_wild, self.record, self.axis)
         if inventory.wild_count:
-            self.note(wild_values_note(inventory.wild_count, self._wild_values))
+            self.note(wild_values_note(inventory.wild_count, self.wild_values))
 
         ranked, places = inventory.ranked_places(), self.columns.places
         observed = ranked[self.columns.in_training[ranked]]
@@ -153,17 +138,15 @@ class Run:
             self._screened_samples[last_training_step] = sample
         return self._screened_samples[last_training_step]
 
-    def note_weak_series(self, sample: Panel) -> None:
-        """Say which series are stale or short-lived at the end of `sample`."""
+    def note_weak_series(self, last_step: int) -> None:
+        """Say which series are stale or short-lived at the Record's `last_step`."""
         whole = len(self.sampled) == self.columns.wet.sum()
-        for text in weak_series_notes(sample, whole=whole):
+        for text in weak_series_notes(self.sample(last_step), whole=whole):
             self.note(text)
 
-    def training_panel(self, last_step: int) -> Panel:
-        """The sample up to `last_step`, if that is enough for the model."""
-        training = self.sample(last_step).until(last_step)
-        self._check_length(observed_years(training), last_step)
-        return training
+    def check_training_years(self, last_step: int) -> None:
+        """Refuse a sample that holds too little for the model up to `last_step`."""
+        self._check_length(observed_years(self.sample(last_step).until(last_step)), last_step)
 
     def _check_length(self, years: float, last_step: int) -> None:
         if years < (needed := FORECASTERS[self.name].min_years):
@@ -176,8 +159,9 @@ class Run:
     def train(self, last_step: int) -> TrainedModel:
         """A new model of the kind asked for, fitted on the steps up to `last_step`."""
         epochs = self.given.training.epochs if self.given else self.epochs
-        forecaster = new_forecaster(self.name, epochs)
-        forecaster.fit(self.training_panel(last_step), self.seed)
+        forecaster = placed_on(self.device, new_forecaster(self.name, epochs))
+        self.check_training_years(last_step)
+        forecaster.fit(self.sample(last_step).until(last_step), self.seed)
         training = Training(
             source=self.source,
             last_date=self.axis.date(last_step),
@@ -190,94 +174,37 @@ class Run:
         )
         return TrainedModel(forecaster, training)
 
-    def job(
-        self,
-        model: TrainedModel,
-        starts: np.ndarray,
-        leads: int,
-        criteria: Criteria,
-        *,
-        scored: bool,
-    ) -> Job:
+    def job(self, model: TrainedModel, starts: np.ndarray, leads: int, *, scored: bool) -> Job:
         """The job of forecasting from `starts`, and if `scored`, of doing so beside baselines."""
-        self.training_panel(starts[0])
+        self.check_training_years(starts[0])
         sample = self.sample(starts[0])
         rivals = [baseline() for baseline in BASELINES if scored and baseline.name != self.name]
         forecasters = [
             (forecaster, forecaster.summarise(sample, starts))
-            for forecaster in (model.forecaster, *rivals)
+            for forecaster in (placed_on(self.device, model.forecaster), *rivals)
         ]
         return Job(
             forecasters=forecasters,
-            axis=self.axis,
-            depth_m=self.depth_m,
-            attrs={name: self.record[name].attrs for name in variables(self.record)},
-            temperature_kind=temperature_kind(self.record),
-            criteria=criteria,
             starts=starts,
             leads=leads,
+            attrs={name: self.record[name].attrs for name in sample.variables},
+            temperature_kind=temperature_kind(self.record),
             seed=self.seed,
             sample=sample,
             longest_years=Standing.of(sample, starts).longest_years,
             suspects=self._suspects.get(starts[0]),
+            criteria=self.criteria,
         )
 
-    def deliver(
-        self, result: xr.Dataset, model: TrainedModel, job: Job, output: Path | None, **options: Any
-    ) -> xr.Dataset:
-        """Stamp `result` and write it. A large one comes back as a lazy view of its file."""
-        facts = {
-            "source": self.record.attrs.get("source"),
-            "step_months": self.axis.step_months,
-            "last_training_date": model.training.last_date,
-            "critical_gradient": job.criteria.critical_gradient,
-            "thermocline_bounds": job.criteria.bounds,
-            "wild_values": "\n".join(self._wild_values) or None,
-        }
-        result = stamp(
-            result.assign_attrs({key: fact for key, fact in facts.items() if fact is not None}),
-            self.record,
-            "hindcast" if job.scored else "forecast",
-            model=self.name,
-            horizon=job.leads,
-            seed=self.seed,
-            epochs=model.training.epochs,
-            **asdict(job.criteria),
-            **options,
-        )
-        if output:
-            write_result(result, output)
-        if not result.chunks:
-            return result
-        if not output:
-            with dask_work("Forecasting"):
-                return result.compute()
-        written = xr.open_dataset(output, chunks={}, decode_times=_IN_SECONDS)
-        views = {
-            name: written[name].variable.transpose(*field.dims)
-            for name, field in result.data_vars.items()
-        }
-        scores = {name: view.compute() for name, view in views.items() if _is_score(view)}
-        return result.copy(data={name: view.data for name, view in (views | scores).items()})
+    def close(self) -> None:
+        """Remove the scratch files."""
+        self._scratch.close()
 
 
-@contextmanager
-def started(
-    source: Input,
-    reading: Reading,
-    outputs: Sequence[Path | None],
-    model: Model,
-    seed: int,
-    epochs: int | None,
-    scheduler: str | None,
-) -> Iterator[Run]:
-    """A Run whose outputs have been checked; its scratch files last as long as the block."""
-    with computing(scheduler), ExitStack() as exits:
-        run = Run(open_record(source, chunked=False, **reading), model, seed, epochs, exits)
-        for path in filter(None, outputs):
-            check_output(path, run.inputs)
-        yield run
-
-
-def _is_score(variable: xr.Variable) -> bool:
-    return set(variable.dims) <= {"model", "lead", "depth"}
+def _criteria(options: Forecasting) -> Criteria | None:
+    criteria = Criteria(
+        options.get("critical_gradient"),
+        options.get("bounds", Criteria.bounds),
+        options.get("isotherm", Criteria.isotherm_degc),
+    )
+    return criteria if options.get("layers", True) else None

@@ -1,4 +1,4 @@
-"""What a forecaster gives. Its means, intervals, members and layers all come from this."""
+"""What a forecaster gives: the distribution of each value by itself."""
 
 from statistics import NormalDist
 from typing import NamedTuple, Self
@@ -11,7 +11,7 @@ _SIGMAS_IN_INTERVAL = 2 * NormalDist().inv_cdf((1 + COVERAGE) / 2)
 
 
 class Distribution(NamedTuple):
-    """Of each value by itself: its mean and central interval. `Members` joins them into profiles.
+    """A mean and a central interval. `Members` draws whole profiles from it.
 
     Arrays are float32 on (start, lead, place, depth, variable), and NaN for series not yet
     observed. The interval is lopsided where water could not be colder or fresher.

@@ -30,23 +30,23 @@ class PossibleWater:
 
     def __init__(self, block: Panel, starts: np.ndarray, leads: int, kind: str) -> None:
         """`kind` is the Record's kind of temperature."""
-        self.block, self._starts, self.kind = block, starts, kind
+        self.block, self.starts, self.leads, self.kind = block, starts, leads, kind
         self._seasons = block.axis.season(block.axis.targets(starts, leads))
 
-    def bounded(self, prediction: Distribution) -> Distribution:
-        """`prediction` at or above the freezing point of its mean salinity, and zero salinity."""
-        ends = np.stack([by_case(part) for part in prediction], -1)
+    def bounded(self, forecast: Distribution) -> Distribution:
+        """`forecast` at or above the freezing point of its mean salinity, and zero salinity."""
+        ends = np.stack([by_case(part) for part in forecast], -1)
         ends[1:] = ends[1:].clip(min=0)
         self._keep_liquid(ends[0], ends[1:, ..., :1], slice(None))
-        shape = prediction.mean.shape
+        shape = forecast.mean.shape
         return Distribution(*(from_cases(end, shape) for end in np.moveaxis(ends, -1, 0)))
 
-    def stable(self, prediction: Distribution) -> Distribution:
-        """`prediction` with stable mean profiles; intervals move with their means."""
-        profiles = by_case(prediction.mean)[..., None]
-        self._stabilise(profiles, by_case(prediction.deviation), slice(None))
-        mean = from_cases(profiles[..., 0], prediction.mean.shape)
-        return prediction.moved_to(mean)
+    def stable(self, forecast: Distribution) -> Distribution:
+        """`forecast` with stable mean profiles; intervals move with their means."""
+        profiles = by_case(forecast.mean)[..., None]
+        self._stabilise(profiles, by_case(forecast.deviation), slice(None))
+        mean = from_cases(profiles[..., 0], forecast.mean.shape)
+        return forecast.moved_to(mean)
 
     def mend(self, profiles: np.ndarray, deviation: np.ndarray, cases: slice) -> None:
         """Make `profiles` possible, in place. `deviation` is the forecast's, without members."""
@@ -95,14 +95,14 @@ class PossibleWater:
     @cached_property
     def _coldest_degc(self) -> np.ndarray:
         """For each case: the coldest water seen at its place up to its start."""
-        by_step = np.fmin.reduce(self.block.values[..., 0], 2, initial=np.inf)
-        by_start = np.minimum.accumulate(by_step)[self._starts]
-        return by_start.repeat(self._seasons.shape[1], 0).ravel()
+        by_step = np.fmin.reduce(self.block.pick("temperature"), 2, initial=np.inf)
+        by_start = np.minimum.accumulate(by_step)[self.starts]
+        return by_start.repeat(self.leads, 0).ravel()
 
     @cached_property
     def _usually_inverted(self) -> np.ndarray:
         """On (level, case): salt or near-freezing water must be holding warm water down there."""
-        degc = self.block.values[: self._starts[0] + 1, ..., 0]
+        degc = self.block.until(self.starts[0]).pick("temperature")
         warming = degc - np.fmin.accumulate(degc, 2)
         inverted = np.where(np.isnan(warming), warming, warming > TEMPERATURE.least_change)
         years_inverted, years = seasonal_sums(self.block, inverted)

@@ -5,18 +5,15 @@ layer than almost any year.
 """
 
 from collections.abc import Iterator
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from clinecast.forecast.distribution import COVERAGE, Distribution
-from clinecast.forecast.ensemble import Ensemble
-from clinecast.forecast.members import Members
+from clinecast.forecast.distribution.members import Members
+from clinecast.forecast.distribution.possible import by_case
+from clinecast.forecast.layers.ensemble import Ensemble
 from clinecast.forecast.models.forecaster import Arrays
-from clinecast.forecast.panel import Panel
-from clinecast.forecast.past_years import PastYears
-from clinecast.forecast.possible import PossibleWater, by_case
 from clinecast.water.batches import layer_arrays, seawater_layers, temperature_layers
 from clinecast.water.clines import Cline
 from clinecast.water.criteria import Criteria
@@ -36,7 +33,7 @@ _NOT_OF_MEMBERS = (*ON_LEVELS, *_LEFT_OUT, "thermocline_critical_gradient")
 
 
 def forecast_attributes(criteria: Criteria, *, has_salinity: bool) -> Attributes:
-    """Name and attributes of each variable of `BlockLayers.variables`."""
+    """Name and attributes of each variable of `MemberLayers.variables`."""
     found = describe(criteria, has_salinity=has_salinity)
     method = f"median of those of {MEMBERS} members that have one, where most do"
     for name in found.keys() - _NOT_OF_MEMBERS:
@@ -52,7 +49,7 @@ def forecast_attributes(criteria: Criteria, *, has_salinity: bool) -> Attributes
 
 
 class Thermoclines(NamedTuple):
-    """Of a prediction's members, on (start, lead, place)."""
+    """Of a forecast's members, on (start, lead, place)."""
 
     depth: Ensemble
     strength: Ensemble
@@ -63,48 +60,35 @@ class Thermoclines(NamedTuple):
         return getattr(self, part).band(stepped=part == "depth")
 
 
-class BlockLayers:
-    """Turns one block's prediction, and its rivals', into layers."""
+class MemberLayers:
+    """Turns one block's forecast, and its rivals', into layers."""
 
     def __init__(
         self,
-        block: Panel,
-        starts: np.ndarray,
-        prediction: Distribution,
-        *,
-        sea_floor_m: np.ndarray | None,
-        kind: str,
+        members: Members,
+        forecast: Distribution,
         criteria: Criteria,
-        seed: int,
+        sea_floor_m: np.ndarray | None = None,
         skipped: np.ndarray | None = None,
     ) -> None:
-        """`kind` is the Record's kind of temperature.
-
-        Layers are sought without the series `skipped`, on (start, place, depth, variable).
-        """
+        """Layers are sought without the series `skipped`, on (start, place, depth, variable)."""
+        self._members, self.forecast, self.criteria = members, forecast, criteria
+        self.block, self.kind = members.water.block, members.water.kind
+        self.sea_floor_m = self.block.lat_deg * np.nan if sea_floor_m is None else sea_floor_m
         self._skipped = None
         if skipped is not None and skipped.any():
-            self._skipped = by_case(np.broadcast_to(skipped[:, None], prediction.mean.shape)) > 0
-        self.block, self.prediction, self.kind, self.criteria = block, prediction, kind, criteria
-        self.sea_floor_m = block.lat_deg * np.nan if sea_floor_m is None else sea_floor_m
-        leads = prediction.mean.shape[1]
-        self._past = PastYears(block, starts, leads, seed)
-        self._water = PossibleWater(block, starts, leads, kind)
-        self._cases = prediction.mean.shape[:3]
+            self._skipped = by_case(np.broadcast_to(skipped[:, None], forecast.mean.shape)) > 0
+        self._cases = forecast.mean.shape[:3]
         self._case_floor_m = np.broadcast_to(self.sea_floor_m, self._cases).ravel()
-        self._depth_m = block.depth_m.astype("f4")[:, None]
+        self._depth_m = self.block.depth_m.astype("f4")[:, None]
         self._own_thermoclines: Thermoclines | None = None
-
-    def members(self, count: int) -> np.ndarray:
-        """On (member, start, lead, place, depth, variable); the first 32 are behind the layers."""
-        return Members(self._past, self._water, count).draw(self.prediction)
 
     def variables(self) -> Arrays:
         """On (start, lead, place), or with depth last for sound speed and density."""
-        mean = self.prediction.mean
+        mean = self.forecast.mean
         found = layer_arrays(
-            mean[..., 0],
-            mean[..., 1] if mean.shape[-1] > 1 else None,
+            self.block.pick("temperature", mean),
+            self.block.pick("salinity", mean) if self.block.has_salinity else None,
             self.block.lat_deg,
             self.block.lon_deg,
             self.sea_floor_m,
@@ -117,7 +101,7 @@ class BlockLayers:
         banded = self._no_thermoclines()
         if len(self._depth_m) > 1:
             offsets = self._exact_less_fitted(found)
-            for cases, profiles in self._batches(self.prediction):
+            for cases, profiles in self._batches(self.forecast):
                 of_members = self._all_layers(profiles, offsets[:, :, cases], cases)
                 of_members |= _other_steps(of_members)
                 ensemble = Ensemble.of(np.stack([of_members[name] for name in names]))
@@ -127,7 +111,7 @@ class BlockLayers:
 
         for layer in (name.removesuffix("_span") for name in names if name.endswith("_span")):
             found[f"{layer}_span"] = found[f"{layer}_bottom"] - found[f"{layer}_top"]
-        self._own_thermoclines = thermoclines = self._as_thermoclines(banded, self.prediction)
+        self._own_thermoclines = thermoclines = self._as_thermoclines(banded, self.forecast)
         likely = thermoclines.probability >= LIKELY
         for part in _BANDED:
             for end, values in zip(_ENDS, thermoclines.band(part), strict=True):
@@ -135,40 +119,36 @@ class BlockLayers:
         found["thermocline_probability"] = thermoclines.probability
         return {name: values for name, values in found.items() if name not in _LEFT_OUT}
 
-    def thermoclines(self, prediction: Distribution) -> Thermoclines:
-        """Those of the members of any prediction for this block."""
-        if prediction is self.prediction and self._own_thermoclines:
+    def thermoclines(self, forecast: Distribution) -> Thermoclines:
+        """Those of the members of any forecast for this block."""
+        if forecast is self.forecast and self._own_thermoclines:
             return self._own_thermoclines
         banded = self._no_thermoclines()
-        for cases, profiles in self._batches(prediction):
+        for cases, profiles in self._batches(forecast):
             degc = close_gaps(profiles[0].reshape(len(self._depth_m), -1), self._depth_m)
             floor_m = self._case_floor_m[cases].repeat(MEMBERS)
             cline = self.criteria.cline(degc, self.criteria.temperature, floor_m)
             banded[:, cases] = [getattr(cline, part).reshape(-1, MEMBERS) for part in _BANDED]
-        return self._as_thermoclines(banded, prediction)
+        return self._as_thermoclines(banded, forecast)
 
-    def _batches(self, prediction: Distribution) -> Iterator[tuple[slice, np.ndarray]]:
-        for cases, profiles in self._members.batches(prediction):
+    def _batches(self, forecast: Distribution) -> Iterator[tuple[slice, np.ndarray]]:
+        for cases, profiles in self._members.batches(forecast, MEMBERS):
             if self._skipped is not None:
                 profiles[self._skipped[:, :, cases]] = np.nan
             yield cases, profiles
 
-    @cached_property
-    def _members(self) -> Members:
-        return Members(self._past, self._water, MEMBERS)
-
     def _no_thermoclines(self) -> np.ndarray:
         return np.full((len(_BANDED), len(self._case_floor_m), MEMBERS), np.nan, "f4")
 
-    def _as_thermoclines(self, banded: np.ndarray, prediction: Distribution) -> Thermoclines:
+    def _as_thermoclines(self, banded: np.ndarray, forecast: Distribution) -> Thermoclines:
         depth, strength = (Ensemble.of(part.reshape(*self._cases, MEMBERS)) for part in banded)
-        profiled = (~np.isnan(prediction.mean[..., 0])).sum(-1) > 1
+        profiled = (~np.isnan(self.block.pick("temperature", forecast.mean))).sum(-1) > 1
         return Thermoclines(depth, strength, np.where(profiled, depth.share, np.nan))
 
     def _exact_less_fitted(self, of_mean: Arrays) -> np.ndarray:
         """Of the mean's density and sound speed, on (2, level, case); mostly pressure's part."""
-        mean = by_case(self.prediction.mean)
-        if len(mean) == 1:
+        mean = by_case(self.forecast.mean)
+        if not self.block.has_salinity:
             return mean[:0]
         exact = by_case(np.stack([of_mean["sigma_theta"], of_mean["sound_speed"]], -1))
         return exact - np.stack([sigma_fit()(*mean), sound_speed_fit()(*mean)])

@@ -1,0 +1,88 @@
+"""Whole profiles drawn around a forecast, for any forecaster.
+
+The forecaster says how large the error at each level may be. Its shape, across depth and between
+temperature and salinity, is borrowed from the anomalies that the same place had in the same season
+of past years. Members therefore keep the sharp steps and the mixed water of real profiles, which
+smooth Gaussian noise would blur. A member follows the same years at every place and lead, so it is
+coherent along a path, and no place depends on which others share its block.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+
+import numpy as np
+
+from clinecast.forecast.distribution import Distribution
+from clinecast.forecast.distribution.past_years import PastYears
+from clinecast.forecast.distribution.possible import PossibleWater, by_case
+from clinecast.forecast.seasons import without_gaps
+from clinecast.water.batches import BATCH_VALUES
+
+MOST_MIXING_DEVIATIONS = 1.0
+"""A past mixed layer moves no level further, so it cannot undo what the forecast is sure of."""
+_FEWEST_CASES_IN_BATCH = 16
+
+
+class Members:
+    """Draws the members of any forecast for one block. Asking for more keeps the first ones."""
+
+    def __init__(self, water: PossibleWater, seed: int) -> None:
+        self.water, self._seed = water, seed
+        self._shapes: dict[int, tuple[np.ndarray, np.ndarray]] = {}
+
+    def batches(self, forecast: Distribution, count: int) -> Iterator[tuple[slice, np.ndarray]]:
+        """Some cases, and their members on (variable, level, case, member), few enough to cache."""
+        mean, deviation = by_case(forecast.mean), by_case(without_gaps(forecast.deviation))
+        errors, mixed_layers = self._errors_and_mixed_layers(count)
+        places = forecast.mean.shape[2]
+        rows = (self._past.pools[..., None] * places + np.arange(places)).ravel()
+        size = max(BATCH_VALUES // (mean.shape[1] * count), _FEWEST_CASES_IN_BATCH)
+        for first in range(0, len(rows), size):
+            cases = slice(first, first + size)
+            profiles = errors.take(rows[cases], 2)
+            profiles *= deviation[:, :, cases, None]
+            profiles += mean[:, :, cases, None]
+            _mix(profiles, mixed_layers.take(rows[cases], 2), deviation[:, :, cases])
+            self.water.mend(profiles, deviation[:, :, cases], cases)
+            yield cases, profiles
+
+    def draw(self, forecast: Distribution, count: int) -> np.ndarray:
+        """On (member, start, lead, place, depth, variable)."""
+        drawn = np.empty((count, *forecast.mean.shape), "f4")
+        flat = drawn.reshape(count, -1, *forecast.mean.shape[3:])
+        for cases, profiles in self.batches(forecast, count):
+            flat[:, cases] = profiles.T
+        return drawn
+
+    @cached_property
+    def _past(self) -> PastYears:
+        return PastYears(self.water.block, self.water.starts, self.water.leads, self._seed)
+
+    def _errors_and_mixed_layers(self, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """Each on (variable, level, pool and place, member)."""
+
+        def of_all_pools(draw: Callable[[int, int], np.ndarray]) -> np.ndarray:
+            pools = np.unique(self._past.pools)
+            return np.concatenate([np.ascontiguousarray(draw(pool, count).T) for pool in pools], 2)
+
+        if count not in self._shapes:
+            self._shapes[count] = (
+                of_all_pools(self._past.errors),
+                of_all_pools(self._past.mixed_layers),
+            )
+        return self._shapes[count]
+
+
+def _mix(profiles: np.ndarray, mixed_layers: np.ndarray, deviation: np.ndarray) -> None:
+    """Give `profiles` these past mixed layers, in place, keeping the mean over each.
+
+    A tenth of a degree between levels ends a mixed layer, and errors of separate sizes leave more.
+    """
+    upper = profiles[:, : mixed_layers.shape[1]]
+    departure = upper - mixed_layers
+    inside = (~np.isnan(departure)).astype("f4")
+    # fmax and fmin turn gaps into zeros several times faster than a mask does.
+    departure = np.fmax(departure, 0) + np.fmin(departure, 0)
+    inside *= departure.sum(1, keepdims=True) / inside.sum(1, keepdims=True).clip(min=1)
+    most = MOST_MIXING_DEVIATIONS * deviation[:, : upper.shape[1], :, None]
+    upper += np.minimum(np.maximum(inside - departure, -most), most)

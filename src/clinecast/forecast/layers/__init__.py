@@ -1,0 +1,1 @@
+"""An optional step after the forecast: the layers that its members hold."""
