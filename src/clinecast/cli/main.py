@@ -12,6 +12,7 @@ import typer
 from clinecast.cli import demo, eddies, files, forecast, water
 from clinecast.cli.bars import progress_bars
 from clinecast.cli.command_line import CommandLine
+from clinecast.cli.quick_start import with_quick_start
 from clinecast.core.errors import InputError
 from clinecast.core.version import __version__
 from clinecast.core.wording import spelling
@@ -25,6 +26,9 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+for commands in (demo, forecast, water, files, eddies):
+    for command in commands.app.registered_commands:
+        command.callback = command.callback and with_quick_start(command.callback)
 for commands in (demo, forecast, water, files):
     app.add_typer(commands.app)
 app.add_typer(eddies.app, name="eddies")

@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from clinecast.water.isotonic import never_falling
 from clinecast.water.surface_fits import sigma_fit
 
 NEUTRAL_KG_M3 = 0.002
 """A smaller inversion is left alone."""
 _NEWTON_STEPS = 3
 _LEAST_VARIANCE = 1e-8
-_BETWEEN_PROFILES_KG_M3 = 1000.0
 
 
 def stabilise(water: np.ndarray, deviation: np.ndarray, judged: np.ndarray) -> None:
@@ -31,8 +31,6 @@ def stabilise(water: np.ndarray, deviation: np.ndarray, judged: np.ndarray) -> N
     profile, level = np.divmod(np.flatnonzero(overturned.transpose(1, 2, 0)), len(sigma))
     if not len(profile):
         return
-    from scipy.optimize import isotonic_regression
-
     case, member = np.divmod(profile, sigma.shape[2])
     at = np.ravel_multi_index((level, case, member), sigma.shape)
     flat = water.reshape(2, -1)
@@ -41,9 +39,7 @@ def stabilise(water: np.ndarray, deviation: np.ndarray, judged: np.ndarray) -> N
     direction = slopes * deviation[:, level, case] ** 2
     variance = (slopes * direction).sum(0) + _LEAST_VARIANCE
 
-    # Lifting each profile far above the last lets one regression serve them all.
-    lift = profile * _BETWEEN_PROFILES_KG_M3
-    target = isotonic_regression(sigma.take(at) + lift, weights=1 / variance).x - lift
+    target = never_falling(sigma.take(at), 1 / variance, profile)
     target, direction = target.astype(np.float32), direction / variance
     for _step in range(_NEWTON_STEPS):
         values += direction * (target - density(*values))
