@@ -78,13 +78,12 @@ def chronos(name, anomalies, _normal, starts, leads, running=False):
 
 
 def _own_anomalies(values, start, per_year):
-    from clinecast.forecast.models.ocean_mixer.history import align, split_seasons, years_back
+    from clinecast.forecast.models.ocean_mixer.history import align, split_seasons, steps_back
 
-    at = torch.tensor([start])
-    past = align(torch.from_numpy(values), at, years_back(at, per_year) * per_year, slice(None))
-    history = split_seasons(past, per_year)
-    anomaly = history.anomaly.where(history.seen > 0, torch.nan)[0, -start - 1 :]
-    return anomaly, history.climatology[0], history.spread[0]
+    at, every = np.array([start]), np.arange(values.shape[1])[None]
+    history = split_seasons(align(values, at, steps_back(at, per_year), every), per_year)
+    anomaly = np.where(history.seen > 0, history.anomaly, np.nan)[-start - 1 :]
+    return (torch.tensor(x[:, 0]) for x in (anomaly, history.climatology, history.spread))
 
 
 PEERS = {

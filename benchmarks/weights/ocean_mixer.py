@@ -7,22 +7,41 @@ import argparse
 from pathlib import Path
 
 import numpy as np
-import torch
-from torch.nn.functional import pad
 
-from clinecast.forecast.models.ocean_mixer.examples import build_inputs, describe_places
-from clinecast.forecast.models.ocean_mixer.fitting import Examples, fit_network, standardised
-from clinecast.forecast.models.ocean_mixer.history import split_seasons, years_back
-from clinecast.forecast.models.ocean_mixer.model import PRETRAINED, OceanMixer
-from clinecast.forecast.models.ocean_mixer.region import ANCHORS, summarise_region
+from clinecast.core.time_axis import TimeAxis
+from clinecast.forecast.models.ocean_mixer.features.setting import Points
+from clinecast.forecast.models.ocean_mixer.fitting import Examples, fit_network
+from clinecast.forecast.models.ocean_mixer.history import split_seasons, steps_back
+from clinecast.forecast.models.ocean_mixer.inputs import (
+    Given,
+    all_names,
+    feature_counts,
+    network_inputs,
+    quantities,
+    standardised_targets,
+    summarise_region,
+)
+from clinecast.forecast.models.ocean_mixer.model import (
+    HORIZON_YEARS,
+    PRETRAINED,
+    Network,
+    OceanMixer,
+)
+from clinecast.forecast.models.ocean_mixer.released import RELEASED_FEATURES
+from clinecast.forecast.models.ocean_mixer.series import ANCHORS
 from clinecast.nets.model_file import ModelFile
-from clinecast.nets.ocean_mixer import Inputs, OceanMixerNet, Sizes
-from clinecast.nets.training import Schedule, seeded
+from clinecast.nets.ocean_mixer import Inputs, Sizes, weigh_predictors
+from clinecast.nets.ocean_mixer_modules import OceanMixerNet
+from clinecast.nets.training import Schedule, seeded, weights_of
 from clinecast.simulate.anomalies import synthetic_records
 
 LINEAR_PATH = Path(__file__).with_name("linear_path.safetensors")
 """The ablation's weights, which only the benchmarks use."""
 
+FEATURES = RELEASED_FEATURES
+"""What the new weights read, for each of the network's inputs."""
+
+MONTHLY = TimeAxis(first_month=0, step_months=1)
 RECORDS_A_BATCH = 16
 STARTS_A_RECORD = 6
 SERIES_A_START = 8
@@ -39,38 +58,49 @@ def simulated_batch(rng):
     per_year = 12 // step_months
     years = int(rng.integers(4, 15) if rng.random() < 0.35 else rng.integers(15, 56))
     shape = (places, depths, variables)
+    leads, series = HORIZON_YEARS * per_year, places * depths * variables
+    # The features see each record as one start.
     observed, whole = (
-        torch.from_numpy(values).flatten(2)
+        values.reshape(RECORDS_A_BATCH, -1, series).swapaxes(0, 1).astype(np.float32, copy=False)
         for values in synthetic_records(rng, RECORDS_A_BATCH, years, step_months, shape)
     )
-    series = observed.shape[2]
-    last = (years - 1) * per_year - 1
-    starts = torch.from_numpy(
-        rng.integers(max(2 * per_year - 1, last // 2), last + 1, STARTS_A_RECORD)
-    )
-    variable = torch.arange(series) % variables
-    anchors = torch.from_numpy(rng.permutation(series)[:ANCHORS])
-    lat, lon = torch.from_numpy(rng.uniform(-1, 1, (2, RECORDS_A_BATCH, 1))).float()
-    deepest_m = torch.from_numpy(np.exp(rng.uniform(3, 7.5, (RECORDS_A_BATCH, 1)))).float()
-    depth_m = deepest_m * (torch.arange(series) // variables % depths / max(depths - 1, 1))
-    located = torch.broadcast_tensors(80 * lat, 180 * lon, depth_m, variable.float())
-    setting = describe_places(*located)
+    last = years * per_year - leads - 1
+    starts = rng.integers(max(2 * per_year - 1, last // 2), last + 1, STARTS_A_RECORD)
+    anchors = rng.permutation(series)[:ANCHORS]
+    points = random_points(rng, shape)
+
+    def given(start, columns, phase):
+        blank = steps_back(start, per_year) - start - 1
+        known = observed[: start + 1].take(columns, axis=-1)
+        past = np.pad(known, [(blank, 0), (0, 0), (0, 0)], constant_values=np.nan)
+        chosen = Points(*(part[:, columns] for part in points))
+        return Given(split_seasons(past, per_year), chosen, phase, leads, variables)
+
     for start in starts:
-        steps = years_back(start, per_year) * per_year
-        past = pad(observed[:, : start + 1], (0, 0, steps - start - 1, 0), value=torch.nan)
-        region = summarise_region(
-            split_seasons(past[..., anchors], per_year),
-            variable[anchors].float().expand(RECORDS_A_BATCH, -1),
+        some_points = rng.permutation(series // variables)[: SERIES_A_START // variables]
+        columns = (some_points[:, None] * variables + np.arange(variables)).ravel()
+        phase = MONTHLY.phase(rng.integers(0, 12, (RECORDS_A_BATCH, 1))).astype(np.float32)
+        region = summarise_region(given(start, anchors, phase), all_names(FEATURES))
+        known = quantities(given(start, columns, phase), region)
+        inputs = network_inputs(known, FEATURES)
+        future = whole[start + 1 : start + 1 + leads, :, columns]
+        kept = rng.permutation(leads)[:LEADS_AN_EXAMPLE]
+        inputs = inputs._replace(
+            lead_code=inputs.lead_code[kept],
+            lead_statistics=inputs.lead_statistics[kept],
+            lead_predictors=inputs.lead_predictors[kept],
         )
-        points = rng.permutation(series // variables)[: SERIES_A_START // variables]
-        chosen = torch.from_numpy((points[:, None] * variables + np.arange(variables)).ravel())
-        history = split_seasons(past[..., chosen], per_year)
-        months = torch.from_numpy(rng.integers(0, 12, RECORDS_A_BATCH))
-        inputs = build_inputs(history, region, setting[..., chosen], months, variables)
-        future = whole[:, start + 1 : start + 1 + per_year, chosen]
-        leads = torch.from_numpy(rng.permutation(per_year)[:LEADS_AN_EXAMPLE])
-        parts = [*inputs[:6], *(part[:, leads] for part in inputs[6:])]
-        yield [part.half() for part in (*parts, standardised(future, history)[:, leads])]
+        examples = Examples.joined([(inputs, standardised_targets(future, known["history"])[kept])])
+        yield [part.half() for part in (*examples.inputs, examples.targets)]
+
+
+def random_points(rng, shape):
+    """A position and evenly spaced depths for each record, which its values do not depend on."""
+    _, level, variable = np.indices(shape).reshape(3, -1)
+    lat, lon = rng.uniform(-1, 1, (2, RECORDS_A_BATCH, 1))
+    deepest_m = np.exp(rng.uniform(3, 7.5, (RECORDS_A_BATCH, 1)))
+    depth_m = deepest_m * level / max(level.max(), 1)
+    return Points(*np.float32(np.broadcast_arrays(80 * lat, 180 * lon, depth_m, variable)))
 
 
 def simulated_examples(count, seeds):
@@ -91,15 +121,15 @@ def simulated_examples(count, seeds):
 class LinearPath(OceanMixerNet):
     """The ablation: weights and width depend on the lead and the step alone."""
 
-    def findings(self, inputs, lead):
-        return lead.new_zeros(len(lead), self.sizes.head_hidden, lead.shape[2])
+    def forward(self, inputs):
+        leads, _, examples = inputs.lead_code.shape
+        no_findings = inputs.lead_code.new_zeros(leads, self.sizes.head_hidden, examples)
+        return weigh_predictors(dict(self.named_parameters()), inputs, no_findings)
 
 
 def pretrain(training, validation, epochs, network=OceanMixerNet):
-    inputs = training.inputs
-    counted = (inputs.place, inputs.habits, inputs.predictors, *inputs[-2:])
     with seeded(0):
-        net = network(Sizes(inputs.window.shape[1], *(part.shape[-1] for part in counted)))
+        net = network(Sizes(), feature_counts(FEATURES))
     schedule = Schedule(epochs, 1024, 5e-3, weight_decay=0.05, anneal=True, max_gradient_norm=1.0)
     losses = fit_network(net, training, validation, schedule)
     print(network.__name__, "validation loss by epoch:", np.round(losses, 4))
@@ -107,8 +137,9 @@ def pretrain(training, validation, epochs, network=OceanMixerNet):
 
 
 def save(net, path):
+    network = Network(FEATURES, net.sizes, weights_of(net))
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(ModelFile("forecast", *OceanMixer(net=net).state()).to_bytes())
+    path.write_bytes(ModelFile("forecast", *OceanMixer(network=network).state()).to_bytes())
 
 
 def main():

@@ -27,3 +27,24 @@ def layer_norm(weights: Weights, name: str, x: Array) -> Array:
 def relu(x: Array) -> Array:
     """`x` where it is positive, else zero."""
     return namespace(x).clip(x, min=0)
+
+
+def linear_on_columns(weights: Weights, name: str, x: Array) -> Array:
+    """`linear` for arrays that end in (feature, example)."""
+    y = weights[f"{name}.weight"] @ x
+    if (bias := weights.get(f"{name}.bias")) is not None:
+        y += bias[:, None]
+    return y
+
+
+def silu(x: Array) -> Array:
+    """`x` times its logistic function, by way of tanh, which cannot overflow."""
+    half = x * 0.5
+    return half * namespace(x).tanh(half) + half
+
+
+def softmax(x: Array, axis: int) -> Array:
+    """Weights in proportion to exp(`x`) that sum to one along `axis`."""
+    xp = namespace(x)
+    powers = xp.exp(x - xp.max(x, axis=axis, keepdims=True))
+    return powers / xp.sum(powers, axis=axis, keepdims=True)

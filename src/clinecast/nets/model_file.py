@@ -97,6 +97,8 @@ def building_model(path: Path) -> Iterator[None]:
     """Around making a model of a file's contents, where any failure is the file's fault."""
     try:
         yield
+    except InputError as refusal:
+        raise InputError(f"{path}: {refusal.cause}", refusal.remedy, refusal.choices) from refusal
     except _MISFITS as fault:
         raise InputError(
             f"{path}: expected a model that clinecast trained, found one that this version "

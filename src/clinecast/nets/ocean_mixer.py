@@ -1,53 +1,49 @@
-"""Ocean-Mixer: a Conv1D embedding, attention within interleaved subsequences, and an MLP head."""
+"""Ocean-Mixer: a Conv1D embedding, attention within interleaved subsequences, and an MLP head.
+
+Arrays end in (feature, example). With so few features, NumPy is fast only along the examples.
+`ocean_mixer_modules.py` declares the weights for training.
+"""
 
 import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import torch
-from torch import Tensor, nn
-from torch.nn import functional
+import numpy as np
 
-WINDOW_MONTHS = 36
+from clinecast.nets.arrays import Array, Weights, like, namespace
+from clinecast.nets.layers import layer_norm, linear_on_columns, relu, silu, softmax
 
-_LEAD_CODE = 7
-# Dozens of correlated predictors move together in each update, which would overshoot at full gain.
+WINDOW_SLOTS = 36
+"""The window's length, whatever the step: three years by the month."""
+_POSITION_BASE = 10_000
+"""The Transformer's (Vaswani et al. 2017)."""
 _OUTPUT_GAIN = 0.2
+"""Dozens of correlated predictors move together in each update, and overshoot at full gain."""
 
 
 class Inputs(NamedTuple):
-    """One row an example: a series at a start. Values are standardised anomalies."""
+    """An example is one series at one start."""
 
-    window: Tensor
-    """(example, channel, month), oldest first; a longer step fills each of its months."""
-    place: Tensor
-    start_phase: Tensor
-    """The start's time of year, in radians."""
-    step_years: Tensor
-    habits: Tensor
-    """Statistics of the whole past, which tell how far each predictor can be trusted."""
-    predictors: Tensor
-    lead_years: Tensor
-    """(example, lead); the two below add a last axis to that."""
-    lead_habits: Tensor
-    lead_predictors: Tensor
-
-    def rows(self, which: Tensor | slice, device: torch.device | None = None) -> "Inputs":
-        """Gather a batch, in single precision."""
-        return Inputs(*(part[which].to(device, torch.float32) for part in self))
+    window: Array
+    """On (slot, feature, example), oldest first."""
+    setting: Array
+    """Place and time of year, on (feature, example) like the next two."""
+    statistics: Array
+    """Tell how far each predictor can be trusted."""
+    predictors: Array
+    """Anomalies, of which the forecast is a weighted sum."""
+    lead_code: Array
+    """Tells the leads apart, on (lead, feature, example) like the next two."""
+    lead_statistics: Array
+    lead_predictors: Array
 
 
 @dataclass(frozen=True)
 class Sizes:
-    """The network's shape. The first six count the inputs' last axes and channels."""
+    """The network's shape, but for the numbers of features."""
 
-    channels: int
-    place: int
-    habits: int
-    predictors: int
-    lead_habits: int
-    lead_predictors: int
     patch_months: int = 6
+    """Slots of the window in each token."""
     embedding: int = 12
     subsequences: int = 2
     heads: int = 2
@@ -55,110 +51,86 @@ class Sizes:
     head_hidden: int = 32
 
 
-def sinusoidal_positions(length: int, width: int) -> Tensor:
-    """The Transformer's fixed position code, on (length, width)."""
-    angles = torch.arange(length)[:, None] * 1e-4 ** (torch.arange(0, width, 2) / width)
-    return torch.stack([angles.sin(), angles.cos()], 2).flatten(1)[:, :width]
+def ocean_mixer(weights: Weights, sizes: Sizes, inputs: Inputs) -> tuple[Array, Array]:
+    """The anomaly and the log of its interval's half-width, each on (lead, example)."""
+    return weigh_predictors(weights, inputs, _head(weights, inputs, _trunk(weights, sizes, inputs)))
 
 
-class MixerBlock(nn.Module):
-    """Equations 1 to 4 of the Ocean-Mixer paper, on (example, time, embedding)."""
+def weigh_predictors(weights: Weights, inputs: Inputs, findings: Array) -> tuple[Array, Array]:
+    """The output layer, given the head's `findings` on (lead, feature, example).
 
-    positions: Tensor
-
-    def __init__(self, length: int, width: int, subsequences: int, heads: int, hidden: int) -> None:
-        super().__init__()
-        if length % subsequences:
-            raise ValueError(f"{subsequences} subsequences do not divide {length} steps")
-        self.subsequences, self.heads = subsequences, heads
-        self.norm = nn.LayerNorm(width)
-        self.register_buffer("positions", sinusoidal_positions(length, width), persistent=False)
-        self.query_key_value = nn.Linear(width, 3 * width)
-        self.join_heads = nn.Linear(width, width)
-        self.channel = nn.Sequential(nn.Linear(width, hidden), nn.ReLU(), nn.Linear(hidden, width))
-
-    def temporal(self, tokens: Tensor) -> Tensor:
-        """Self-attention in which subsequence i of s holds steps i, i + s, ..., merged in order."""
-        examples, length, _ = tokens.shape
-        parts = self.query_key_value(self.norm(tokens) + self.positions)
-        # Each subsequence becomes extra heads, so that one fused call attends within all of them.
-        groups = (examples, length // self.subsequences, self.subsequences * self.heads, 3, -1)
-        query, key, value = parts.view(groups).transpose(1, 2).unbind(3)
-        mixed = functional.scaled_dot_product_attention(query, key, value)
-        return self.join_heads(mixed.transpose(1, 2).reshape(tokens.shape))
-
-    def forward(self, tokens: Tensor) -> Tensor:
-        temporal = self.temporal(tokens)
-        return temporal + self.channel(tokens + temporal)
-
-
-class OceanMixerNet(nn.Module):
-    """A linear path over the predictors, whose weights and result the mixer corrects.
-
-    The head works on (lead, feature, example): with so few features, long rows are far faster.
+    Each predictor's weight, an offset and the width are all linear in the lead's code, which is
+    the linear path, and in the findings, which correct it.
     """
-
-    def __init__(self, sizes: Sizes) -> None:
-        super().__init__()
-        self.sizes = sizes
-        tokens, width = WINDOW_MONTHS // sizes.patch_months, sizes.embedding
-        self.embed_values = nn.Conv1d(sizes.channels, width, sizes.patch_months, sizes.patch_months)
-        # Place and season do not change along the window, so their kernel is one step wide.
-        self.embed_setting = nn.Linear(sizes.place + 2, width, bias=False)
-        self.mixer = MixerBlock(tokens, width, sizes.subsequences, sizes.heads, 2 * width)
-        self.read_window = nn.Linear(tokens * width, sizes.hidden)
-        self.read_habits = nn.Linear(sizes.habits + sizes.predictors + 1, sizes.hidden)
-        self.trunk = nn.Sequential(
-            nn.SiLU(),
-            nn.Linear(sizes.hidden, sizes.hidden),
-            nn.SiLU(),
-            nn.Linear(sizes.hidden, sizes.head_hidden),
-        )
-        self.read_lead = nn.Linear(_LEAD_CODE + sizes.lead_habits, sizes.head_hidden, bias=False)
-        self.head = nn.Linear(sizes.head_hidden, sizes.head_hidden)
-        # Each predictor's weight, an offset and the width are all linear in the lead's code, which
-        # is the linear path, and in the mixer's findings, which correct it.
-        drivers = _LEAD_CODE + sizes.head_hidden
-        self.common_weights = nn.Parameter(torch.zeros(drivers, sizes.predictors))
-        self.lead_weights = nn.Parameter(torch.zeros(drivers, sizes.lead_predictors))
-        self.offset_and_width = nn.Parameter(torch.zeros(2, drivers))
-
-    def forward(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
-        """The anomaly and the log of its interval's half-width, each on (example, lead)."""
-        lead = _lead_code(inputs)
-        drivers = torch.cat([lead, self.findings(inputs, lead)], 1)
-        forecasts = _apply(self.lead_weights, inputs.lead_predictors.permute(1, 2, 0))
-        forecasts += self.common_weights @ inputs.predictors.T
-        offset, log_width = _apply(self.offset_and_width, drivers).unbind(1)
-        return _OUTPUT_GAIN * ((drivers * forecasts).sum(1) + offset).T, log_width.T
-
-    def findings(self, inputs: Inputs, lead: Tensor) -> Tensor:
-        """What the mixer makes of the window and the habits, for all leads at once."""
-        phase = inputs.start_phase[:, None]
-        setting = self.embed_setting(torch.cat([inputs.place, phase.sin(), phase.cos()], 1))
-        mixed = self.mixer((self.embed_values(inputs.window).mT + setting[:, None]).contiguous())
-        habits = [inputs.habits.T, inputs.predictors.T.abs(), 12 * inputs.step_years[None] - 2]
-        state = self.trunk(
-            self.read_window(mixed.flatten(1)) + self.read_habits(torch.cat(habits).T)
-        )
-        by_lead = torch.cat([lead, inputs.lead_habits.permute(1, 2, 0)], 1)
-        hidden = functional.silu(_apply(self.read_lead.weight, by_lead).add_(state.T.contiguous()))
-        return functional.silu(_apply(self.head.weight, hidden).add_(self.head.bias[:, None]))
-
-    def embedding_penalty(self) -> Tensor:
-        """Half the embedding's squared weights: the paper's L2 term."""
-        return (
-            self.embed_values.weight.square().sum() + self.embed_setting.weight.square().sum()
-        ) / 2
+    xp = namespace(findings)
+    drivers = xp.concat([inputs.lead_code, findings], axis=1)
+    # Summing over the predictors first is the same, and never forms each one's weight.
+    by_driver = weights["lead_weights"] @ inputs.lead_predictors
+    by_driver = by_driver + weights["common_weights"] @ inputs.predictors
+    offset, log_width = xp.unstack(weights["offset_and_width"] @ drivers, axis=1)
+    return _OUTPUT_GAIN * (xp.sum(drivers * by_driver, axis=1) + offset), log_width
 
 
-def _apply(weight: Tensor, by_lead: Tensor) -> Tensor:
-    return torch.bmm(weight.expand(len(by_lead), -1, -1), by_lead)
+def mixer_block(weights: Weights, name: str, tokens: Array, subsequences: int, heads: int) -> Array:
+    """Equations 1 to 4 of the Ocean-Mixer paper, on (time, embedding, example)."""
+    temporal = interleaved_attention(weights, name, tokens, subsequences, heads)
+    hidden = relu(linear_on_columns(weights, f"{name}.channel.0", tokens + temporal))
+    return temporal + linear_on_columns(weights, f"{name}.channel.2", hidden)
 
 
-def _lead_code(inputs: Inputs) -> Tensor:
-    years = inputs.lead_years.T.contiguous()
-    decays = [2 * torch.exp(-years / scale) for scale in (0.08, 0.2, 0.5)]
-    step = (6 * inputs.step_years - 1).expand_as(years)
-    yearly = torch.cos(2 * math.pi * years)
-    return torch.stack([torch.ones_like(years), *decays, 2 * years - 1, yearly, step], 1)
+def interleaved_attention(
+    weights: Weights, name: str, tokens: Array, subsequences: int, heads: int
+) -> Array:
+    """Self-attention in which subsequence i of s holds steps i, i + s, ..., merged in order."""
+    xp = namespace(tokens)
+    length, width, examples = tokens.shape
+    positions = like(sinusoidal_positions(length, width)[..., None], tokens)
+    coded = layer_norm(weights, f"{name}.norm", tokens.mT).mT + positions
+    parts = linear_on_columns(weights, f"{name}.query_key_value", coded)
+    # Each subsequence becomes extra heads, so that one product attends within all of them.
+    by_head = (length // subsequences, subsequences * heads, 3, width // heads, examples)
+    query, key, value = xp.unstack(xp.reshape(parts, by_head), axis=2)
+    scores = xp.einsum("qhce,khce->kqhe", query / math.sqrt(width // heads), key)
+    mixed = xp.einsum("kqhe,khce->qhce", softmax(scores, axis=0), value)
+    return linear_on_columns(weights, f"{name}.join_heads", xp.reshape(mixed, tokens.shape))
+
+
+def sinusoidal_positions(length: int, width: int) -> np.ndarray:
+    """The Transformer's fixed position code, on (length, width)."""
+    angles = np.arange(length)[:, None] / _POSITION_BASE ** (np.arange(0, width, 2) / width)
+    pairs = np.stack([np.sin(angles), np.cos(angles)], axis=2, dtype=np.float32)
+    return pairs.reshape(length, -1)[:, :width]
+
+
+def check_weights(weights: Weights, sizes: Sizes, feature_counts: Inputs) -> None:
+    """Run one blank example, so that weights which do not fit fail now, not in a forecast."""
+    first_axes = Inputs((WINDOW_SLOTS,), (), (), (), (1,), (1,), (1,))
+    shapes = [(*axes, count, 1) for axes, count in zip(first_axes, feature_counts, strict=True)]
+    ocean_mixer(weights, sizes, Inputs(*(np.zeros(shape, np.float32) for shape in shapes)))
+
+
+def _embedding(weights: Weights, sizes: Sizes, inputs: Inputs) -> Array:
+    """Tokens on (time, embedding, example). The Conv1D's stride is its width: one product."""
+    xp = namespace(inputs.window)
+    kernel = xp.reshape(weights["embed_values.weight"].mT, (sizes.embedding, -1))
+    tokens = WINDOW_SLOTS // sizes.patch_months
+    patches = xp.reshape(inputs.window, (tokens, -1, inputs.window.shape[-1]))
+    setting = linear_on_columns(weights, "embed_setting", inputs.setting)
+    return kernel @ patches + (setting + weights["embed_values.bias"][:, None])
+
+
+def _trunk(weights: Weights, sizes: Sizes, inputs: Inputs) -> Array:
+    """What the window and the statistics say for all leads, on (feature, example)."""
+    tokens = _embedding(weights, sizes, inputs)
+    mixed = mixer_block(weights, "mixer", tokens, sizes.subsequences, sizes.heads)
+    flat = namespace(mixed).reshape(mixed, (-1, mixed.shape[-1]))
+    hidden = linear_on_columns(weights, "read_window", flat)
+    hidden = hidden + linear_on_columns(weights, "read_statistics", inputs.statistics)
+    hidden = linear_on_columns(weights, "trunk.1", silu(hidden))
+    return linear_on_columns(weights, "trunk.3", silu(hidden))
+
+
+def _head(weights: Weights, inputs: Inputs, trunk: Array) -> Array:
+    by_lead = namespace(trunk).concat([inputs.lead_code, inputs.lead_statistics], axis=1)
+    hidden = silu(linear_on_columns(weights, "read_lead", by_lead) + trunk)
+    return silu(linear_on_columns(weights, "head", hidden))

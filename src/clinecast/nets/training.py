@@ -2,10 +2,11 @@
 
 import copy
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -45,6 +46,17 @@ def seeded(seed: int) -> Iterator[None]:
     with torch.random.fork_rng():
         torch.manual_seed(seed)
         yield
+
+
+def weights_of(net: nn.Module) -> dict[str, np.ndarray]:
+    """A network's weights as plain arrays."""
+    return {name: tensor.cpu().numpy().copy() for name, tensor in net.state_dict().items()}
+
+
+def with_weights(net: nn.Module, arrays: Mapping[str, np.ndarray]) -> nn.Module:
+    """`net` in evaluation mode, with its weights taken from `arrays`."""
+    net.load_state_dict({name: torch.tensor(arrays[name]) for name in net.state_dict()})
+    return net.eval()
 
 
 def train_network(

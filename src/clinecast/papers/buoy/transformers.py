@@ -2,6 +2,7 @@
 
 import math
 
+import torch
 from torch import Tensor, nn
 
 from clinecast.nets.ocean_mixer import sinusoidal_positions
@@ -38,7 +39,8 @@ class Transformer(nn.Module):
         dropout: float = 0.1,
     ) -> None:
         super().__init__()
-        self.register_buffer("positions", sinusoidal_positions(steps, width), persistent=False)
+        positions = torch.tensor(sinusoidal_positions(steps, width))
+        self.register_buffer("positions", positions, persistent=False)
         self.input = nn.Linear(features, width)
         self.encoder = _encoder(width, layers, feature_hidden, dropout, "relu")
         self.head = nn.Linear(width, outputs)

@@ -9,7 +9,8 @@ import torch
 from torch import Tensor, nn
 
 from clinecast.forecast.models.forecaster import Arrays
-from clinecast.nets.training import Schedule, seeded, train_network
+from clinecast.nets.arrays import CPU
+from clinecast.nets.training import Schedule, seeded, train_network, weights_of, with_weights
 from clinecast.papers.ocean_mixer.rival import Rival, Settings, Shape, squared_error
 from clinecast.papers.ocean_mixer.scinet import SCINet
 from clinecast.papers.ocean_mixer.window_nets import PaperOceanMixerNet, WindowLSTM
@@ -31,9 +32,15 @@ class _NetworkLearner:
     ) -> None:
         self.net, self.epochs, self.updates = net.eval(), epochs, updates
         self.rate, self.seed = rate, seed
+        self.device = CPU
+
+    def move_to(self, device: str) -> None:
+        self.net.to(device)
+        self.device = device
 
     def learn(self, training: Examples, validation: Examples) -> None:
-        inputs, targets = torch.from_numpy(training.inputs), torch.from_numpy(training.targets)
+        inputs = torch.as_tensor(training.inputs, device=self.device)
+        targets = torch.as_tensor(training.targets, device=self.device)
         seen, targets = targets.isfinite(), targets.nan_to_num(0.0)
 
         def batch_loss(batch: Tensor) -> Tensor:
@@ -48,7 +55,13 @@ class _NetworkLearner:
             batches = math.ceil(len(inputs) / _BATCH_SIZE)
             epochs = min(max(round(self.updates / batches), 1), _MOST_EPOCHS)
         schedule = Schedule(
-            epochs, _BATCH_SIZE, self.rate, anneal=True, max_gradient_norm=1.0, seed=self.seed
+            epochs,
+            _BATCH_SIZE,
+            self.rate,
+            anneal=True,
+            max_gradient_norm=1.0,
+            seed=self.seed,
+            device=self.device,
         )
         train_network(
             self.net, batch_loss, len(inputs), lambda: squared_error(self, validation), schedule
@@ -57,14 +70,13 @@ class _NetworkLearner:
     def __call__(self, inputs: np.ndarray) -> np.ndarray:
         with torch.no_grad():
             pieces = torch.from_numpy(inputs).split(_PIECE_WINDOWS)
-            return torch.cat([self.net(piece) for piece in pieces]).numpy()
+            return torch.cat([self.net(piece.to(self.device)) for piece in pieces]).cpu().numpy()
 
     def arrays(self) -> Arrays:
-        return {name: weight.numpy() for name, weight in self.net.state_dict().items()}
+        return weights_of(self.net)
 
     def load(self, arrays: Arrays) -> None:
-        names = self.net.state_dict()
-        self.net.load_state_dict({name: torch.tensor(arrays[name]) for name in names})
+        with_weights(self.net, arrays)
 
 
 class NetworkRival(Rival):
@@ -74,13 +86,27 @@ class NetworkRival(Rival):
 
     def __init__(self, epochs: int | None = None, updates: int = UPDATES) -> None:
         self.epochs, self.updates = epochs, updates
+        self._device = CPU
+
+    @property
+    def device(self) -> str:
+        """Where networks are trained and run. Setting it moves one that is already fitted."""
+        return self._device
+
+    @device.setter
+    def device(self, device: str) -> None:
+        self._device = device
+        if isinstance(learner := getattr(self, "learner", None), _NetworkLearner):
+            learner.move_to(device)
 
     def new_learner(self, shape: Shape, settings: Settings, seed: int) -> _NetworkLearner:
         sizes = dict(settings)
         rate = sizes.pop("learning_rate", _LEARNING_RATE)
         with seeded(seed):
             net = type(self).network(*shape, **sizes)
-        return _NetworkLearner(net, self.epochs, self.updates, rate, seed)
+        learner = _NetworkLearner(net, self.epochs, self.updates, rate, seed)
+        learner.move_to(self.device)
+        return learner
 
 
 class LSTMForecaster(NetworkRival):

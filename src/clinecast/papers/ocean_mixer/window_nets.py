@@ -2,7 +2,10 @@
 
 from torch import Tensor, nn
 
-from clinecast.nets.ocean_mixer import MixerBlock
+from clinecast.nets.ocean_mixer import mixer_block
+from clinecast.nets.ocean_mixer_modules import MixerBlockWeights
+
+_HEADS = 2
 
 
 class WindowLSTM(nn.Module):
@@ -36,7 +39,8 @@ class PaperOceanMixerNet(nn.Module):
         self.embed = nn.Conv1d(channels, embedding, 3, padding=1)
         # Factorised channel mixing: the MLP passes through fewer units than there are channels.
         rank = max(1, 3 * embedding // 4)
-        self.mixer = MixerBlock(steps, embedding, subsequences, heads=2, hidden=rank)
+        self.mixer = MixerBlockWeights(steps, embedding, subsequences, hidden=rank)
+        self.subsequences = subsequences
         self.head = nn.Sequential(
             nn.Flatten(),
             nn.Linear(steps * embedding, hidden),
@@ -46,7 +50,10 @@ class PaperOceanMixerNet(nn.Module):
         )
 
     def forward(self, window: Tensor) -> Tensor:
-        return self.head(self.mixer(self.embed(window.mT).mT.contiguous()))
+        tokens = self.embed(window.mT).permute(2, 1, 0).contiguous()
+        weights = dict(self.named_parameters())
+        mixed = mixer_block(weights, "mixer", tokens, self.subsequences, _HEADS)
+        return self.head(mixed.permute(2, 0, 1))
 
     def embedding_penalty(self) -> Tensor:
         """Half the embedding's squared weights: the paper's L2 term."""

@@ -1,133 +1,214 @@
 """Ocean-Mixer behind the Forecaster interface."""
 
-from dataclasses import asdict
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-import torch
-from torch import Tensor
 
+from clinecast.core.extras import require_extra
 from clinecast.forecast.distribution import Distribution
 from clinecast.forecast.models.forecaster import FIXED_DRAW, Arrays
 from clinecast.forecast.models.ocean_mixer.calibration import LOOK_BACK_YEARS, width_factors
-from clinecast.forecast.models.ocean_mixer.fitting import Examples, fit_network
-from clinecast.forecast.models.ocean_mixer.region import Region
-from clinecast.forecast.models.ocean_mixer.series import Series
+from clinecast.forecast.models.ocean_mixer.features.recipe import Quantities
+from clinecast.forecast.models.ocean_mixer.history import at_targets
+from clinecast.forecast.models.ocean_mixer.inputs import (
+    FeatureNames,
+    Region,
+    all_names,
+    check_known,
+    feature_counts,
+    network_inputs,
+)
+from clinecast.forecast.models.ocean_mixer.released import migrated
+from clinecast.forecast.models.ocean_mixer.series import Piece, Series
 from clinecast.forecast.panel import Panel
+from clinecast.nets.arrays import CPU, Array, namespace, on_device, to_numpy
 from clinecast.nets.model_file import load_model_file
-from clinecast.nets.ocean_mixer import Inputs, OceanMixerNet, Sizes
-from clinecast.nets.training import Schedule, seeded
+from clinecast.nets.ocean_mixer import Sizes, check_weights, ocean_mixer
 
 PRETRAINED = Path(__file__).parents[3] / "weights" / "ocean_mixer.safetensors"
 
-_CALIBRATION_POINTS = 64
-_TUNING_EXAMPLES = 100_000
-_VALIDATION_SHARE = 0.25
-# A start is of use for tuning or calibration once the climatology behind it holds this many years.
+HORIZON_YEARS = 1
+"""How far ahead the network is trained and calibrated."""
 _FIRST_YEARS = 3
+"""A start is of use for tuning or calibration once the climatology behind it holds so many."""
+_CALIBRATION_POINTS = 64
+"""Enough for a quantile of the errors; each costs a forecast from every start looked back on."""
+_LEAST_FREEDOM = 3
+"""With fewer degrees of freedom, a series has no spread of its own yet."""
+_REGIONAL_SPREAD = "regional.mean_spread"
+"""The quantity that such a series borrows."""
+_WIDTHS = "width_factors"
+"""The summary's one entry that is not of the anchors."""
+
+_TUNING_EXAMPLES = 100_000
+"""Bounds the memory and time of fine-tuning."""
+_TUNING_BATCH = 256
+_TUNING_RATE = 1e-4
+"""A fiftieth of pretraining's, so that a few years cannot undo it."""
+_TUNING_PATIENCE_EPOCHS = 2
+_VALIDATION_SHARE = 0.25
+_LEAST_VALIDATION_YEARS = 2
+
+
+@dataclass(frozen=True)
+class Network:
+    """The features that a network reads, its shape and its weights: all of a model file."""
+
+    features: FeatureNames
+    sizes: Sizes
+    weights: Arrays
+
+    @classmethod
+    def from_state(cls, description: dict[str, Any], arrays: Arrays) -> Self:
+        description, arrays = migrated(description, arrays)
+        features, sizes = description["features"], Sizes(**description["sizes"])
+        check_known(features)
+        weights = {name: array.astype(np.float32) for name, array in arrays.items()}
+        check_weights(weights, sizes, feature_counts(features))
+        return cls(features, sizes, weights)
 
 
 class OceanMixer:
     """Forecasts with the pretrained network, after up to `epochs` of fine-tuning on the record."""
 
     name = "ocean-mixer"
+    device: str = CPU
 
-    def __init__(self, epochs: int = 0, net: OceanMixerNet | None = None) -> None:
-        if net is None:
+    def __init__(self, epochs: int = 0, network: Network | None = None) -> None:
+        if epochs:
+            require_extra("torch", "Fine-tuning")
+        if network is None:
             shipped = load_model_file(PRETRAINED, "forecast")
-            net = _network(shipped.description, shipped.arrays)
-        self.net = net.eval()
+            network = Network.from_state(shipped.description, shipped.arrays)
+        self.network = network
         self.epochs = epochs
 
     def fit(self, training: Panel, seed: int) -> None:
         """Fine-tune, if asked, on the earlier training years, and stop by the last ones."""
-        per_year = training.axis.per_year
-        starts = torch.arange(len(training.values) - 1)[_FIRST_YEARS * per_year - 1 :]
-        held = max(round(_VALIDATION_SHARE * len(starts)), 2 * per_year)
-        # A year's gap keeps every training target out of the validation targets.
-        earlier, later = starts[: -held - per_year + 1], starts[-held:]
+        per_year, last = training.axis.per_year, len(training.values) - 1
+        starts = np.arange(_FIRST_YEARS * per_year - 1, last)
+        held = max(round(_VALIDATION_SHARE * len(starts)), _LEAST_VALIDATION_YEARS * per_year)
+        # A gap of the horizon keeps every training target out of the validation targets.
+        earlier, later = starts[: -held - _trained_leads(training) + 1], starts[-held:]
         if not self.epochs or not len(earlier):
             return
-        series = Series.of(training)
+        from clinecast.forecast.models.ocean_mixer.fitting import Examples, fit_network
+        from clinecast.nets.ocean_mixer_modules import OceanMixerNet
+        from clinecast.nets.training import Schedule, seeded, weights_of, with_weights
+
+        series, network = self._series(training), self.network
         points = max(_TUNING_EXAMPLES // len(starts) // series.variables, 1)
-        chosen = series.subset(points, len(training.values) - 1, seed)
+        chosen = series.subset(points, last, seed)
 
-        def gathered(some: Tensor) -> Examples:
-            pieces = chosen.examples(some, series.region(some))
-            parts = ((*examples.inputs, examples.targets) for _, _, examples in pieces)
-            *inputs, targets = map(torch.cat, zip(*parts, strict=True))
-            return Examples(Inputs(*inputs), targets)
+        def examples(some: np.ndarray) -> Examples:
+            return Examples.joined(
+                (network_inputs(piece.known, network.features), chosen.targets(some, piece))
+                for piece in chosen.pieces(some, self._region(series, some))
+            )
 
-        schedule = Schedule(self.epochs, 256, 1e-4, patience_epochs=2, seed=seed)
-        fit_network(self.net, gathered(earlier), gathered(later), schedule)
+        with seeded(seed):
+            net = OceanMixerNet(network.sizes, feature_counts(network.features))
+        with_weights(net, network.weights)
+        schedule = Schedule(
+            self.epochs,
+            _TUNING_BATCH,
+            _TUNING_RATE,
+            patience_epochs=_TUNING_PATIENCE_EPOCHS,
+            seed=seed,
+            device=self.device,
+        )
+        fit_network(net, examples(earlier), examples(later), schedule)
+        self.network = replace(network, weights=weights_of(net))
 
     def summarise(self, sample: Panel, starts: np.ndarray) -> Arrays:
         """The anchors at each start, and how wide the last years' intervals should have been."""
-        series, per_year = Series.of(sample), sample.axis.per_year
+        series, per_year = self._series(sample), sample.axis.per_year
         first = max(starts.min() - LOOK_BACK_YEARS * per_year, _FIRST_YEARS * per_year - 1)
         tried = np.arange(min(first, starts.min()), starts.max() + 1)
-        region = series.region(torch.tensor(tried))
+        region = self._region(series, tried)
         chosen = series.subset(_CALIBRATION_POINTS, starts.min(), FIXED_DRAW)
-        excess = torch.empty(len(tried), per_year, chosen.values.shape[1])
-        for cases, columns, (inputs, targets) in chosen.examples(torch.tensor(tried), region):
-            mean, log_width = self._run(inputs)
-            # A series that never changes, as under ice, says nothing of how wide intervals are.
-            log_error = (mean - targets.where(targets != 0, torch.nan)).abs().log()
-            excess[cases, :, columns] = _by_case(log_error - log_width, len(tried[cases]))
-        excess[: first - tried[0]] = torch.nan
-        by_variable = excess.unflatten(2, (-1, series.variables)).unbind(3)
-        widths = np.stack([width_factors(part.numpy(), tried, starts) for part in by_variable], 2)
-        anchors = {name: part.numpy()[starts - tried[0]] for name, part in region._asdict().items()}
-        return anchors | {"widths": widths}
+        excess = self._log_excess(chosen, tried, region)
+        excess[tried < first] = np.nan
+        by_variable = np.unstack(excess.reshape(*excess.shape[:2], -1, series.variables), axis=-1)
+        widths = [width_factors(part, tried, starts, per_year) for part in by_variable]
+        summary = {
+            name: to_numpy(part).take(starts - tried[0], -2) for name, part in region.items()
+        }
+        return summary | {_WIDTHS: np.stack(widths, axis=-1)}
 
     def predict(
         self, block: Panel, summary: Arrays, starts: np.ndarray, leads: int
     ) -> Distribution:
         """Forecast `leads` steps from each start."""
-        series = Series.of(block)
-        region = Region(*(torch.tensor(summary[name]) for name in Region._fields))
-        wet = torch.empty(2, len(starts), block.axis.per_year, series.values.shape[1])
-        for cases, columns, history, inputs in series.pieces(torch.tensor(starts), region):
-            anomaly, log_width = (_by_case(x, len(history.spread)) for x in self._run(inputs))
-            unseen = torch.where(history.counts > 0, 0, torch.nan)
-            # A series seen for only a year has no spread of its own yet, and borrows the region's.
-            # If the region has none either, the interval is unknown.
-            typical = region.typical_spread[cases, None][..., series.places[-1, columns].long()]
-            too_new = (history.counts - 1).clamp(min=0).sum(1, keepdim=True) < 3
-            borrowed = history.spread.maximum(typical.where(typical > 0, torch.nan))
-            spread = borrowed.where(too_new, history.spread)
-            wet[0, cases, :, columns] = history.climatology + anomaly * history.spread + unseen
-            wet[1, cases, :, columns] = log_width.exp() * spread
+        series = self._series(block)
+        region = self._on_device({name: summary[name] for name in summary.keys() - {_WIDTHS}})
+        wet = np.empty((2, len(starts), leads, series.count), np.float32)
+        for piece, anomaly, log_width in self._forecasts(series, starts, region):
+            both = _in_units(anomaly[:leads], log_width[:leads], piece.known)
+            wet[:, piece.starts, :, piece.columns] = to_numpy(both).swapaxes(1, 2)
 
         _, places, depths, variables = block.values.shape
         whole = np.full((2, len(starts), leads, places * depths, variables), np.nan, np.float32)
-        whole[:, :, :, series.points] = wet[:, :, :leads].unflatten(3, (-1, variables)).numpy()
+        whole[:, :, :, series.wet] = wet.reshape(2, len(starts), leads, -1, variables)
         mean, half_width = whole.reshape(2, len(starts), leads, places, depths, variables)
-        half_width *= summary["widths"][:, :leads, None, None]
-        return Distribution.around(mean, half_width)
+        return Distribution.around(mean, half_width * summary[_WIDTHS][:, :leads, None, None])
 
     def state(self) -> tuple[dict[str, Any], Arrays]:
-        weights = {name: x.cpu().numpy() for name, x in self.net.state_dict().items()}
-        return {"sizes": asdict(self.net.sizes)}, weights
+        network = self.network
+        return {"sizes": asdict(network.sizes), "features": network.features}, network.weights
 
     @classmethod
     def from_state(cls, description: dict[str, Any], arrays: Arrays) -> Self:
-        return cls(net=_network(description, arrays))
+        return cls(network=Network.from_state(description, arrays))
 
-    def _run(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
-        with torch.no_grad():
-            mean, log_width = self.net(inputs.rows(slice(None)))
-        return mean.cpu(), log_width.cpu()
+    def _series(self, panel: Panel) -> Series:
+        return Series.of(panel, _trained_leads(panel), self.device)
+
+    def _region(self, series: Series, starts: np.ndarray) -> Region:
+        return series.region(starts, [*all_names(self.network.features), _REGIONAL_SPREAD])
+
+    def _on_device(self, arrays: Arrays) -> Mapping[str, Array]:
+        return {name: on_device(array, self.device) for name, array in arrays.items()}
+
+    def _forecasts(
+        self, series: Series, starts: np.ndarray, region: Region
+    ) -> Iterator[tuple[Piece, Array, Array]]:
+        """Each piece with its anomalies and their log half-widths, on (lead, example)."""
+        weights = self._on_device(self.network.weights)
+        for piece in series.pieces(starts, region):
+            inputs = network_inputs(piece.known, self.network.features)
+            yield piece, *ocean_mixer(weights, self.network.sizes, inputs)
+
+    def _log_excess(self, series: Series, starts: np.ndarray, region: Region) -> np.ndarray:
+        """The log of each error over its half-width, on (start, lead, series)."""
+        excess = np.empty((len(starts), series.leads, series.count), np.float32)
+        for piece, anomaly, log_width in self._forecasts(series, starts, region):
+            targets = to_numpy(series.targets(starts, piece))
+            # A series that never changes, as under ice, says nothing of how wide intervals are.
+            error = np.where(targets == 0, np.nan, abs(to_numpy(anomaly) - targets))
+            with np.errstate(divide="ignore"):
+                by_example = np.log(error) - to_numpy(log_width)
+            by_start = by_example.reshape(series.leads, len(starts[piece.starts]), -1)
+            excess[piece.starts, :, piece.columns] = by_start.swapaxes(0, 1)
+        return excess
 
 
-def _by_case(by_example: Tensor, cases: int) -> Tensor:
-    """From (example, lead) to (case, lead, series)."""
-    return by_example.unflatten(0, (cases, -1)).mT
+def _trained_leads(panel: Panel) -> int:
+    return HORIZON_YEARS * panel.axis.per_year
 
 
-def _network(description: dict[str, Any], arrays: Arrays) -> OceanMixerNet:
-    with seeded(0):
-        net = OceanMixerNet(Sizes(**description["sizes"]))
-    net.load_state_dict({name: torch.tensor(arrays[name]) for name in net.state_dict()})
-    return net
+def _in_units(anomaly: Array, log_width: Array, known: Quantities) -> Array:
+    """The network's answer as a mean and a half-width, stacked on (lead, start, series)."""
+    xp, history, leads = namespace(anomaly), known["history"], anomaly.shape[0]
+    counts, spread = history.season_counts, at_targets(history.spread, leads)
+    mean = at_targets(history.climatology, leads) + xp.reshape(anomaly, spread.shape) * spread
+    mean = xp.where(at_targets(counts, leads) > 0, mean, xp.nan)
+    # If the region has no spread to lend either, the interval is unknown.
+    regional = known[_REGIONAL_SPREAD]
+    borrowed = xp.where(regional > 0, xp.maximum(spread, regional), xp.nan)
+    too_new = xp.sum(xp.clip(counts - 1, min=0), axis=0) < _LEAST_FREEDOM
+    half_width = xp.reshape(xp.exp(log_width), spread.shape) * xp.where(too_new, borrowed, spread)
+    return xp.stack([mean, half_width])

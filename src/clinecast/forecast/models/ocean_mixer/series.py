@@ -1,22 +1,41 @@
 """A Panel's wet points as flat series, cut into pieces that fit the processor's cache."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from clinecast.forecast.models.forecaster import FIXED_DRAW
-from clinecast.forecast.models.ocean_mixer.examples import build_inputs, describe_places
-from clinecast.forecast.models.ocean_mixer.fitting import Examples, standardised
-from clinecast.forecast.models.ocean_mixer.history import History, align, split_seasons, years_back
-from clinecast.forecast.models.ocean_mixer.region import ANCHORS, Region, summarise_region
+from clinecast.forecast.models.ocean_mixer.features.recipe import Quantities
+from clinecast.forecast.models.ocean_mixer.features.setting import Points
+from clinecast.forecast.models.ocean_mixer.history import align, split_seasons, steps_back
+from clinecast.forecast.models.ocean_mixer.inputs import (
+    Given,
+    Region,
+    quantities,
+    standardised_targets,
+    summarise_region,
+)
 from clinecast.forecast.panel import Panel
-from clinecast.nets.ocean_mixer import Inputs
+from clinecast.nets.arrays import CPU, Array, namespace, on_device
 
+ANCHORS = 160
+"""How many series stand for a region. Each series is compared with these alone."""
 _PIECE_SERIES = 1500
+"""Counted once for each start. Even, so that no piece parts the variables of a point."""
+_GPU_PIECE_SERIES = 30_000
+"""A GPU pays for each operation that it starts, so it gets fewer and larger ones."""
+_PATCHY_SHARE = 1 / 3
+"""A series with fewer values than this share of the fullest one's is drawn after the others."""
+
+
+class Piece(NamedTuple):
+    """Which of the starts, which of the series, and their features."""
+
+    starts: slice
+    columns: slice
+    known: Quantities
 
 
 @dataclass(frozen=True)
@@ -24,91 +43,102 @@ class Series:
     """Values on (time, series). The variables of one place and depth are adjacent series."""
 
     panel: Panel
-    points: np.ndarray
+    leads: int
+    device: str
+    """Where features are computed. The fields below stay in the main memory."""
+    wet: np.ndarray
     """Positions in the panel's flattened (place, depth)."""
-    values: Tensor
-    places: Tensor
-    late_years: Tensor | None
+    values: np.ndarray
+    place: np.ndarray
+    """Of each series in the panel."""
+    points: Points
 
     @classmethod
-    def of(cls, panel: Panel, points: np.ndarray | None = None) -> Self:
-        """The series at `points`; by default at every point that was ever observed."""
+    def of(cls, panel: Panel, leads: int, device: str, wet: np.ndarray | None = None) -> Self:
+        """The series at the positions `wet`; by default at every point that was ever observed."""
         steps, _, depths, variables = panel.values.shape
         flat = panel.values.reshape(steps, -1, variables)
-        if points is None:
-            points = np.flatnonzero(~np.isnan(flat).all(0).all(1))
-        place, level = np.divmod(points.repeat(variables), depths)
-        located = (panel.lat_deg[place], panel.lon_deg[place], panel.depth_m[level])
-        is_salinity = np.arange(len(place)) % variables
-        places = describe_places(*torch.tensor(np.stack([*located, is_salinity])).float())
-        late = (
-            None if panel.late_years is None else torch.tensor(panel.late_years[:, place]).float()
-        )
-        return cls(panel, points, torch.from_numpy(flat.take(points, 1)).flatten(1), places, late)
+        if wet is None:
+            wet = np.flatnonzero(~np.isnan(flat).all(0).all(1))
+        place, level = np.divmod(wet.repeat(variables), depths)
+        is_salinity = np.tile([name == "salinity" for name in panel.variables], len(wet))
+        located = panel.lat_deg[place], panel.lon_deg[place], panel.depth_m[level], is_salinity
+        points = Points(*np.array(located, np.float32))
+        return cls(panel, leads, device, wet, flat.take(wet, 1).reshape(steps, -1), place, points)
 
     @property
     def variables(self) -> int:
-        return self.panel.values.shape[3]
+        return len(self.panel.variables)
 
-    def history(self, starts: Tensor, years: int, columns: slice | Tensor) -> History:
-        """The past of some series: a slice of them, or a row of them for each start."""
-        per_year = self.panel.axis.per_year
-        late = self.late_years
-        return split_seasons(
-            align(self.values, starts, years * per_year, columns),
-            per_year,
-            None if late is None else align(late, starts, years * per_year, columns),
+    @property
+    def count(self) -> int:
+        return self.values.shape[1]
+
+    def subset(self, most_points: int, start: int, seed: int) -> Self:
+        """The series of some points, drawn by what was known at `start`."""
+        order = self._drawn(np.array([start]), seed)[0]
+        points = order[order % self.variables == 0] // self.variables
+        return self.of(self.panel, self.leads, self.device, self.wet[points[:most_points]])
+
+    def region(self, starts: np.ndarray, names: Iterable[str]) -> Region:
+        """Summarise these series at each start by the first ones drawn, for features `names`."""
+        steps = steps_back(starts, self.panel.axis.per_year)
+        anchors = self._drawn(starts, FIXED_DRAW)[:, :ANCHORS]
+        parts = [
+            summarise_region(self._given(starts[some], steps, anchors[some]), names)
+            for some in self._slices(len(starts), series_each=anchors.shape[1])
+        ]
+        return {
+            name: namespace(first).concat([part[name] for part in parts], axis=-2)
+            for name, first in parts[0].items()
+        }
+
+    def pieces(self, starts: np.ndarray, region: Region) -> Iterator[Piece]:
+        """Cover every series at every start."""
+        steps = steps_back(starts, self.panel.axis.per_year)
+        for columns in self._slices(self.count, series_each=1):
+            numbers = np.arange(self.count)[columns]
+            for some in self._slices(len(starts), series_each=len(numbers)):
+                given = self._given(starts[some], steps, np.tile(numbers, (len(starts[some]), 1)))
+                around = {name: part[..., some, :] for name, part in region.items()}
+                yield Piece(some, columns, quantities(given, around))
+
+    def targets(self, starts: np.ndarray, piece: Piece) -> Array:
+        """The anomalies that followed a piece's starts, on (lead, example); NaN if unknown."""
+        steps = self.panel.axis.targets(starts[piece.starts], self.leads).T
+        last = len(self.values) - 1
+        future = self.values[steps.clip(max=last), piece.columns]
+        future[steps > last] = np.nan
+        return standardised_targets(on_device(future, self.device), piece.known["history"])
+
+    def _given(self, starts: np.ndarray, steps: int, columns: np.ndarray) -> Given:
+        """What was known of some series, on (start, series), in the `steps` up to each start."""
+        axis, late_years = self.panel.axis, self.panel.late_years
+        past = on_device(align(self.values, starts, steps, columns), self.device)
+        if late_years is not None:
+            late_years = on_device(
+                align(late_years, starts, steps, self.place[columns]), self.device
+            )
+        return Given(
+            split_seasons(past, axis.per_year, late_years),
+            Points(*(on_device(part[columns], self.device) for part in self.points)),
+            on_device(axis.phase(starts[:, None]).astype(np.float32), self.device),
+            self.leads,
+            self.variables,
         )
 
-    def drawn(self, starts: Tensor, seed: int) -> Tensor:
+    def _drawn(self, starts: np.ndarray, seed: int) -> np.ndarray:
         """The series in a seeded order for each start, those well observed by then first."""
-        counts = self.values.isfinite().cumsum(0)[starts]
+        seen, first = np.isfinite(self.values[: starts.max() + 1]), starts.min()
+        counts = seen[:first].sum(0, np.int32) + seen[first:].cumsum(0, np.int32)[starts - first]
         # Lots go to all points, wet or not, so that a later observation cannot reshuffle them.
         lots = np.random.default_rng(seed).random(self.panel.values.shape[1:])
-        own_lots = torch.from_numpy(lots.reshape(-1, self.variables)[self.points]).flatten()
-        patchy = counts < counts.amax(1, keepdim=True) / 3
+        own_lots = lots.reshape(-1, self.variables)[self.wet].ravel()
+        patchy = counts < _PATCHY_SHARE * counts.max(1, keepdims=True)
         return (own_lots + patchy + (counts == 0)).argsort(1)
 
-    def subset(self, points: int, start: int, seed: int) -> "Series":
-        """At most so many points, drawn by what was known at `start`."""
-        order = self.drawn(torch.tensor([start]), seed)[0].numpy()
-        first_variable = order[order % self.variables == 0] // self.variables
-        return Series.of(self.panel, self.points[first_variable[:points]])
-
-    def region(self, starts: Tensor) -> Region:
-        """Summarise these series at each start by the first ones drawn."""
-        years = years_back(starts, self.panel.axis.per_year)
-        anchors = self.drawn(starts, FIXED_DRAW)[:, :ANCHORS]
-        size = _PIECE_SERIES // anchors.shape[1]
-        parts = [
-            summarise_region(self.history(some, years, chosen), self.places[-1, chosen])
-            for some, chosen in zip(starts.split(size), anchors.split(size), strict=True)
-        ]
-        return Region(*map(torch.cat, zip(*parts, strict=True)))
-
-    def pieces(
-        self, starts: Tensor, region: Region
-    ) -> Iterator[tuple[slice, slice, History, Inputs]]:
-        """Cover (start, series) with pieces: which starts, which series, and what they show."""
-        years = years_back(starts, self.panel.axis.per_year)
-        months = self.panel.axis.month(starts)
-        count = self.values.shape[1]
-        for first in range(0, count, _PIECE_SERIES):
-            columns = slice(first, first + _PIECE_SERIES)
-            size = max(_PIECE_SERIES // count, 1)
-            for case in range(0, len(starts), size):
-                cases = slice(case, case + size)
-                history = self.history(starts[cases], years, columns)
-                around = Region(*(part[cases] for part in region))
-                places = self.places[:, columns]
-                inputs = build_inputs(history, around, places, months[cases], self.variables)
-                yield cases, columns, history, inputs
-
-    def examples(self, starts: Tensor, region: Region) -> Iterator[tuple[slice, slice, Examples]]:
-        """The same pieces, with what followed each start."""
-        per_year = self.panel.axis.per_year
-        padded = torch.nn.functional.pad(self.values, (0, 0, 0, per_year), value=torch.nan)
-        targets = starts[:, None] + torch.arange(1, per_year + 1)
-        for cases, columns, history, inputs in self.pieces(starts, region):
-            future = padded[targets[cases], columns]
-            yield cases, columns, Examples(inputs, standardised(future, history))
+    def _slices(self, count: int, series_each: int) -> list[slice]:
+        """Cut `count` things into runs that make a piece each."""
+        most_series = _PIECE_SERIES if self.device == CPU else _GPU_PIECE_SERIES
+        size = max(most_series // series_each, 1)
+        return [slice(first, first + size) for first in range(0, count, size)]
