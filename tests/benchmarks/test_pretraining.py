@@ -13,5 +13,5 @@ def test_simulations_repeat_and_give_a_network_of_the_shipped_shape(tmp_path):
     pretraining.save(pretraining.pretrain(examples, examples, epochs=3), tmp_path / "weights")
     stored = load_model_file(tmp_path / "weights", "forecast")
     rebuilt = OceanMixer.from_state(stored.description, stored.arrays)
-    assert rebuilt.net.sizes == OceanMixer().net.sizes
+    assert rebuilt.state()[0] == OceanMixer().state()[0]
     assert np.abs(stored.arrays["lead_weights"]).max() > 0

@@ -3,7 +3,8 @@ import math
 import pytest
 import torch
 
-from clinecast.nets.ocean_mixer import MixerBlock, sinusoidal_positions
+from clinecast.nets.ocean_mixer import interleaved_attention, sinusoidal_positions
+from clinecast.nets.ocean_mixer_modules import MixerBlockWeights
 
 
 def test_positions_follow_the_transformer_formula():
@@ -15,7 +16,7 @@ def test_positions_follow_the_transformer_formula():
 @pytest.mark.parametrize("subsequences", [1, 2, 3, 12])
 def test_attention_equals_torchs_own_on_each_interleaved_subsequence(subsequences):
     torch.manual_seed(0)
-    block = MixerBlock(12, 8, subsequences, heads=2, hidden=16)
+    block = MixerBlockWeights(12, 8, subsequences, hidden=16)
     reference = torch.nn.MultiheadAttention(8, 2, batch_first=True)
 
     def query_key_value_first(parameter):
@@ -25,14 +26,16 @@ def test_attention_equals_torchs_own_on_each_interleaved_subsequence(subsequence
     reference.in_proj_bias.data = query_key_value_first(block.query_key_value.bias)
     reference.out_proj.load_state_dict(block.join_heads.state_dict())
     tokens = torch.randn(3, 12, 8)
-    coded = block.norm(tokens) + block.positions
+    coded = block.norm(tokens) + torch.tensor(sinusoidal_positions(12, 8))
     expected = torch.empty_like(tokens)
     for first in range(subsequences):
         part = coded[:, first::subsequences]
         expected[:, first::subsequences] = reference(part, part, part)[0]
-    torch.testing.assert_close(block.temporal(tokens), expected)
+    weights = dict(block.named_parameters("block"))
+    found = interleaved_attention(weights, "block", tokens.permute(1, 2, 0), subsequences, heads=2)
+    torch.testing.assert_close(found.permute(2, 0, 1), expected)
 
 
 def test_subsequences_must_divide_the_window():
     with pytest.raises(ValueError, match="do not divide"):
-        MixerBlock(12, 8, 5, heads=2, hidden=16)
+        MixerBlockWeights(12, 8, 5, hidden=16)

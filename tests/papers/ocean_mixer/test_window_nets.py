@@ -47,4 +47,4 @@ def test_every_channel_of_its_own_window_reaches_a_forecast(network, settings, s
 
 def test_the_published_mixer_has_embedding_4_and_a_narrower_channel_mlp():
     net = PaperOceanMixerNet(36, 9, 12, 2, subsequences=2)
-    assert net.mixer.channel[0].out_features < net.embed.out_channels == 4
+    assert net.mixer.channel["0"].out_features < net.embed.out_channels == 4
