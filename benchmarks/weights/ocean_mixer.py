@@ -14,10 +14,10 @@ from clinecast.forecast.models.ocean_mixer.fitting import Examples, fit_network
 from clinecast.forecast.models.ocean_mixer.history import split_seasons, steps_back
 from clinecast.forecast.models.ocean_mixer.inputs import (
     Given,
-    all_names,
     feature_counts,
     network_inputs,
     quantities,
+    region_needs,
     standardised_targets,
     summarise_region,
 )
@@ -67,7 +67,7 @@ def simulated_batch(rng):
     last = years * per_year - leads - 1
     starts = rng.integers(max(2 * per_year - 1, last // 2), last + 1, STARTS_A_RECORD)
     anchors = rng.permutation(series)[:ANCHORS]
-    points = random_points(rng, shape)
+    points, needs = random_points(rng, shape), region_needs(FEATURES)
 
     def given(start, columns, phase):
         blank = steps_back(start, per_year) - start - 1
@@ -80,7 +80,7 @@ def simulated_batch(rng):
         some_points = rng.permutation(series // variables)[: SERIES_A_START // variables]
         columns = (some_points[:, None] * variables + np.arange(variables)).ravel()
         phase = MONTHLY.phase(rng.integers(0, 12, (RECORDS_A_BATCH, 1))).astype(np.float32)
-        region = summarise_region(given(start, anchors, phase), all_names(FEATURES))
+        region = summarise_region(given(start, anchors, phase), needs)
         known = quantities(given(start, columns, phase), region)
         inputs = network_inputs(known, FEATURES)
         future = whole[start + 1 : start + 1 + leads, :, columns]

@@ -4,6 +4,8 @@ from clinecast.nets.arrays import Array, Weights, namespace
 
 _NORM_EPSILON = 1e-5
 """PyTorch's default, with which the released weights were trained."""
+_LARGEST_EXPONENT = 30
+"""Beyond it the logistic function is 0 or 1, and further on its gradient would overflow."""
 
 
 def linear(weights: Weights, name: str, x: Array) -> Array:
@@ -38,9 +40,9 @@ def linear_on_columns(weights: Weights, name: str, x: Array) -> Array:
 
 
 def silu(x: Array) -> Array:
-    """`x` times its logistic function, by way of tanh, which cannot overflow."""
-    half = x * 0.5
-    return half * namespace(x).tanh(half) + half
+    """`x` times its logistic function."""
+    xp = namespace(x)
+    return x / (1 + xp.exp(xp.clip(-x, -_LARGEST_EXPONENT, _LARGEST_EXPONENT)))
 
 
 def softmax(x: Array, axis: int) -> Array:

@@ -4,6 +4,8 @@ import pytest
 import torch
 from torch import nn
 
+from clinecast.papers.ocean_mixer.networks import LSTMForecaster, PaperOceanMixer, SCINetForecaster
+from clinecast.papers.ocean_mixer.rival import Shape
 from clinecast.papers.ocean_mixer.scinet import SCINet, SCITree
 from clinecast.papers.ocean_mixer.window_nets import PaperOceanMixerNet, WindowLSTM
 
@@ -48,3 +50,13 @@ def test_every_channel_of_its_own_window_reaches_a_forecast(network, settings, s
 def test_the_published_mixer_has_embedding_4_and_a_narrower_channel_mlp():
     net = PaperOceanMixerNet(36, 9, 12, 2, subsequences=2)
     assert net.mixer.channel["0"].out_features < net.embed.out_channels == 4
+
+
+@pytest.mark.parametrize("rival", [LSTMForecaster, SCINetForecaster, PaperOceanMixer])
+def test_a_network_follows_its_forecasters_device_whenever_that_is_set(rival):
+    forecaster, design = rival(), (Shape(12, 3, 4, 1), rival.candidates[0], 0)
+    forecaster.learner = forecaster.new_learner(*design)
+    forecaster.device = "meta"
+    for learner in (forecaster.learner, forecaster.new_learner(*design)):
+        assert all(weight.is_meta for weight in learner.net.parameters())
+        assert learner.net(torch.empty(2, 12, 3, device=learner.device)).is_meta

@@ -1,6 +1,7 @@
 """Computes the features that a model lists, and stacks them as its network's inputs."""
 
 from collections.abc import Iterable, Mapping
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -67,19 +68,19 @@ def check_known(features: FeatureNames) -> None:
         )
 
 
-def summarise_region(anchors: Given, names: Iterable[str]) -> Region:
-    """All that the quantities called `names` need to know of the anchors."""
+def region_needs(features: FeatureNames, *others: str) -> list[str]:
+    """What `features`, and any other quantities, need to know of the anchors."""
+    return sorted(needed_of_anchors(RECIPES, chain(*features.values(), others)))
+
+
+def summarise_region(anchors: Given, needs: Iterable[str]) -> Region:
     known = AnchorQuantities(RECIPES, anchors._asdict())
-    return {name: known[name] for name in sorted(needed_of_anchors(RECIPES, names))}
+    return {name: known[name] for name in needs}
 
 
 def quantities(given: Given, region: Region) -> Quantities:
     """Any feature of the series `given`, computed when it is looked up by name."""
     return Quantities(RECIPES, {**given._asdict(), **region})
-
-
-def all_names(features: FeatureNames) -> list[str]:
-    return [name for names in features.values() for name in names]
 
 
 def feature_counts(features: FeatureNames) -> Inputs:

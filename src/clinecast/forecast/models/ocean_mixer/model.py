@@ -16,10 +16,10 @@ from clinecast.forecast.models.ocean_mixer.history import at_targets
 from clinecast.forecast.models.ocean_mixer.inputs import (
     FeatureNames,
     Region,
-    all_names,
     check_known,
     feature_counts,
     network_inputs,
+    region_needs,
 )
 from clinecast.forecast.models.ocean_mixer.released import migrated
 from clinecast.forecast.models.ocean_mixer.series import Piece, Series
@@ -168,7 +168,7 @@ class OceanMixer:
         return Series.of(panel, _trained_leads(panel), self.device)
 
     def _region(self, series: Series, starts: np.ndarray) -> Region:
-        return series.region(starts, [*all_names(self.network.features), _REGIONAL_SPREAD])
+        return series.region(starts, region_needs(self.network.features, _REGIONAL_SPREAD))
 
     def _on_device(self, arrays: Arrays) -> Mapping[str, Array]:
         return {name: on_device(array, self.device) for name, array in arrays.items()}

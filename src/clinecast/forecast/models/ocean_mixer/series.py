@@ -1,6 +1,6 @@
 """A Panel's wet points as flat series, cut into pieces that fit the processor's cache."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -22,7 +22,7 @@ from clinecast.nets.arrays import CPU, Array, namespace, on_device
 
 ANCHORS = 160
 """How many series stand for a region. Each series is compared with these alone."""
-_PIECE_SERIES = 1500
+_PIECE_SERIES = 2000
 """Counted once for each start. Even, so that no piece parts the variables of a point."""
 _GPU_PIECE_SERIES = 30_000
 """A GPU pays for each operation that it starts, so it gets fewer and larger ones."""
@@ -80,12 +80,12 @@ class Series:
         points = order[order % self.variables == 0] // self.variables
         return self.of(self.panel, self.leads, self.device, self.wet[points[:most_points]])
 
-    def region(self, starts: np.ndarray, names: Iterable[str]) -> Region:
-        """Summarise these series at each start by the first ones drawn, for features `names`."""
+    def region(self, starts: np.ndarray, needs: list[str]) -> Region:
+        """Summarise these series at each start by the first ones drawn."""
         steps = steps_back(starts, self.panel.axis.per_year)
         anchors = self._drawn(starts, FIXED_DRAW)[:, :ANCHORS]
         parts = [
-            summarise_region(self._given(starts[some], steps, anchors[some]), names)
+            summarise_region(self._given(starts[some], steps, anchors[some]), needs)
             for some in self._slices(len(starts), series_each=anchors.shape[1])
         ]
         return {
