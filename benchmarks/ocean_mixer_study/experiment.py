@@ -80,13 +80,13 @@ class Experiment:
             self.starts = np.arange(WINDOW_YEARS * self.leads - 1, steps - self.leads)
         targets = panel.axis.targets(self.starts, self.leads)
         self.years = panel.axis.year(targets)
-        self.normal = seasonal_mean(panel, self.last)[panel.axis.season(targets)]
+        self.normal = seasonal_mean(panel, self.last, targets)
         self.observed = panel.values[targets]
         if self.random:
             tested = (subsets(panel)[self.starts] < 0)[:, None, :, None, None]
             # A causal model gives nothing for a season that it has not met, so none is asked to.
             met = [
-                seasonal_mean(panel, start)[panel.axis.season(row)]
+                seasonal_mean(panel, start, row)
                 for start, row in zip(self.starts, targets, strict=True)
             ]
             self.observed = np.where(tested & np.isfinite(met), self.observed, np.nan)

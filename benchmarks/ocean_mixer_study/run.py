@@ -20,7 +20,7 @@ from benchmarks.ocean_mixer_study.experiment import Experiment
 from benchmarks.ocean_mixer_study.tables import NAMES, PAPER_MODEL, SPLITS, all_tables
 from benchmarks.skill.protocol import RECORDS, load_panel
 from clinecast.core.record import MEASURED
-from clinecast.core.time_axis import TimeAxis
+from clinecast.core.time_axis import MonthAxis
 from clinecast.forecast.panel import Panel
 from clinecast.papers.ocean_mixer.windows import WINDOW_YEARS
 from clinecast.report.page import figure_style
@@ -59,7 +59,7 @@ def synthetic_panel():
     values = values.transpose("time", "place", "depth", "variable").values
     place = sea.depth.values, sea.lat.values, sea.lon.values
     return Panel(
-        np.ascontiguousarray(values), TimeAxis(12 * int(sea.time.dt.year[0]), 2), MEASURED, *place
+        np.ascontiguousarray(values), MonthAxis(12 * int(sea.time.dt.year[0]), 2), MEASURED, *place
     )
 
 

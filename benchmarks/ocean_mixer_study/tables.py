@@ -166,7 +166,7 @@ def redundancy(panels):
     for record, position, label in subjects(panels):
         panel = panels[record]
         steps = np.arange(len(panel.values))
-        anomalies = panel.values - seasonal_mean(panel, steps[-1])[panel.axis.season(steps)]
+        anomalies = panel.values - seasonal_mean(panel, steps[-1], steps)
         parts = (x[:, :, near_15_m(panel), position] for x in (panel.values, anomalies))
         rows.append([label, *map(likeness, parts)])
     return markdown_table(["Even against odd steps", "Values", "Anomalies"], rows, digits=2)

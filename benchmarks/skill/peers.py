@@ -20,7 +20,7 @@ VALIDATION_YEARS = 3
 def on_anomalies(forecast, panel):
     """Run `forecast` on the series' departures from the training years' seasonal mean."""
     starts, leads = scored_starts(panel), panel.axis.per_year
-    normal = seasonal_mean(panel, starts[0])[panel.axis.season(np.arange(len(panel.values)))]
+    normal = seasonal_mean(panel, starts[0], np.arange(len(panel.values)))
     wet = np.isfinite(normal).any(0)
     mean = normal[panel.axis.targets(starts, leads)]
     mean[:, :, wet] += forecast((panel.values - normal)[:, wet], normal[:, wet], starts, leads)

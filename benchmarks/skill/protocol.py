@@ -7,7 +7,7 @@ import numpy as np
 import xarray as xr
 
 from clinecast.core.record import MEASURED
-from clinecast.core.time_axis import TimeAxis
+from clinecast.core.time_axis import MonthAxis
 from clinecast.forecast.models.baselines import DampedPersistence
 from clinecast.forecast.panel import Panel
 from clinecast.forecast.seasons import seasonal_mean
@@ -42,7 +42,7 @@ def load_panel(name):
     months = (record.time.dt.year * 12 + record.time.dt.month - 1).values.tolist()
     place = record.depth.values, record.lat.values, record.lon.values
     return Panel(
-        values, TimeAxis(months[0], months[1] - months[0]), MEASURED[: values.shape[-1]], *place
+        values, MonthAxis(months[0], months[1] - months[0]), MEASURED[: values.shape[-1]], *place
     )
 
 
@@ -69,7 +69,7 @@ def sums_by_year(prediction, panel, rival=None):
     return score_sums(
         [prediction, rival or hindcast(DampedPersistence(), panel)],
         panel.values[targets],
-        seasonal_mean(panel, starts[0])[panel.axis.season(targets)],
+        seasonal_mean(panel, starts[0], targets),
         np.ones(len(panel.lat_deg)),
         panel.axis.year(targets),
     )

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from clinecast.core.time_axis import TimeAxis
+from clinecast.core.time_axis import MonthAxis
 from clinecast.forecast.models.ocean_mixer.features.setting import Points
 from clinecast.forecast.models.ocean_mixer.fitting import Examples, fit_network
 from clinecast.forecast.models.ocean_mixer.history import split_seasons, steps_back
@@ -41,7 +41,7 @@ LINEAR_PATH = Path(__file__).with_name("linear_path.safetensors")
 FEATURES = RELEASED_FEATURES
 """What the new weights read, for each of the network's inputs."""
 
-MONTHLY = TimeAxis(first_month=0, step_months=1)
+MONTHLY = MonthAxis(first_month=0, step_months=1)
 RECORDS_A_BATCH = 16
 STARTS_A_RECORD = 6
 SERIES_A_START = 8

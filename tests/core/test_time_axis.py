@@ -3,9 +3,9 @@ import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 
-from clinecast.core.time_axis import TimeAxis
+from clinecast.core.time_axis import MonthAxis
 
-axes = st.builds(TimeAxis, st.integers(1900 * 12, 2100 * 12), st.integers(1, 3))
+axes = st.builds(MonthAxis, st.integers(1900 * 12, 2100 * 12), st.integers(1, 3))
 STEPS = np.arange(-5, 40)
 
 
@@ -30,14 +30,14 @@ def test_a_later_start_keeps_the_stamps(axis, step):
 
 
 def test_steps_either_side_of_a_month_that_has_none():
-    axis = TimeAxis(2000 * 12 + 1, 2)
+    axis = MonthAxis(2000 * 12 + 1, 2)
     march = 2000 * 12 + 2
     assert axis.date(axis.last_in(march)) == "2000-02-15"
     assert axis.date(axis.first_from(march)) == "2000-04-15"
 
 
 def test_leads_may_outlast_a_year():
-    axis = TimeAxis(2000 * 12, 3)
+    axis = MonthAxis(2000 * 12, 3)
     targets = axis.targets(np.array([3]), 8)[0]
     assert axis.year(targets).tolist() == [2001] * 4 + [2002] * 4
     assert axis.season(targets).tolist() == [0, 1, 2, 3] * 2

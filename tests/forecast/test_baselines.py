@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from clinecast import run_hindcast
-from clinecast.core.time_axis import TimeAxis
+from clinecast.core.time_axis import MonthAxis
 from clinecast.forecast.models.baselines import BASELINES, DampedPersistence
 from clinecast.forecast.panel import Panel
 
@@ -13,7 +13,7 @@ def red_noise(steps, places, memory):
         noise[step] = memory * noise[step - 1] + (1 - memory**2) ** 0.5 * noise[step]
     return Panel(
         noise,
-        TimeAxis(24_000, 1),
+        MonthAxis(24_000, 1),
         ("temperature",),
         np.zeros(1),
         np.zeros(places),

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from clinecast.core.record import MEASURED
-from clinecast.core.time_axis import TimeAxis
+from clinecast.core.time_axis import MonthAxis
 from clinecast.forecast.distribution.members import Members
 from clinecast.forecast.distribution.possible import PossibleWater
 from clinecast.forecast.layers.member_layers import MemberLayers, forecast_attributes
@@ -26,7 +26,7 @@ def stepped_sea(years=50, places=6):
     values = np.stack([10 + warmth + 8 * upper, 33 - 0.2 * warmth - 0 * upper], -1).astype("f4")
     return Panel(
         values,
-        TimeAxis(24_000, 3),
+        MonthAxis(24_000, 3),
         MEASURED,
         DEPTH_M,
         np.full(places, 35.0),

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from clinecast import InputError
-from clinecast.core.time_axis import TimeAxis
+from clinecast.core.time_axis import MonthAxis
 from clinecast.forecast.models.baselines import Climatology
 from clinecast.forecast.models.trained import new_forecaster
 from clinecast.forecast.panel import Panel
@@ -19,7 +19,7 @@ def panel_of(values):
     values = values.astype(np.float32)[:, :, None, None]
     return Panel(
         values,
-        TimeAxis(24_000, 12 // PER_YEAR),
+        MonthAxis(24_000, 12 // PER_YEAR),
         ("temperature",),
         np.array([10.0]),
         places,

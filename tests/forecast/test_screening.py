@@ -4,7 +4,7 @@ import xarray as xr
 
 from clinecast import make_forecast, open_record, run_hindcast
 from clinecast.core.record import MEASURED
-from clinecast.core.time_axis import TimeAxis
+from clinecast.core.time_axis import MonthAxis
 from clinecast.forecast.panel import Panel
 from clinecast.forecast.screening import find_wild_values
 
@@ -19,7 +19,7 @@ def shelf(years=20, levels=slice(None)):
     anomaly = rng.normal(0, 0.5, (12 * years, 2, 1)) + rng.normal(0, 0.1, (12 * years, 2, 6))
     degc = 8 + 14 * summer * np.exp(-DEPTH_M / 30) + anomaly
     values = np.stack([degc, 33 + DEPTH_M / 200 + anomaly / 5], -1).astype("f4")[:, :, levels]
-    return Panel(values, TimeAxis(24_000, 1), MEASURED, DEPTH_M[levels], np.zeros(2), np.zeros(2))
+    return Panel(values, MonthAxis(24_000, 1), MEASURED, DEPTH_M[levels], np.zeros(2), np.zeros(2))
 
 
 def wild(panel, last_training_step=None):

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from clinecast.core.averaging import average_steps
+from clinecast.core.averaging import average_steps, without_wild_readings
 from clinecast.core.chunking import in_blocks, storage_chunks
 from clinecast.core.errors import InputError
 from clinecast.core.months import month_numbers
@@ -173,7 +173,7 @@ def _open(source: Input, reading: Reading, moving: bool = False) -> xr.Dataset:
     if options.step and not is_track(dataset) and not _is_on_steps(dataset, options.step):
         if "time" not in dataset.coords:
             raise undated_error(name)
-        dataset = average_steps(dataset, options.step)
+        dataset = average_steps(without_wild_readings(dataset), options.step)
     given = {key: value for key, value in reading.items() if value is not None}
     dataset.encoding = origin | {"reading": origin.get("reading", {}) | given}
     return dataset

@@ -8,12 +8,11 @@ from typing import Any, Unpack, cast
 import xarray as xr
 
 from clinecast.api.files import Input, input_paths, open_record
+from clinecast.core.dates import Date
 from clinecast.core.errors import InputError
 from clinecast.forecast.engine import workflows
 from clinecast.forecast.engine.options import Fitting, Forecasting
-from clinecast.forecast.engine.plan import (
-    Date,
-)
+from clinecast.forecast.engine.regular_steps import on_regular_steps
 from clinecast.forecast.engine.run import Run
 from clinecast.forecast.models.trained import TrainedModel
 from clinecast.read.options import Reading
@@ -35,7 +34,6 @@ def make_forecast(
     *,
     output: Destination = None,
     report: Destination = None,
-    members: int = 0,
     **options: Unpack[ForecastOptions],
 ) -> xr.Dataset:
     """Forecast temperature, salinity and their layers, with central 80% intervals.
@@ -45,7 +43,9 @@ def make_forecast(
         output: A .nc or .zarr to write. A result over 2 GB needs one, and comes back lazy.
         report: An HTML page to write. For its verdict, the last 30% of the record is hindcast.
         members: How many whole profiles to draw from the forecast's uncertainty.
-        horizon: How many of the record's steps to forecast; by default, 12 months of them.
+        step: "week" forecasts seven-day means, counted back from the last day of input.
+        horizon: How many steps to forecast, up to 24 months or 26 weeks. The default is 12 months
+            or 8 weeks.
         at: The station, or longitude and latitude, that the report shows.
         layers: False leaves out the thermocline, the other layers and sound speed, to save time.
         critical_gradient, bounds, isotherm: As for `compute_layers`.
@@ -59,7 +59,7 @@ def make_forecast(
     """
     path, page = output_paths(output, DATASET, report)
     with _started(source, options, Forecasting, path, page) as run:
-        result, scores = workflows.forecast(run, members, tested=page is not None)
+        result, scores = workflows.forecast(run, tested=page is not None)
         if page:
             from clinecast.report.forecast_page import write_forecast_page
 
@@ -80,13 +80,14 @@ def run_hindcast(
 
     Training ends with the step that holds `train_until`: by default after 70% of the steps, or
     where a trained `model`'s own training ended if that is later. Each forecast reads the record
-    up to its `init`. `scores_only` leaves the forecasts themselves out of the result, which on
-    a grid is far larger than the input. The other arguments are those of `make_forecast`.
+    up to its `init`. Weeks are counted back from `train_until`. `scores_only` leaves the
+    forecasts themselves out of the result, which on a grid is far larger than the input. The
+    other arguments are those of `make_forecast`.
     """
     path, page = output_paths(output, DATASET, report)
     if page and scores_only:
         raise InputError("A report draws the forecasts, so it cannot go with `scores_only`.")
-    with _started(source, options, Forecasting, path, page) as run:
+    with _started(source, options, Forecasting, path, page, train_until) as run:
         result = workflows.hindcast(run, train_until, scores_only=scores_only)
         if page:
             from clinecast.report.hindcast_page import write_hindcast_page
@@ -111,7 +112,7 @@ def train_forecaster(
     """
     path = output_path(output, MODEL)
     options["epochs"] = workflows.epochs_to_save(options)
-    with _started(source, options, Fitting, path) as run:
+    with _started(source, options, Fitting, path, None, train_until) as run:
         trained = workflows.train(run, train_until)
     if path:
         with atomic_output(path) as draft:
@@ -125,14 +126,19 @@ def _started(
     options: Mapping[str, Any],
     kind: type[Fitting],
     output: Path | None,
-    page: Path | None = None,
+    page: Path | None,
+    train_until: Date | None = None,
 ) -> Iterator[Run]:
     """A Run on the input, with its outputs checked. Options that `kind` lacks are the reader's."""
     own = {key: value for key, value in options.items() if key in kind.__annotations__}
     reading = {key: value for key, value in options.items() if key not in own}
     with computing(own.get("scheduler")):
-        record = open_record(source, chunked=False, **reading)
-        with closing(Run(record, input_paths(record), output, cast(Forecasting, own))) as run:
+        step = reading.get("step")
+        record = open_record(
+            source, chunked=False, **(reading | {"step": None} if step == "week" else reading)
+        )
+        stepped = on_regular_steps(record, step, train_until)
+        with closing(Run(stepped, input_paths(record), output, cast(Forecasting, own))) as run:
             for path in filter(None, (output, page)):
                 check_output(path, run.inputs)
             yield run

@@ -30,7 +30,12 @@ _FITTING = {
 }
 _FORECASTING = _FITTING | {
     "model": _option(str, "NAME|FILE", f"A file from `train`, or {_MODELS}"),
-    "horizon": _option(int, "N", "How many steps to forecast.  [default: 12 months of them]"),
+    "horizon": _option(
+        int,
+        "N",
+        "How many steps to forecast, up to 24 months or 26 weeks.  [default: 12 months, 8 weeks]",
+    ),
+    "members": _option(int, "N", "Also save N whole profiles drawn from the forecast."),
     "report": Report,
     "at": Place,
     "layers": Annotated[
@@ -49,16 +54,19 @@ _FORECASTING = _FITTING | {
 def forecast(
     inputs: Inputs,
     output: Output,
-    members: Annotated[
-        int, typer.Option(metavar="N", help="Also save N whole profiles drawn from the forecast.")
-    ] = 0,
     **options: Any,
 ) -> None:
-    """Forecast the next 12 months, with error bars and layers."""
+    """Forecast the next weeks or months, with error bars and layers."""
     from clinecast.api.forecast import make_forecast
 
-    result = make_forecast(inputs, output=output, members=members, **options)
-    first, last = result["time"].values[[0, -1]].astype("datetime64[M]")
+    result = make_forecast(inputs, output=output, **options)
+    if "first_day" in result.coords:
+        first, last = (
+            result[name].values[end].astype("M8[D]")
+            for name, end in (("first_day", 0), ("last_day", -1))
+        )
+    else:
+        first, last = result["time"].values[[0, -1]].astype("M8[M]")
     print(f"Wrote {output}: {result.attrs['model']} forecast from {first} to {last}.")
 
 

@@ -1,6 +1,5 @@
 """Averages a Record into whole steps of calendar months."""
 
-from collections.abc import Hashable
 from functools import partial
 from itertools import pairwise
 
@@ -29,31 +28,20 @@ def average_steps(record: xr.Dataset, months: int = 1) -> xr.Dataset:
     """
     times = record.time.values
     step = month_numbers(times) // months
-    if usual_spacing_days(times) <= _FINE_SPACING_DAYS:
-        record = _without_wild_readings(record)
-    first, last = whole_steps(times[_with_values(record)], months)
+    first, last = whole_steps(times[with_values(record)], months)
     edges = np.searchsorted(step, np.arange(first, last + 2))
     stamps = step_stamps(first, last, months)
     position = position_in_step(times, months)
     bits = quarter_bits(position)
     has_loggers = (np.bitwise_or.reduceat(bits, np.unique(step, True)[1]) == ALL_QUARTERS).any()
-    means = record.drop_dims("time").assign_coords(time=("time", stamps, ATTRS["time"]))
     # A large grid is not read just to count its gaps.
-    counts_gaps = has_loggers and record.temperature.nbytes <= _MOST_BYTES_SEARCHED
-    gaps: dict[Hashable, int] = {}
-    for name, array in record.data_vars.items():
-        if "time" not in array.dims or name == "observed_time":
-            continue
-        source = array.variable.transpose("time", ...)
-        source = source.compute() if counts_gaps else source
-        sizes = {**source.sizes, "time": len(stamps)}
-        layout = {**source.encoding.get("preferred_chunks", {}), "time": 1}
-        encoding = {**source.encoding, "preferred_chunks": layout}
-        read = partial(step_means, source, edges, position if has_loggers else None)
-        means[name] = on_demand(sizes, read, source.attrs, encoding)
-        if counts_gaps:
-            held = [~np.isnan(source.values[start:end]).all(0) for start, end in pairwise(edges)]
-            gaps[name] = int((np.isnan(means.variables[name].load().values) & held).sum())
+    counted = variables(record) if has_loggers and _is_small(record) else []
+    sources = {name: record[name].variable.transpose("time", ...).compute() for name in counted}
+    means = lazy_means(record.assign(sources), edges, stamps, position if has_loggers else None)
+    gaps = {}
+    for name, source in sources.items():
+        held = [~np.isnan(source.values[start:end]).all(0) for start, end in pairwise(edges)]
+        gaps[name] = int((np.isnan(means.variables[name].load().values) & held).sum())
     if "observed_time" in record:
         late = (record.observed_time - record.time) / DAY + (record.time - times[0]) / DAY
         whole = {dim: np.arange(size) for dim, size in late.sizes.items()}
@@ -72,15 +60,40 @@ def average_steps(record: xr.Dataset, months: int = 1) -> xr.Dataset:
             means = with_note(
                 means, f"Dropped {dropped} whose sensor covers the step only in part."
             )
+    return sized_like(record, means)
+
+
+def lazy_means(
+    record: xr.Dataset,
+    edges: np.ndarray,
+    stamps: np.ndarray,
+    position: np.ndarray | None = None,
+    fewest: int = 1,
+) -> xr.Dataset:
+    """The Record on `stamps`, with the `step_means` of its variables, yet to be read."""
+    means = record.drop_dims("time").assign_coords(time=("time", stamps, ATTRS["time"]))
+    for name, array in record.data_vars.items():
+        if "time" in array.dims and name != "observed_time":
+            source = array.variable.transpose("time", ...)
+            sizes = {**source.sizes, "time": len(stamps)}
+            layout = {**source.encoding.get("preferred_chunks", {}), "time": 1}
+            encoding = {**source.encoding, "preferred_chunks": layout}
+            read = partial(step_means, source, edges, position, fewest=fewest)
+            means[name] = on_demand(sizes, read, source.attrs, encoding)
+    return means
+
+
+def sized_like(record: xr.Dataset, means: xr.Dataset) -> xr.Dataset:
+    """The `lazy_means` of a small Record in memory, and those of one in blocks in blocks."""
     means.encoding = record.encoding
     if record.temperature.chunks:
         return in_blocks(means)
-    return means.load() if record.temperature.nbytes <= _MOST_BYTES_SEARCHED else means
+    return means.load() if _is_small(record) else means
 
 
-def _without_wild_readings(record: xr.Dataset) -> xr.Dataset:
-    """No logger's file is too large for this. A large grid's means are screened as any are."""
-    if record.temperature.nbytes > _MOST_BYTES_SEARCHED:
+def without_wild_readings(record: xr.Dataset) -> xr.Dataset:
+    """A logger's Record, ready to be averaged. A large grid's means are screened as any are."""
+    if not (is_fine(record) and _is_small(record)):
         return record
     encoding, times = record.encoding, record.time.values
     for name in variables(record):
@@ -119,14 +132,13 @@ def whole_steps(times: np.ndarray, months: int) -> tuple[int, int]:
     return whole if whole[0] <= whole[1] else (int(first), int(last))
 
 
-def _with_values(record: xr.Dataset) -> slice:
+def with_values(record: xr.Dataset) -> slice:
     """Daily or weekly times without the blank ones at either end, which cover nothing.
 
     Searching a large input could mean reading all of it; its series are still judged one by one.
     """
-    count, size_bytes = record.sizes["time"], record.temperature.nbytes
-    is_fine = usual_spacing_days(record.time.values) <= _FINE_SPACING_DAYS
-    if not is_fine or size_bytes > _MOST_BYTES_SEARCHED:
+    count = record.sizes["time"]
+    if not (is_fine(record) and _is_small(record)):
         return slice(None)
 
     def has_values(rows: np.ndarray) -> np.ndarray:
@@ -143,3 +155,12 @@ def _with_values(record: xr.Dataset) -> slice:
         if reach >= count:
             return slice(None)
         reach *= 8
+
+
+def is_fine(record: xr.Dataset) -> bool:
+    """Whether its times are a logger's, several to a month."""
+    return usual_spacing_days(record.time.values) <= _FINE_SPACING_DAYS
+
+
+def _is_small(record: xr.Dataset) -> bool:
+    return record.temperature.nbytes <= _MOST_BYTES_SEARCHED

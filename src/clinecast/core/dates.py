@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime, timedelta
+from datetime import date as datetime_date
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,6 +11,8 @@ from dateutil.parser import parse
 
 from clinecast.core.errors import InputError
 from clinecast.core.zones import ZONE_MINUTES
+
+Date = str | datetime_date | np.datetime64
 
 DATE_ORDERS = ("ymd", "dmy", "mdy")
 SECOND = np.timedelta64(1, "s")

@@ -19,10 +19,12 @@ def step_means(
     position: np.ndarray | None,
     part: Part,
     dtype: Any = np.float32,
+    fewest: int = 1,
 ) -> np.ndarray:
     """Step k holds the times from `edges[k]` up to `edges[k + 1]`.
 
-    Given each time's `position` in its step, a partly covered step is left as a gap.
+    Given each time's `position` in its step, a partly covered step is left as a gap. So is one
+    with less than the `fewest` values.
     """
     shape = [len(index) for index in part.values()]
     steps = part["time"]
@@ -39,7 +41,7 @@ def step_means(
     sums = _sums(source, edges, position, part)
     for row, step in enumerate(steps):
         total, recent[step] = next(sums)
-        kept = recent[step].values > 0
+        kept = recent[step].values >= fewest
         if position is not None:
             kept &= ~covered_in_part(step, len(edges) - 1, tally)
         np.divide(total, recent[step].values, out=means[row, ...], where=kept)

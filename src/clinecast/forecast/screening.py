@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clinecast.forecast.panel import Panel
+from clinecast.forecast.panel import Days, Panel
 
 
 class Limits(NamedTuple):
@@ -68,8 +68,20 @@ def screened(panel: Panel, last_training_step: int, suspects: np.ndarray | None 
     if not len(places):
         return panel
     some, values = panel.at(places), panel.values.copy()
-    values[:, places] = np.where(find_wild_values(some, last_training_step), np.nan, some.values)
-    return replace(panel, values=values)
+    wild = np.zeros(values.shape, bool)
+    wild[:, places] = find_wild_values(some, last_training_step)
+    values[wild] = np.nan
+    return replace(panel, values=values, days=panel.days and _days_outside(wild, panel.days, panel))
+
+
+def _days_outside(wild: np.ndarray, days: Days, panel: Panel) -> Days:
+    """`days`, with gaps all through the `wild` steps."""
+    first_days = panel.axis.first_days(np.arange(len(wild) + 1))
+    steps = np.searchsorted(first_days, days.dates, side="right") - 1
+    within = (steps >= 0) & (steps < len(wild))
+    values = days.values.copy()
+    values[within] = np.where(wild[steps[within]], np.nan, values[within])
+    return replace(days, values=values)
 
 
 def find_wild_values(panel: Panel, last_training_step: int) -> np.ndarray:
@@ -79,16 +91,17 @@ def find_wild_values(panel: Panel, last_training_step: int) -> np.ndarray:
     """
     wild = np.zeros_like(panel.values, bool)
     per_year, steps = panel.axis.per_year, len(panel.values)
+    seasons = panel.axis.season(np.arange(steps))
     for name in panel.variables:
         limits, own_wild = LIMITS[name], panel.pick(name, wild)
         own_wild[:] = impossible(panel.pick(name), limits)
         values = np.where(own_wild, np.nan, panel.pick(name))
         for end in range(last_training_step + 1, steps + per_year, per_year):
             first = 0 if end == last_training_step + 1 else end - per_year
-            normal, deviation = _usual(values[: first or end], per_year)
+            normal, deviation = _usual(values[: first or end], seasons, per_year)
             judged = slice(max(first - per_year, 0), min(end, steps))
-            seasons = np.arange(judged.start, judged.stop) % per_year
-            found = _outliers(values[judged], normal[seasons], deviation[seasons], panel, limits)
+            usual = normal[seasons[judged]], deviation[seasons[judged]]
+            found = _outliers(values[judged], *usual, panel, limits)
             own_wild[first:end] |= found[first - judged.start :]
     return wild
 
@@ -98,12 +111,13 @@ def impossible(values: np.ndarray, limits: Limits) -> np.ndarray:
     return (values < limits.possible[0]) | (values > limits.possible[1])
 
 
-def _usual(values: np.ndarray, per_year: int) -> tuple[np.ndarray, np.ndarray]:
-    """The median and a robust standard deviation, by step of the year from the first step."""
-    years = -(-len(values) // per_year)
+def _usual(values: np.ndarray, seasons: np.ndarray, per_year: int) -> tuple[np.ndarray, np.ndarray]:
+    """The median and a robust standard deviation, by season. `seasons` are those of the steps."""
+    seasons = seasons[: len(values)]
+    years = np.bincount(seasons).max()
     by_year = np.full((per_year, *values.shape[1:], years), np.nan, np.float32)
     for season in range(per_year):
-        same_season = np.moveaxis(values[season::per_year], 0, -1)
+        same_season = np.moveaxis(values[seasons == season], 0, -1)
         by_year[season, ..., : same_season.shape[-1]] = same_season
     count = (~np.isnan(by_year)).sum(-1)
 

@@ -29,11 +29,12 @@ class Standing:
         per_year, series = panel.axis.per_year, panel.values.shape[1:]
         last_step, years = np.empty((2, len(starts), *series), np.int32)
         latest, counts = np.full(series, -1, np.int32), np.zeros((per_year, *series), np.int16)
+        seasons = panel.axis.season(np.arange(starts[-1] + 1))
         for row, (earlier, start) in enumerate(zip([-1, *starts], starts, strict=False)):
             for step in range(earlier + 1, start + 1):
                 observed = ~np.isnan(panel.values[step])
                 np.putmask(latest, observed, step)
-                counts[step % per_year] += observed
+                counts[seasons[step]] += observed
             last_step[row], years[row] = latest, counts.max(0)
         return cls(last_step, years, (starts[:, None, None, None] - last_step) / per_year)
 

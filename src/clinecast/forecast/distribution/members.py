@@ -15,7 +15,7 @@ import numpy as np
 from clinecast.forecast.distribution import Distribution
 from clinecast.forecast.distribution.past_years import PastYears
 from clinecast.forecast.distribution.possible import PossibleWater, by_case
-from clinecast.forecast.seasons import without_gaps
+from clinecast.forecast.nan_math import without_gaps
 from clinecast.water.batches import BATCH_VALUES
 
 MOST_MIXING_DEVIATIONS = 1.0

@@ -4,8 +4,8 @@ from statistics import NormalDist
 
 import numpy as np
 
+from clinecast.forecast.nan_math import mean_observed, without_gaps
 from clinecast.forecast.panel import Panel
-from clinecast.forecast.seasons import mean_observed, without_gaps
 from clinecast.water.criteria import DENSITY, TEMPERATURE
 from clinecast.water.crossings import mixed_layer
 from clinecast.water.profiles import close_gaps

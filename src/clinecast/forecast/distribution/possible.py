@@ -105,7 +105,7 @@ class PossibleWater:
         degc = self.block.until(self.starts[0]).pick("temperature")
         warming = degc - np.fmin.accumulate(degc, 2)
         inverted = np.where(np.isnan(warming), warming, warming > TEMPERATURE.least_change)
-        years_inverted, years = seasonal_sums(self.block, inverted)
+        years_inverted, years = seasonal_sums(self.block.axis, inverted)
         usual = (years_inverted > USUAL_INVERSION_SHARE * years)[self._seasons]
         return usual.reshape(-1, usual.shape[-1]).T
 

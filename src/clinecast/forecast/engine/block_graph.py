@@ -9,11 +9,10 @@ import xarray as xr
 from dask.highlevelgraph import HighLevelGraph, MaterializedLayer
 from dask.task_spec import DataNode, Task, TaskRef
 
-from clinecast.forecast.engine.columns import Columns
+from clinecast.forecast.engine.columns import Columns, Store
 from clinecast.forecast.engine.job import Job, add_sums
 from clinecast.forecast.engine.places import Block, boxes, place_numbers
 from clinecast.forecast.engine.result import on_mask, other_sizes
-from clinecast.forecast.engine.spool import Spool
 from clinecast.forecast.models.forecaster import Arrays
 
 _SUMS_AT_ONCE = 16
@@ -28,7 +27,7 @@ class BlockGraph:
         places = columns.places
         self._cuts = places.cuts(job.places_per_block)
         key = f"forecaster-{self._token}"
-        self._work[key] = DataNode(key, (job, columns.spool()))
+        self._work[key] = DataNode(key, (job, columns.store(shared=True)))
         self._shared = TaskRef(key)
         self._blocks: dict[tuple[int, ...], tuple[TaskRef | None, tuple[int, ...]]] = {}
         for position, box in boxes(self._cuts).items():
@@ -77,13 +76,13 @@ class BlockGraph:
         return da.Array(HighLevelGraph(layers, needs), own, chunks, dtype)
 
 
-def _run_block(shared: tuple[Job, Spool], block: Block, wet: np.ndarray) -> dict[str, Any]:
-    job, spool = shared
-    fields, sums = job.run(block, spool.read(block.places))
+def _run_block(shared: tuple[Job, Store], block: Block, wet: np.ndarray) -> dict[str, Any]:
+    job, store = shared
+    fields, sums = job.run(block, store.panel(block))
     return {name: on_mask(field, wet) for name, field in fields.items()} | {"sums": sums}
 
 
-def _finish_scores(shared: tuple[Job, Spool], *sums: Arrays) -> dict[Any, np.ndarray]:
+def _finish_scores(shared: tuple[Job, Store], *sums: Arrays) -> dict[Any, np.ndarray]:
     return {name: score.values for name, score in shared[0].scores(add_sums(*sums)).items()}
 
 

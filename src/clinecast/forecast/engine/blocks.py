@@ -24,7 +24,8 @@ def run_everywhere(job: Job, columns: Columns) -> tuple[Variables, Variables]:
     at_once = places.count <= job.places_per_block
     # Otherwise one place is enough to show what the result will hold.
     first = wet if at_once else wet[:1]
-    arguments = places.block(first), columns.read(first)
+    block = places.block(first)
+    arguments = block, columns.store().panel(block)
     client = active_client() if at_once else None
     fields, sums = client.submit(job.run, *arguments).result() if client else job.run(*arguments)
     found = job.scores(sums).variables if job.scored else {}
@@ -49,8 +50,6 @@ def run_everywhere(job: Job, columns: Columns) -> tuple[Variables, Variables]:
 def scores_at(job: Job, columns: Columns, chosen: np.ndarray) -> xr.Dataset:
     """The job's scores on the places `chosen` alone."""
     parts = np.array_split(chosen, -(-len(chosen) // job.places_per_block))
-    sums = [
-        job.run(columns.places.block(part), columns.read(part)).sums
-        for part in watched(parts, "Scoring")
-    ]
+    blocks = (columns.places.block(part) for part in watched(parts, "Scoring"))
+    sums = [job.run(block, columns.store().panel(block)).sums for block in blocks]
     return job.scores(add_sums(*sums))

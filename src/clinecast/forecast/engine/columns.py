@@ -4,17 +4,20 @@ import math
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 from uuid import uuid4
 
 import numpy as np
 import xarray as xr
 
 from clinecast.core.chunking import BLOCK_BYTES, in_blocks
+from clinecast.core.months import DAY
 from clinecast.core.record import variables
 from clinecast.core.time_axis import TimeAxis
 from clinecast.forecast.engine.inventory import Inventory
 from clinecast.forecast.engine.places import Block, Places, boxes, place_numbers
 from clinecast.forecast.engine.spool import Spool, spool_tile
+from clinecast.forecast.panel import Days, Panel
 from clinecast.forecast.screening import LIMITS, impossible
 from clinecast.write.atomic import check_output
 from clinecast.write.cluster import dask_work, scratch_folder
@@ -51,6 +54,24 @@ def last_observed_step(record: xr.Dataset) -> int:
     return last
 
 
+class Store(NamedTuple):
+    """Where the values of any places can be read, by this process or by a worker."""
+
+    steps: "Columns | Spool"
+    days: "Columns | Spool | None"
+    dates: np.ndarray
+    """Of the rows of `days`."""
+
+    def panel(self, block: Block) -> Panel:
+        values = self.steps.read(block.places)
+        if self.days is None:
+            return block.panel(values)
+        rows = (self.dates - self.dates[0]) // DAY
+        every_day = np.full((rows[-1] + 1, *values.shape[1:]), np.nan, np.float32)
+        every_day[rows] = self.days.read(block.places)
+        return block.panel(values, Days(every_day, self.dates[0]))
+
+
 class Columns:
     """The history of any places of a Record, and which places have one."""
 
@@ -65,6 +86,7 @@ class Columns:
         self.places = Places(record, axis)
         self._last_training_step, self._beside, self._exits = last_training_step, beside, exits
         self._spool: Spool | None = None
+        self._days: Columns | None = None
         if record["temperature"].chunks:
             self.spool()
             return
@@ -76,6 +98,18 @@ class Columns:
     def read(self, places: np.ndarray) -> np.ndarray:
         """The values of `places`, which increase, on (time, place, depth, variable)."""
         return self._spool.read(places) if self._spool else self._values.take(places, axis=1)
+
+    def add_days(self, days: xr.Dataset) -> None:
+        """Keep the Record of daily means `days` too."""
+        self._days = Columns(in_tiles(days), self.places.axis, -1, self._beside, self._exits)
+
+    def store(self, *, shared: bool = False) -> Store:
+        """If `shared`, it is in scratch files that any worker can read."""
+        steps = self.spool() if shared else self
+        if self._days is None:
+            return Store(steps, None, np.array([], "datetime64[D]"))
+        dates = self._days.places.record["time"].values.astype("datetime64[D]")
+        return Store(steps, self._days.spool() if shared else self._days, dates)
 
     def inventory(self) -> Inventory:
         """Of all places that were ever observed."""

@@ -19,9 +19,9 @@ MOST_BYTES_IN_MEMORY = 2_000_000_000
 _IN_SECONDS = xr.coders.CFDatetimeCoder(time_unit="s")
 
 
-def check_room(run: Run, forecasts: int, members: int = 0) -> None:
+def check_room(run: Run, forecasts: int) -> None:
     """Refuse before the work if so many forecast steps would not fit."""
-    size = result_bytes(run.record, forecasts, members, run.criteria)
+    size = result_bytes(run.record, forecasts, run.members, run.criteria)
     if run.output:
         check_output(run.output, run.inputs, size)
     elif size > MOST_BYTES_IN_MEMORY:
@@ -38,7 +38,7 @@ def deliver(
     criteria = asdict(job.criteria) if job.criteria else {"layers": False}
     facts = {
         "source": run.record.attrs.get("source"),
-        "step_months": run.axis.step_months,
+        f"step_{run.axis.unit}s": run.axis.step_units,
         "last_training_date": model.training.last_date,
         "critical_gradient": criteria.get("critical_gradient"),
         "thermocline_bounds": criteria.get("bounds"),

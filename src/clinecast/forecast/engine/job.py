@@ -62,6 +62,8 @@ class Job:
     """Of the sample's series, on (start, variable)."""
     suspects: np.ndarray | None
     """The only places that have wild values, if that is known."""
+    day_count: int = 0
+    """How many days each Panel holds."""
     criteria: Criteria | None = None
     """By which layers are found; None leaves them out."""
     members: int = 0
@@ -83,22 +85,22 @@ class Job:
     def places_per_block(self) -> int:
         steps, _places, depths, variables = self.sample.values.shape
         forecasts = (_COPIES_OF_A_FORECAST + 2 * self.members) * self.targets.size
-        return max(1, BLOCK_VALUES // ((steps + forecasts) * depths * variables))
+        return max(1, BLOCK_VALUES // ((steps + self.day_count + forecasts) * depths * variables))
 
     @property
     def targets(self) -> np.ndarray:
         """On (start, lead): the step that each forecast is for."""
         return self.axis.targets(self.starts, self.leads)
 
-    def run(self, block: Block, values: np.ndarray) -> Outcome:
-        """Forecast `block` from its `values`, on (time, place, depth, variable)."""
+    def run(self, block: Block, panel: Panel) -> Outcome:
+        """Forecast `block` from its unscreened `panel`."""
         suspects = None if self.suspects is None else np.isin(block.places, self.suspects)
-        panel = screened(block.panel(values), self.starts[0], suspects)
+        panel = screened(panel, self.starts[0], suspects)
         standing = Standing.of(panel, self.starts)
         water = PossibleWater(panel, self.starts, self.leads, self.temperature_kind)
         answers = [self._forecast(*each, water, standing) for each in self.forecasters]
         forecast, borrowed_normal = answers[0]
-        normal = seasonal_mean(panel, self.starts[0])[self.axis.season(self.targets)]
+        normal = seasonal_mean(panel, self.starts[0], self.targets)
 
         members, layers = Members(water, self.seed), None
         if self.criteria:

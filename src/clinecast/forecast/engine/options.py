@@ -25,6 +25,7 @@ class Forecasting(Fitting, total=False):
     """Of the two that forecast."""
 
     horizon: int | None
+    members: int
     at: Where | None
     layers: bool
     critical_gradient: float | None

@@ -10,7 +10,7 @@ import xarray as xr
 
 from clinecast.core.record import place_dims, variables
 from clinecast.core.time_axis import TimeAxis
-from clinecast.forecast.panel import Panel
+from clinecast.forecast.panel import Days, Panel
 
 Box = dict[str, slice]
 """A part of a Record: a slice of each dimension named."""
@@ -31,10 +31,10 @@ class Block:
     sea_floor_depth_m: np.ndarray | None
     late_years: np.ndarray | None
 
-    def panel(self, values: np.ndarray) -> Panel:
+    def panel(self, values: np.ndarray, days: Days | None = None) -> Panel:
         """The Panel of these places' `values`."""
         where = self.depth_m, self.lat_deg, self.lon_deg
-        return Panel(values, self.axis, self.variables, *where, self.late_years)
+        return Panel(values, self.axis, self.variables, *where, self.late_years, days)
 
 
 class Places:

@@ -1,35 +1,38 @@
 """The protocol: how far to forecast, from which steps, and which places to learn from."""
 
 import calendar
-import datetime
 
 import numpy as np
 
-from clinecast.core.dates import date_span
+from clinecast.core.dates import Date, date_span
 from clinecast.core.errors import InputError
-from clinecast.core.months import DAY, month_numbers, month_of_year
+from clinecast.core.months import month_of_year
 from clinecast.core.time_axis import TimeAxis
 from clinecast.forecast.models.forecaster import FIXED_DRAW
 from clinecast.forecast.panel import Panel
-
-Date = str | datetime.date | np.datetime64
+from clinecast.forecast.seasons import seasonal_sums
+from clinecast.nets.registry import FORECASTERS
 
 TRAINING_SHARE = 0.7
 SAMPLE_SERIES = 16_384
 """A model learns from, and summarises the region by, about this many series at most."""
+SAMPLE_SERIES_OF_WEEKS = 1024
+"""Fewer, as each comes with four times the steps, and with its days."""
 TESTED_SERIES = 4096
 """A forecast's report is tested on about this many at most, each from many starts."""
 _SAMPLE_PLACES_AT_LEAST = 64
 
 
-def checked_leads(horizon: int | None, axis: TimeAxis, source: str) -> int:
-    """The number of steps to forecast: a year's, unless `horizon` asks for fewer."""
+def checked_leads(horizon: int | None, axis: TimeAxis, model: str, source: str) -> int:
+    """The number of steps to forecast."""
     if horizon is None:
-        return axis.per_year
-    if not 1 <= horizon <= axis.per_year:
+        return axis.usual_leads
+    most = axis.most_leads if FORECASTERS[model].portable else axis.per_year
+    if not 1 <= horizon <= most:
         raise InputError(
-            f"{source}: expected a horizon of 1 to {axis.per_year} steps, found {horizon}. The "
-            f"horizon counts this record's {axis.step_months}-month steps, up to a year."
+            f"{source}: expected a horizon of 1 to {most} steps, found {horizon}. Each step is "
+            f"{'a ' * (axis.step_units == 1)}{axis.step_name}, and {model} reaches "
+            f"{most * axis.step_units} {axis.unit}s."
         )
     return horizon
 
@@ -41,8 +44,7 @@ def default_last_training_step(count: int) -> int:
 
 def step_until(date: Date, axis: TimeAxis, source: str) -> int:
     """The step that holds `date`. A bare year or month stands for its last step."""
-    first, last = date_span(date, "train_until")
-    step = axis.holding(first) if last - first < DAY else axis.last_in(int(month_numbers(last)))
+    step = axis.ending(date_span(date, "train_until"))
     if step < 0:
         raise InputError(
             f"{source}: expected `train_until` after the record starts on {axis.date(0)}, "
@@ -85,9 +87,9 @@ def observed_years(panel: Panel) -> float:
 def unseen_months(panel: Panel, leads: int) -> list[str]:
     """The months of those of the next steps whose season has no observation at all."""
     ahead = len(panel.values) + np.arange(leads)
-    unseen = ahead[~np.isin(panel.axis.season(ahead), panel.axis.season(_observed_steps(panel)))]
-    months = month_of_year(panel.axis.stamps(unseen))
-    return [calendar.month_name[month + 1] for month in months]
+    _sums, counts = seasonal_sums(panel.axis, np.fmax.reduce(panel.values, (1, 2, 3)))
+    months = month_of_year(panel.axis.stamps(ahead[counts[panel.axis.season(ahead)] == 0]))
+    return [calendar.month_name[month + 1] for month in dict.fromkeys(months)]
 
 
 def _observed_steps(panel: Panel) -> np.ndarray:

@@ -1,9 +1,14 @@
-"""Puts a Record on regular steps of one to three months."""
+"""Puts a Record on regular steps: weeks, or one to three months."""
+
+import logging
+from typing import Literal, NamedTuple
 
 import numpy as np
 import xarray as xr
 
-from clinecast.core.averaging import average_steps
+from clinecast.core.averaging import average_steps, is_fine, without_wild_readings
+from clinecast.core.dates import Date, date_span
+from clinecast.core.days import average_days, average_weeks, has_days
 from clinecast.core.errors import InputError
 from clinecast.core.months import (
     DAY,
@@ -13,15 +18,60 @@ from clinecast.core.months import (
     month_numbers,
     month_start,
 )
-from clinecast.core.record import ATTRS, label, with_note
-from clinecast.core.time_axis import TimeAxis
+from clinecast.core.record import ATTRS, label, notes, with_note
+from clinecast.core.time_axis import MonthAxis, TimeAxis
 
 MAX_YEARS = 3000
 _ON_TIME = 3 * DAY
+_LOG = logging.getLogger("clinecast")
 
 
-def on_regular_steps(record: xr.Dataset) -> tuple[xr.Dataset, TimeAxis]:
-    """The Record with one time a step. Finer times are averaged, and missing steps are gaps."""
+Step = int | Literal["week"] | None
+"""Months, a week, or what the Record's own times suggest."""
+
+
+class Stepped(NamedTuple):
+    """A Record with one time a step."""
+
+    record: xr.Dataset
+    axis: TimeAxis
+    days: xr.Dataset | None
+    """The daily means, if there are any behind the steps."""
+
+
+def on_regular_steps(
+    record: xr.Dataset, step: Step = None, train_until: Date | None = None
+) -> Stepped:
+    """Finer times are averaged, and missing steps are gaps. A week ends on `train_until`."""
+    stepped = _stepped(record, step, train_until)
+    for text in notes(stepped.record)[len(notes(record)) :]:
+        _LOG.warning(text)
+    if step is None and stepped.days is not None:
+        _LOG.warning("The record has daily values, so `step='week'` can forecast its next weeks.")
+    return stepped
+
+
+def _stepped(record: xr.Dataset, step: Step, train_until: Date | None) -> Stepped:
+    record = without_wild_readings(record)
+    days = average_days(record) if has_days(record) else None
+    if step == "week":
+        last_day = (
+            None
+            if train_until is None
+            else date_span(train_until, "train_until").last.astype("M8[D]")
+        )
+        return Stepped(*average_weeks(record if days is None else days, last_day), days)
+    if days is not None or is_fine(record):
+        return Stepped(*_averaged(record, step or 1), days)
+    return Stepped(*_on_own_months(record), None)
+
+
+def _averaged(record: xr.Dataset, step_months: int) -> tuple[xr.Dataset, MonthAxis]:
+    means = average_steps(record, step_months)
+    return means, MonthAxis(int(month_numbers(means["time"])[0]), step_months)
+
+
+def _on_own_months(record: xr.Dataset) -> tuple[xr.Dataset, MonthAxis]:
     times = record["time"].values
     months = _fractional_months(times)
     spacing = np.median(np.diff(months)) if len(times) > 1 else np.inf
@@ -33,9 +83,7 @@ def on_regular_steps(record: xr.Dataset) -> tuple[xr.Dataset, TimeAxis]:
             "A forecast needs a monthly to seasonal record."
         )
     if spacing < 0.8:
-        record = average_steps(record)
-        first_month = int(month_numbers(record["time"])[0])
-        return record, TimeAxis(first_month, 1)
+        return _averaged(record, 1)
 
     axis, step_of = _fit_steps(times, months, spacing)
     every_step = np.arange(step_of[-1] + 1)
@@ -63,7 +111,7 @@ def _fractional_months(times: np.ndarray) -> np.ndarray:
 
 def _fit_steps(
     times: np.ndarray, months: np.ndarray, spacing: float
-) -> tuple[TimeAxis, np.ndarray]:
+) -> tuple[MonthAxis, np.ndarray]:
     """The longest step that keeps the times apart, and the step of each time."""
     for step_months in range(min(3, round(spacing)), 0, -1):
         turn = 2 * np.pi / step_months
@@ -78,7 +126,7 @@ def _fit_steps(
     into_month = np.sort(times - month_start(own_months))[len(times) // 2]
     into_month = MID_MONTH if drifting else max(into_month, 0 * DAY)
     step_of = nearest - nearest[0]
-    return TimeAxis(int(own_months[0]), step_months, into_month), step_of
+    return MonthAxis(int(own_months[0]), step_months, into_month), step_of
 
 
 def _one_time_a_step(record: xr.Dataset, step_of: np.ndarray) -> xr.Dataset:

@@ -7,6 +7,7 @@ import numpy as np
 import xarray as xr
 
 from clinecast.core.record import variables
+from clinecast.core.time_axis import TimeAxis, WeekAxis
 from clinecast.forecast.engine.fields import DAY_NUMBERS
 from clinecast.forecast.engine.job import Job
 from clinecast.forecast.layers.member_layers import forecast_attributes
@@ -47,27 +48,25 @@ def as_hindcast(fields: Mapping[str, xr.Variable], record: xr.Dataset, job: Job)
     """The fields on (init, lead, ...), with what the Record says of its places."""
     times = record["time"].values
     valid = times[job.targets]
-    return _on_places(fields, record).assign_coords(
+    return _on_places(fields, record, job).assign_coords(
         init=("init", times[job.starts], _INIT),
         valid_time=(("init", "lead"), valid, {"standard_name": "time"}),
         **_lead_coords(job),
+        **_days_of_weeks(job.axis, job.targets, ("init", "lead")),
     )
 
 
 def as_forecast(fields: Mapping[str, xr.Variable], record: xr.Dataset, job: Job) -> xr.Dataset:
     """The fields of the only start, as a Record of the steps after it."""
     ahead = job.axis.stamps(job.targets[0])
-    if job.members:
-        members = np.arange(1, job.members + 1, dtype=np.int32)
-        described = {"standard_name": "realization", "units": "1"}
-        record = record.assign_coords(member=("member", members, described))
     return (
-        _on_places(fields, record)
+        _on_places(fields, record, job)
         .isel(init=0)
         .rename_dims(lead="time")
         .assign_coords(
             time=("time", ahead, record["time"].attrs), init=((), record["time"].values[-1], _INIT)
         )
+        .assign_coords(_days_of_weeks(job.axis, job.targets[0], "time"))
     )
 
 
@@ -81,12 +80,16 @@ def labelled_scores(scores: xr.Dataset, record: xr.Dataset, job: Job, places: in
     ).assign_attrs(
         scored_years=len(np.unique(job.axis.year(job.targets))),
         scored_places=places,
-        last_training_date=job.axis.date(job.starts[0]),
+        last_training_date=job.axis.end_date(job.starts[0]),
     )
 
 
-def _on_places(fields: Mapping[str, xr.Variable], record: xr.Dataset) -> xr.Dataset:
+def _on_places(fields: Mapping[str, xr.Variable], record: xr.Dataset, job: Job) -> xr.Dataset:
     static = record.drop_dims("time").compute().drop_attrs(deep=False)
+    if job.members and fields:
+        members = np.arange(1, job.members + 1, dtype=np.int32)
+        described = {"standard_name": "realization", "units": "1"}
+        static = static.assign_coords(member=("member", members, described))
     fields = {name: _dated(field) for name, field in fields.items()}
     return xr.Dataset({**fields, **static.data_vars.variables}, static.coords)
 
@@ -98,12 +101,24 @@ def _dated(field: xr.Variable) -> xr.Variable:
     return xr.Variable(field.dims, dates, {"long_name": field.attrs["long_name"]})
 
 
+def _days_of_weeks(axis: TimeAxis, steps: np.ndarray, dims: Any) -> dict[str, Any]:
+    """A month's stamp says which days it covers, but a week's does not."""
+    if not isinstance(axis, WeekAxis):
+        return {}
+    ends = {"first": axis.first_days(steps), "last": axis.last_days(steps)}
+    return {
+        f"{end}_day": (dims, days.astype("datetime64[s]"), {"long_name": f"{end} day of the week"})
+        for end, days in ends.items()
+    }
+
+
 def _lead_coords(job: Job) -> dict[str, Any]:
     leads = np.arange(1, job.leads + 1, dtype=np.int32)
+    units = f"{job.axis.unit}s"
+    in_units = {"long_name": f"{units} after the last step seen", "units": "1"}
     # climpred reads the length of a step from this unit.
-    steps = "months" if job.axis.step_months == 1 else "1"
-    in_months = {"long_name": "months after the last step seen", "units": "1"}
+    in_steps = {"long_name": "steps ahead", "units": units if job.axis.step_units == 1 else "1"}
     return {
-        "lead": xr.Variable("lead", leads, {"long_name": "steps ahead", "units": steps}),
-        "lead_months": xr.Variable("lead", leads * np.int32(job.axis.step_months), in_months),
+        "lead": xr.Variable("lead", leads, in_steps),
+        f"lead_{units}": xr.Variable("lead", leads * np.int32(job.axis.step_units), in_units),
     }

@@ -5,20 +5,25 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
-import xarray as xr
 
 from clinecast.core.errors import InputError
 from clinecast.core.paths import user_path
-from clinecast.core.record import label, notes, temperature_kind, variables, with_note
+from clinecast.core.record import label, temperature_kind, variables, with_note
+from clinecast.core.time_axis import WeekAxis
 from clinecast.forecast.engine.columns import Columns, in_tiles, last_observed_step
 from clinecast.forecast.engine.job import Job
 from clinecast.forecast.engine.notes import list_wild_values, weak_series_notes, wild_values_note
 from clinecast.forecast.engine.options import Forecasting, Model
-from clinecast.forecast.engine.plan import SAMPLE_SERIES, observed_years, sample_places
-from clinecast.forecast.engine.regular_steps import on_regular_steps
+from clinecast.forecast.engine.plan import (
+    SAMPLE_SERIES,
+    SAMPLE_SERIES_OF_WEEKS,
+    observed_years,
+    sample_places,
+)
+from clinecast.forecast.engine.regular_steps import Stepped
 from clinecast.forecast.models.baselines import BASELINES
 from clinecast.forecast.models.trained import TrainedModel, Training, new_forecaster, placed_on
-from clinecast.forecast.panel import Panel
+from clinecast.forecast.panel import DAILY_YEARS, Panel
 from clinecast.forecast.screening import screened
 from clinecast.forecast.standing import Standing
 from clinecast.nets.arrays import CPU, check_device
@@ -27,6 +32,7 @@ from clinecast.water.criteria import Criteria
 from clinecast.water.layers import limits
 from clinecast.water.locate import Sites
 
+MOST_MEMBERS = 1000
 _LOG = logging.getLogger("clinecast")
 
 
@@ -34,17 +40,20 @@ class Run:
     """One command's work on one Record."""
 
     def __init__(
-        self, record: xr.Dataset, inputs: list[Path], output: Path | None, options: Forecasting
+        self, stepped: Stepped, inputs: list[Path], output: Path | None, options: Forecasting
     ) -> None:
         """`inputs` are the Record's files. Scratch files lie beside `output` until `close`."""
+        record, self.axis, self.days = stepped
         self.source, self.inputs, self.output = label(record), inputs, output
         self.seed, self.epochs = options.get("seed", 0), options.get("epochs")
         self.horizon, self.at = options.get("horizon"), options.get("at")
-        self.criteria = _criteria(options)
+        self.criteria, self.members = _criteria(options), options.get("members", 0)
         self.device = options.get("device", CPU)
         self._scratch = ExitStack()
         if self.seed < 0:
             raise InputError(f"`seed`: expected 0 or more, found {self.seed}.")
+        if not 0 <= self.members <= MOST_MEMBERS:
+            raise InputError(f"`members`: expected 0 to {MOST_MEMBERS}, found {self.members}.")
         check_device(self.device)
         if self.at is not None:
             Sites(record).find(self.at)
@@ -52,13 +61,15 @@ class Run:
         model = options.get("model", DEFAULT_FORECASTER)
         self.given = self._given_model(model)
         self.name = self.given.forecaster.name if self.given else str(model).lower()
-        regular, self.axis = on_regular_steps(record)
-        count = regular.sizes["time"]
+        if isinstance(self.axis, WeekAxis) and not FORECASTERS[self.name].portable:
+            raise InputError(
+                f"{self.source}: expected steps of months for {self.name}, found weeks. The "
+                "default model and the baselines forecast weeks."
+            )
+        count = record.sizes["time"]
         self._check_length(count / self.axis.per_year, count - 1)
-        self.record = in_tiles(regular)
+        self.record = in_tiles(record)
         self.record.encoding = record.encoding
-        for text in notes(regular)[len(notes(record)) :]:
-            _LOG.warning(text)
         self.depth_m = self.record["depth"].values
         if self.given:
             self.given.check_suits(self.axis, variables(record), self.depth_m, self.source)
@@ -83,6 +94,10 @@ class Run:
         """Of the Record's steps."""
         return self.record.sizes["time"]
 
+    @property
+    def _training_epochs(self) -> int | None:
+        return self.given.training.epochs if self.given else self.epochs
+
     def note(self, text: str) -> None:
         """Tell the user now, and in the result."""
         _LOG.warning(text)
@@ -105,8 +120,11 @@ class Run:
         for text in limits(self.record, self.criteria) if self.criteria else ():
             self.note(text)
 
-    def read(self, last_training_step: int) -> None:
-        """Pass over the input, screen it, and draw the sample from the places known by then."""
+    def read(self, last_training_step: int, first_start: int) -> None:
+        """Pass over the input, screen it, and draw the sample from the places known by then.
+
+        Days are kept for the forecasts from `first_start` on.
+        """
         self.columns = Columns(
             self.record, self.axis, last_training_step, self.output, self._scratch
         )
@@ -115,6 +133,7 @@ class Run:
                 f"{self.source}: expected observations up to the end of training, found none. "
                 "Check `region`, `depth` and `train_until`."
             )
+        self._read_days(first_start)
         inventory = self.columns.inventory()
         self._suspects = {last_training_step: inventory.suspects}
         self.wild_values = list_wild_values(inventory.latest_wild, self.record, self.axis)
@@ -123,11 +142,26 @@ class Run:
 
         ranked, places = inventory.ranked_places(), self.columns.places
         observed = ranked[self.columns.in_training[ranked]]
-        self.sampled = sample_places(observed, places.series_each, SAMPLE_SERIES)
+        by_weeks = isinstance(self.axis, WeekAxis)
+        most_series = SAMPLE_SERIES_OF_WEEKS if by_weeks else SAMPLE_SERIES
+        self.sampled = sample_places(observed, places.series_each, most_series)
         stored = np.sort(self.sampled)
-        sample = places.block(stored).panel(self.columns.read(stored))
+        store = self.columns.store()
+        # Only the models of weeks read days themselves.
+        sample = (store if by_weeks else store._replace(days=None)).panel(places.block(stored))
         self._unscreened_sample = sample.at(np.searchsorted(stored, self.sampled))
         self._screened_samples: dict[int, Panel] = {}
+
+    def _read_days(self, first_start: int) -> None:
+        self._day_count = 0
+        if self.days is None:
+            return
+        first_day = self.axis.first_days(first_start - DAILY_YEARS * self.axis.per_year)
+        # Training on weeks starts from every step.
+        trains = isinstance(self.axis, WeekAxis) and self._training_epochs
+        days = self.days if trains else self.days.sel(time=slice(first_day, None))
+        self.columns.add_days(days)
+        self._day_count = days.sizes["time"]
 
     def sample(self, last_training_step: int) -> Panel:
         """The sampled places, in their own order, screened as forecasts from that step need."""
@@ -158,15 +192,13 @@ class Run:
 
     def train(self, last_step: int) -> TrainedModel:
         """A new model of the kind asked for, fitted on the steps up to `last_step`."""
-        epochs = self.given.training.epochs if self.given else self.epochs
+        epochs = self._training_epochs
         forecaster = placed_on(self.device, new_forecaster(self.name, epochs))
         self.check_training_years(last_step)
         forecaster.fit(self.sample(last_step).until(last_step), self.seed)
         training = Training(
             source=self.source,
-            last_date=self.axis.date(last_step),
-            last_month=self.axis.month(last_step),
-            step_months=self.axis.step_months,
+            **Training.of_steps(self.axis, last_step),
             variables=list(variables(self.record)),
             depth_m=self.depth_m.tolist(),
             seed=self.seed,
@@ -193,7 +225,9 @@ class Run:
             sample=sample,
             longest_years=Standing.of(sample, starts).longest_years,
             suspects=self._suspects.get(starts[0]),
+            day_count=self._day_count,
             criteria=self.criteria,
+            members=self.members,
         )
 
     def close(self) -> None:

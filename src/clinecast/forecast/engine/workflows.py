@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 import xarray as xr
 
+from clinecast.core.dates import Date
 from clinecast.core.errors import InputError
 from clinecast.forecast.engine.blocks import run_everywhere, scores_at
 from clinecast.forecast.engine.delivery import check_room, deliver
 from clinecast.forecast.engine.options import Fitting
 from clinecast.forecast.engine.plan import (
     TESTED_SERIES,
-    Date,
     checked_leads,
     default_last_training_step,
     hindcast_starts,
@@ -24,19 +24,15 @@ from clinecast.forecast.engine.run import Run
 from clinecast.forecast.models.trained import TrainedModel
 from clinecast.nets.registry import DEFAULT_FORECASTER, FORECASTERS, model_class
 
-MOST_MEMBERS = 1000
 
-
-def forecast(run: Run, members: int, *, tested: bool) -> tuple[xr.Dataset, xr.Dataset | None]:
+def forecast(run: Run, *, tested: bool) -> tuple[xr.Dataset, xr.Dataset | None]:
     """The steps after the Record's last, and if `tested`, the scores of its last years."""
-    if not 0 <= members <= MOST_MEMBERS:
-        raise InputError(f"`members`: expected 0 to {MOST_MEMBERS}, found {members}.")
     run.drop_empty_end()
-    leads = checked_leads(run.horizon, run.axis, run.source)
+    leads = checked_leads(run.horizon, run.axis, run.name, run.source)
     last = run.count - 1
-    check_room(run, leads, members)
+    check_room(run, leads)
     run.note_layer_limits()
-    run.read(last)
+    run.read(last, first_start=default_last_training_step(run.count) if tested else last)
     trained = run.given or run.train(last)
     if trained.training.last_step(run.axis) > last:
         run.note(
@@ -47,10 +43,10 @@ def forecast(run: Run, members: int, *, tested: bool) -> tuple[xr.Dataset, xr.Da
     if unseen := unseen_months(run.sample(last), leads):
         run.note(f"Nothing was ever observed in {', '.join(unseen)}: no forecast for then.")
     scores = _recent_scores(run, leads) if tested else None
-    job = replace(run.job(trained, np.array([last]), leads, scored=False), members=members)
+    job = run.job(trained, np.array([last]), leads, scored=False)
     fields, _no_scores = run_everywhere(job, run.columns)
     result = as_forecast(fields, run.record, job)
-    return deliver(result, run, trained, job, members=members), scores
+    return deliver(result, run, trained, job, members=run.members), scores
 
 
 def hindcast(run: Run, train_until: Date | None, *, scores_only: bool) -> xr.Dataset:
@@ -58,7 +54,7 @@ def hindcast(run: Run, train_until: Date | None, *, scores_only: bool) -> xr.Dat
     if train_until is None:
         # Empty years would use up the steps that are kept for scoring.
         run.drop_empty_end(fewest_steps=run.axis.per_year)
-    leads = checked_leads(run.horizon, run.axis, run.source)
+    leads = checked_leads(run.horizon, run.axis, run.name, run.source)
     last = _last_training_step(run, train_until)
     left = run.count - 1 - last
     if run.horizon is None and 0 < left < leads:
@@ -67,14 +63,14 @@ def hindcast(run: Run, train_until: Date | None, *, scores_only: bool) -> xr.Dat
     starts = hindcast_starts(last, leads, run.count, run.axis, run.source)
     check_room(run, 0 if scores_only else len(starts) * leads)
     run.note_layer_limits()
-    run.read(last)
+    run.read(last, first_start=last)
     trained = run.given or run.train(last)
     job = replace(run.job(trained, starts, leads, scored=True), gives_fields=not scores_only)
     fields, scores = run_everywhere(job, run.columns)
     places = int(run.columns.in_training.sum())
     labelled = labelled_scores(xr.Dataset(scores), run.record, job, places)
     result = as_hindcast(fields, run.record, job).assign(labelled).assign_attrs(labelled.attrs)
-    return deliver(result, run, trained, job, train_until=run.axis.date(last))
+    return deliver(result, run, trained, job, train_until=run.axis.end_date(last))
 
 
 def train(run: Run, train_until: Date | None) -> TrainedModel:
@@ -83,7 +79,7 @@ def train(run: Run, train_until: Date | None) -> TrainedModel:
     last = run.count - 1
     if train_until is not None:
         last = min(last, step_until(train_until, run.axis, run.source))
-    run.read(last)
+    run.read(last, first_start=last)
     return run.train(last)
 
 

@@ -13,8 +13,9 @@ import numpy as np
 from clinecast.core.student import student_quantile
 from clinecast.forecast.distribution import COVERAGE, Distribution
 from clinecast.forecast.models.forecaster import Arrays
+from clinecast.forecast.nan_math import ratio, without_gaps
 from clinecast.forecast.panel import Panel
-from clinecast.forecast.seasons import ratio, seasonal_mean, seasonal_sums, without_gaps
+from clinecast.forecast.seasons import seasonal_mean, seasonal_sums
 
 RECENT_YEARS = 10
 # A season's spread leans on that of the whole series as much as on this many years of its own.
@@ -26,16 +27,16 @@ class Past:
 
     def __init__(self, block: Panel, starts: np.ndarray, leads: int) -> None:
         self.block, self.starts, self.leads = block, starts, leads
-        self.normal = seasonal_mean(block, starts[0])
         known = block.values[: starts[-1] + 1]
-        self.anomalies = known - self.normal[block.axis.season(np.arange(len(known)))]
+        self.normal = seasonal_mean(block, starts[0], np.arange(len(known) + leads))
+        self.anomalies = known - self.normal[: len(known)]
         self.training = self.anomalies[: starts[0] + 1]
-        self.target_seasons = block.axis.season(block.axis.targets(starts, leads))
+        self.targets = block.axis.targets(starts, leads)
 
     @cached_property
     def squares(self) -> tuple[np.ndarray, np.ndarray]:
         """By season: the sum of squared anomalies, and its degrees of freedom."""
-        sums, counts = seasonal_sums(self.block, self.training**2)
+        sums, counts = seasonal_sums(self.block.axis, self.training**2)
         return sums, np.maximum(counts - 1, 0)
 
     @cached_property
@@ -43,7 +44,7 @@ class Past:
         """On (lead, place, depth, variable), held between 0 and 1."""
         series = without_gaps(self.training)
         products = [
-            np.einsum("t...,t...->...", series[lag:], series[: len(series) - lag])
+            np.einsum("t...,t...->...", series[lag:], series[: max(len(series) - lag, 0)])
             for lag in range(self.leads + 1)
         ]
         return without_gaps(ratio(np.stack(products[1:]), products[0])).clip(0, 1)
@@ -56,7 +57,9 @@ class Past:
         variance = (sums + _PRIOR_YEARS * overall) / (freedom + _PRIOR_YEARS)
         quantile = student_quantile((1 + COVERAGE) / 2, freedom + _PRIOR_YEARS)
         # The mean is itself uncertain, by a share of one over its count.
-        return (quantile * np.sqrt(variance * (1 + 1 / (freedom + 1))))[self.target_seasons]
+        return (quantile * np.sqrt(variance * (1 + 1 / (freedom + 1))))[
+            self.block.axis.season(self.targets)
+        ]
 
 
 class Baseline(ABC):
@@ -82,7 +85,7 @@ class Baseline(ABC):
         """Forecast `leads` steps from each start."""
         past = Past(block, starts, leads)
         anomaly, relative_error = self.guess(past)
-        mean = past.normal[past.target_seasons] + anomaly
+        mean = past.normal[past.targets] + anomaly
         half_width = past.half_width(summary["variance"]) * relative_error
         return Distribution.around(mean, half_width)
 

@@ -8,7 +8,8 @@ from typing import Any, Self
 import numpy as np
 
 from clinecast.core.errors import InputError
-from clinecast.core.time_axis import TimeAxis
+from clinecast.core.months import DAY, month_numbers, month_start
+from clinecast.core.time_axis import MonthAxis, TimeAxis
 from clinecast.forecast.models.forecaster import Forecaster
 from clinecast.nets.registry import FORECASTERS, model_class
 
@@ -44,17 +45,31 @@ class Training:
     last_month: int
     """Of the last step, counted from January of year 0."""
     step_months: int
+    """0 for weeks, whose `last_date` is the last day of the last one."""
     variables: list[str]
     depth_m: list[float]
     seed: int
     epochs: int | None
 
+    @staticmethod
+    def of_steps(axis: TimeAxis, last_step: int) -> dict[str, Any]:
+        """The fields that say on which steps a model was trained."""
+        last_date = axis.end_date(last_step)
+        return {
+            "last_date": last_date,
+            "last_month": int(month_numbers(np.datetime64(last_date))),
+            "step_months": axis.step_units if isinstance(axis, MonthAxis) else 0,
+        }
+
     def last_step(self, axis: TimeAxis) -> int:
         """The first step of `axis` after which the model has seen nothing."""
-        month = self.last_month
-        if axis.step_months != self.step_months:
-            month += self.step_months - 1
-        return axis.first_from(month)
+        if not self.step_months:
+            return axis.holding(np.datetime64(self.last_date))
+        latest_month = self.last_month + self.step_months - 1
+        if not isinstance(axis, MonthAxis):
+            return axis.holding(month_start(latest_month + 1) - DAY)
+        same_steps = axis.step_months == self.step_months
+        return axis.first_from(self.last_month if same_steps else latest_month)
 
 
 @dataclass(frozen=True)
@@ -83,7 +98,7 @@ class TrainedModel:
             check_types(file.description, {"state": dict, "training": dict})
             check_types(state, _STATE_FIELDS)
             check_types(training, Training.__annotations__)
-            if training["step_months"] < 1:
+            if training["step_months"] < 0:
                 raise ValueError(f"its step_months is {training['step_months']}")
             forecaster = model_class(FORECASTERS, file.description["model"])
             return cls(forecaster.from_state(state, file.arrays), Training(**training))
@@ -96,7 +111,7 @@ class TrainedModel:
             return
         trained = self.training
         for what, expected, found in (
-            ("months a step", trained.step_months, axis.step_months),
+            ("months a step", trained.step_months, axis.step_units),
             ("variables", trained.variables, variables),
             (
                 "depths",

@@ -8,7 +8,7 @@ import xarray as xr
 from clinecast.core.resampling import CONFIDENCE, ratio_interval
 from clinecast.forecast.distribution import COVERAGE, Distribution
 from clinecast.forecast.models.forecaster import Arrays
-from clinecast.forecast.seasons import ratio
+from clinecast.forecast.nan_math import ratio
 
 MIN_YEARS = 5
 """With fewer scored years than this, resampling them says nothing, and intervals are NaN."""

@@ -5,7 +5,7 @@ from sklearn.linear_model import Ridge
 from sklearn.neighbors import NearestNeighbors
 
 from clinecast.forecast.models.forecaster import Arrays
-from clinecast.forecast.seasons import ratio, without_gaps
+from clinecast.forecast.nan_math import ratio, without_gaps
 from clinecast.papers.ocean_mixer.rival import Rival, Settings, Shape
 from clinecast.papers.ocean_mixer.windows import SETTING_CHANNELS, Examples
 

@@ -9,8 +9,8 @@ from clinecast.core.errors import InputError
 from clinecast.forecast.distribution import COVERAGE, Distribution
 from clinecast.forecast.models.baselines import Climatology
 from clinecast.forecast.models.forecaster import Arrays
+from clinecast.forecast.nan_math import ratio
 from clinecast.forecast.panel import Panel
-from clinecast.forecast.seasons import ratio
 from clinecast.papers.ocean_mixer.windows import WINDOW_YEARS, Examples, Windows, place_bounds
 
 Settings = dict[str, Any]

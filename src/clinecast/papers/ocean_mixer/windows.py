@@ -6,8 +6,8 @@ import numpy as np
 
 from clinecast.forecast.models.baselines import Climatology
 from clinecast.forecast.models.forecaster import Arrays
+from clinecast.forecast.nan_math import ratio, without_gaps
 from clinecast.forecast.panel import Panel
-from clinecast.forecast.seasons import ratio, without_gaps
 
 WINDOW_YEARS = 3
 SETTING_CHANNELS = 5

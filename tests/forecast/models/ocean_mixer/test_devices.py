@@ -11,7 +11,7 @@ from torch.utils._pytree import tree_leaves
 
 from clinecast.core import extras
 from clinecast.core.errors import InputError
-from clinecast.core.time_axis import TimeAxis
+from clinecast.core.time_axis import MonthAxis
 from clinecast.forecast.models.ocean_mixer import OceanMixer, model
 from clinecast.forecast.panel import Panel
 from clinecast.simulate.anomalies import synthetic_records
@@ -25,7 +25,7 @@ def casts():
     values = synthetic_records(rng, 1, 10, 2, (5, 3, 2))[0][0]
     where = np.array([0.0, 10, 50]), np.full(5, 35.0), np.arange(5.0)
     late_years = rng.uniform(-0.03, 0.03, values.shape[:2])
-    return Panel(values, TimeAxis(24000, 2), ("temperature", "salinity"), *where, late_years)
+    return Panel(values, MonthAxis(24000, 2), ("temperature", "salinity"), *where, late_years)
 
 
 def run_on(device, panel, epochs=0):
@@ -76,12 +76,12 @@ def test_a_saved_model_forecasts_with_numpy_alone(request):
     stored = request.path.parents[2] / "stored" / "ocean-mixer.model"
     program = f"""
 import sys, pathlib, numpy as np
-from clinecast.core.time_axis import TimeAxis
+from clinecast.core.time_axis import MonthAxis, TimeAxis
 from clinecast.forecast.models.trained import TrainedModel
 from clinecast.forecast.panel import Panel
 model = TrainedModel.from_file(pathlib.Path({str(stored)!r})).forecaster
 values, starts = np.sin(np.arange(40, dtype="f4")).reshape(-1, 1, 1, 1), np.array([39])
-panel = Panel(values, TimeAxis(0, 3), ("temperature",), *np.zeros((3, 1)))
+panel = Panel(values, MonthAxis(0, 3), ("temperature",), *np.zeros((3, 1)))
 assert np.isfinite(model.predict(panel, model.summarise(panel, starts), starts, 4)).all()
 print(*{{"torch", "array_api_compat", "scipy"}} & set(sys.modules))
 """

@@ -7,7 +7,7 @@ import pytest
 from scipy.signal import lfilter
 
 from clinecast.core.record import MEASURED
-from clinecast.core.time_axis import TimeAxis
+from clinecast.core.time_axis import MonthAxis
 from clinecast.forecast.models.ocean_mixer import OceanMixer
 from clinecast.forecast.panel import Panel
 from clinecast.simulate.anomalies import synthetic_records
@@ -17,7 +17,7 @@ def panel_of(values, step_months=1):
     _, places, depths, _ = values.shape
     where = np.arange(depths) * 10.0, np.full(places, 35.0), np.full(places, 124.0)
     return Panel(
-        values.astype("f4"), TimeAxis(2000 * 12, step_months), MEASURED[: values.shape[-1]], *where
+        values.astype("f4"), MonthAxis(2000 * 12, step_months), MEASURED[: values.shape[-1]], *where
     )
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from clinecast.core.errors import InputError
-from clinecast.core.time_axis import TimeAxis
+from clinecast.core.time_axis import MonthAxis
 from clinecast.forecast.models.ocean_mixer import OceanMixer
 from clinecast.forecast.models.ocean_mixer.features.catalogue import RECIPES
 from clinecast.forecast.models.ocean_mixer.features.recipe import Recipe
@@ -20,7 +20,7 @@ FORMAT_1 = Path(__file__).parents[2] / "stored" / "ocean-mixer.model"
 def forecast(model):
     values = np.random.default_rng(0).normal(size=(40, 3, 2, 1)).astype("f4")
     where = np.array([0.0, 20]), np.zeros(3), np.arange(3.0)
-    panel, starts = Panel(values, TimeAxis(24000, 3), ("temperature",), *where), np.array([39])
+    panel, starts = Panel(values, MonthAxis(24000, 3), ("temperature",), *where), np.array([39])
     return np.stack(model.predict(panel, model.summarise(panel, starts), starts, 4))
 
 

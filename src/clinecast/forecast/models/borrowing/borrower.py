@@ -123,7 +123,8 @@ class _Lender(NamedTuple):
     def _past(self, series: np.ndarray) -> np.ndarray:
         """On (year, season, ...), ending with the start."""
         panel = self.around.panel
-        known = panel.values[: self.start + 1][-_LONGEST_YEARS * panel.axis.per_year :]
-        values = known.reshape(len(known), -1)[:, series]
-        blank = np.full((-len(values) % panel.axis.per_year, *series.shape), np.nan, np.float32)
-        return np.concatenate([blank, values]).reshape(-1, panel.axis.per_year, *series.shape)
+        years = min(math.ceil((self.start + 1) / panel.axis.per_year), _LONGEST_YEARS)
+        steps = panel.axis.years_before(self.start, years)
+        values = panel.values.reshape(len(panel.values), -1)[:, series][steps.clip(min=0)]
+        values[steps < 0] = np.nan
+        return values

@@ -1,6 +1,6 @@
 """Chooses the strong series that a weak one borrows from: above, below and beside it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -33,16 +33,7 @@ class Neighbourhood:
         ranks = range(1, min(NEAREST_PLACES, len(there)) + 1)
         _distance_km, nearest = KDTree(there).query(here, ranks)
         used, position = np.unique(nearest, return_inverse=True)
-        others = sample.at(used)
-        panel = replace(
-            own,
-            values=np.concatenate([own.values, others.values], 1),
-            lat_deg=np.concatenate([own.lat_deg, others.lat_deg]),
-            lon_deg=np.concatenate([own.lon_deg, others.lon_deg]),
-            late_years=None
-            if own.late_years is None or others.late_years is None
-            else np.concatenate([own.late_years, others.late_years], 1),
-        )
+        panel = own.followed_by(sample.at(used))
         return cls(panel, len(here) + position.reshape(nearest.shape))
 
     def above_and_below(self, series: np.ndarray, usable: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ from clinecast.forecast.models.borrowing.remainder import (
     forecast_remainder,
     seasonal_cycle,
 )
-from clinecast.forecast.seasons import mean_observed, ratio, without_gaps
+from clinecast.forecast.nan_math import mean_observed, ratio, without_gaps
 
 _RIDGE_STEPS = 3
 """Donors' differences count as unrelated, as if that had been seen over this many steps."""
