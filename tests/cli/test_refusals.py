@@ -1,5 +1,7 @@
 """A refusal that an option mends ends with the whole command, and that command works."""
 
+import dataclasses
+import inspect
 import shlex
 
 import numpy as np
@@ -9,6 +11,8 @@ import xarray as xr
 from clinecast import InputError, convert_input, inspect_input
 from clinecast.cli.command_line import CommandLine
 from clinecast.cli.main import app
+from clinecast.cli.options import with_reading
+from clinecast.read.reading import Reading, ReadOptions
 from clinecast.simulate.sea import synthetic_sea
 
 IN_KELVIN = "date,depth,temperature\n2020-01-05,0,285.15\n2020-01-05,10,284.15\n"
@@ -42,10 +46,24 @@ def test_titles_stay_text_in_the_command():
 
 @pytest.mark.parametrize("read", [convert_input, inspect_input])
 def test_a_result_with_no_values_is_refused(read, monkeypatch):
-    monkeypatch.setattr("clinecast.api.files._PROBED_VALUES", 10)
+    monkeypatch.setattr("clinecast.read.inputs._PROBED_VALUES", 10)
     sea = synthetic_sea(years=1, shape=(2, 2), levels=2, land_share=0)
     sea.temperature[:-1] = sea.salinity[:] = np.nan
     read(sea)
     sea.temperature[-1] = np.nan
     with pytest.raises(InputError, match="found only gaps"):
         read(sea)
+
+
+def test_each_reading_of_ambiguous_dates_has_a_command_that_gives_it(cli, tmp_path):
+    (tmp_path / "cast.csv").write_text("date,depth,temp\n01/02/2020,0,9\n01/02/2020,10,8\n")
+    lines = cli("inspect", tmp_path / "cast.csv").stderr.splitlines()
+    assert lines[-4::2] == ["If the day comes first, run:", "If the month comes first, run:"]
+    for command, day in zip(lines[-3::2], ("2020-02-01", "2020-01-02"), strict=True):
+        assert day in cli(*shlex.split(command)[1:]).stdout
+
+
+def test_the_commands_take_every_reading_option_and_no_other():
+    flags = set(inspect.signature(with_reading(lambda **_: None)).parameters)
+    checked = {option.name for option in dataclasses.fields(ReadOptions) if option.metadata}
+    assert flags == checked == set(Reading.__annotations__)

@@ -39,7 +39,7 @@ def test_a_period_takes_its_last_month_whole(grid):
         ({"region": (40, 41, 0, 10)}, "lat 40 to 41"),
         ({"region": (0, 10, 50, 40)}, "south below north"),
         ({"period": (1990, 1991)}, "2001-01-15"),
-        ({"period": ("soon", "later")}, "--period"),
+        ({"period": ("soon", "later")}, "`period`"),
         ({"depth": (60, 70)}, "depth 5 to 50"),
         ({"step": 4}, "1, 2 or 3"),
         ({"names": {"colour": "x"}}, "temperature, salinity"),

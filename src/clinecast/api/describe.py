@@ -73,7 +73,7 @@ def _span(values: np.ndarray) -> str:
 
 def _times(dataset: xr.Dataset, noun: str) -> str:
     if "time" not in dataset.coords:
-        return "no dates; --origin gives them"
+        return "no dates; `origin` gives them"
     times = dataset.time.values
     if not len(times):
         return _counted(0, noun)

@@ -13,6 +13,9 @@ from clinecast.core.zones import ZONE_MINUTES
 
 DATE_ORDERS = ("ymd", "dmy", "mdy")
 SECOND = np.timedelta64(1, "s")
+YEAR = np.timedelta64(365, "D")
+HOUR_S, DAY_S = 3600, 86400
+MEAN_YEAR_DAYS = 365.25
 CLOCK = (
     r"(?P<hour>\d{1,2})[:h](?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?\s*"
     rf"(?P<half>[ap])?(?(half)\.?m\.?)\s*(?:z|(?P<zone>{'|'.join(ZONE_MINUTES)})\b)?\s*"
@@ -83,7 +86,7 @@ def instant_or_nat(date: str, clock: re.Match[str] | None, order: str) -> np.dat
 def parse_day(text: str, order: str) -> datetime:
     """A month alone gives its 15th. `order` is for numbers that do not start with a full year."""
     if re.fullmatch(r"\d{5}(?:[.,]\d+)?", text) and 10_000 < int(text[:5]) < 60_000:
-        seconds = round(float(text.replace(",", ".")) * 86400)
+        seconds = round(float(text.replace(",", ".")) * DAY_S)
         return _SPREADSHEET_DAY_0 + timedelta(seconds=seconds)
     if re.fullmatch(r"(?:18|19|20)\d{6}(?:[t _]?\d\d(?:\d\d){0,2})?", text):
         return datetime.strptime(re.sub(r"\D", "", text).ljust(14, "0"), "%Y%m%d%H%M%S")

@@ -1,7 +1,9 @@
 """The one error that users are meant to see."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
+
+Choices = Mapping[str, Mapping[str, Any]]
 
 
 class InputError(ValueError):
@@ -15,7 +17,7 @@ class InputError(ValueError):
         self,
         cause: str,
         remedy: Mapping[str, Any] | None = None,
-        choices: Mapping[str, Mapping[str, Any]] | None = None,
+        choices: Choices | None = None,
     ) -> None:
         """`remedy` holds the keywords that mend the call, such as {"names": {"depth": "z"}}.
 
@@ -34,6 +36,11 @@ class InputError(ValueError):
 
     def __str__(self) -> str:
         return self.cause + self.advice(_as_call)
+
+
+def one_for_role(role: str, names: Iterable[str]) -> Choices:
+    """A choice for each of the variables or columns that could fill `role`."""
+    return {f"it is {name!r}": {"names": {role: name}} for name in names}
 
 
 def _as_call(remedy: Mapping[str, Any]) -> str:

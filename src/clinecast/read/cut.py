@@ -9,7 +9,7 @@ import xarray as xr
 from clinecast.core.dates import SECOND, DateSpan
 from clinecast.core.errors import InputError
 from clinecast.core.lazy import Part, as_slice, on_demand, take
-from clinecast.read.options import Options
+from clinecast.read.reading import ReadOptions
 from clinecast.read.vocabulary.units import depth_from_pressure
 
 _EDGE = 1e-4
@@ -36,13 +36,13 @@ def _kept(inside: np.ndarray, name: str, option: str, **found: np.ndarray) -> np
     ]
     advice = "The order is west, east, south, north" if option == "region" else "Widen it"
     raise InputError(
-        f"{name}: expected values within --{option}, found none: the input has "
+        f"{name}: expected values within `{option}`, found none: the input has "
         f"{', '.join(spans) or 'no ' + ' or '.join(found)}. {advice}."
     )
 
 
 def within_period(times: np.ndarray, period: DateSpan, name: str) -> np.ndarray:
-    """The indices of the times that `--period` keeps."""
+    """The indices of the times that `period` keeps."""
     inside = (times >= period.first) & (times < period.last + SECOND)
     return _kept(inside, name, "period", time=times.astype("datetime64[D]"))
 
@@ -56,7 +56,7 @@ def _rows_in_period(dataset: xr.Dataset, period: DateSpan, name: str) -> np.ndar
     return np.arange(steps[0], steps[-1] + 1)
 
 
-def cut(dataset: xr.Dataset, options: Options, name: str) -> xr.Dataset:
+def cut(dataset: xr.Dataset, options: ReadOptions, name: str) -> xr.Dataset:
     if options.period and "time" in dataset.coords:
         rows = _rows_in_period(dataset, options.period, name)
         dataset = dataset.isel({dataset.time.dims[0]: as_slice(rows)})

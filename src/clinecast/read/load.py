@@ -15,25 +15,25 @@ from clinecast.core.record import with_note
 from clinecast.read.casts.platforms import shape_casts
 from clinecast.read.casts.samples import Casts, merged_notes
 from clinecast.read.formats import gotm, layout, seabird
-from clinecast.read.formats.cf import ArrayReader
+from clinecast.read.formats.array_files import ArrayReader
 from clinecast.read.formats.itp import read_itp
 from clinecast.read.formats.itp_mat import read_itp_mat
-from clinecast.read.formats.registry import (
+from clinecast.read.formats.known import (
     ARRAYS,
     FORMATS,
     GOTM,
     ITP_MAT,
     ITP_TEXT,
     TABLE,
-    Format,
+    InputFormat,
     format_of,
 )
 from clinecast.read.grids.groups import read_by_group
 from clinecast.read.grids.stored import Stored, open_netcdf, open_zarr
-from clinecast.read.options import Options
+from clinecast.read.reading import ReadOptions
 from clinecast.read.sources import Source
 from clinecast.read.tables.cast_table import NotCasts, read_cast_tables
-from clinecast.read.tables.samples import AT_SURFACE
+from clinecast.read.tables.table_samples import AT_SURFACE
 from clinecast.read.upright import SAYS_DOWN, check_upright
 
 
@@ -52,7 +52,7 @@ class Loader:
 
     name: str
     """What the user gave, for messages."""
-    options: Options
+    options: ReadOptions
     moving: bool = False
     """Whether any casts are to be taken as those of one moving platform."""
 
@@ -89,7 +89,7 @@ class Loader:
     def _arrays(self, files: dict[Source, Stored]) -> tuple[xr.Dataset, list[Source]]:
         return read_by_group(ArrayReader(self.name, self.options, self.moving).read, files)
 
-    def _others(self, formats: dict[Source, Format | None]) -> tuple[xr.Dataset, list[Source]]:
+    def _others(self, formats: dict[Source, InputFormat | None]) -> tuple[xr.Dataset, list[Source]]:
         if ITP_TEXT in formats.values():
             used = [s for s in formats if formats[s] is ITP_TEXT or s.suffix in (".dat", ".csv")]
             return read_itp((source.name, source.read()) for source in used), used
@@ -117,7 +117,7 @@ class Loader:
         return with_note(self._arrays(grids)[0], *notes)
 
     def _casts(
-        self, formats: dict[Source, Format | None]
+        self, formats: dict[Source, InputFormat | None]
     ) -> tuple[dict[Source, Casts], list[NotCasts]]:
         """The casts of each file that has some, and why others have none."""
         copies = seabird.copies(formats)

@@ -20,7 +20,7 @@ class Text(NamedTuple):
     def note(self) -> str | None:
         return self.guessed_encoding and (
             f"Took text that is not Unicode as {self.guessed_encoding}. If names look wrong, give "
-            "its encoding with --encoding, such as cp949 or shift_jis."
+            "its encoding with `encoding`, such as cp949 or shift_jis."
         )
 
 

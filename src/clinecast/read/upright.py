@@ -8,7 +8,7 @@ import xarray as xr
 from clinecast.core.errors import InputError
 from clinecast.core.lazy import Part, take
 from clinecast.core.record import MEASURED
-from clinecast.read.options import Options
+from clinecast.read.reading import ReadOptions
 
 SAYS_DOWN = re.compile(r"(?i)dep|pres|dbar")
 _TIMES, _PLACES = 24, 16
@@ -17,7 +17,7 @@ _WARMER_DEGC, _WARM_DEGC = 4.0, 14.0
 """Salt keeps warm water under cold in polar seas, fjords and shelf winters, but none this warm."""
 
 
-def check_upright(result: xr.Dataset, name: str, title: str, options: Options) -> None:
+def check_upright(result: xr.Dataset, name: str, title: str, options: ReadOptions) -> None:
     """`title` is that of the variable or column that was taken for depth."""
     vertical = "pressure" if "pressure" in result.dims else "depth"
     if {"depth", "pressure"} & set(options.names) or result.sizes[vertical] < 2:
@@ -42,8 +42,8 @@ def check_upright(result: xr.Dataset, name: str, title: str, options: Options) -
         raise InputError(
             f"{name}: expected {title} to be a depth, found that the water would then be {found} "
             "at the bottom than at the top. It is likely a height above the bed or a datum: "
-            "subtract it from the height of the surface first. If it is a depth after all, say so "
-            f"with --name 'depth={title}'."
+            "subtract it from the height of the surface first.",
+            choices={"it is a depth after all": {"names": {"depth": title}}},
         )
 
 

@@ -17,6 +17,7 @@ from urllib.parse import unquote, urlsplit
 import requests
 from platformdirs import user_cache_path
 
+from clinecast.core.dates import DAY_S
 from clinecast.core.errors import InputError
 from clinecast.core.progress import watched
 from clinecast.read.addresses import MOST_DOWNLOAD_BYTES, shown
@@ -27,7 +28,7 @@ SILENCE_TIMEOUT_S = 180
 LONGEST_DOWNLOAD_S = 4 * 3600
 FRESH_FOR_S = 3600
 """A copy is used for this long without asking, if its server cannot say whether it has changed."""
-KEPT_FOR_S = 30 * 86400
+KEPT_FOR_S = 30 * DAY_S
 _CHUNK_BYTES = 2**18
 _VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 _RECEIPT = ".receipt.json"

@@ -4,7 +4,7 @@ import pytest
 
 from clinecast.read.casts.platforms import shape_casts
 from clinecast.read.casts.samples import Casts
-from clinecast.read.options import Options
+from clinecast.read.reading import ReadOptions
 
 
 @pytest.fixture(scope="session")
@@ -16,6 +16,6 @@ def shaped():
         if "time" in columns:
             columns["time"] = np.asarray(columns["time"], "datetime64[s]")
         casts = Casts.of("synthetic", columns, feature=feature)
-        return shape_casts(casts, Options.checked(reading), "synthetic", moving=False)
+        return shape_casts(casts, ReadOptions.checked(reading), "synthetic", moving=False)
 
     return shape

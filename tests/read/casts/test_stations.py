@@ -77,7 +77,7 @@ def test_a_doubtful_column_is_refused_with_a_remedy(shaped):
     for table, title in ((rows, "Wer"), (far_apart, "logger")):
         with pytest.raises(InputError, match=f"only '{title}' tells apart") as refusal:
             shaped(table)
-        assert refusal.value.remedy == {"names": {"station": title}}
+        assert refusal.value.choices["it names places"] == {"names": {"station": title}}
     assert shaped(rows.assign(station="A")).sizes["station"] == 1
 
 

@@ -76,7 +76,7 @@ def test_what_may_be_real_is_refused_and_both_ways_out_work(which, year):
     mistyped, without = retyped(SURVEY, which, year)
     with pytest.raises(InputError, match=f"found {year}-") as refusal:
         open_record(mistyped)
-    leave_out, keep = re.findall(r"--period ([\d-]+) ([\d-]+)", str(refusal.value))
+    leave_out, keep = (choice["period"] for choice in refusal.value.choices.values())
     xr.testing.assert_equal(open_record(mistyped, period=leave_out), open_record(without))
     assert open_record(mistyped, period=keep).time[-1].dt.year == year
 

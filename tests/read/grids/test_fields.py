@@ -184,7 +184,7 @@ def test_times_of_any_calendar_become_real_dates(grid, numbers, units, calendar,
 
 def test_times_with_no_date_need_an_origin(grid):
     path = grid(time=("time", [86400.0], {"units": "second"}))
-    with pytest.raises(InputError, match="--origin"):
+    with pytest.raises(InputError, match="`origin="):
         open_record(path)
     assert "time" not in open_record(path, dated=False).coords
     assert days(open_record(path, origin="1990-01-01")) == ["1990-01-02"]

@@ -6,7 +6,7 @@ import pytest
 from clinecast.read.grids.groups import whole_groups
 from clinecast.read.grids.stored import open_netcdf
 from clinecast.read.grids.times import read_times
-from clinecast.read.options import Options
+from clinecast.read.reading import ReadOptions
 from clinecast.read.sources import Source
 
 
@@ -23,4 +23,4 @@ from clinecast.read.sources import Source
 )
 def test_real_files_give_their_dates(real_data, name, variable, index, expected):
     (group,) = whole_groups(open_netcdf(Source(name, real_data / name)))
-    assert read_times(group, variable, Options()).values[index] == np.datetime64(expected)
+    assert read_times(group, variable, ReadOptions()).values[index] == np.datetime64(expected)

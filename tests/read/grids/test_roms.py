@@ -72,7 +72,7 @@ def test_old_croco_keeps_its_terms_in_global_attributes(roms):
     path = roms([4.0, 10, 20], THIRDS, THIRDS, 90.0, attrs=terms | {"VertCoordType": "NEW"}, **bare)
     assert column(open_record(path)).sel(depth=45) == pytest.approx(10)
     path = roms([4.0, 10, 20], THIRDS, THIRDS, 90.0, attrs=terms, **bare)
-    with pytest.raises(InputError, match="--vtransform"):
+    with pytest.raises(InputError, match=r"vtransform=1.\n.*vtransform=2"):
         open_record(path)
     assert column(open_record(path, vtransform=2)).sel(depth=45) == pytest.approx(10)
 

@@ -10,14 +10,16 @@ from hypothesis import strategies as st
 from clinecast import InputError, open_record
 from clinecast.read.grids.stored import Stored
 from clinecast.read.grids.times import read_times
-from clinecast.read.options import Options
+from clinecast.read.reading import ReadOptions
 
 JULIAN = "days since -4713-01-01T00:00:00Z"
 
 
 def read(values, attrs, file_attrs=None, options=None, **others):
     variables = {"time": xr.Variable("time", np.array(values), attrs), **others}
-    times = read_times(Stored("f.nc", variables, file_attrs or {}), "time", options or Options())
+    times = read_times(
+        Stored("f.nc", variables, file_attrs or {}), "time", options or ReadOptions()
+    )
     return None if times is None else times.values.astype("M8[m]").astype(str).tolist()
 
 
@@ -88,14 +90,14 @@ def test_epic_adds_its_milliseconds():
 def test_text_in_characters_is_joined():
     characters = np.array([list("2001-03-15"), list("2001-04-15")], "S1")
     stored = Stored("f.nc", {"Times": xr.Variable(("time", "length"), characters)}, {})
-    times = read_times(stored, "Times", Options())
+    times = read_times(stored, "Times", ReadOptions())
     assert times.dims == ("time",) and str(times.values[1]) == "2001-04-15T00:00:00"
 
 
 def test_text_that_reads_two_ways_needs_its_order():
     with pytest.raises(InputError, match=r"f\.nc.*01/02/2001"):
         read(["01/02/2001"], {})
-    assert read(["01/02/2001"], {}, options=Options(dates="mdy")) == ["2001-01-02T00:00"]
+    assert read(["01/02/2001"], {}, options=ReadOptions(dates="mdy")) == ["2001-01-02T00:00"]
 
 
 def test_a_calendar_that_the_times_contradict_is_set_aside():
@@ -132,5 +134,5 @@ def test_conventions_agree_with_pandas_and_python(day):
 def test_decoded_dates_keep_their_own_calendar():
     dates = xr.date_range("2001-06-15", periods=1, calendar="360_day", use_cftime=True)
     time = xr.Variable("time", np.array(dates), encoding={"units": "days since 1900-01-01"})
-    times = read_times(Stored("f.nc", {"time": time}, {}), "time", Options())
+    times = read_times(Stored("f.nc", {"time": time}, {}), "time", ReadOptions())
     assert times.values[0] == np.datetime64("2001-06-15")

@@ -90,7 +90,7 @@ def test_a_folder_of_tables_skips_its_notes(table, tmp_path):
     [
         ("oxygen,temperature\n7,5", "column of depth"),
         ("depth,temp,temperature\n0,5,6", "'temp' and 'temperature'"),
-        ("depth,temp\n0,55\n10,50", "--units temperature"),
+        ("depth,temp\n0,55\n10,50", "degF"),
         ("depth,temp (mV)\n0,5", "'mV'"),
         ("depth,temp,lat\n0,5,125", "swapped"),
         ("depth,pressure,temp\n80,5,5\n60,10,4", "'depth' and 'pressure' to agree"),

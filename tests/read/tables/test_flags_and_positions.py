@@ -5,10 +5,10 @@ import pytest
 from numpy.testing import assert_allclose
 
 from clinecast import InputError, convert_input
-from clinecast.read.options import Options
+from clinecast.read.reading import ReadOptions
 from clinecast.read.sources import find_sources
 from clinecast.read.tables.cast_table import read_cast_tables
-from clinecast.read.vocabulary.flags import condemned
+from clinecast.read.vocabulary.flag_schemes import condemned
 
 
 @pytest.fixture
@@ -16,7 +16,7 @@ def read(table):
     def casts(titles, *rows, **options):
         lines = [f"2020-01-01,{depth},{row}\n" for depth, row in enumerate(rows)]
         sources = find_sources(table(f"date,depth,{titles}\n{''.join(lines)}", "casts.csv"))
-        (found,) = read_cast_tables(sources, Options.checked(options)).values()
+        (found,) = read_cast_tables(sources, ReadOptions.checked(options)).values()
         return found
 
     return casts

@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from clinecast import InputError, open_record
-from clinecast.read.options import Options
+from clinecast.read.reading import ReadOptions
 from clinecast.read.sources import find_sources
 from clinecast.read.tables.cast_table import read_cast_tables
 
@@ -16,7 +16,9 @@ LOG = "time,temp\n" + "".join(f"{day:%F},10.5\n" for day in pd.date_range("2020"
 @pytest.fixture
 def read(table):
     def casts(text, name="casts.csv"):
-        (found,) = read_cast_tables(find_sources(table(text, name)), Options.checked({})).values()
+        (found,) = read_cast_tables(
+            find_sources(table(text, name)), ReadOptions.checked({})
+        ).values()
         return found
 
     return casts

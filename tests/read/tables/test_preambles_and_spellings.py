@@ -49,7 +49,7 @@ def test_a_lone_unlabelled_time_dates_the_cast(read, time):
 def test_a_doubtful_date_is_noted_and_origin_gives_it(read, lines):
     cast = read(f"{lines}\n{CAST}")
     assert "time" not in cast.coords
-    assert "--origin" in cast.attrs["notes"]
+    assert "`origin`" in cast.attrs["notes"]
     dated = read(f"{lines}\n{CAST}", origin="2001-02-03")
     assert dated.time.values[0] == np.datetime64("2001-02-03")
 
@@ -57,7 +57,7 @@ def test_a_doubtful_date_is_noted_and_origin_gives_it(read, lines):
 def test_a_calibration_date_is_neither_read_nor_noted(read):
     cast = read(f"[Calibration]\n7 2001-02-03 04:05\n{CAST}")
     assert "time" not in cast.coords
-    assert "--origin" not in cast.attrs["notes"]
+    assert "`origin`" not in cast.attrs["notes"]
 
 
 @pytest.mark.parametrize(
@@ -100,8 +100,8 @@ def test_what_looks_like_one_slip_offers_year_first(read):
     table = "date,depth,temperature\n" + "".join(f"{day},1,9.5\n" for day in days)
     with pytest.raises(InputError, match="29/02/01") as refusal:
         read(table)
-    assert refusal.value.remedy == {"dates": "ymd"}
-    times = read(table, step="cast", **refusal.value.remedy).time.values
+    assert refusal.value.choices == {"the year comes first": {"dates": "ymd"}}
+    times = read(table, step="cast", dates="ymd").time.values
     assert np.datetime64("2015-01-01") in times
 
 

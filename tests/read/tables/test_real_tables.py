@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from clinecast import open_record
-from clinecast.read.options import Options
+from clinecast.read.reading import ReadOptions
 from clinecast.read.sources import find_sources
 from clinecast.read.tables.cast_table import read_cast_tables
 
@@ -23,7 +23,7 @@ SAMPLES = [
 @pytest.mark.parametrize(("file", "day", "depth_m", "degc", "salinity"), SAMPLES)
 def test_samples(real_data, file, day, depth_m, degc, salinity):
     sources = find_sources(real_data / "formats/downloads" / file)
-    (casts,) = read_cast_tables(sources, Options()).values()
+    (casts,) = read_cast_tables(sources, ReadOptions()).values()
     rows = casts.rows[casts.rows.time.dt.floor("D") == day]
     first = rows[np.isclose(rows.depth, depth_m, atol=0.01)].iloc[0]
     np.testing.assert_allclose([first.temperature, first.salinity], [degc, salinity], atol=1e-3)

@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from clinecast import InputError
-from clinecast.read.options import Options
+from clinecast.read.reading import ReadOptions
 from clinecast.read.sources import find_sources
 from clinecast.read.tables.cast_table import casts_from_frame, read_cast_tables
 
@@ -19,7 +19,7 @@ NAN = np.nan
 def read(table):
     def casts(text, name="casts.csv", **reading):
         (found,) = read_cast_tables(
-            find_sources(table(text, name)), Options.checked(reading)
+            find_sources(table(text, name)), ReadOptions.checked(reading)
         ).values()
         return found
 
@@ -214,12 +214,12 @@ def test_files_read_together_keep_their_own_ways(table, tmp_path):
         "b": "04/26/2020,-1,6\n04/26/2020,-10,5",
     }.items():
         table(f"date,z,temp\n{rows}", f"{name}.csv")
-    casts, _ = read_cast_tables(find_sources(tmp_path), Options()).values()
+    casts, _ = read_cast_tables(find_sources(tmp_path), ReadOptions()).values()
     assert casts.rows.time.dt.month.tolist() == [3, 3, 4, 4]
     assert casts.rows.depth.tolist() == [0, 10, 1, 10]
     table("date,z,temp\n25/05/2020,0,5\n25/05/2020,10,warm", "c.csv")
     with pytest.raises(InputError, match=r"c\.csv, line 3"):
-        read_cast_tables(find_sources(tmp_path), Options())
+        read_cast_tables(find_sources(tmp_path), ReadOptions())
 
 
 def test_an_open_document_workbook(tmp_path):
@@ -232,14 +232,14 @@ def test_an_open_document_workbook(tmp_path):
         book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
         rows = row("depth", "temp") + row(2, 20)
         book.writestr("content.xml", f'<table:table table:name="A">{rows}</table:table>')
-    (casts,) = read_cast_tables(find_sources(tmp_path / "a.ods"), Options()).values()
+    (casts,) = read_cast_tables(find_sources(tmp_path / "a.ods"), ReadOptions()).values()
     assert_array_equal(casts.rows[["depth", "temperature"]], [[2, 20]])
 
 
 def test_a_frame_keeps_its_types():
     index = pd.DatetimeIndex(["2020-05-02 06:30"], tz="Asia/Seoul")
     frame = pd.DataFrame({"p": [10], "T": [283.15], "Odd": ["x"]}, index)
-    rows = casts_from_frame("f", frame, Options(), units={"T": "K"}, stated={"lat": 35.5}).rows
+    rows = casts_from_frame("f", frame, ReadOptions(), units={"T": "K"}, stated={"lat": 35.5}).rows
     assert rows.time[0] == pd.Timestamp("2020-05-01 21:30")
     assert rows[["pressure", "temperature", "lat", "other:Odd"]].values.tolist() == [
         [10, 10, 35.5, "x"]

@@ -4,7 +4,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from clinecast import InputError, convert_input
-from clinecast.read.options import Options
+from clinecast.read.reading import ReadOptions
 from clinecast.read.sources import find_sources
 from clinecast.read.tables.cast_table import read_cast_tables
 
@@ -16,7 +16,7 @@ def read(tmp_path):
     def casts(**texts):
         for name, text in texts.items():
             (tmp_path / f"{name}.csv").write_text(text, "utf-8")
-        found = read_cast_tables(find_sources(tmp_path), Options.checked({}))
+        found = read_cast_tables(find_sources(tmp_path), ReadOptions.checked({}))
         assert len(found) == len(texts)
         return next(iter(found.values()))
 

@@ -109,7 +109,7 @@ def test_numbers(text, expected):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("time,depth\n01/02/2021,1", "line 2.*01/02/2021.*--dates"),
+        ("time,depth\n01/02/2021,1", "line 2.*01/02/2021.*\n.*dmy.*\n.*mdy"),
         ("time,depth\n13/02/2021,1\n02/13/2021,1", "one order"),
         ("time,depth\n2021-02-30,1", "line 2.*2021-02-30"),
         ("time,depth\n2021-02-03 10:00 CST,1", "UTC"),

@@ -3,8 +3,8 @@ import pickle
 import numpy as np
 import pytest
 
-from clinecast.read.options import FLAG_SCHEMES
-from clinecast.read.vocabulary.flags import condemned, rule
+from clinecast.read.reading import FLAG_SCHEMES
+from clinecast.read.vocabulary.flag_schemes import condemned, rule
 
 
 def kept(flags, clues="flag", **rest):

@@ -28,7 +28,7 @@ from clinecast.read.casts.levels import (
 from clinecast.read.casts.replicates import check_replicates, check_same_days
 from clinecast.read.casts.samples import Casts
 from clinecast.read.casts.spikes import spikes_in_casts, unlike_earlier_years
-from clinecast.read.options import Options
+from clinecast.read.reading import ReadOptions
 
 SHORT_SPAN = np.timedelta64(62, "D")
 """Casts that span no more than this are one survey, and keep their own times and depths."""
@@ -43,7 +43,7 @@ _EVEN_SHARE = 0.6
 
 
 def bin_casts(
-    casts: Casts, heads: pd.DataFrame, home: pd.DataFrame, options: Options, name: str
+    casts: Casts, heads: pd.DataFrame, home: pd.DataFrame, options: ReadOptions, name: str
 ) -> xr.Dataset:
     """`heads` has a row a cast, and `home` the position of each station."""
     place, times = home.index.get_indexer(pd.Index(heads["station"])), heads["time"].to_numpy()
@@ -89,7 +89,7 @@ def bin_casts(
     if max(np.prod(shape, dtype=float), len(heads) * shape[2]) > MOST_VALUES:
         raise InputError(
             f"{name}: expected at most {MOST_VALUES:,} values, found {shape[0]:,} times, "
-            f"{shape[1]:,} stations and {shape[2]:,} levels. Use --step, --levels or --period."
+            f"{shape[1]:,} stations and {shape[2]:,} levels. Use `step`, `levels` or `period`."
         )
     cell = (step * len(home) + place)[in_steps]
     surveyed = binned and not logged
@@ -235,5 +235,5 @@ def _note_unused(casts: Casts, depth_m: np.ndarray, levels: Levels) -> None:
     if between.any() and not levels.interpolate:
         casts.notes.append(
             f"Left out {between.sum():,} of {len(depth_m):,} samples that lie between the usual "
-            "depths; --levels chooses others."
+            "depths; `levels` chooses others."
         )

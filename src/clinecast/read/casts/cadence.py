@@ -6,6 +6,8 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from clinecast.core.dates import MEAN_YEAR_DAYS
+
 LONGEST_PERIOD = 6
 """Casts, after which a programmed schedule repeats."""
 _REPEATS = 3
@@ -13,7 +15,6 @@ NEIGHBOURS = 2 * LONGEST_PERIOD * _REPEATS + 1
 _USUAL_GAP_DAYS = 0.5
 _ON_TIME_DAYS = 10 / 1440
 LATE_DAYS = 4 / 24
-_YEAR_DAYS = 365.25
 # What a reading of the dates costs. Each cast that it moves adds 1.
 _OFF_SCHEDULE_COST = 1.0
 JUMP_COST = 30.0
@@ -74,12 +75,12 @@ class Cadence:
         costs[: len(whole)] = _DAYS_COST
         costs += self.cost(gap - errors, step)
         # Whole years are no coincidence, whatever gap they leave; leap days make them uneven.
-        years, uneven = is_years(errors), np.abs((errors + 1) % _YEAR_DAYS - 1)
+        years, uneven = is_years(errors), np.abs((errors + 1) % MEAN_YEAR_DAYS - 1)
         costs[years] = (np.minimum(costs, _OFF_SCHEDULE_COST) + _YEARS_COST + uneven / 10)[years]
         order = np.argsort(costs, kind="stable")
         return errors[order], costs[order]
 
 
 def is_years(days: np.ndarray) -> np.ndarray:
-    years = np.round(days / _YEAR_DAYS)
-    return (years != 0) & (days % 1 == 0) & (np.abs(days - years * _YEAR_DAYS) < 1)
+    years = np.round(days / MEAN_YEAR_DAYS)
+    return (years != 0) & (days % 1 == 0) & (np.abs(days - years * MEAN_YEAR_DAYS) < 1)

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from clinecast.core.dates import DAY_S
 from clinecast.read.casts.numbering import LONGEST_CAST_S, seconds
 from clinecast.read.casts.samples import Casts
 
-_LONGEST_DIVE_S = 86400
+_LONGEST_DIVE_S = DAY_S
 
 
 def place_between_fixes(casts: Casts) -> None:

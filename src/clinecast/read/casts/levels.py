@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from clinecast.core.dates import YEAR
 from clinecast.read.grids.axes import DEEPEST_M, standard_levels
 
 MOST_SAMPLED_LEVELS = 60
@@ -21,7 +22,6 @@ _FINE_AIMS_M = 20
 _HANDOVER_DAYS = 2
 _USUAL_SHARE = 0.7
 """Of the samples, at least this share must lie at the levels chosen for them."""
-_YEAR = np.timedelta64(365, "D")
 
 
 class Levels(NamedTuple):
@@ -101,8 +101,8 @@ def survey_levels(rows: pd.DataFrame, opening_end: np.datetime64) -> Levels:
     depth_m, reach_m = map(list, _spaced(usual_m)[:2])
     times = rows["time"].to_numpy()
     since = [times.min()] * len(depth_m)
-    for end in np.arange(opening_end + _YEAR, times.max(), _YEAR):
-        recent = rows[(times <= end) & (times > end - 2 * _YEAR)]
+    for end in np.arange(opening_end + YEAR, times.max(), YEAR):
+        recent = rows[(times <= end) & (times > end - 2 * YEAR)]
         for new_m in _usual_depths(recent, decimals, fewest=4):
             if (
                 np.abs(np.array(depth_m) - new_m) >= np.array(reach_m) + usual_reach_m(new_m)

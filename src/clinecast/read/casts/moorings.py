@@ -7,15 +7,15 @@ every sample.
 import numpy as np
 import pandas as pd
 
+from clinecast.core.dates import DAY_S, HOUR_S
 from clinecast.read.casts.levels import usual_reach_m
 from clinecast.read.casts.numbering import BETWEEN_CASTS_S, numbered, seconds, streams
 from clinecast.read.casts.samples import Casts
 
 _FEWEST_TIMES = 20
 _MOST_SENSORS = 30
-_HOUR_S, _DAY_S = 3600, 86400
-_SHORTEST_STAY_S = 3 * _HOUR_S
-_LONGEST_PAUSE_S = 3 * _DAY_S
+_SHORTEST_STAY_S = 3 * HOUR_S
+_LONGEST_PAUSE_S = 3 * DAY_S
 _WAVES_M, _TIDE_M = 1.0, 5.0
 """The most that a moored sensor's depth usually varies within an hour, and within a day."""
 _IN_AIR_M = 0.3
@@ -70,9 +70,9 @@ def _usual_depths(time_s: np.ndarray, depth_m: np.ndarray) -> np.ndarray | None:
     """The depth of each sample's deployment, NaN on the way there; None if it is not moored."""
     step_m = np.abs(np.diff(depth_m))
     shortest_s = BETWEEN_CASTS_S if np.ptp(depth_m) < _WAVES_M / 2 else _SHORTEST_STAY_S
-    if time_s[-1] - time_s[0] < shortest_s or np.median(np.diff(time_s)) > _DAY_S:
+    if time_s[-1] - time_s[0] < shortest_s or np.median(np.diff(time_s)) > DAY_S:
         return None
-    day = ((time_s - time_s[0]) // _DAY_S).astype(int)
+    day = ((time_s - time_s[0]) // DAY_S).astype(int)
     changes_m = step_m[step_m > 0]
     # A gauge that reads whole metres flickers between them, where a stated depth stays.
     flickers = len(changes_m) >= _FEWEST_TIMES and np.median(changes_m) <= _WAVES_M
@@ -81,7 +81,7 @@ def _usual_depths(time_s: np.ndarray, depth_m: np.ndarray) -> np.ndarray | None:
     tide_m = max(_TIDE_M, 0.05 * float(np.median(depth_m)))
     if (
         np.quantile(step_m, 0.9) > tide_m
-        or _usual_spread_m(depth_m, time_s // _HOUR_S) > _WAVES_M
+        or _usual_spread_m(depth_m, time_s // HOUR_S) > _WAVES_M
         or _usual_spread_m(depth_m, day) > 1.5 * tide_m
         or _makes_casts(time_s, depth_m)
     ):

@@ -7,13 +7,15 @@ those do not, such as two descents of one file.
 import numpy as np
 import pandas as pd
 
+from clinecast.core.dates import HOUR_S
+from clinecast.core.months import DAY
 from clinecast.read.casts.samples import LABELS
 
-LONGEST_CAST_S = 6 * 3600
+LONGEST_CAST_S = 6 * HOUR_S
 BETWEEN_CASTS_S = 15 * 60
 _WIDEST_CAST_DEG, _WIDEST_UNTIMED_CAST_DEG = 0.1, 0.02
 _LEAP_STEPS = 3
-_DAY = np.timedelta64(86400, "s")
+_HALF_DAY = np.timedelta64(12, "h")
 
 
 def numbered(rows: pd.DataFrame, *columns: str | np.ndarray) -> np.ndarray:
@@ -33,8 +35,8 @@ def seconds(rows: pd.DataFrame) -> np.ndarray:
 def across_midnight(rows: pd.DataFrame) -> pd.Series:
     """The times, mended where a numbered cast has one date and a clock that passes midnight."""
     time, reach = rows["time"], pd.Timedelta(seconds=LONGEST_CAST_S / 2)
-    noon = time.dt.floor("D") + _DAY / 2
-    is_late, is_early = time - noon > _DAY / 2 - reach, noon - time > _DAY / 2 - reach
+    noon = time.dt.floor("D") + _HALF_DAY
+    is_late, is_early = time - noon > _HALF_DAY - reach, noon - time > _HALF_DAY - reach
     if not (is_late & (rows["cast"] != "")).any():
         return time
     cast = numbered(rows, streams(rows), noon.to_numpy())
@@ -44,10 +46,10 @@ def across_midnight(rows: pd.DataFrame) -> pd.Series:
     passes = passes & (rows["cast"] != "")
     # The date may be the start's or the end's. The casts on either side of it tell which.
     others = time.mask(passes)
-    beside = pd.concat([others.ffill() - noon, others.bfill() - noon], axis=1) / _DAY
+    beside = pd.concat([others.ffill() - noon, others.bfill() - noon], axis=1) / DAY
     is_of_end = beside.mean(axis=1) < 0
-    time = time.mask(passes & is_late & is_of_end, time - _DAY)
-    return time.mask(passes & is_early & ~is_of_end, time + _DAY)
+    time = time.mask(passes & is_late & is_of_end, time - DAY)
+    return time.mask(passes & is_early & ~is_of_end, time + DAY)
 
 
 def cast_numbers(rows: pd.DataFrame) -> np.ndarray:

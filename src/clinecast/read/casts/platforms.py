@@ -11,29 +11,32 @@ from clinecast.core.errors import InputError
 from clinecast.core.record import MEASURED, with_note
 from clinecast.core.track import days_since_1970, make_track, mostly_rises, track_from_samples
 from clinecast.read.casts.binning import bin_casts
-from clinecast.read.casts.files import name_after_tables
+from clinecast.read.casts.file_stations import name_after_tables
 from clinecast.read.casts.fixes import place_between_fixes
-from clinecast.read.casts.labels import split_by_labels
+from clinecast.read.casts.hemispheres import settle_hemispheres
 from clinecast.read.casts.moorings import settle_moorings
 from clinecast.read.casts.numbering import across_midnight, cast_numbers, numbered
 from clinecast.read.casts.replicates import drop_refiled
 from clinecast.read.casts.samples import LABELS, OTHER, Casts
 from clinecast.read.casts.scans import split_scans
+from clinecast.read.casts.spikes import false_depths
+from clinecast.read.casts.station_labels import split_by_labels
 from clinecast.read.casts.stations import Stations, find_stations, home_positions
 from clinecast.read.casts.stray_dates import find_strays
 from clinecast.read.cut import within_period
 from clinecast.read.grids.axes import DEEPEST_M
-from clinecast.read.options import Options
+from clinecast.read.reading import ReadOptions
 from clinecast.read.vocabulary import units
 
 _SEA_SALINITY = 10.0
 _ZERO = 0.01
 
 
-def shape_casts(casts: Casts, options: Options, name: str, moving: bool) -> xr.Dataset:
+def shape_casts(casts: Casts, options: ReadOptions, name: str, moving: bool) -> xr.Dataset:
     """A Record of fixed stations or a Track. `moving` insists on a Track."""
     _keep_usable(casts, options, name, moving)
     if len(casts.rows):
+        settle_hemispheres(casts, options, name)
         settle_moorings(casts)
         split_scans(casts)
     name_after_tables(casts)
@@ -48,6 +51,7 @@ def shape_casts(casts: Casts, options: Options, name: str, moving: bool) -> xr.D
             f"{name}: expected temperatures with a depth, found no such rows. Check the file."
         )
     _number_casts(casts)
+    casts.drop(false_depths(casts.rows), "whose pressure leapt far below the rest of their cast")
     heads = _heads(casts.rows)
     visits = heads["station"][heads["station"] != ""].value_counts()
     if moving and len(visits) > 1 and visits.median() > 3:
@@ -73,7 +77,7 @@ def _heads(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.groupby("number")[[*LABELS, "table", "time", "lat", "lon", "floor"]].first()
 
 
-def _record(casts: Casts, stations: Stations, options: Options, name: str) -> xr.Dataset:
+def _record(casts: Casts, stations: Stations, options: ReadOptions, name: str) -> xr.Dataset:
     rows = casts.rows.assign(station=stations.names[casts.rows["number"]])
     casts.rows = rows[rows["station"] != ""]
     if "station" not in options.names:
@@ -87,7 +91,7 @@ def _record(casts: Casts, stations: Stations, options: Options, name: str) -> xr
     return bin_casts(casts, heads, home_positions(heads), options, name)
 
 
-def _keep_usable(casts: Casts, options: Options, name: str, moving: bool) -> None:
+def _keep_usable(casts: Casts, options: ReadOptions, name: str, moving: bool) -> None:
     rows = casts.rows.reset_index(drop=True).assign(moored=False)
     rows["part"] = rows["part"].fillna(0).astype(int) if "part" in rows else 0
     casts.rows = rows

@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from clinecast.core.dates import HOUR_S
 from clinecast.core.errors import InputError
 from clinecast.core.record import MEASURED
 from clinecast.read.casts.numbering import numbered, seconds
-from clinecast.read.casts.samples import OTHER, Casts
+from clinecast.read.casts.samples import OTHER, Casts, station_or_cast
 
 _REPROCESSED = 0.03
 """In degC or in salinity: how far two archives' versions of one sample lie apart."""
@@ -15,9 +16,13 @@ _DIFFERENT_WATER_DEGC = 2.0
 _FEWEST_DEPTHS = 3
 _SHARE_OF_REPEATED, _SHARE_OF_ALL = 1 / 3, 0.05
 _NEARLY_ALWAYS = 0.8
-_HOUR_S = 3600
 _SURVEYED_DEGC_PER_HOUR, _LOGGED_DEGC_PER_HOUR = 0.25, 1.5
 """What sun and tide may do to a whole cast, and to a logger in the shallows."""
+_SUNLIT_M, _STEADY_DEGC = 5.0, 0.5
+"""From this depth down, a day's sun warms the water by less than this."""
+_FEWEST_DAYS = 12
+SURE_ERRORS = 4
+"""Standard errors by which one place's water must differ from another's."""
 
 
 def drop_refiled(casts: Casts) -> None:
@@ -76,32 +81,44 @@ def check_replicates(rows: pd.DataFrame, kept_apart: list[str], name: str) -> No
     if not telling:
         raise InputError(
             f"{found}. Add a column that names each row's station or, if they are repeats at one "
-            "place, one that numbers them, and give it as --name cast=COLUMN."
+            "place, one that numbers them, and give it as `names={'cast': 'COLUMN'}`."
         )
     title = telling[0].removeprefix(OTHER)
-    raise InputError(
-        f"{found}, which {title!r} tells apart. If they are repeats at one place, name that "
-        "column as the cast; if not, as the station.",
-        remedy={"names": {"station": title}},
-    )
+    raise InputError(f"{found}, which {title!r} tells apart.", choices=station_or_cast(title))
 
 
 def check_same_days(rows: pd.DataFrame, logged: bool, name: str) -> None:
     """Refuse to average visits of one day that nearly always differ by more than a day's cycle."""
     rows = rows.dropna(subset="temperature").sort_values("time", kind="stable")
     day = numbered(rows, "station", "depth", rows["time"].to_numpy().astype("datetime64[D]"))
-    hours = pd.Series(seconds(rows), rows.index).groupby(day).diff() / _HOUR_S
+    hours = pd.Series(seconds(rows), rows.index).groupby(day).diff() / HOUR_S
     leap_degc = rows["temperature"].groupby(day).diff().abs().where(hours > 0)
     cycle_degc = hours * (_LOGGED_DEGC_PER_HOUR if logged else _SURVEYED_DEGC_PER_HOUR)
     beyond_degc = (leap_degc - cycle_degc).groupby(day).median()
     mostly = (beyond_degc > _DIFFERENT_WATER_DEGC).sum() >= _NEARLY_ALWAYS * beyond_degc.count()
-    if mostly and _regularly_differ(beyond_degc):
+    if (mostly and _regularly_differ(beyond_degc)) or _differ_below_the_sun(rows, day, hours):
         raise InputError(
             f"{name}: expected one place, found samples of the same days and depths that are "
             f"typically {leap_degc.median():.1f} degC apart. Add a column that names each row's "
             "station or, if they are repeats at one place, one that numbers them, and give it as "
-            "--name cast=COLUMN."
+            "`names={'cast': 'COLUMN'}`."
         )
+
+
+def _differ_below_the_sun(rows: pd.DataFrame, day: np.ndarray, hours: pd.Series) -> bool:
+    """Whether a day's later visit is steadily warmer or colder, too deep for a daily cycle.
+
+    Tides do not keep to the clock. A record that runs evenly round it is one logger's.
+    """
+    pauses = rows.groupby("depth")["time"].diff().dropna()
+    if (pauses == pauses.median()).mean() > _NEARLY_ALWAYS:
+        return False
+    turn = rows.groupby(day).cumcount()
+    change_degc = rows["temperature"].groupby(day).diff()
+    change_degc = change_degc.where((hours > 0) & (rows["depth"] >= _SUNLIT_M))
+    found = change_degc.groupby([rows["depth"].round(), turn]).agg(["mean", "sem", "count"]).abs()
+    is_sure = (found["count"] >= _FEWEST_DAYS) & (found["mean"] > SURE_ERRORS * found["sem"])
+    return bool((is_sure & (found["mean"] > _STEADY_DEGC)).sum() > (found["count"] > 0).sum() / 2)
 
 
 def _apart_degc(rows: pd.DataFrame, *columns: str) -> pd.Series:

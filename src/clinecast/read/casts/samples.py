@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from clinecast.core.errors import InputError
+from clinecast.core.errors import Choices, InputError
 from clinecast.core.record import MEASURED
 from clinecast.read.vocabulary import units
 
@@ -24,6 +24,14 @@ def table_name(file: str, sheet: str = "") -> str:
     """A file's path without its ending, and then any sheet's name, with slashes between."""
     path = re.sub(r"\.[A-Za-z]+(\.[a-z2]+)?$", "", file.replace("\\", "/"))
     return f"{path}/{sheet}" if sheet else path
+
+
+def station_or_cast(title: str) -> Choices:
+    """The two things that a column which tells casts apart may be."""
+    return {
+        "it names places": {"names": {"station": title}},
+        "it marks repeats at one place": {"names": {"cast": title}},
+    }
 
 
 def merged_notes(notes: Iterable[str]) -> list[str]:

@@ -1,6 +1,7 @@
 """Finds values in casts that no sea produced, from the cast itself and from earlier years."""
 
 import numpy as np
+import pandas as pd
 
 from clinecast.read.vocabulary.units import PLAUSIBLE
 
@@ -13,6 +14,34 @@ _DEVIATIONS = 5.0
 _FEWEST_YEARS = 6
 _PLUME = 10.0
 """River water can freshen the top level alone by this much."""
+_FEWEST_BINS = 20
+_LEAP_BINS = 5
+_LIGHTER_KG_M3 = 0.3
+
+
+def false_depths(rows: pd.DataFrame) -> np.ndarray:
+    """The stragglers below a cast's even bins, if they would float: spikes of pressure made them.
+
+    Salinity that is computed from too high a pressure comes out too low.
+    """
+    cast = rows["number"]
+    step_m = rows["depth"].groupby(cast).diff()
+    bin_m = step_m.groupby(cast).transform("median")
+    is_bin = (step_m > 0) & (step_m < 1.5 * bin_m)
+    in_run = is_bin & is_bin.groupby(cast).shift(fill_value=False)
+    runs_above = in_run.groupby(cast).cumsum()
+    below_bins = (runs_above == in_run.groupby(cast).transform("sum")) & ~in_run
+    leaps = below_bins & (runs_above >= _FEWEST_BINS) & (step_m > _LEAP_BINS * bin_m)
+    if not leaps.any():
+        return np.zeros(len(rows), bool)
+    import gsw
+
+    possible = rows["temperature"].between(*PLAUSIBLE["temperature"])
+    density = gsw.sigma0(gsw.SR_from_SP(rows["salinity"]), rows["temperature"].where(possible))
+    straggles = leaps.groupby(cast).cummax()
+    last_bin = density.where(~straggles).groupby(cast).transform("last")
+    floats = last_bin - density.groupby(cast).transform("last") > _LIGHTER_KG_M3
+    return np.asarray(straggles & floats)
 
 
 def spikes_in_casts(role: str, cast: np.ndarray, values: np.ndarray) -> np.ndarray:

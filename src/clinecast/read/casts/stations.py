@@ -5,16 +5,19 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from clinecast.core.dates import YEAR
 from clinecast.core.record import station_key
 from clinecast.core.track import distance_km
 from clinecast.read.casts.binning import SHORT_SPAN
-from clinecast.read.casts.files import short_names
+from clinecast.read.casts.file_stations import short_names
+from clinecast.read.casts.nearby import OFF_STATION_KM, SAME_STATION_KM, sites_by_position
 from clinecast.read.casts.samples import Casts
-from clinecast.read.casts.sites import OFF_STATION_KM, SAME_STATION_KM, sites_by_position
 
 _FEWEST_SECTION_STATIONS = 12
 """With more, a Record of a cast a station would be nearly all gaps."""
-_YEAR = np.timedelta64(365, "D")
+_FEWEST_SITES_ON_A_ROUTE, _FIXES_FOR_EACH_SITE = 5, 3
+_LONGEST_LOGGING_PAUSE = pd.Timedelta(hours=1)
+_ON_TIME_SHARE = 0.8
 
 
 class Stations(NamedTuple):
@@ -33,7 +36,7 @@ def find_stations(heads: pd.DataFrame, casts: Casts) -> Stations | None:
     if (
         casts.feature.startswith("trajectory")
         and has_moved
-        and span <= _YEAR
+        and span <= YEAR
         and (heads["station"] == "").all()
     ):
         return None
@@ -62,7 +65,10 @@ def find_stations(heads: pd.DataFrame, casts: Casts) -> Stations | None:
         return Stations(_unplaced(heads), "")
     names = np.full(len(heads), "", object)
     names[placed] = sites_by_position(heads[placed])
-    if pd.notna(span) and _moves_on(heads["time"][placed], names[placed]):
+    if pd.notna(span) and (
+        _moves_on(heads["time"][placed], names[placed])
+        or _is_under_way(heads[placed].assign(site=names[placed]))
+    ):
         return None
     pairs = set(zip(names[placed], heads["table"][placed], strict=True))
     sites, tables = {site for site, _ in pairs}, {table for _, table in pairs} - {""}
@@ -92,7 +98,21 @@ def _moves_on(times: pd.Series, sites: np.ndarray) -> bool:
     in_turn = sites[np.argsort(times.to_numpy(), kind="stable")]
     moves = (in_turn[1:] != in_turn[:-1]).sum()
     goes_on = moves == len(set(sites)) - 1 > 1 and times.is_unique
-    return bool(lasting.mean() < 0.5 or (goes_on and times.max() - times.min() <= _YEAR))
+    return bool(lasting.mean() < 0.5 or (goes_on and times.max() - times.min() <= YEAR))
+
+
+def _is_under_way(heads: pd.DataFrame) -> bool:
+    """Whether it logs by the clock while it passes from place to place, as a ferry does."""
+    heads = heads.sort_values("time", kind="stable")
+    pauses, sites = heads["time"].diff(), heads["site"].nunique()
+    usual = pauses.median()
+    if sites < _FEWEST_SITES_ON_A_ROUTE or not pd.Timedelta(0) < usual <= _LONGEST_LOGGING_PAUSE:
+        return False
+    on_time = (pauses - usual).abs() <= usual / 10
+    passed_on = on_time & (heads["site"] != heads["site"].shift())
+    # Stations that are served in turn keep their positions.
+    wanders = len(heads.drop_duplicates(["lat", "lon"])) > _FIXES_FOR_EACH_SITE * sites
+    return bool(on_time.mean() > _ON_TIME_SHARE and passed_on.sum() >= sites and wanders)
 
 
 def _one_spelling(names: pd.Series) -> np.ndarray:

@@ -7,27 +7,28 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from clinecast.core.dates import YEAR
 from clinecast.core.errors import InputError
 from clinecast.core.months import DAY
-from clinecast.read.options import Options
+from clinecast.read.reading import ReadOptions
 
-KEPT_NOTE = "Kept, as --period asks,"
+KEPT_NOTE = "Kept, as `period` asks,"
 
-_YEAR = 366 * DAY
+_LEAP_YEAR = YEAR + DAY
 _SHORTEST_GAP = 300 * DAY
 """A year's slip at either end leaves at least this gap, even if it lands a little early."""
 _USUAL_GAPS = 3
 """A gap must also be this many times the input's usual one, so that yearly surveys have none."""
-_LIKELY_PAUSE_AFTER, _LIKELY_PAUSE_BEFORE = 2 * _YEAR, 5 * _YEAR
+_LIKELY_PAUSE_AFTER, _LIKELY_PAUSE_BEFORE = 2 * _LEAP_YEAR, 5 * _LEAP_YEAR
 """A lone visit within this of the end, or of the start, needs more against it than the gap."""
-_GENERATION = 30 * _YEAR
+_GENERATION = 30 * _LEAP_YEAR
 _LONGEST_VISIT, _BETWEEN_VISITS = 45 * DAY, 20 * DAY
 _FEW_MONTHS = 3
 _ESTABLISHED_MONTHS = 6
 _SMALL_SHARE = 0.25
 
 
-def find_strays(times: np.ndarray, options: Options, name: str, notes: list[str]) -> np.ndarray:
+def find_strays(times: np.ndarray, options: ReadOptions, name: str, notes: list[str]) -> np.ndarray:
     """Which of `times`, one for each row or stamp in the input's own order, to drop.
 
     Raises InputError where a mistyped year cannot be told from a programme that resumed.
@@ -68,19 +69,22 @@ def find_strays(times: np.ndarray, options: Options, name: str, notes: list[str]
         if not is_stray:
             raise InputError(
                 f"{name}: expected dates near the rest ({rest_span}), found {outlier}. If that "
-                f"year is mistyped, correct it, or leave it out with {_period_of(*rest_days)}. "
-                f"If it is right, keep it with {keep}."
+                "year is mistyped, it is best corrected.",
+                choices={
+                    "it is to be left out": {"period": _period_of(*rest_days)},
+                    "it is right": {"period": keep},
+                },
             )
         notes.append(
             f"Dropped the data dated {outlier}, far from the rest ({rest_span}). Correct the "
-            f"year or, if it is right, give {keep}."
+            f"year or, if it is right, give `period={keep}`."
         )
     return stray
 
 
-def _period_of(*days: np.datetime64) -> str:
+def _period_of(*days: np.datetime64) -> tuple[str, str]:
     years = np.array(days, "datetime64[Y]")
-    return f"--period {years.min()} {years.max()}"
+    return str(years.min()), str(years.max())
 
 
 @dataclass(frozen=True)
@@ -110,24 +114,26 @@ class _Outlier:
 
     def is_doubtful(self) -> bool:
         """Whether it is as likely mistyped as real, and matters either way."""
-        if not self._is_small or np.ptp(self.days) > _YEAR:
+        if not self._is_small or np.ptp(self.days) > _LEAP_YEAR:
             return False
         if self._is_alone_in_the_future or self._gap > _GENERATION:
             return True
-        was_due_a_year_before = self._gap - _YEAR <= 2 * self.usual_gap
-        is_far = self._gap > _LIKELY_PAUSE_AFTER or (self._gap >= _YEAR and was_due_a_year_before)
+        was_due_a_year_before = self._gap - _LEAP_YEAR <= 2 * self.usual_gap
+        is_far = self._gap > _LIKELY_PAUSE_AFTER or (
+            self._gap >= _LEAP_YEAR and was_due_a_year_before
+        )
         return bool(self._is_late and self._is_one_visit and is_far)
 
-    def is_within(self, options: Options) -> bool:
+    def is_within(self, options: ReadOptions) -> bool:
         period = options.period
         return not period or bool(self.days[-1] + DAY > period[0] and self.days[0] <= period[1])
 
-    def is_asked_for(self, options: Options) -> bool:
+    def is_asked_for(self, options: ReadOptions) -> bool:
         """A period that ends at these dates vouches for them; one left wide open does not."""
         if not options.period or not self.is_within(options):
             return False
         start, end = options.period
-        return bool((end - self.days[-1] if self._is_late else self.days[0] - start) <= _YEAR)
+        return bool((end - self.days[-1] if self._is_late else self.days[0] - start) <= _LEAP_YEAR)
 
     @property
     def _is_late(self) -> bool:

@@ -8,8 +8,8 @@ from clinecast.read.grids.decoding import numbers
 from clinecast.read.grids.roles import Roles
 from clinecast.read.grids.stored import Stored
 from clinecast.read.grids.times import read_times
-from clinecast.read.options import Options
-from clinecast.read.vocabulary.flags import rule
+from clinecast.read.reading import ReadOptions
+from clinecast.read.vocabulary.flag_schemes import rule
 
 _PARAMETERS = {"pressure": "PRES", "temperature": "TEMP", "salinity": "PSAL"}
 
@@ -30,7 +30,7 @@ def roles_of(stored: Stored) -> Roles:
     return Roles("TEMP", None, "PRES", True, "JULD", lat, lon, None, None, None)
 
 
-def read_argo(stored: Stored, options: Options) -> Casts:
+def read_argo(stored: Stored, options: ReadOptions) -> Casts:
     """The primary profile of each cycle: raw values in mode R, adjusted ones in modes A and D."""
     variables = stored.variables
     if not {"PRES", "TEMP"} <= set(variables) or variables["TEMP"].ndim != 2:
@@ -44,7 +44,7 @@ def read_argo(stored: Stored, options: Options) -> Casts:
         for role, name in _PARAMETERS.items()
         if name in variables
     }
-    times = read_times(stored, "JULD", Options())
+    times = read_times(stored, "JULD", ReadOptions())
     per_cast = {"time": np.datetime64("NaT", "s") if times is None else times.values}
     per_cast["time"] = np.where(
         _bad(stored, "JULD_QC", options), np.datetime64("NaT"), per_cast["time"]
@@ -85,13 +85,13 @@ def _letters(stored: Stored, name: str) -> np.ndarray:
     return letters.view("S1").reshape(-1) if not values.ndim else letters.reshape(values.shape)
 
 
-def _bad(stored: Stored, name: str, options: Options) -> np.ndarray:
+def _bad(stored: Stored, name: str, options: ReadOptions) -> np.ndarray:
     if name not in stored.variables:
         return np.array(False)
     return rule(clues="", scheme=options.flags or "argo")(_letters(stored, name))
 
 
-def _parameter(stored: Stored, name: str, options: Options) -> np.ndarray:
+def _parameter(stored: Stored, name: str, options: ReadOptions) -> np.ndarray:
     def screened(variable: str) -> np.ndarray:
         if variable not in stored.variables:
             return np.array(np.nan)

@@ -13,13 +13,13 @@ from clinecast.read.casts.samples import LABELS, Casts, table_name
 from clinecast.read.grids.axes import read_position, read_vertical
 from clinecast.read.grids.decoding import numbers
 from clinecast.read.grids.fields import kept_attrs
-from clinecast.read.grids.places import fixed_positions
+from clinecast.read.grids.horizontal import fixed_positions
 from clinecast.read.grids.quality import unflagged
 from clinecast.read.grids.roles import Roles
 from clinecast.read.grids.stored import Stored
 from clinecast.read.grids.times import read_times
 from clinecast.read.grids.values import check_values, measured_values
-from clinecast.read.options import Options
+from clinecast.read.reading import ReadOptions
 from clinecast.read.vocabulary.units import conversion, is_unit
 
 MOST_SAMPLES = 100_000_000
@@ -46,7 +46,7 @@ def read_tracks(files: list[Stored]) -> xr.Dataset:
     return track.sortby("time").sortby("pressure")
 
 
-def read_casts(stored: Stored, roles: Roles, options: Options) -> Casts:
+def read_casts(stored: Stored, roles: Roles, options: ReadOptions) -> Casts:
     main = stored.variables[roles.main]
     if main.size > MOST_SAMPLES or sum(size > 1 for size in main.shape) > 3:
         raise InputError(

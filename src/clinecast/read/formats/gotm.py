@@ -10,7 +10,7 @@ import pandas as pd
 from clinecast.core.errors import InputError
 from clinecast.read.casts.samples import Casts
 from clinecast.read.formats import layout
-from clinecast.read.options import Options
+from clinecast.read.reading import ReadOptions
 from clinecast.read.tables.cast_table import casts_from_frame
 
 _BLOCK = re.compile(r"(?m)^ *(\d{4}[-/]\d\d[-/]\d\d)[ T]+(\d\d:\d\d:\d\d)\s+(\d+)[ \t]+[12][ \t]*$")
@@ -32,7 +32,7 @@ def title_of(name: str) -> str | None:
     return titles[0] if len(titles) == 1 else None
 
 
-def read(texts: Mapping[str, str], options: Options) -> Casts:
+def read(texts: Mapping[str, str], options: ReadOptions) -> Casts:
     """One site's files, by name. Temperature and salinity meet at equal times and depths."""
     names = {title: [name for name in texts if title_of(name) == title] for title in _NAMES}
     if not (first := next(iter(names["Temperature [degC]"]), None)):

@@ -8,9 +8,9 @@ from clinecast.core.errors import InputError
 from clinecast.core.record import MEASURED
 from clinecast.read.casts.samples import Casts
 from clinecast.read.formats import layout
-from clinecast.read.options import Options
+from clinecast.read.reading import ReadOptions
 from clinecast.read.tables.cast_table import casts_from_frame
-from clinecast.read.tables.columns import role_of
+from clinecast.read.tables.column_roles import role_of
 
 _TITLES = re.compile(r"(?m)^ *(Time .*?) *\n *(HHMMSS .*?) *$")
 _DAY = re.compile(r"Date \((MMDDYY|DDMMYY|YYMMDD)\) *: *(\d{6})")
@@ -23,7 +23,7 @@ def recognises(head: str) -> bool:
     return bool(re.match(r"\s*Log File Name *:[^,\n]*\nSetup Date \([DMY]{6}\) *: *\d{6}\s", head))
 
 
-def read(name: str, text: str, options: Options) -> Casts:
+def read(name: str, text: str, options: ReadOptions) -> Casts:
     headers = set(_TITLES.findall(text))
     if len(headers) != 1:
         raise InputError(

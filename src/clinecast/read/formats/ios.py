@@ -5,17 +5,18 @@ import re
 import numpy as np
 import pandas as pd
 
+from clinecast.core.dates import DAY_S, HOUR_S
 from clinecast.core.errors import InputError
 from clinecast.read.casts.samples import Casts
 from clinecast.read.formats import layout
-from clinecast.read.options import Options
+from clinecast.read.reading import ReadOptions
 from clinecast.read.tables.cast_table import casts_from_frame
 
 _CELL = re.compile(r"'[^']*'|\S+")
 _READ = re.compile(r"(?i)(temperature|salinity|pressure|depth|latitude|longitude|date|time)\b")
 _OF_A_BOTTLE = re.compile(r"(?i).*:(draw|lab)")
 _FACTS = {"STATION": "station", "LATITUDE": "lat", "LONGITUDE": "lon", "WATER DEPTH": "floor"}
-_SECONDS_IN_INCREMENT = (86_400, 3600, 60, 1, 0.001)
+_SECONDS_IN_INCREMENT = (DAY_S, HOUR_S, 60, 1, 0.001)
 _PAD = "-99"
 
 
@@ -23,7 +24,7 @@ def recognises(head: str) -> bool:
     return bool(re.search(r"(?m)^\*IOS HEADER VERSION", head[:200]))
 
 
-def read(name: str, text: str, options: Options) -> Casts:
+def read(name: str, text: str, options: ReadOptions) -> Casts:
     head, _, body = text.partition("*END OF HEADER")
     facts = dict(re.findall(r"(?m)^ +([A-Z ]+?) *: *([^!\n]*?) *(?:!.*)?$", head)[::-1])
     channels = _table(head, "CHANNELS")

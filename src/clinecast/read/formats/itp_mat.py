@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from clinecast.core.dates import DAY_S
 from clinecast.core.errors import InputError
 from clinecast.read.formats.itp import Cast, one_buoy
 
@@ -116,5 +117,5 @@ def _cast(
 ) -> Cast:
     if len({len(values) for values in columns.values()}) > 1:
         raise ValueError("pressure, temperature and salinity of different lengths")
-    day = np.nan if pd.isna(time) else time.day_of_year + (time - time.normalize()).seconds / 86400
+    day = np.nan if pd.isna(time) else time.day_of_year + (time - time.normalize()).seconds / DAY_S
     return Cast(buoy, number, time.year, day, False, lon_deg, lat_deg, columns)

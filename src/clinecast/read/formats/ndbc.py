@@ -7,7 +7,7 @@ import pandas as pd
 
 from clinecast.read.casts.samples import Casts
 from clinecast.read.formats import layout
-from clinecast.read.options import Options
+from clinecast.read.reading import ReadOptions
 from clinecast.read.tables.cast_table import NotCasts, casts_from_frame
 
 _TITLES = re.compile(r"\s*#?(YY|YYYY) +MM +DD +hh ")
@@ -25,7 +25,7 @@ def recognises(head: str) -> bool:
     return bool(_TITLES.match(head))
 
 
-def read(name: str, text: str, options: Options) -> Casts:
+def read(name: str, text: str, options: ReadOptions) -> Casts:
     # Years that were pasted together each keep their own titles, which changed over time.
     parts = re.split(r"(?m)^(?=#?YY(?:YY)? +MM )", text.strip())
     frame = pd.concat(_rows(name, part, options) for part in parts if part)
@@ -38,7 +38,7 @@ def read(name: str, text: str, options: Options) -> Casts:
     return casts
 
 
-def _rows(name: str, text: str, options: Options) -> pd.DataFrame:
+def _rows(name: str, text: str, options: ReadOptions) -> pd.DataFrame:
     first, *lines = text.split("\n")
     titles = first.lstrip("#").split()
     if not {"OTMP", "WTMP", options.names.get("temperature")} & set(titles):

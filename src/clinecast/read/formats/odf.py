@@ -6,7 +6,7 @@ import pandas as pd
 
 from clinecast.read.casts.samples import Casts
 from clinecast.read.formats import layout
-from clinecast.read.options import Options
+from clinecast.read.reading import ReadOptions
 from clinecast.read.tables.cast_table import casts_from_frame
 
 _GF3_CODES = {
@@ -30,7 +30,7 @@ def recognises(head: str) -> bool:
     return head.lstrip().startswith("ODF_HEADER")
 
 
-def read(name: str, text: str, options: Options) -> Casts:
+def read(name: str, text: str, options: ReadOptions) -> Casts:
     head, *body = re.split(r"(?m)^ *-- DATA -- *$", text, maxsplit=1)
     parts = re.split(r"(?m)^ *(\w+)_HEADER,? *$", head)
     blocks = [
@@ -56,7 +56,7 @@ def read(name: str, text: str, options: Options) -> Casts:
     return casts_from_frame(name, frame, options, units=units, stated=stated, flag_scheme="igoss")
 
 
-def _title(code: str, options: Options) -> str:
+def _title(code: str, options: ReadOptions) -> str:
     if code in options.names.values():
         return code
     words = _GF3_CODES.get(code[:4], "")

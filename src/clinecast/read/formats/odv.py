@@ -8,9 +8,9 @@ import pandas as pd
 from clinecast.core.record import MEASURED
 from clinecast.read.casts.samples import Casts
 from clinecast.read.formats import layout
-from clinecast.read.options import Options
+from clinecast.read.reading import ReadOptions
 from clinecast.read.tables.cast_table import casts_from_frame
-from clinecast.read.vocabulary.flags import condemned
+from clinecast.read.vocabulary.flag_schemes import condemned
 from clinecast.read.vocabulary.titles import Title, meaning
 
 _MARKS = re.compile(
@@ -31,7 +31,7 @@ def recognises(head: str) -> bool:
     return bool(_MARKS.search(head))
 
 
-def read(name: str, text: str, options: Options) -> Casts:
+def read(name: str, text: str, options: ReadOptions) -> Casts:
     lines = [line for line in text.split("\n") if line.strip()]
     header = "\n".join(line for line in lines if line.startswith("//"))
     lines = [line for line in lines if not line.startswith("//")]
@@ -68,7 +68,7 @@ def read(name: str, text: str, options: Options) -> Casts:
     return casts
 
 
-def _known_titles(titles: list[str], header: str, options: Options) -> list[str]:
+def _known_titles(titles: list[str], header: str, options: ReadOptions) -> list[str]:
     """SeaDataNet's header maps a file's own titles to codes, which say better what they hold."""
     codes = dict(_MAPPING.findall(header))
     known = []
@@ -113,7 +113,7 @@ def _apply_flags(
     titles: list[str],
     columns: dict[int, pd.Series],
     roles: dict[int, str],
-    options: Options,
+    options: ReadOptions,
 ) -> list[str]:
     """A flag is of the variable that its title names, of the whole sample, or of its left."""
     notes = []

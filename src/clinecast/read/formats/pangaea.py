@@ -9,9 +9,9 @@ from clinecast.core.errors import InputError
 from clinecast.core.months import DAY
 from clinecast.read.casts.samples import Casts
 from clinecast.read.formats import layout
-from clinecast.read.options import Options
+from clinecast.read.reading import ReadOptions
 from clinecast.read.tables.cast_table import NotCasts, casts_from_frame
-from clinecast.read.vocabulary.flags import condemned
+from clinecast.read.vocabulary.flag_schemes import condemned
 
 _MEASURED = re.compile(r"(?:Temp|Tpot|SST|Sal|SSS|Depth water|Press)(?: \[.*?\])?(?= \(|$)")
 _NOT_THE_CTD = re.compile(r"(?i)bottle|salinometer|autosal|revers|second|sensor 2")
@@ -29,7 +29,7 @@ def recognises(head: str) -> bool:
     return head.lstrip('" \n').startswith("/* DATA DESCRIPTION")
 
 
-def read(name: str, text: str, options: Options) -> Casts:
+def read(name: str, text: str, options: ReadOptions) -> Casts:
     header, _, body = text.partition("\n*/")
     lines = [line for line in body.split("\n")[1:] if line.strip()]
     if len(lines) < 2:
@@ -58,7 +58,7 @@ def read(name: str, text: str, options: Options) -> Casts:
     return casts
 
 
-def _plain(title: str, options: Options) -> str:
+def _plain(title: str, options: ReadOptions) -> str:
     """Without the comment that tells two columns of one parameter apart, but for its gist."""
     if title in options.names.values():
         return title
@@ -67,7 +67,7 @@ def _plain(title: str, options: Options) -> str:
     return re.sub(r"^(Date/Time|Latitude|Longitude|Event) \(.*", r"\1", title)
 
 
-def _unflagged(cells: pd.Series, options: Options, notes: list[str]) -> pd.Series:
+def _unflagged(cells: pd.Series, options: ReadOptions, notes: list[str]) -> pd.Series:
     """A value's flag is a sign written before it."""
     signs = cells.str.extract(r"^([?/*#<>]?)", expand=False).to_numpy()
     bad, why = condemned(signs, clues="QV:PANGAEA", scheme=options.flags)

@@ -8,9 +8,9 @@ import pandas as pd
 from clinecast.core.errors import InputError
 from clinecast.read.casts.samples import Casts
 from clinecast.read.formats import layout
-from clinecast.read.options import Options
+from clinecast.read.reading import ReadOptions
 from clinecast.read.tables.cast_table import NotCasts
-from clinecast.read.vocabulary.flags import condemned
+from clinecast.read.vocabulary.flag_schemes import condemned
 
 _LOCATION = re.compile(r"\s*Location: *([\d.]+)([NS]) +([\d.]+)([EW])\b")
 _ROLES = {"SST": "temperature", "TEMP": "temperature", "SSS": "salinity", "SAL": "salinity"}
@@ -21,7 +21,7 @@ def recognises(head: str) -> bool:
     return bool(_LOCATION.match(head)) and "YYYYMMDD" in head
 
 
-def read(name: str, text: str, options: Options) -> Casts:
+def read(name: str, text: str, options: ReadOptions) -> Casts:
     sites = re.split(r"(?m)^(?= *Location:)", text.strip())
     rows = pd.concat([_site(name, site) for site in sites if site], ignore_index=True)
     bad, why = condemned(rows.pop("quality").to_numpy(), clues="TAO", scheme=options.flags)

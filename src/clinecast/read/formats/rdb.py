@@ -3,11 +3,11 @@
 import re
 from dataclasses import replace
 
-from clinecast.core.errors import InputError
+from clinecast.core.errors import InputError, one_for_role
 from clinecast.core.record import MEASURED
 from clinecast.read.casts.samples import Casts
 from clinecast.read.formats import layout
-from clinecast.read.options import Options
+from clinecast.read.reading import ReadOptions
 from clinecast.read.tables.cast_table import NotCasts, casts_from_frame
 
 _PLAIN = {"site_no": "Station", "datetime": "Time", "tz_cd": "Time zone"}
@@ -25,7 +25,7 @@ def recognises(head: str) -> bool:
     return bool(re.search(r"(?m)^agency_cd\tsite_no\tdatetime\t", head))
 
 
-def read(name: str, text: str, options: Options) -> Casts:
+def read(name: str, text: str, options: ReadOptions) -> Casts:
     lines = [line for line in text.split("\n") if line.strip() and not line.startswith("#")]
     # Each site has its own titles, and under them a row of column widths.
     starts = [k for k, line in enumerate(lines) if line.startswith("agency_cd\t")]
@@ -41,7 +41,7 @@ def read(name: str, text: str, options: Options) -> Casts:
     return Casts.joined(sites)
 
 
-def _site(name: str, lines: list[str], options: Options) -> Casts | None:
+def _site(name: str, lines: list[str], options: ReadOptions) -> Casts | None:
     cells = layout.text_frame(name, lines, "\t")
     frame = cells[[title for title in _PLAIN if title in cells]].rename(columns=_PLAIN)
     series = {
@@ -56,7 +56,7 @@ def _site(name: str, lines: list[str], options: Options) -> Casts | None:
             raise InputError(
                 f"{name}: expected one series of {role}, found {', '.join(titles)}, which the "
                 "file's header describes. Choose one.",
-                remedy={"names": {**options.names, role: titles[0]}},
+                choices=one_for_role(role, titles),
             )
         if titles:
             # Words such as Ice and Eqp stand for values that were not measured.

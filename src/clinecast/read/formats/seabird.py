@@ -12,7 +12,7 @@ from clinecast.core.errors import InputError
 from clinecast.read.casts.samples import Casts, table_name
 from clinecast.read.formats.seabird_header import degrees, field, scan_times
 from clinecast.read.grids.axes import downward
-from clinecast.read.options import Options
+from clinecast.read.reading import ReadOptions
 from clinecast.read.sources import Source
 from clinecast.read.tables.cast_table import NotCasts
 from clinecast.read.vocabulary import units
@@ -58,7 +58,7 @@ def copies(sources: Collection[Source]) -> set[Source]:
     }
 
 
-def read(name: str, text: str, options: Options) -> Casts:
+def read(name: str, text: str, options: ReadOptions) -> Casts:
     """Every scan of the primary sensors, in the file's order, on ITS-90."""
     notes: list[str] = []
     bottles = _BOTTLE_TITLES.search(text)
@@ -149,7 +149,7 @@ def _bottles(name: str, titles: str, body: str) -> list[_Column]:
     return [_Column(short, "", table[:, k]) for k, short in enumerate(names)]
 
 
-def _choose(name: str, table: list[_Column], role: str, options: Options) -> _Column | None:
+def _choose(name: str, table: list[_Column], role: str, options: ReadOptions) -> _Column | None:
     named = options.names.get(role)
     for pattern in [re.escape(named)] if named else _COLUMNS[role].split("|"):
         for column in table:
@@ -163,12 +163,12 @@ def _choose(name: str, table: list[_Column], role: str, options: Options) -> _Co
 def _lacks(name: str, role: str, table: list[_Column]) -> InputError:
     return InputError(
         f"{name}: expected a column of {role}, found {', '.join(c.short_name for c in table)}. "
-        f"Name it with --name {role}=NAME, or add it in SBE Data Processing."
+        f"Name it with `names={{{role!r}: 'NAME'}}`, or add it in SBE Data Processing."
     )
 
 
 def _converted(
-    name: str, role: str, column: _Column, options: Options, notes: list[str]
+    name: str, role: str, column: _Column, options: ReadOptions, notes: list[str]
 ) -> np.ndarray:
     """In clinecast's units, and conductivity in mS/cm."""
     short = column.short_name

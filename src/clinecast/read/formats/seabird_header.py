@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from clinecast.core.dates import DAY_S
 from clinecast.core.errors import InputError
 from clinecast.core.months import DAY
-from clinecast.read.options import Options
+from clinecast.read.reading import ReadOptions
 from clinecast.read.tables.date_columns import BadText, parse_dates
 from clinecast.read.tables.numbers import parse_degrees
 
@@ -51,7 +52,7 @@ def degrees(header: str, role: str) -> float:
     return next((float(one) for one in _parsed(parse_degrees, spaced) if abs(one) <= most), np.nan)
 
 
-def start_time(header: str, options: Options) -> np.datetime64 | None:
+def start_time(header: str, options: ReadOptions) -> np.datetime64 | None:
     """The first of the header's times, best first, that a Sea-Bird instrument can have had."""
     cast = re.search(r"(?m)^\* cast +\d+ +(\d\d \w{3} \d{4} [\d:]+)", header)
     typed = field(header, r"\*\* *(?:start |cast |UTC )?date")
@@ -70,7 +71,7 @@ def start_time(header: str, options: Options) -> np.datetime64 | None:
     return next((time for time in found if time >= _FIRST_INSTRUMENT), options.origin)
 
 
-def scan_times(name: str, header: str, columns: dict[str, np.ndarray], options: Options) -> Any:
+def scan_times(name: str, header: str, columns: dict[str, np.ndarray], options: ReadOptions) -> Any:
     """A time for each scan, one for them all, or None. `columns` is by lower-case short name."""
     start = start_time(header, options)
     clocks = {key: values for key, values in columns.items() if np.isfinite(values).any()}
@@ -96,7 +97,7 @@ def scan_times(name: str, header: str, columns: dict[str, np.ndarray], options: 
     if key in _JULIAN and options.origin is None and _apart(times, start) > _MOST_APART:
         raise InputError(
             f"{name}: expected Julian days near the header's date, {start}, found days from "
-            f"{first} to {last}. If the days are right, give the first scan's date with --origin."
+            f"{first} to {last}. If the days are right, give the first scan's date with `origin`."
         )
     return times
 
@@ -108,7 +109,7 @@ def _from_julian_days(days: np.ndarray, near: np.datetime64) -> np.ndarray:
     new_years[known[1:]] = (days[known[:-1]] > 300) & (days[known[1:]] < 60)
     # The header's date may be that of the set-up or of the upload.
     years = near.astype("datetime64[Y]") + np.array([0, -1, 1, -2])
-    choices = [_after(year + new_years.cumsum(), (days - 1) * 86400) for year in years]
+    choices = [_after(year + new_years.cumsum(), (days - 1) * DAY_S) for year in years]
     return min(choices, key=lambda times: min(abs(times[known[[0, -1]]] - near)))
 
 

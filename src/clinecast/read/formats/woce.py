@@ -7,9 +7,9 @@ import pandas as pd
 from clinecast.core.errors import InputError
 from clinecast.read.casts.samples import Casts
 from clinecast.read.formats import layout
-from clinecast.read.options import Options
+from clinecast.read.reading import ReadOptions
 from clinecast.read.tables.cast_table import casts_from_frame
-from clinecast.read.vocabulary.flags import condemned
+from clinecast.read.vocabulary.flag_schemes import condemned
 
 _STAMP = re.compile(r'\s*"?(BOTTLE|CTD)"?([,;\t] *"?\d{4}.*|[,;\t ]*)\n')
 _FACT = re.compile(r'"?(\w+) *= *(.*?)[",;\t ]*')
@@ -24,7 +24,7 @@ def recognises(head: str) -> bool:
     return bool(_STAMP.match(head))
 
 
-def read(name: str, text: str, options: Options) -> Casts:
+def read(name: str, text: str, options: ReadOptions) -> Casts:
     cells, units = _cells(name, text)
     cells = cells.mask(cells.apply(lambda column: column.str.fullmatch(_FILL)), "")
     notes = _drop_bad_bottles(cells, options)
@@ -83,7 +83,7 @@ def _cells(name: str, text: str) -> tuple[pd.DataFrame, dict[str, str]]:
     return cells.iloc[int(has_units) :].reset_index(drop=True).assign(**facts), units
 
 
-def _drop_bad_bottles(cells: pd.DataFrame, options: Options) -> list[str]:
+def _drop_bad_bottles(cells: pd.DataFrame, options: ReadOptions) -> list[str]:
     """A bottle's flag condemns the water drawn from it, and not what the CTD measured beside it."""
     if "SALNTY" not in cells or "BTLNBR_FLAG_W" not in cells:
         return []

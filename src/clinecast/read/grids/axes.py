@@ -14,7 +14,7 @@ from clinecast.read.grids.heights import below_surface, is_raised
 from clinecast.read.grids.meanings import description, meaning_of, sample
 from clinecast.read.grids.roles import Roles
 from clinecast.read.grids.stored import Stored
-from clinecast.read.options import Options
+from clinecast.read.reading import ReadOptions
 from clinecast.read.vocabulary import units
 from clinecast.read.vocabulary.titles import Meaning
 
@@ -37,7 +37,7 @@ def standard_levels(deepest_m: float) -> np.ndarray:
     return levels[levels <= max(deepest_m, 0)]
 
 
-def read_vertical(stored: Stored, roles: Roles, options: Options) -> xr.Variable:
+def read_vertical(stored: Stored, roles: Roles, options: ReadOptions) -> xr.Variable:
     """Depth in metres or, if the file goes by pressure, dbar; positive down."""
     name = roles.vertical
     if name is None:
@@ -107,7 +107,7 @@ def _one_depth(stored: Stored, roles: Roles) -> float:
     if strange:
         raise InputError(
             f"{expected} along {', '.join(map(str, strange))}. If a variable holds it, name that "
-            "with --name depth=NAME; a model's own layers must be put on depths first."
+            "with `names={'depth': 'NAME'}`; a model's own layers must be put on depths first."
         )
     if re.search("bottom|floor", about):
         raise InputError(f"{expected}, and it lies on the sea floor. Give the field on depths.")
@@ -139,7 +139,7 @@ def downward(vertical: np.ndarray, where: str) -> np.ndarray:
     if known.size and np.percentile(np.abs(known), 90) > DEEPEST_M:
         raise InputError(
             f"{where}: expected depths under {DEEPEST_M:,} m, found {np.abs(known).max():,.0f}. "
-            "State the unit with --units depth=UNIT."
+            "State the unit with `units={'depth': 'UNIT'}`."
         )
     return 0.0 - vertical if upward else vertical
 

@@ -6,12 +6,12 @@ from typing import Any
 import cftime
 import numpy as np
 
+from clinecast.core.dates import DAY_S
 from clinecast.core.months import month_numbers, month_start
 from clinecast.read.tables.date_columns import parse_dates
 
 REAL_CALENDARS = ("standard", "proleptic_gregorian")
 SECOND = np.timedelta64(1, "s")
-DAY_S = 86400
 
 # Both tables go by how a word starts, since files spell far more than cftime accepts.
 _SECONDS = {

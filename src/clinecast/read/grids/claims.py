@@ -18,7 +18,7 @@ from clinecast.read.grids.axes import read_position
 from clinecast.read.grids.roles import Roles
 from clinecast.read.grids.stored import Stored
 from clinecast.read.grids.times import read_times
-from clinecast.read.options import Options
+from clinecast.read.reading import ReadOptions
 
 _SLACK_DAYS = 2.0
 _MONTH_DAYS = 31.0
@@ -29,7 +29,7 @@ _TRAVELLED_DEG = 0.2
 
 
 def check_claims(
-    result: xr.Dataset, files: Iterable[tuple[Stored, Roles]], options: Options, moving: bool
+    result: xr.Dataset, files: Iterable[tuple[Stored, Roles]], options: ReadOptions, moving: bool
 ) -> None:
     """Refuse a result that its files' time coverage or feature type contradicts.
 
@@ -45,7 +45,7 @@ def check_claims(
             _check_feature(result, stored, roles)
 
 
-def _check_coverage(stored: Stored, roles: Roles, options: Options) -> None:
+def _check_coverage(stored: Stored, roles: Roles, options: ReadOptions) -> None:
     stated = [str(stored.attrs.get(f"time_coverage_{end}", "")).strip() for end in ("start", "end")]
     try:
         claimed = [datetime.fromisoformat(text).replace(tzinfo=None) for text in stated]
@@ -61,7 +61,7 @@ def _check_coverage(stored: Stored, roles: Roles, options: Options) -> None:
             f"{stored.name}: expected dates from {stated[0][:10]} to {stated[1][:10]}, as its "
             f"time_coverage_start and time_coverage_end say, found {first} to {last} in "
             f"{roles.time} ({stored.attr(str(roles.time), 'units')}). One of them is wrong: state "
-            "the true unit with --units 'time=days since ...', which is then trusted."
+            "the true unit with `units={'time': 'days since ...'}`, which is then trusted."
         )
 
 
@@ -91,13 +91,13 @@ def _check_feature(result: xr.Dataset, stored: Stored, roles: Roles) -> None:
                 raise InputError(
                     f"{stored.name}: expected a moving platform, as its featureType {feature} and "
                     f"{name} say, found casts that all fall on one station. Name the variable "
-                    "that tells its casts apart with --name cast=NAME."
+                    "that tells its casts apart with `names={'cast': 'NAME'}`."
                 )
     if feature.lower().startswith("timeseries") and is_track(result):
         raise InputError(
             f"{stored.name}: expected fixed places, as its featureType {feature} says, found "
             "positions that move. If the platform drifted, correct featureType to trajectory; if "
-            "it holds several stations, name their variable with --name station=NAME."
+            "it holds several stations, name their variable with `names={'station': 'NAME'}`."
         )
 
 

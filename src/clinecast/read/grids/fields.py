@@ -14,15 +14,15 @@ from clinecast.core.record import ATTRS
 from clinecast.read.grids.axes import downward, read_position, read_vertical
 from clinecast.read.grids.decoding import unpacked
 from clinecast.read.grids.formulas import terrain_dim
+from clinecast.read.grids.horizontal import fixed_positions, place_dims, place_labels, site_names
 from clinecast.read.grids.meanings import sample
-from clinecast.read.grids.places import fixed_positions, place_dims, place_labels, site_names
 from clinecast.read.grids.quality import flags_of
 from clinecast.read.grids.roles import Roles
 from clinecast.read.grids.stored import Stored
 from clinecast.read.grids.terrain import LAND_MASKS, on_depth_levels
 from clinecast.read.grids.times import read_times
 from clinecast.read.grids.values import check_values, measured_values
-from clinecast.read.options import Options
+from clinecast.read.reading import ReadOptions
 from clinecast.read.vocabulary import units
 
 KEPT_ATTRS = (
@@ -82,7 +82,7 @@ def count_places(stored: Stored, roles: Roles) -> int:
     return math.prod(stored.sizes[dim] for dim in stored.dims(roles.main) if dim not in axes)
 
 
-def read_field(stored: Stored, roles: Roles, options: Options, probe: bool = True) -> Piece:
+def read_field(stored: Stored, roles: Roles, options: ReadOptions, probe: bool = True) -> Piece:
     """`probe` reads a few values, to catch a unit that is stated wrongly."""
     terrain = terrain_dim(stored, roles)
     if terrain and stored.dims(roles.vertical) != (terrain,):
@@ -98,7 +98,7 @@ def read_field(stored: Stored, roles: Roles, options: Options, probe: bool = Tru
         depth = read_vertical(stored, roles, options)
         values |= _companions(stored, roles, options, values)
         if options.levels:
-            stored.notes.append("Kept the input's fixed levels, to which --levels does not apply.")
+            stored.notes.append("Kept the input's fixed levels, to which `levels` does not apply.")
     if roles.by_pressure and not terrain:
         lat_deg = np.nanmean(positions["lat"].values) if "lat" in positions else np.nan
         depth = depth.copy(data=units.depth_from_pressure(depth.values, lat_deg))
@@ -138,7 +138,7 @@ def kept_attrs(stored: Stored) -> dict[str, object]:
 
 
 def _companions(
-    stored: Stored, roles: Roles, options: Options, values: dict[str, xr.Variable]
+    stored: Stored, roles: Roles, options: ReadOptions, values: dict[str, xr.Variable]
 ) -> dict[str, xr.Variable]:
     """The sea floor, the true times of binned casts, and a forecast's error bars."""
     found = {}
@@ -191,7 +191,8 @@ def _sorted_by_depth(piece: Piece) -> Piece:
     if not order.size or (np.diff(depth_m[order]) == 0).any():
         raise InputError(
             f"{piece.name}: expected distinct depths, found "
-            f"{np.array2string(depth_m, threshold=9)}. Name the right axis with --name depth=NAME."
+            f"{np.array2string(depth_m, threshold=9)}. Name the right axis with "
+            f"`names={{'depth': 'NAME'}}`."
         )
     if not np.array_equal(order, np.arange(len(depth_m))):
         for group in (piece.values, piece.coords):

@@ -17,7 +17,7 @@ from clinecast.read.grids.decoding import numbers
 from clinecast.read.grids.roles import Roles
 from clinecast.read.grids.stated_levels import StatedLevels, find_stated_levels
 from clinecast.read.grids.stored import Stored
-from clinecast.read.options import Options
+from clinecast.read.reading import ReadOptions
 
 Terms = dict[str, np.ndarray]
 """Each on (level, column), or able to broadcast to that."""
@@ -112,7 +112,9 @@ def terrain_dim(stored: Stored, roles: Roles) -> str | None:
     return stated.dim if stated else None
 
 
-def read_levels(stored: Stored, roles: Roles, dim: str, options: Options) -> Formula | StatedLevels:
+def read_levels(
+    stored: Stored, roles: Roles, dim: str, options: ReadOptions
+) -> Formula | StatedLevels:
     stated = None if _coordinate(stored, dim) else find_stated_levels(stored, roles)
     return stated or _read_formula(stored, dim, options)
 
@@ -127,7 +129,7 @@ def _coordinate(stored: Stored, dim: str) -> str | None:
     return dim if dim in _LEVEL_NAMES else None
 
 
-def _read_formula(stored: Stored, dim: str, options: Options) -> Formula:
+def _read_formula(stored: Stored, dim: str, options: ReadOptions) -> Formula:
     coordinate = _coordinate(stored, dim) or dim
     is_held = coordinate in stored.variables
     listed = stored.attr(coordinate, "formula_terms") if is_held else ""
@@ -152,8 +154,11 @@ def _read_formula(stored: Stored, dim: str, options: Options) -> Formula:
     if kind not in _FORMULAS:
         raise InputError(
             f"{stored.name}: expected Vtransform, which sets the depths of the levels, found none. "
-            "Give --vtransform 1 (the original ROMS transform) or --vtransform 2 (UCLA's and "
-            "CROCO's), as the run's input file says."
+            "The run's input file has it.",
+            choices={
+                "it is the original ROMS transform": {"vtransform": 1},
+                "it is UCLA's or CROCO's": {"vtransform": 2},
+            },
         )
     terms = {term: _term(stored, str(find(term)), dim, term in _ON_LEVELS) for term in needed}
     if kind == "sigma_z" and (count := find("nsigma")) and not terms["sigma"].isnull().any():
@@ -190,7 +195,7 @@ def _lacking(stored: Stored, found: str) -> InputError:
     )
 
 
-def _stated_transform(stored: Stored, options: Options) -> str | None:
+def _stated_transform(stored: Stored, options: ReadOptions) -> str | None:
     """ROMS's own word, which outranks a standard name that some versions write regardless."""
     stated = [
         options.vtransform,

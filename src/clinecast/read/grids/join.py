@@ -11,8 +11,8 @@ from clinecast.core.errors import InputError
 from clinecast.core.lazy import Part, as_slice, on_demand, take
 from clinecast.core.record import ATTRS, MEASURED, with_note
 from clinecast.read.grids.fields import Piece
-from clinecast.read.grids.moorings import is_one_column, join_columns
 from clinecast.read.grids.overlaps import SAME_VALUE, conflict, shared_stamps
+from clinecast.read.grids.site_files import is_one_column, join_columns
 
 
 @dataclass
@@ -58,7 +58,7 @@ def join_pieces(pieces: Sequence[Piece]) -> xr.Dataset:
     if "temperature" not in record:
         raise InputError(
             f"{pieces[0].name}: expected temperature, found only salinity. Give the temperature "
-            "files too, or name the variable with --name temperature=NAME."
+            "files too, or name the variable with `names={'temperature': 'NAME'}`."
         )
     order = [n for n in MEASURED if n in record]
     record = record[[*order, *(name for name in record.data_vars if name not in order)]]
@@ -136,7 +136,7 @@ def _join_alike(pieces: Sequence[Piece]) -> xr.Dataset:
 def undated_error(name: str) -> InputError:
     return InputError(
         f"{name}: expected dates, found no time, or times with no date to count from. Give that "
-        "date with --origin 2000-01-01, or name the time with --name time=NAME."
+        "date with `origin='2000-01-01'`, or name the time with `names={'time': 'NAME'}`."
     )
 
 
@@ -206,5 +206,6 @@ def _check_same_kind(pieces: Sequence[Piece]) -> None:
     if len(kinds) > 1:
         raise InputError(
             f"{' and '.join(kinds.values())}: expected one kind of temperature, found "
-            f"{' and '.join(kinds)}. Give the files of one kind, or use --name temperature=NAME."
+            f"{' and '.join(kinds)}. Give the files of one kind, or use "
+            f"`names={{'temperature': 'NAME'}}`."
         )

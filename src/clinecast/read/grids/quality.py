@@ -14,8 +14,8 @@ from clinecast.core.lazy import Part, on_demand, take
 from clinecast.read.grids.decoding import numbers
 from clinecast.read.grids.meanings import SAMPLE_VALUES, first_values
 from clinecast.read.grids.stored import Stored
-from clinecast.read.options import Options
-from clinecast.read.vocabulary import flags
+from clinecast.read.reading import ReadOptions
+from clinecast.read.vocabulary import flag_schemes
 from clinecast.read.vocabulary.titles import Title, flagged_titles, meaning
 
 _OWNERS = {
@@ -45,7 +45,9 @@ class Flag:
     """The flags themselves. Lazy if large."""
 
 
-def flags_of(stored: Stored, name: str, options: Options, whole_rows: bool = False) -> list[Flag]:
+def flags_of(
+    stored: Stored, name: str, options: ReadOptions, whole_rows: bool = False
+) -> list[Flag]:
     """Those that may condemn a value. `whole_rows` adds flags that name no variable."""
     if options.flags == "none":
         return []
@@ -58,7 +60,7 @@ def note_dropped(stored: Stored, name: str, flag: Flag, values: xr.Variable) -> 
     is_large = max(values.size, flag.codes.size) > _JUDGED_AT_ONCE_VALUES
     if is_large:
         stored.notes.append(f"Applied {flag.name} to {name} ({flag.basis}).")
-        if not flags.has_no_scheme(flag.basis):
+        if not flag_schemes.has_no_scheme(flag.basis):
             return
     part = _spread({**flag.codes.sizes, **values.sizes})
     held, bad, each = (take(variable, part) for variable in (values, flag.bad, flag.codes))
@@ -67,7 +69,7 @@ def note_dropped(stored: Stored, name: str, flag: Flag, values: xr.Variable) -> 
     each = np.broadcast_to(each, dropped.shape)[dropped]
     each = each.astype(str) if each.dtype.kind in "SO" else each
     where = f"{stored.name}, variable {flag.name}{' (a sample)' if is_large else ''}"
-    flags.check_understood(each, int(held.sum()), flag.basis, where)
+    flag_schemes.check_understood(each, int(held.sum()), flag.basis, where)
     if not is_large and (codes := np.unique(each)).size:
         listed = ", ".join(f"{c:g}" if codes.dtype.kind in "iuf" else str(c) for c in codes[:10])
         stored.notes.append(
@@ -86,7 +88,7 @@ def _spread(sizes: dict[Hashable, int]) -> Part:
 
 
 def unflagged(
-    stored: Stored, name: str | None, values: xr.Variable, options: Options
+    stored: Stored, name: str | None, values: xr.Variable, options: ReadOptions
 ) -> xr.Variable:
     """A small variable's `values`, such as depths or times, with gaps where its flags say."""
     for flag in flags_of(stored, name, options) if name else ():
@@ -142,7 +144,7 @@ def _only_says_flag(ending: str) -> bool:
     return not (found and found.flag_of) or bool(re.search("(?i)qartod|wod|iquod|test", ending))
 
 
-def _judged(stored: Stored, flag: str, owner: str, options: Options) -> Flag | None:
+def _judged(stored: Stored, flag: str, owner: str, options: ReadOptions) -> Flag | None:
     raw = stored.variables[flag]
     if raw.dtype == "S1" and raw.ndim and raw.dims[-1] not in stored.dims(owner):
         raw = raw if stored.is_ragged and raw.ndim == 1 else stored.strings(flag)
@@ -182,7 +184,7 @@ def _has_bits(bits: int, codes: np.ndarray) -> np.ndarray:
 
 
 def _rule(
-    stored: Stored, flag: str, raw: xr.Variable, options: Options
+    stored: Stored, flag: str, raw: xr.Variable, options: ReadOptions
 ) -> tuple[Judge, str] | None:
     """None for a variable whose legend shows that it does not judge quality."""
     described = stored.attr(flag, "flag_definitions")
@@ -208,7 +210,7 @@ def _rule(
     ]
     seen = first_values(raw, raw.dims, _JUDGED_AT_ONCE_VALUES)
     legend = legend if len(codes) == len(meanings) else {}
-    rule = flags.rule(clues="\n".join(clues), legend=legend, scheme=options.flags, seen=seen)
+    rule = flag_schemes.rule(clues="\n".join(clues), legend=legend, scheme=options.flags, seen=seen)
     if legend and not condemning and "legend" not in rule.basis:
         return None
     return rule, rule.basis

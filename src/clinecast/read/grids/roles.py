@@ -359,6 +359,7 @@ class _Finder:
         if name := self._spelt_as(self.chosen[role]):
             return name
         raise InputError(
-            f"{self.stored.name}: expected {self.chosen[role]!r}, as --name {role} says, found "
+            f"{self.stored.name}: expected {self.chosen[role]!r}, which `names` gives for {role}, "
+            f"found "
             f"{', '.join(self.stored.variables)[:300]}."
         )

@@ -6,7 +6,7 @@ from clinecast.core.months import month_numbers
 from clinecast.read.grids.roles import find_roles
 from clinecast.read.grids.stored import Stored
 from clinecast.read.grids.times import read_times
-from clinecast.read.options import Options
+from clinecast.read.reading import ReadOptions
 from clinecast.read.sources import Source
 
 _KINDS = ("averag", "history", "quicksave", "restart", "initial", "climatology", "station")
@@ -14,7 +14,7 @@ _AVERAGES, _HISTORY = 0, 1
 _GRID_VARIABLES = ("h", "mask_rho", "lat_rho", "lon_rho")
 
 
-def best_kind(files: dict[Source, Stored], options: Options) -> dict[Source, Stored]:
+def best_kind(files: dict[Source, Stored], options: ReadOptions) -> dict[Source, Stored]:
     """Only one kind of output, as all are of the same water: averages, unless they cover less."""
 
     def rank(source: Source) -> int | None:
@@ -40,7 +40,7 @@ def best_kind(files: dict[Source, Stored], options: Options) -> dict[Source, Sto
     return {source: files[source] for source in files if ranks[source] in (None, best)}
 
 
-def _count_months(files: list[Stored], options: Options) -> int:
+def _count_months(files: list[Stored], options: ReadOptions) -> int:
     """Calendar months that hold a time."""
     months = set()
     for stored in files:

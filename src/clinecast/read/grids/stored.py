@@ -139,7 +139,7 @@ def _reading(source: Source, file: CachingFileManager) -> Iterator[None]:
         if source.address:
             raise InputError(
                 f"{source.name}: expected an OPeNDAP data set, but the server failed to give it "
-                f"({cause}). Try again later, or ask for less with --region and --period."
+                f"({cause}). Try again later, or ask for less with `region` and `period`."
             ) from fault
         raise _broken(source, "whole netCDF file", cause) from fault
 

@@ -17,7 +17,7 @@ from clinecast.read.grids.formulas import Formula, read_levels
 from clinecast.read.grids.roles import Roles
 from clinecast.read.grids.stated_levels import StatedLevels
 from clinecast.read.grids.stored import Stored
-from clinecast.read.options import Options
+from clinecast.read.reading import ReadOptions
 from clinecast.read.vocabulary import units
 
 LAND_MASKS = ("mask_rho",)
@@ -212,7 +212,7 @@ class _OnStatedDepths:
 
 
 def on_depth_levels(
-    stored: Stored, roles: Roles, values: dict[str, xr.Variable], dim: str, options: Options
+    stored: Stored, roles: Roles, values: dict[str, xr.Variable], dim: str, options: ReadOptions
 ) -> tuple[dict[str, xr.Variable], xr.Variable]:
     """`values` with `dim` replaced by `depth`, beside `sea_floor_depth`; and those depths."""
     levels = read_levels(stored, roles, dim, options)

@@ -13,14 +13,14 @@ from clinecast.read.grids.calendars import REAL_CALENDARS, SECOND, calendar_name
 from clinecast.read.grids.decoding import unpacked
 from clinecast.read.grids.stored import Stored
 from clinecast.read.grids.time_units import Clock, find_clock, interval_in
-from clinecast.read.options import Options
+from clinecast.read.reading import ReadOptions
 from clinecast.read.tables.date_columns import BadText, parse_dates
 
 _LEAST_MONTHS_AS_PROOF = 4
 """Three in a row may be 30 days apart by chance."""
 
 
-def read_times(stored: Stored, name: str | None, options: Options) -> xr.Variable | None:
+def read_times(stored: Stored, name: str | None, options: ReadOptions) -> xr.Variable | None:
     """datetime64[s], with means at the middle of their interval; None if the file has no date."""
     if name is None:
         return None if options.origin is None else xr.Variable((), options.origin)
@@ -45,7 +45,7 @@ def read_times(stored: Stored, name: str | None, options: Options) -> xr.Variabl
         raise InputError(
             f"{stored.name}: expected {name} in units such as 'days since 1950-01-01' and a CF "
             f"calendar, found {unit!r} and {calendar or 'none'!r} ({fault}). "
-            "State them with --units 'time=days since ...'."
+            "State them with `units={'time': 'days since ...'}`."
         ) from fault
     if clock and clock.note:
         stored.notes.append(f"Took {name} as {clock.note}.")
@@ -57,7 +57,7 @@ def read_times(stored: Stored, name: str | None, options: Options) -> xr.Variabl
 def counted_times(numbers: np.ndarray, unit: str, name: str) -> np.ndarray:
     """Dates from numbers in a unit such as "days since 1950-01-01"."""
     stored = Stored(name, {"time": xr.Variable("row", numbers, {"units": unit})}, {})
-    times = read_times(stored, "time", Options())
+    times = read_times(stored, "time", ReadOptions())
     if times is None:
         raise InputError(f"{name}: expected time in 'days since 1950-01-01' or so, found {unit!r}.")
     return times.values
@@ -77,7 +77,7 @@ def _middles(stored: Stored, times: np.ndarray, bounds: np.ndarray) -> np.ndarra
     return np.where(off_centre, middles, times)
 
 
-def _unit(stored: Stored, name: str, options: Options) -> str:
+def _unit(stored: Stored, name: str, options: ReadOptions) -> str:
     unit = options.units.get("time") or stored.attr(name, "units")
     kind = stored.variables[name].dtype.kind
     interval = "seconds" if kind == "m" else interval_in(unit)
@@ -95,7 +95,7 @@ def _is_text(variable: xr.Variable) -> bool:
     return variable.dtype.kind in "SUT"
 
 
-def _from_text(stored: Stored, name: str, options: Options) -> xr.Variable:
+def _from_text(stored: Stored, name: str, options: ReadOptions) -> xr.Variable:
     texts = stored.strings(name)
     spelt = [text.replace("_", " ") for text in texts.values.ravel().tolist()]
     try:
@@ -103,7 +103,8 @@ def _from_text(stored: Stored, name: str, options: Options) -> xr.Variable:
     except BadText as fault:
         raise InputError(
             f"{stored.name}: expected {name} to hold {fault.expected}, found "
-            f"{spelt[fault.position]!r}. {fault.advice}."
+            f"{spelt[fault.position]!r}. {fault.advice}.",
+            choices=fault.choices,
         ) from fault
 
 

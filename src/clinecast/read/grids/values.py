@@ -16,7 +16,7 @@ from clinecast.read.grids.meanings import first_values, meaning_of, sample
 from clinecast.read.grids.quality import Flag, flags_of, note_dropped
 from clinecast.read.grids.roles import Roles
 from clinecast.read.grids.stored import Stored
-from clinecast.read.options import Options
+from clinecast.read.reading import ReadOptions
 from clinecast.read.vocabulary import units
 from clinecast.read.vocabulary.titles import Meaning
 
@@ -44,7 +44,7 @@ class _Decoder:
 def measured_values(
     stored: Stored,
     roles: Roles,
-    options: Options,
+    options: ReadOptions,
     zeros_may_be_land: bool = False,
     axis_flags: Sequence[Flag] = (),
 ) -> dict[str, xr.Variable]:

@@ -11,15 +11,16 @@ from clinecast.core.errors import InputError
 from clinecast.core.progress import watched
 from clinecast.core.record import MEASURED
 from clinecast.read.casts.samples import Casts, table_name
-from clinecast.read.casts.variables import join_variables
-from clinecast.read.options import Options
+from clinecast.read.casts.variable_files import join_variables
+from clinecast.read.reading import ReadOptions
 from clinecast.read.sources import Source
 from clinecast.read.tables.cells import Sheet, SheetReader
-from clinecast.read.tables.columns import role_of
+from clinecast.read.tables.column_roles import role_of
 from clinecast.read.tables.parameter_rows import has_parameter_rows, read_parameter_rows
+from clinecast.read.tables.place_columns import rows_by_place
 from clinecast.read.tables.preamble import stated_above
-from clinecast.read.tables.samples import AT_SURFACE, NotCasts, TableSamples, no_temperature
-from clinecast.read.tables.table import Table
+from clinecast.read.tables.table_samples import AT_SURFACE, NotCasts, TableSamples, no_temperature
+from clinecast.read.tables.typed_cells import Table
 
 __all__ = ["NotCasts", "casts_from_frame", "read_cast_tables"]
 
@@ -31,7 +32,7 @@ _CORE = dict.fromkeys(MEASURED, "value") | {"depth": "depth", "pressure": "depth
 def casts_from_frame(
     name: str,
     frame: pd.DataFrame,
-    options: Options,
+    options: ReadOptions,
     *,
     units: Mapping[str, str] | None = None,
     stated: Mapping[str, Any] | None = None,
@@ -47,7 +48,7 @@ def casts_from_frame(
     return TableSamples(table, [table_name(name)], options, given).casts(flag_scheme)
 
 
-def read_cast_tables(sources: Sequence[Source], options: Options) -> dict[Source, Casts]:
+def read_cast_tables(sources: Sequence[Source], options: ReadOptions) -> dict[Source, Casts]:
     """Every source that holds casts, mapped to the one Casts that holds them all.
 
     Files that share a header are parsed together, since a parse costs the same for one small file
@@ -63,8 +64,8 @@ def read_cast_tables(sources: Sequence[Source], options: Options) -> dict[Source
             continue
         try:
             sheets = reader.sheets(source)
-            if by_parameter := _by_parameter(sheets, options):
-                parts += by_parameter
+            if reshaped := _by_parameter(sheets, options) or _by_place(sheets, options):
+                parts += reshaped
                 used.append(source)
                 continue
             for sheet, stated in _blocks(reader, source, sheets):
@@ -98,7 +99,7 @@ def read_cast_tables(sources: Sequence[Source], options: Options) -> dict[Source
     return dict.fromkeys(used, casts)
 
 
-def _by_parameter(sheets: Sequence[Sheet], options: Options) -> list[Casts]:
+def _by_parameter(sheets: Sequence[Sheet], options: ReadOptions) -> list[Casts]:
     if any("temperature" in sheet.header.roles for sheet in sheets):
         return []
     return [
@@ -109,6 +110,13 @@ def _by_parameter(sheets: Sequence[Sheet], options: Options) -> list[Casts]:
             Table.of_sheets([sheet]), partial(casts_from_frame, sheet.place, options=options)
         )
     ]
+
+
+def _by_place(sheets: Sequence[Sheet], options: ReadOptions) -> list[Casts]:
+    if any("temperature" in sheet.header.roles for sheet in sheets):
+        return []
+    frames = {sheet.place: rows_by_place(sheet) for sheet in sheets}
+    return [casts_from_frame(name, f, options) for name, f in frames.items() if f is not None]
 
 
 def _blocks(reader: SheetReader, source: Source, sheets: Sequence[Sheet]) -> Iterator[Block]:
@@ -144,7 +152,7 @@ def _with_stated(reader: SheetReader, sheet: Sheet) -> Iterator[Block]:
         lines_before += text.count("\n")
 
 
-def _read_alike(blocks: Sequence[Block], options: Options) -> list[Casts]:
+def _read_alike(blocks: Sequence[Block], options: ReadOptions) -> list[Casts]:
     sheets = [sheet for sheet, _ in blocks]
     stated = {key: [found[key] for _, found in blocks] for key in blocks[0][1]}
     names = [table_name(sheet.source.name, sheet.name) for sheet in sheets]

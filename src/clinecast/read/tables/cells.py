@@ -19,9 +19,9 @@ from clinecast.read.tables.header import (
     Header,
     RoleOf,
     as_units,
+    cells_under,
     find_header,
 )
-from clinecast.read.tables.rows import split_line
 
 WORKBOOK_ENDINGS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _WORKBOOK_MAGIC = (b"PK", b"\xd0\xcf\x11\xe0")
@@ -81,7 +81,7 @@ class SheetReader:
         # Blank lines and rules may lie between the titles and the units.
         gap = re.match(r"(?:[-=_ \t,;|]*\n)*", body)[0]  # type: ignore[index]
         below, _, after = body[len(gap) :].partition("\n")
-        if units := as_units(split_line(below, header.separator), header.roles):
+        if units := as_units(cells_under(below, line, header), header.roles):
             body, first_line = after, first_line + gap.count("\n") + 1
         return Sheet(source, name, header, units, above, body, first_line)
 

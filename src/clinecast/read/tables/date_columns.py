@@ -10,6 +10,8 @@ import pandas as pd
 
 from clinecast.core.dates import (
     CLOCK,
+    DAY_S,
+    HOUR_S,
     instant_or_nat,
     parse_day,
     split_clock,
@@ -30,6 +32,7 @@ _PLAIN_DAY = re.compile(
     r"|(?:\d\d?[-_ ]?[a-z]{3,9}[-_ ]?|[a-z]{3,9} \d\d?,? )\d{4})"
 )
 _COMPACT = {"ymd": "%y%m%d", "dmy": "%d%m%y", "mdy": "%m%d%y"}
+_FIRST = {"ymd": "the year", "dmy": "the day", "mdy": "the month"}
 _SCATTERED = 3
 _LEAST_EVEN_STEPS = 8
 """Fewer may be even by chance."""
@@ -38,8 +41,12 @@ _LEAST_EVEN_STEPS = 8
 class BadText(ValueError):
     """The text at `position` in a column could not be read."""
 
-    def __init__(self, position: int, expected: str, advice: str, **remedy: str) -> None:
-        self.position, self.expected, self.advice, self.remedy = position, expected, advice, remedy
+    def __init__(
+        self, position: int, expected: str, advice: str, orders: Sequence[str] = ()
+    ) -> None:
+        """`orders` are those of day, month and year in which the column could be read."""
+        self.position, self.expected, self.advice = position, expected, advice
+        self.choices = {f"{_FIRST[order]} comes first": {"dates": order} for order in orders}
 
 
 def is_clock(text: str) -> bool:
@@ -110,16 +117,16 @@ def _order(dates: Mapping[int, tuple[str, re.Match[str] | None]]) -> str:
     mostly_dmy = list(readings) == ["ymd"] and len(sound) > max(1, len(found) / 2)
     if mostly_dmy and np.ptp(readings["ymd"]) > _SCATTERED * np.ptp(sound):
         slip = list(found)[np.isnat(tried["dmy"]).argmax()]
-        advice = "Correct it if the day comes first; if the year does, say so"
-        raise BadText(slip, "a date such as 2021-03-25 18:00", advice, dates="ymd")
+        advice = "If the day comes first, correct it"
+        raise BadText(slip, "a date such as 2021-03-25 18:00", advice, ["ymd"])
     if dotted and "dmy" in readings:
         readings.pop("mdy", None)  # Nobody puts the month first between dots.
     if readings:
         orders = _likely_orders(readings)
         if len(orders) == 1 or (dotted and "dmy" in orders):
             return orders[0]
-        advice = f"Say their order with {' or '.join(f'--dates {order}' for order in orders)}"
-        raise BadText(next(iter(found)), "dates that show which is the day, month and year", advice)
+        expected = "dates that show which is the day, month and year"
+        raise BadText(next(iter(found)), expected, "Say their order", orders)
     day_first = [i for i, match in found.items() if int(match[1]) > 12]
     month_first = [i for i, match in found.items() if int(match[3]) > 12]
     if day_first and month_first:
@@ -192,8 +199,8 @@ def parse_compact_dates(texts: Sequence[str], order: str | None = None) -> np.nd
         whole = _likely_orders({key: readings[key].dropna().to_numpy("M8[s]") for key in whole})
         order = whole[0]
         if len(whole) > 1:
-            advice = "Say it with --dates ymd, --dates dmy or --dates mdy"
-            raise BadText(0, "dates that show the order of year, month and day", advice)
+            expected = "dates that show the order of year, month and day"
+            raise BadText(0, expected, "Say their order", [one for one in whole if one in _FIRST])
     order = order or min(failed, key=lambda key: failed[key].sum())
     if failed[order].any():
         raise BadText(int(failed[order].argmax()), "a date such as 20210325", "Correct it")
@@ -216,7 +223,7 @@ def parse_clocks(texts: Sequence[str], form: str = "") -> np.ndarray:
         is_count = re.fullmatch(r"\d+([.,]\d+)?", text)
         if is_count and in_hours and (decimal or re.search(r"(?i)\b(h|hr|hours?)\b", form)):
             # Spreadsheets keep a time as a share of the day.
-            seconds = 86400 if decimal and highest < 1 else 3600
+            seconds = DAY_S if decimal and highest < 1 else HOUR_S
             clocks[position] = round(float(text.replace(",", ".")) * seconds)
         elif text:
             spelt = ":".join(re.findall("..", text.zfill(width))) if text.isdigit() else text

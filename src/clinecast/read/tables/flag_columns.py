@@ -8,9 +8,9 @@ import numpy as np
 
 from clinecast.core.record import MEASURED
 from clinecast.read.casts.samples import LABELS
-from clinecast.read.tables.columns import TIME_ROLES, Columns
-from clinecast.read.tables.table import Column, Table
-from clinecast.read.vocabulary.flags import Verdict, check_understood, condemned
+from clinecast.read.tables.column_roles import TIME_ROLES, Columns
+from clinecast.read.tables.typed_cells import Table, TitledColumn
+from clinecast.read.vocabulary.flag_schemes import Verdict, check_understood, condemned
 from clinecast.read.vocabulary.titles import flagged_titles
 from clinecast.read.vocabulary.units import FILL
 from clinecast.read.vocabulary.words import WORDS, plain, words_of
@@ -30,7 +30,7 @@ class Flags:
     clues: str
     """Text from above the table, which may name the scheme."""
     notes: list[str]
-    by_position: dict[int, list[Column]] = field(default_factory=dict)
+    by_position: dict[int, list[TitledColumn]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         # Whose a bare flag is depends on which values have their own.
@@ -40,7 +40,9 @@ class Flags:
                 for position in self._owners(flag):
                     self.by_position.setdefault(position, []).append(flag)
 
-    def apply(self, column: Column, values: np.ndarray, rows: np.ndarray | bool = True) -> None:
+    def apply(
+        self, column: TitledColumn, values: np.ndarray, rows: np.ndarray | bool = True
+    ) -> None:
         """Blank those of `values`, on `rows`, that the flags of `column` condemn."""
         for flag in self.by_position.get(column.position, []):
             verdict = self._verdict(flag)
@@ -52,7 +54,7 @@ class Flags:
                 self.notes.append(f"Dropped {bad.sum():,} values of {role} {verdict.note}.")
                 values[bad] = None
 
-    def _verdict(self, flag: Column) -> Verdict:
+    def _verdict(self, flag: TitledColumn) -> Verdict:
         texts = self.table.text(flag.position)
         if flag.meaning.kind and self.scheme != "none":
             answers = WORDS["answers"]["no" if flag.meaning.kind == "approves" else "yes"]
@@ -68,7 +70,9 @@ class Flags:
         clues = f"{flag.title} {flag.unit}\n{self.clues}"
         return condemned(texts, clues=clues, scheme=self.scheme)
 
-    def _verdict_of_bits(self, flag: Column, texts: np.ndarray, patterns: Counter[str]) -> Verdict:
+    def _verdict_of_bits(
+        self, flag: TitledColumn, texts: np.ndarray, patterns: Counter[str]
+    ) -> Verdict:
         """A value's flag warns by a bit that the usual one lacks. A cast's says how it was made."""
         if _WHOLE_CAST.intersection(flag.meaning.flag_of.split()):
             self.notes.append(f"Did not apply {flag.title!r}, whose bits have no known meaning.")
@@ -84,7 +88,7 @@ class Flags:
     def _positions(self, *roles: str) -> list[int]:
         return [column.position for role in roles for column in self.columns.get(role, [])]
 
-    def _owners(self, flag: Column) -> list[int]:
+    def _owners(self, flag: TitledColumn) -> list[int]:
         words = flag.meaning.flag_of.split()
         if _is_bare(flag):
             return self._owners_by_place(flag)
@@ -104,7 +108,7 @@ class Flags:
             [left] if left in owners or (shortened and not _has_namesake(flag, titles)) else owners
         )
 
-    def _owners_by_place(self, flag: Column) -> list[int]:
+    def _owners_by_place(self, flag: TitledColumn) -> list[int]:
         """A flag that names no value is its left neighbour's, unless it is the row's only one."""
         measured, flags = self._positions(*MEASURED), self._positions("flag")
         left = max((k for k in range(flag.position) if k not in flags), default=-1)
@@ -116,10 +120,10 @@ class Flags:
         return [left] if between_values or (several and not of_cast) else measured
 
 
-def _has_namesake(flag: Column, titles: list[str]) -> bool:
+def _has_namesake(flag: TitledColumn, titles: list[str]) -> bool:
     return plain(flag.meaning.flag_of) in map(plain, titles)
 
 
-def _is_bare(flag: Column) -> bool:
+def _is_bare(flag: TitledColumn) -> bool:
     """pandas numbers repeated titles: "QF", "QF.1"."""
     return all(word[0].isdigit() for word in flag.meaning.flag_of.split())

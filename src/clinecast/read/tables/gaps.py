@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
-from clinecast.read.tables.table import Column, Table
+from clinecast.read.tables.typed_cells import Table, TitledColumn
 from clinecast.read.vocabulary.units import FILL, are_fills
 from clinecast.read.vocabulary.words import WORDS, all_words
 
@@ -21,11 +21,11 @@ _PLACES = all_words(WORDS["places"])
 _MONTH = r"jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 
 
-def has_values(table: Table, column: Column) -> bool:
+def has_values(table: Table, column: TitledColumn) -> bool:
     return not all(map(FILL.fullmatch, table.sample(column.position)))
 
 
-def well_filled(table: Table, rivals: Sequence[Column]) -> list[Column]:
+def well_filled(table: Table, rivals: Sequence[TitledColumn]) -> list[TitledColumn]:
     """Those of `rivals` that have values on at least half as many rows as the fullest."""
     written = [column for column in rivals if not column.stated]
     if len(written) < 2:
@@ -55,7 +55,7 @@ def is_no_time(text: str) -> bool:
 
 
 def strays(
-    table: Table, column: Column, is_stray: Callable[[str], bool], notes: list[str]
+    table: Table, column: TitledColumn, is_stray: Callable[[str], bool], notes: list[str]
 ) -> set[str]:
     """The texts to leave out, with a note. None if they are many, so that they are refused."""
     if table.cells[column.position].dtype.kind in "iufM":
@@ -74,7 +74,7 @@ def are_few(rows: np.ndarray, filled: np.ndarray) -> bool:
     return bool(rows.sum() <= _MOST_STRAY_SHARE * filled.sum())
 
 
-def note_strays(table: Table, column: Column, rows: np.ndarray, notes: list[str]) -> None:
+def note_strays(table: Table, column: TitledColumn, rows: np.ndarray, notes: list[str]) -> None:
     first = int(rows.argmax())
     notes.append(
         f"Dropped {rows.sum():,} unreadable cells of {column.title!r}, the first "
@@ -82,7 +82,7 @@ def note_strays(table: Table, column: Column, rows: np.ndarray, notes: list[str]
     )
 
 
-def garbled_rows(table: Table, temperature: Column, notes: list[str]) -> np.ndarray:
+def garbled_rows(table: Table, temperature: TitledColumn, notes: list[str]) -> np.ndarray:
     """Rows of which no value is water's: shifted under other titles, or a dead sonde's zeros."""
     numbers = _numbers(table, temperature.position)
     shifted = (numbers >= _SHIFTED[0]) & (numbers < _SHIFTED[1]) & ~are_fills(numbers)

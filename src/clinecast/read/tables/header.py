@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from clinecast.read.tables.rows import MARKS, Run, find_runs, is_number, split_line
+from clinecast.read.tables.rows import MARKS, RowRun, find_runs, is_number, split_line
 from clinecast.read.tables.run_titles import is_setting, titles_above, titles_listed
 from clinecast.read.vocabulary.units import is_unit
 
@@ -57,7 +57,7 @@ def find_header(lines: Sequence[str], role_of: RoleOf) -> Header:
     return named if worded and not header.titles and _lined_up_by(named.titles, below) else header
 
 
-def _header_of(run: Run, lines: Sequence[str], role_of: RoleOf) -> Header:
+def _header_of(run: RowRun, lines: Sequence[str], role_of: RoleOf) -> Header:
     """With no titles, if none fit."""
     found = [(line, titles, False) for line, titles in titles_above(lines, run)]
     found += [(run.line - 1, titles, True) for titles in titles_listed(lines, run)]
@@ -135,3 +135,24 @@ def as_units(cells: Sequence[str], roles: Sequence[str | None]) -> tuple[str, ..
     if not any(is_unit(unit) or _FORMAT.search(unit) for unit in units):
         return ()
     return (units + ("",) * len(roles))[: len(roles)]
+
+
+def cells_under(line: str, titles_line: str, header: Header) -> tuple[str, ...]:
+    """The cells of `line`. Blanks cannot mark an empty cell, so fewer go by where they stand."""
+    if header.separator != " ":
+        return split_line(line, header.separator)
+    blanked = re.sub(r"^[;#%*/!]+", lambda marks: " " * len(marks[0]), line.expandtabs())
+    cells = list(re.finditer(r"\"[^\"]*\"|[(\[].*?[)\]]|\S+", blanked))
+    if not 0 < len(cells) < len(header.titles):
+        return split_line(blanked, " ")
+    middles, end = [], 0
+    for title in header.titles:
+        end = titles_line.expandtabs().find(title, end) + len(title)
+        middles.append(end - len(title) / 2)
+    under = {
+        min(range(len(middles)), key=lambda k: abs(middles[k] - sum(cell.span()) / 2)): cell[0]
+        for cell in cells
+    }
+    if len(under) < len(cells):
+        return split_line(blanked, " ")
+    return tuple(under.get(k, "").strip('"') for k in range(len(middles)))

@@ -10,8 +10,8 @@ from clinecast.core.errors import InputError
 from clinecast.read.sources import Source
 from clinecast.read.tables.cells import SheetReader
 from clinecast.read.tables.date_columns import shown_order
-from clinecast.read.tables.table import Column, Table
 from clinecast.read.tables.table_times import written_times
+from clinecast.read.tables.typed_cells import Table, TitledColumn
 from clinecast.read.vocabulary.titles import Meaning
 from clinecast.read.vocabulary.units import is_unit
 from clinecast.read.vocabulary.words import plain
@@ -22,7 +22,7 @@ class Listing:
     """A table whose columns are asked for by role."""
 
     table: Table
-    columns: dict[str, list[Column]]
+    columns: dict[str, list[TitledColumn]]
     dates: str | None
 
     def __contains__(self, role: str) -> bool:
@@ -76,9 +76,9 @@ def read_list(
             f"{', '.join(sheet.name for sheet in alike)}. Make them alike, or save each as CSV."
         )
     table = Table.of_sheets(alike)
-    columns: dict[str, list[Column]] = {}
+    columns: dict[str, list[TitledColumn]] = {}
     for position, (title, role) in enumerate(zip(best.titles, best.roles, strict=True)):
         if role:
             found = Meaning(role, table.units[position])
-            columns.setdefault(role, []).append(Column(position, title, found))
+            columns.setdefault(role, []).append(TitledColumn(position, title, found))
     return Listing(table, columns, dates)

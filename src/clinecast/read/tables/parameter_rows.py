@@ -9,8 +9,8 @@ import pandas as pd
 from clinecast.core.errors import InputError
 from clinecast.core.record import MEASURED
 from clinecast.read.casts.samples import LABELS, Casts
-from clinecast.read.tables.columns import TIME_ROLES, role_of
-from clinecast.read.tables.table import Table
+from clinecast.read.tables.column_roles import TIME_ROLES, role_of
+from clinecast.read.tables.typed_cells import Table
 from clinecast.read.vocabulary.titles import Title, meaning
 from clinecast.read.vocabulary.words import WORDS, all_words, words_of
 

@@ -35,6 +35,11 @@ _NOT_SOUNDED = re.compile(r"-1(?:\.0*)?")
 _DATE_PARTS = ("year", "month", "day", "hour", "minute", "second")
 _ANY_DATE = re.compile(r"(?<![\d.])\d\d?([-/.])\d\d?\1(?:19|20)\d\d(?!\d)")
 _ISO_TIME = re.compile(r"(?<!\d)\d{4}-\d\d-\d\d[ T]\d\d:\d\d(?::\d\d(?:\.\d+)?)?")
+_MINUTES = r" +[0-5]?\d\.\d+"
+_POSITION_AND_TIME = re.compile(
+    rf"(?<!\S)(-?[0-8]?\d{_MINUTES}) +(-?[01]?\d?\d{_MINUTES}) +{_ISO_TIME.pattern}"
+)
+"""Signed degrees and minutes with no label, as on the header line of DFO Newfoundland's casts."""
 _ZONE_OR_HALF = re.compile(
     rf"(?i)(?: ?[ap]m\b)?(?: ?(?:z|utc|gmt|{'|'.join(ZONE_MINUTES)})\b)?"
     r"(?:[-+]\d\d?(?::?\d\d)?\b| [-+]\d\d:?\d\d\b)?"
@@ -134,6 +139,9 @@ def _in_prose(text: str) -> dict[str, str]:
     # One number before an angle may be a station's, but one before each is its degrees.
     spaced = {key: set(pattern.findall(text)) for key, pattern in _SPACED_POSITION.items()}
     found |= spaced if all(spaced.values()) else {}
+    for lat, lon in _POSITION_AND_TIME.findall(text):
+        found["latitude"].add(lat)
+        found["longitude"].add(lon)
     return {key: values.pop() for key, values in found.items() if len(values) == 1}
 
 

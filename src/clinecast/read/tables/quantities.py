@@ -9,11 +9,11 @@ import pandas as pd
 from clinecast.core.errors import InputError
 from clinecast.core.record import MEASURED
 from clinecast.read.grids.axes import downward
-from clinecast.read.options import Options
-from clinecast.read.tables.columns import best_of
+from clinecast.read.reading import ReadOptions
+from clinecast.read.tables.column_roles import best_of
 from clinecast.read.tables.flag_columns import Flags
 from clinecast.read.tables.gaps import is_no_number, strays
-from clinecast.read.tables.table import Column, Table
+from clinecast.read.tables.typed_cells import Table, TitledColumn
 from clinecast.read.vocabulary import units
 
 _SURFACE = dict.fromkeys(("surface", "surf", "sfc"), "0")
@@ -26,18 +26,18 @@ _AIR_DBAR = (9.5, 10.7)
 @dataclass
 class Quantities:
     table: Table
-    options: Options
+    options: ReadOptions
     flags: Flags
     notes: list[str]
     casts: np.ndarray
     """A number that the rows of one station's day share."""
     modes: np.ndarray | None = None
     """Argo's data mode of each row."""
-    used: list[Column] = field(default_factory=list)
+    used: list[TitledColumn] = field(default_factory=list)
     assumed: dict[str, list[str]] = field(default_factory=dict)
     """The titles with no unit, by the unit that was taken."""
 
-    def read(self, rivals: list[Column]) -> np.ndarray:
+    def read(self, rivals: list[TitledColumn]) -> np.ndarray:
         """The best of `rivals`. Where a cast lacks it, a raw or a bottle's value stands in."""
         first = rivals[0]
         namesakes = [column for column in rivals[1:] if column.title == first.title]
@@ -75,7 +75,7 @@ class Quantities:
             more = " and its like" * (len(set(titles)) > 1)
             self.notes.append(f"Assumed {unit} for {titles[0]!r}{more}.")
 
-    def converted(self, column: Column) -> np.ndarray:
+    def converted(self, column: TitledColumn) -> np.ndarray:
         role = column.meaning.role.replace("floor", "depth")
         where = f"{self.table.name}, column {column.title!r}"
         unit = self.options.units.get(role) or column.unit
@@ -110,7 +110,7 @@ class Quantities:
         )
         return downward(np.where(heights, 0.0 - values, values), where)
 
-    def _check_each_sheet(self, column: Column, values: np.ndarray, unit: str) -> None:
+    def _check_each_sheet(self, column: TitledColumn, values: np.ndarray, unit: str) -> None:
         """One file in Fahrenheit must not hide among many in Celsius."""
         role, sheet = column.meaning.role, self.table.sheet
         values = values.copy()
@@ -121,7 +121,9 @@ class Quantities:
             units.check_plausible(role, values[sheet == odd], unit, where)
 
 
-def _cells_with_units(table: Table, column: Column, role: str) -> dict[str, tuple[float, str]]:
+def _cells_with_units(
+    table: Table, column: TitledColumn, role: str
+) -> dict[str, tuple[float, str]]:
     """The number and the unit of each text such as "12 ft"."""
     if table.cells[column.position].dtype.kind in "iuf":
         return {}
@@ -142,7 +144,7 @@ def _without_fills(values: np.ndarray) -> np.ndarray:
     return np.where(suspect & ~real, np.nan, values)
 
 
-def _is_absolute(column: Column, unit: str, dbar: np.ndarray) -> bool:
+def _is_absolute(column: TitledColumn, unit: str, dbar: np.ndarray) -> bool:
     spelling = units.spelling(unit)
     if column.meaning.kind or spelling in ("psia", "psig"):
         return column.meaning.kind == "absolute" or spelling == "psia"

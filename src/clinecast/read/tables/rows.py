@@ -14,7 +14,7 @@ _ROWS_OF_THE_DATA = 100
 """No table of settings or calibrations is this long, so the search ends at such a run."""
 
 
-class Run(NamedTuple):
+class RowRun(NamedTuple):
     """Lines in a row that split alike, and are mostly numbers or dates."""
 
     line: int
@@ -42,12 +42,12 @@ def split_line(line: str, separator: str) -> tuple[str, ...]:
     return tuple(cell.strip() for cell in cells)
 
 
-def find_runs(lines: Sequence[str]) -> Iterator[Run]:
+def find_runs(lines: Sequence[str]) -> Iterator[RowRun]:
     filled = (number for number, line in enumerate(lines) if line.strip())
     for shape, alike in groupby(filled, lambda number: _shape(lines[number])):
         numbers = list(islice(alike, _ROWS_OF_THE_DATA))
         if shape and len(numbers) >= _FEWEST_ROWS:
-            yield Run(numbers[0], shape[0], [split_line(lines[k], shape[0]) for k in numbers])
+            yield RowRun(numbers[0], shape[0], [split_line(lines[k], shape[0]) for k in numbers])
             if len(numbers) == _ROWS_OF_THE_DATA:
                 return
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from clinecast.read.tables.rows import Run, is_number, split_line
+from clinecast.read.tables.rows import RowRun, is_number, split_line
 
 Titles = tuple[str, ...]
 
@@ -32,7 +32,7 @@ def is_setting(line: str) -> bool:
     return re.match(r"[^,;\t(\[]*(=|:\s)", line) is not None
 
 
-def titles_above(lines: Sequence[str], run: Run) -> Iterator[tuple[int, Titles]]:
+def titles_above(lines: Sequence[str], run: RowRun) -> Iterator[tuple[int, Titles]]:
     """Each line just above `run` that has a title for each cell, with its number. Nearest first."""
     worded = (k for k in reversed(range(run.line)) if re.search(r"[^\W\d_]", lines[k]))
     for number, _ in zip(worded, range(_MOST_LINES_BETWEEN), strict=False):
@@ -47,7 +47,7 @@ def titles_above(lines: Sequence[str], run: Run) -> Iterator[tuple[int, Titles]]
                 break
 
 
-def titles_listed(lines: Sequence[str], run: Run) -> Iterator[Titles]:
+def titles_listed(lines: Sequence[str], run: RowRun) -> Iterator[Titles]:
     """From each list of channels above `run` that accounts for all its cells."""
     above = [line[:1000] for line in lines[: run.line]]
     orders = set(_DATE_ORDER.findall("\n".join(above)))
@@ -92,7 +92,7 @@ def _in_sections(text: str) -> Titles:
     return tuple(titles[number] for number in sorted(titles))
 
 
-def _own_title(run: Run, position: int, date: str) -> str:
+def _own_title(run: RowRun, position: int, date: str) -> str:
     """What a column's cells show it to be, if anything."""
     cells = [row[position] for row in run.rows]
     if all(map(_DATE.fullmatch, cells)):
@@ -103,7 +103,7 @@ def _own_title(run: Run, position: int, date: str) -> str:
     return "Row" if counts and counts == list(range(counts[0], counts[0] + len(cells))) else ""
 
 
-def _with_clock(titles: Titles, run: Run) -> Titles:
+def _with_clock(titles: Titles, run: RowRun) -> Titles:
     """A date and a time of day may be two cells under one title."""
     row = run.rows[0]
     for k, title in enumerate(titles if len(titles) == run.width - 1 else ()):

@@ -8,12 +8,12 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from clinecast.core.errors import InputError
+from clinecast.core.dates import DAY_S
+from clinecast.core.errors import InputError, one_for_role
 from clinecast.core.zones import heads_zones, is_local, offset_minutes
-from clinecast.read.grids.calendars import DAY_S
 from clinecast.read.grids.time_units import day_count, decimal_years
 from clinecast.read.grids.times import counted_times
-from clinecast.read.options import Options
+from clinecast.read.reading import ReadOptions
 from clinecast.read.tables.date_columns import (
     has_zone,
     is_clock,
@@ -25,7 +25,7 @@ from clinecast.read.tables.date_columns import (
 )
 from clinecast.read.tables.gaps import has_values, is_no_time, strays, well_filled
 from clinecast.read.tables.preamble import dated_lines
-from clinecast.read.tables.table import Column, Table
+from clinecast.read.tables.typed_cells import Table, TitledColumn
 from clinecast.read.vocabulary.titles import Meaning
 from clinecast.read.vocabulary.words import plain
 
@@ -37,11 +37,11 @@ _TIME_OF_DAY = re.compile(r"[ T](?!00?:00|12:00(:00)? ?AM)\d\d?:\d\d")
 
 def row_times(
     table: Table,
-    columns: Mapping[str, list[Column]],
-    options: Options,
+    columns: Mapping[str, list[TitledColumn]],
+    options: ReadOptions,
     notes: list[str],
     heading: str = "",
-) -> tuple[np.ndarray | None, list[Column]]:
+) -> tuple[np.ndarray | None, list[TitledColumn]]:
     """UTC datetime64[s] for each row, or None if the table has no dates; and the columns read.
 
     `heading` is the text above the table.
@@ -98,7 +98,7 @@ def row_times(
     else:
         notes += [
             f"Left the rows undated, though a line above them has a date: {line[:80]!r}. If it is "
-            "theirs, give it with --origin."
+            "theirs, give it with `origin`."
             for line in dated_lines(heading.split("\n"))[:1]
         ]
         return None, []
@@ -109,7 +109,7 @@ def row_times(
 
 def written_times(
     table: Table,
-    columns: Sequence[Column],
+    columns: Sequence[TitledColumn],
     order: str | None,
     notes: list[str] | None = None,
     heading: str = "",
@@ -126,7 +126,7 @@ def written_times(
         raise InputError(
             f"{table.name}: expected one column of dates, found "
             f"{' and '.join(repr(column.title) for column in dated)}, which differ.",
-            remedy={"names": {"time": dated[0].title}},
+            choices=one_for_role("time", [column.title for column in dated]),
         )
     if clocks and dated is not columns:
         return _at_clock_times(table, times[0], clocks[0])
@@ -134,8 +134,8 @@ def written_times(
 
 
 def _with_clock(
-    table: Table, days: np.ndarray, columns: Sequence[Column], order: str | None
-) -> tuple[np.ndarray, list[Column]] | None:
+    table: Table, days: np.ndarray, columns: Sequence[TitledColumn], order: str | None
+) -> tuple[np.ndarray, list[TitledColumn]] | None:
     """The times of a column that has the same `days`, and their time of day too."""
     for column in columns:
         if any(map(_TIME_OF_DAY.search, table.sample(column.position))):
@@ -146,11 +146,11 @@ def _with_clock(
     return None
 
 
-def _best(columns: list[Column]) -> list[Column]:
+def _best(columns: list[TitledColumn]) -> list[TitledColumn]:
     return [column for column in columns if column.meaning.rank == columns[0].meaning.rank]
 
 
-def _count_unit(table: Table, column: Column, options: Options) -> str:
+def _count_unit(table: Table, column: TitledColumn, options: ReadOptions) -> str:
     """Such as "days since 1950-01-01", for a column of numbers that count from a date."""
     if not np.isfinite(table.some_numbers(column.position)).all():
         return ""
@@ -162,14 +162,14 @@ def _count_unit(table: Table, column: Column, options: Options) -> str:
     return options.units.get("time") or _COUNTS_BY_TITLE.get(plain(column.title), "")
 
 
-def _is_elapsed(table: Table, column: Column) -> bool:
+def _is_elapsed(table: Table, column: TitledColumn) -> bool:
     """Seconds and the like from some start, other than 1970."""
     numbers = table.some_numbers(column.position)
     small = np.isfinite(numbers).all() and numbers.max() < _YEARS[0] * 100
     return bool(small and _ELAPSED.fullmatch(column.unit) and column.unit[0].lower() != "h")
 
 
-def _holds_clock_times(table: Table, column: Column) -> bool:
+def _holds_clock_times(table: Table, column: TitledColumn) -> bool:
     texts = table.sample(column.position)[:50]
     form = f"{column.title} {column.unit}".lower()
     if not texts or any(map(is_clock, texts)) or ("hh" in form and not re.search("yy|dd", form)):
@@ -184,13 +184,13 @@ def _holds_clock_times(table: Table, column: Column) -> bool:
     return "date" not in form and (not long or beside_date)
 
 
-def _at_clock_times(table: Table, times: np.ndarray, column: Column) -> np.ndarray:
+def _at_clock_times(table: Table, times: np.ndarray, column: TitledColumn) -> np.ndarray:
     parse = partial(parse_clocks, form=f"{column.title} {column.unit}")
     return np.asarray(times.astype("datetime64[D]") + table.parsed(column.position, parse))
 
 
 def _dates_in_order(
-    table: Table, column: Column, order: str | None, notes: list[str], heading: str
+    table: Table, column: TitledColumn, order: str | None, notes: list[str], heading: str
 ) -> np.ndarray:
     """An order that the column leaves open is settled by a day in the file's name or heading."""
     try:
@@ -212,7 +212,7 @@ def _dates_in_order(
     return _dates(table, column, agreeing[0], notes)
 
 
-def _dates(table: Table, column: Column, order: str | None, notes: list[str]) -> np.ndarray:
+def _dates(table: Table, column: TitledColumn, order: str | None, notes: list[str]) -> np.ndarray:
     form = f"{column.title} {column.unit}"
     order = order or stated_order(form)
     numbers = table.some_numbers(column.position)
@@ -241,7 +241,7 @@ def _within(numbers: np.ndarray, span: tuple[float, float]) -> bool:
     return bool(known.size and span[0] <= known.min() and known.max() <= span[1])
 
 
-def _day_counts(table: Table, column: Column, notes: list[str]) -> np.ndarray | None:
+def _day_counts(table: Table, column: TitledColumn, notes: list[str]) -> np.ndarray | None:
     clock = day_count(_finite(table.some_numbers(column.position)), f"{column.title} {column.unit}")
     if clock is None:
         return None
@@ -275,8 +275,8 @@ def _decimal_years(years: np.ndarray) -> np.ndarray:
 
 
 def _from_parts(
-    table: Table, parts: Mapping[str, Column], notes: list[str]
-) -> tuple[np.ndarray, list[Column]]:
+    table: Table, parts: Mapping[str, TitledColumn], notes: list[str]
+) -> tuple[np.ndarray, list[TitledColumn]]:
     day = parts.get("day_of_year") or parts.get("day")
     if day and (times := _day_counts(table, day, notes)) is not None:
         return times, [day]
@@ -306,7 +306,7 @@ def _from_parts(
     return _year_starts(years) + _seconds((days - first_day) * DAY_S), [year, day]
 
 
-def _calendar_dates(table: Table, columns: Sequence[Column]) -> np.ndarray:
+def _calendar_dates(table: Table, columns: Sequence[TitledColumn]) -> np.ndarray:
     """From year, month and perhaps day. A month alone stands at its 15th."""
     names = pd.date_range("2000-01", periods=12, freq="MS").month_name().str.lower()
     months = {name[:end]: str(k + 1) for k, name in enumerate(names) for end in (3, 4, None)}
@@ -329,7 +329,7 @@ def _are_days(times: np.ndarray) -> bool:
     return np.array_equal(times, times.astype("datetime64[D]"), equal_nan=True)
 
 
-def _at_hours(table: Table, days: np.ndarray, parts: Mapping[str, Column]) -> np.ndarray:
+def _at_hours(table: Table, days: np.ndarray, parts: Mapping[str, TitledColumn]) -> np.ndarray:
     times = _at_clock_times(table, days, parts["hour"]._replace(title="hours"))
     for role, seconds in (("minute", 60), ("second", 1)):
         if role in parts:
@@ -339,11 +339,15 @@ def _at_hours(table: Table, days: np.ndarray, parts: Mapping[str, Column]) -> np
 
 
 def _in_utc(
-    table: Table, times: np.ndarray, used: list[Column], clocks: list[Column], notes: list[str]
-) -> tuple[np.ndarray, list[Column]]:
+    table: Table,
+    times: np.ndarray,
+    used: list[TitledColumn],
+    clocks: list[TitledColumn],
+    notes: list[str],
+) -> tuple[np.ndarray, list[TitledColumn]]:
     """By the zone in a title such as "Time (PDT)", or else in a column of zones."""
     zones = [
-        Column(position, title, Meaning("time"))
+        TitledColumn(position, title, Meaning("time"))
         for position, title in enumerate(table.titles)
         if heads_zones(title) and table.sample(position)
     ][:1]

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from clinecast.core.errors import InputError
-from clinecast.read.tables.columns import Columns
+from clinecast.read.tables.column_roles import Columns
 from clinecast.read.tables.gaps import has_values
-from clinecast.read.tables.levels import VERTICAL, Level
+from clinecast.read.tables.level_columns import VERTICAL, Level
 from clinecast.read.tables.quantities import Quantities
-from clinecast.read.tables.table import Column
+from clinecast.read.tables.typed_cells import TitledColumn
 from clinecast.read.vocabulary import units
 
 _AIR_HPA = (940, 1060)
@@ -98,21 +98,29 @@ class Vertical:
         else:
             raise InputError(
                 f"{self.quantities.table.name}: expected {depth.title!r} and {pressure.title!r} "
-                "to agree, found that they do not. Say which is the sample's, with --name "
-                f"'depth={depth.title}' or --name 'pressure={pressure.title}'."
+                "to agree, found that they do not.",
+                choices={
+                    f"{column.title!r} is the sample's": {"names": {role: column.title}}
+                    for role, column in zip(VERTICAL, (depth, pressure), strict=True)
+                },
             )
 
-    def _check_is_not_the_airs(self, column: Column, dbar: np.ndarray) -> None:
+    def _check_is_not_the_airs(self, column: TitledColumn, dbar: np.ndarray) -> None:
         options, known = self.quantities.options, dbar[np.isfinite(dbar)]
         stated = column.unit or column.meaning.kind or "pressure" in options.names | options.units
         if not stated and known.size and ((known > _AIR_HPA[0]) & (known < _AIR_HPA[1])).all():
             raise InputError(
                 f"{self.quantities.table.name}: expected a unit for {column.title!r}, whose values "
-                f"near {known[0]:.0f} may be the air's hPa or the sea's dbar, found none. State it "
-                "with --units pressure=hPa or --units pressure=dbar."
+                f"near {known[0]:.0f} may be the air's hPa or the sea's dbar, found none.",
+                choices={
+                    "it is the air's": {"units": {"pressure": "hPa"}},
+                    "it is the sea's": {"units": {"pressure": "dbar"}},
+                },
             )
 
-    def _check_is_the_samples(self, column: Column, values: np.ndarray, casts: np.ndarray) -> None:
+    def _check_is_the_samples(
+        self, column: TitledColumn, values: np.ndarray, casts: np.ndarray
+    ) -> None:
         """A depth with unknown words, and one value a cast, may be a lens's or a net's."""
         if pd.Series(values).groupby(casts).nunique().max() < 2:
             role = column.meaning.role

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from clinecast.core.dates import DAY_S
 from clinecast.core.track import (
     FASTEST_KM_PER_DAY,
     FIX_ERROR_KM,
@@ -101,7 +102,7 @@ def mend_clocks(
     """The Track with its true times, in their order, and a line if any changed."""
     stamps = Stamps.of(track)
     days = true_days(stamps, np.inf if now is None else float(days_since_1970(now)))
-    wrong = np.flatnonzero(np.abs(days - stamps.days) > 1 / 86400)
+    wrong = np.flatnonzero(np.abs(days - stamps.days) > 1 / DAY_S)
     if not wrong.size:
         return track, []
     time, rows = track.time.values.copy(), stamps.row[wrong]

@@ -67,7 +67,7 @@ def conversion(role: str, unit: str, where: str) -> Conversion:
     if way is None:
         raise InputError(
             f"{where}: expected {role} in a unit such as {USUAL[role]}, found {unit!r}. "
-            f"State it with --units {role}=UNIT."
+            f"State it with `units={{{role!r}: 'UNIT'}}`."
         )
     return way
 
@@ -86,7 +86,12 @@ def check_plausible(role: str, values: np.ndarray, unit: str, where: str) -> Non
             likely = "degF" if high < middle < 98 else "K" if 270 < middle < 314 else ""
         raise InputError(
             f"{where}: expected {role} of seawater, found values near {middle:.4g} when read as "
-            f"{unit or USUAL[role]}. State the unit with --units {role}={likely or 'UNIT'}.",
+            f"{unit or USUAL[role]}. "
+            + (
+                "State the unit."
+                if likely
+                else f"State the unit with `units={{{role!r}: 'UNIT'}}`."
+            ),
             remedy={"units": {role: likely}} if likely else None,
         )
 

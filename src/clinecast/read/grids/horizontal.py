@@ -82,7 +82,8 @@ def place_dims(
     if many := [f"{dim} ({size})" for dim, size in spare.items() if size > 1]:
         raise InputError(
             f"{stored.name}: expected {roles.main} on time, depth and place, found it also on "
-            f"{', '.join(many)}. Keep one entry of that, or name the axis with --name time=NAME."
+            f"{', '.join(many)}. Keep one entry of that, or name the axis with "
+            f"`names={{'time': 'NAME'}}`."
         )
     return places, dict.fromkeys(spare, 0)
 

@@ -12,17 +12,17 @@ import pandas as pd
 from clinecast.core.errors import InputError
 from clinecast.core.record import MEASURED
 from clinecast.read.casts.samples import LABELS, Casts, merged_notes
-from clinecast.read.options import Options
-from clinecast.read.tables import labels
-from clinecast.read.tables.columns import TIME_ROLES, find_columns
+from clinecast.read.reading import ReadOptions
+from clinecast.read.tables import label_columns
+from clinecast.read.tables.column_roles import TIME_ROLES, find_columns
 from clinecast.read.tables.flag_columns import Flags
 from clinecast.read.tables.gaps import garbled_rows
-from clinecast.read.tables.levels import VERTICAL, Level, find_levels
-from clinecast.read.tables.positions import read_position
+from clinecast.read.tables.level_columns import VERTICAL, Level, find_levels
+from clinecast.read.tables.position_columns import read_position
 from clinecast.read.tables.preamble import BOTTOM_DEPTH, SURFACE_DEPTH
 from clinecast.read.tables.quantities import Quantities
-from clinecast.read.tables.table import Column, Table
 from clinecast.read.tables.table_times import row_times
+from clinecast.read.tables.typed_cells import Table, TitledColumn
 from clinecast.read.tables.vertical import Vertical
 from clinecast.read.vocabulary import units
 from clinecast.read.vocabulary.titles import Meaning, Title, meaning
@@ -43,7 +43,7 @@ class TableSamples:
         self,
         table: Table,
         names: Sequence[str],
-        options: Options,
+        options: ReadOptions,
         stated: Mapping[str, Sequence[Any]],
         needed: str = "temperature",
     ) -> None:
@@ -59,7 +59,9 @@ class TableSamples:
 
     def _add_stated(self, key: str, values: Sequence[Any]) -> None:
         if key in (SURFACE_DEPTH, BOTTOM_DEPTH):
-            self.columns[key] = [Column(self.table.add(key, values), key, Meaning("depth"), True)]
+            self.columns[key] = [
+                TitledColumn(self.table.add(key, values), key, Meaning("depth"), True)
+            ]
             return
         if not (found := meaning(Title(key), in_table=True)):
             return
@@ -69,7 +71,7 @@ class TableSamples:
                 return
             found = replace(found, role="floor")
         rivals = self.columns.setdefault(found.role, [])
-        rivals.append(Column(self.table.add(key, values), key, found, stated=True))
+        rivals.append(TitledColumn(self.table.add(key, values), key, found, stated=True))
         rivals.sort(key=lambda column: -column.meaning.rank if column.stated else -np.inf)
 
     def casts(self, scheme: str | None, clues: str = "", lake_chain: bool = False) -> Casts:
@@ -91,7 +93,7 @@ class TableSamples:
         if vertical is None:
             samples[0]["depth"] = self._depth_of_logger(heads)
         if levels[0].depth_m is None:
-            labels.check_told_apart(table, heads, vertical, measured)
+            label_columns.check_told_apart(table, heads, vertical, measured)
         self._flag_heads(heads, head_columns, flags)
         # The sea floor is a courtesy, and no reason to refuse the casts.
         with contextlib.suppress(InputError):
@@ -103,7 +105,7 @@ class TableSamples:
         heads["table"] = np.array(self.names, object)[table.sheet]
         return self._joined(heads, samples, quantities.used, head_columns, flags)
 
-    def _heads(self, above: str) -> tuple[dict[str, Any], list[Column]]:
+    def _heads(self, above: str) -> tuple[dict[str, Any], list[TitledColumn]]:
         """What each row says of its cast, and the columns that say it."""
         heads: dict[str, Any] = {}
         of_time = {role: self.columns[role] for role in TIME_ROLES if role in self.columns}
@@ -114,23 +116,23 @@ class TableSamples:
             if role in self.columns:
                 heads[role], more = read_position(self.table, self.columns, role, above, self.notes)
                 used += more
-        return heads, used + labels.read_labels(self.table, self.columns, heads)
+        return heads, used + label_columns.read_labels(self.table, self.columns, heads)
 
     def _complete(
-        self, heads: dict[str, Any], used: list[Column], vertical: np.ndarray | None
+        self, heads: dict[str, Any], used: list[TitledColumn], vertical: np.ndarray | None
     ) -> None:
         """Add the labels of unknown titles, and repeat what was written once for a cast."""
         table = self.table
         known = [c for role, found in self.columns.items() if role not in LABELS for c in found]
-        heads |= labels.other_labels(table, {column.position for column in (*known, *used)})
+        heads |= label_columns.other_labels(table, {column.position for column in (*known, *used)})
         deeper = np.diff(np.zeros(len(table)) if vertical is None else vertical, prepend=np.inf) > 0
         undated = np.zeros(len(table), bool)
         if used and "time" in heads and (blank := np.isnat(heads["time"])).any():
             undated = blank & (table.text(used[0].position) != "")
-        if labels.fill_down(heads, deeper, table.sheet, undated):
+        if label_columns.fill_down(heads, deeper, table.sheet, undated):
             self.notes.append("Filled empty stations, dates and positions from the row above.")
 
-    def _flag_heads(self, heads: dict[str, Any], used: list[Column], flags: Flags) -> None:
+    def _flag_heads(self, heads: dict[str, Any], used: list[TitledColumn], flags: Flags) -> None:
         for column in used:
             role = "time" if column.meaning.role in TIME_ROLES else column.meaning.role
             # A doubtful clock time leaves the day, whose column comes first.
@@ -149,7 +151,7 @@ class TableSamples:
         if "time" not in heads:
             raise InputError(
                 f"{self.table.name}: expected a column of depths or of dates, found "
-                f"{', '.join(self.table.titles)[:300]}. Name one with --name depth=NAME."
+                f"{', '.join(self.table.titles)[:300]}. Name one with `names={{'depth': 'NAME'}}`."
             )
         paths = [name.rpartition("/") for name in self.names]
         found = [_DEPTH_IN_NAME.findall(stem) for _, _, stem in paths]
@@ -167,8 +169,8 @@ class TableSamples:
         self,
         heads: dict[str, Any],
         samples: list[dict[str, Any]],
-        used: list[Column],
-        head_columns: list[Column],
+        used: list[TitledColumn],
+        head_columns: list[TitledColumn],
         flags: Flags,
     ) -> Casts:
         """A row for each level of each of the table's rows."""
@@ -192,13 +194,15 @@ class TableSamples:
             attrs={"read_as": self._read_as(used, head_columns, flags)},
         )
 
-    def _kind(self, column: Column) -> str:
+    def _kind(self, column: TitledColumn) -> str:
         unit = self.options.units.get("salinity") or column.unit
         by_mass = column.meaning.role == "salinity" and units.is_grams_per_kilogram(unit)
         return "absolute" if by_mass else column.meaning.kind
 
-    def _read_as(self, used: list[Column], head_columns: list[Column], flags: Flags) -> str:
-        def listed(columns: Sequence[Column]) -> str:
+    def _read_as(
+        self, used: list[TitledColumn], head_columns: list[TitledColumn], flags: Flags
+    ) -> str:
+        def listed(columns: Sequence[TitledColumn]) -> str:
             return ", ".join(dict.fromkeys(repr(column.title) for column in columns))[:300]
 
         read = {column.position for column in (*used, *head_columns)}
@@ -229,7 +233,7 @@ def _measured(level: Level, quantities: Quantities) -> dict[str, np.ndarray]:
 
 def no_temperature(name: str, titles: Sequence[str]) -> NotCasts:
     found = ", ".join(filter(None, titles))[:300] or "no table with a header row"
-    advice = "Name it with --name temperature=NAME"
+    advice = "Name it with `names={'temperature': 'NAME'}`"
     if not any(titles):
         advice = "Put a row of titles above the values, such as date, depth, temperature"
     elif any(_PARAMETER.match(title) for title in titles):

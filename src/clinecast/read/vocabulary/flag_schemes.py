@@ -18,7 +18,7 @@ _DATA = tomllib.loads(files(__package__).joinpath("flags.toml").read_text(encodi
 _SCHEMES: dict[str, dict[str, Any]] = _DATA["schemes"]
 _ASCII_DIGITS = range(ord("0"), ord("9") + 1)
 _SMALLEST_FLOAT_FILL = 1e9
-_NO_SCHEME = "no scheme is named: --flags gives one"
+_NO_SCHEME = "no scheme is named: `flags` gives one"
 _GHRSST_USABLE = frozenset("45")
 _NERRS = re.compile(r"(<-?\d>).*|(?:\{[a-z]{3}\} *)+")
 """A flag and its reasons, as in "<-3> [GIM]"; or mere comments on a row, as in "{CSM}"."""

@@ -6,10 +6,10 @@ import re
 import numpy as np
 
 from clinecast.core.errors import InputError
-from clinecast.read.tables.columns import Columns
+from clinecast.read.tables.column_roles import Columns
 from clinecast.read.tables.gaps import are_few, is_no_number, note_strays, strays, well_filled
 from clinecast.read.tables.numbers import parse_degrees
-from clinecast.read.tables.table import Column, Table
+from clinecast.read.tables.typed_cells import Table, TitledColumn
 from clinecast.read.vocabulary import units
 
 _POSITIVE_WEST = re.compile(
@@ -24,7 +24,7 @@ _JUMP_DEG = 5
 
 def read_position(
     table: Table, columns: Columns, role: str, above: str, notes: list[str]
-) -> tuple[np.ndarray, list[Column]]:
+) -> tuple[np.ndarray, list[TitledColumn]]:
     """Degrees north or east, and the columns that gave them. `above` is the text over the table."""
     best, *rivals = well_filled(table, columns[role])
     degrees, used = _position(table, columns, best, above, notes)
@@ -39,8 +39,8 @@ def read_position(
 
 
 def _position(
-    table: Table, columns: Columns, column: Column, above: str, notes: list[str]
-) -> tuple[np.ndarray, list[Column]]:
+    table: Table, columns: Columns, column: TitledColumn, above: str, notes: list[str]
+) -> tuple[np.ndarray, list[TitledColumn]]:
     role = column.meaning.role
     most = 90 if role == "lat" else 360
     degrees, used = _degrees(table, column, notes), [column]
@@ -74,7 +74,7 @@ def _position(
     return np.where(negative, -1, 1) * np.abs(degrees), used
 
 
-def _degrees(table: Table, column: Column, notes: list[str]) -> np.ndarray:
+def _degrees(table: Table, column: TitledColumn, notes: list[str]) -> np.ndarray:
     if table.cells[column.position].dtype.kind in "iuf":
         return table.numbers(column.position)
     junk = strays(table, column, is_no_number, notes)
@@ -83,19 +83,21 @@ def _degrees(table: Table, column: Column, notes: list[str]) -> np.ndarray:
     )
 
 
-def _hemispheres(table: Table, columns: Columns, role: str, last: Column) -> Column | None:
+def _hemispheres(
+    table: Table, columns: Columns, role: str, last: TitledColumn
+) -> TitledColumn | None:
     """The column of N and S, or of E and W, whatever its title if it follows the degrees."""
     titled = columns.get(f"{role}_hemisphere", [])
     following = table.titles[last.position + 1 : last.position + 2]
     letters = {"n", "s", "north", "south"} if role == "lat" else {"e", "w", "east", "west"}
-    for column in [*titled, *(Column(last.position + 1, t, last.meaning) for t in following)]:
+    for column in [*titled, *(TitledColumn(last.position + 1, t, last.meaning) for t in following)]:
         found = {text.lower() for text in table.sample(column.position)}
         if found and found <= letters:
             return column
     return None
 
 
-def _is_packed(table: Table, columns: Columns, column: Column) -> bool:
+def _is_packed(table: Table, columns: Columns, column: TitledColumn) -> bool:
     """Whether 5517.5 is 55 degrees and 17.5 minutes, as a GPS writes it."""
     sizes: dict[str, np.ndarray] = {
         role: _sizes(table, columns[role][0]) for role in columns if role in ("lat", "lon")
@@ -111,7 +113,7 @@ def _is_packed(table: Table, columns: Columns, column: Column) -> bool:
     return bool(no_degrees and (own % 1 > 0).any())
 
 
-def _sizes(table: Table, column: Column) -> np.ndarray:
+def _sizes(table: Table, column: TitledColumn) -> np.ndarray:
     """Some of the cells that are one number, without sign, hemisphere or fills."""
     found = filter(None, map(_ONE_NUMBER.fullmatch, table.sample(column.position)))
     sizes = np.array([one[1].replace(",", ".") for one in found], float)

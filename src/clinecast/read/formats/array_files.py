@@ -21,7 +21,7 @@ from clinecast.read.grids.join import join_pieces
 from clinecast.read.grids.meanings import description, sample
 from clinecast.read.grids.roles import Roles, find_sensors, may_be_water
 from clinecast.read.grids.stored import Stored
-from clinecast.read.options import Options
+from clinecast.read.reading import ReadOptions
 from clinecast.read.sources import Source
 from clinecast.read.upright import SAYS_DOWN, check_upright
 
@@ -31,7 +31,7 @@ class ArrayReader:
     """Gives a Record or a Track, and the files that went into it."""
 
     name: str
-    options: Options
+    options: ReadOptions
     moving: bool
 
     def read(self, files: dict[Source, Stored]) -> tuple[xr.Dataset, list[Source]]:
@@ -102,7 +102,9 @@ class ArrayReader:
         if len(likely) == 1:
             remedy = {"names": {role: likely[0]}}
             return InputError(f"{cause} If {likely[0]} is it, name it.", remedy=remedy)
-        return InputError(f"{cause} If one of these is it, name it with --name {role}=NAME.")
+        return InputError(
+            f"{cause} If one of these is it, name it with `names={{{role!r}: 'NAME'}}`."
+        )
 
 
 def _has_depth(stored: Stored, roles: Roles) -> bool:

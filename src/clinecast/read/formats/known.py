@@ -23,41 +23,41 @@ from clinecast.read.formats import (
     woce,
 )
 from clinecast.read.grids.stored import NETCDF_MAGIC
-from clinecast.read.options import Options
+from clinecast.read.reading import ReadOptions
 from clinecast.read.sources import Source
 from clinecast.read.tables.cells import WORKBOOK_ENDINGS
 from clinecast.read.tables.rows import find_runs
 
 
-class Format(NamedTuple):
+class InputFormat(NamedTuple):
     title: str
     recognises: Callable[[str], bool] | None = None
     """Given the start of a file's text."""
-    read: Callable[[str, str, Options], Casts] | None = None
+    read: Callable[[str, str, ReadOptions], Casts] | None = None
     """Given a file's name and text. None where all the files of an input are read together."""
     on_levels: bool = False
     """Whether its samples are series at fixed depths, to be kept as they are, like a grid."""
 
 
-ARRAYS = Format("netCDF, Zarr")
-TABLE = Format("CSV, Excel")
-ITP_TEXT = Format("ITP text", lambda head: itp.is_itp(head.encode()))
-ITP_MAT = Format("ITP .mat")
-GOTM = Format("GOTM profiles", gotm.recognises)
-SEA_BIRD = Format("Sea-Bird", seabird.recognises, seabird.read)
+ARRAYS = InputFormat("netCDF, Zarr")
+TABLE = InputFormat("CSV, Excel")
+ITP_TEXT = InputFormat("ITP text", lambda head: itp.is_itp(head.encode()))
+ITP_MAT = InputFormat("ITP .mat")
+GOTM = InputFormat("GOTM profiles", gotm.recognises)
+SEA_BIRD = InputFormat("Sea-Bird", seabird.recognises, seabird.read)
 FORMATS = (
     ARRAYS,
     TABLE,
     SEA_BIRD,
-    Format("WOCE exchange", woce.recognises, woce.read),
-    Format("ODV", odv.recognises, odv.read),
-    Format("PANGAEA", pangaea.recognises, pangaea.read),
-    Format("PMEL", pmel.recognises, pmel.read, on_levels=True),
-    Format("NDBC", ndbc.recognises, ndbc.read),
-    Format("USGS RDB", rdb.recognises, rdb.read),
-    Format("DFO ODF", odf.recognises, odf.read),
-    Format("IOS Shell", ios.recognises, ios.read),
-    Format("Hydrolab", hydrolab.recognises, hydrolab.read),
+    InputFormat("WOCE exchange", woce.recognises, woce.read),
+    InputFormat("ODV", odv.recognises, odv.read),
+    InputFormat("PANGAEA", pangaea.recognises, pangaea.read),
+    InputFormat("PMEL", pmel.recognises, pmel.read, on_levels=True),
+    InputFormat("NDBC", ndbc.recognises, ndbc.read),
+    InputFormat("USGS RDB", rdb.recognises, rdb.read),
+    InputFormat("DFO ODF", odf.recognises, odf.read),
+    InputFormat("IOS Shell", ios.recognises, ios.read),
+    InputFormat("Hydrolab", hydrolab.recognises, hydrolab.read),
     GOTM,
     ITP_TEXT,
     ITP_MAT,
@@ -74,7 +74,7 @@ _WOD_NATIVE = re.compile(r"(?=.{80}\n.{80}\n)[ABCQ][1-9]\d{4,}[A-Z\d]{2}\d{5}[-\
 """Lines of 80 characters, which start with a version, a length, a cast, a country and a cruise."""
 
 
-def format_of(source: Source) -> Format | None:
+def format_of(source: Source) -> InputFormat | None:
     """By content. A plain table has no mark of its own, and is known by its ending or its rows."""
     if source.frame is not None:
         return TABLE

@@ -8,16 +8,16 @@ from functools import partial
 
 import numpy as np
 
-from clinecast.core.errors import InputError
+from clinecast.core.errors import InputError, one_for_role
 from clinecast.core.record import MEASURED
-from clinecast.read.options import Options
+from clinecast.read.reading import ReadOptions
 from clinecast.read.tables.gaps import has_values
-from clinecast.read.tables.table import Column, Table
+from clinecast.read.tables.typed_cells import Table, TitledColumn
 from clinecast.read.vocabulary import units
 from clinecast.read.vocabulary.titles import UNSURE_RANK, Meaning, Title, meaning, yes_or_no_flag
 from clinecast.read.vocabulary.words import WORDS, plain, words_of
 
-Columns = dict[str, list[Column]]
+Columns = dict[str, list[TitledColumn]]
 """The columns that could fill each role, the best first."""
 TIME_ROLES = ("time", "year", "month", "day", "day_of_year", "hour", "minute", "second")
 
@@ -37,7 +37,7 @@ def _is_called(title: str, name: str) -> bool:
     return plain(name) in (plain(title), plain(short), plain(re.sub(r"[(\[].*", "", title)))
 
 
-def find_columns(table: Table, options: Options) -> Columns:
+def find_columns(table: Table, options: ReadOptions) -> Columns:
     names = options.names
     chosen = {_position(table, role, name): role for role, name in names.items()}
     columns: Columns = {}
@@ -58,7 +58,7 @@ def find_columns(table: Table, options: Options) -> Columns:
         if found and found.role == "month" and "hour" in columns and "month" in columns:
             found = replace(found, role="minute")  # The second "MM" of "YY MM DD hh mm".
         if found and (position in chosen or _could_be(table, position, found)):
-            columns.setdefault(found.role, []).append(Column(position, title, found))
+            columns.setdefault(found.role, []).append(TitledColumn(position, title, found))
     for role, found_columns in columns.items():
         # Beside numbers, words such as those under "Temperature site" are no rival.
         numeric = [c for c in found_columns if role in MEASURED and _has_numbers(table, c.position)]
@@ -115,7 +115,7 @@ def _as_chosen(role: str, found: Meaning | None, title: str, unit: str) -> Meani
     return Meaning(role, bracketed[1] if bracketed else ending if is_unit else unit, rank=np.inf)
 
 
-def _is_as_good(rival: Column, first: Column) -> bool:
+def _is_as_good(rival: TitledColumn, first: TitledColumn) -> bool:
     """An unknown word loses to a plain title, but not to the name of another place or sensor."""
     rank = rival.meaning.rank
     if first.meaning.role in MEASURED and first.meaning.sure and not rival.meaning.sure:
@@ -124,7 +124,7 @@ def _is_as_good(rival: Column, first: Column) -> bool:
     return math.isclose(rank, first.meaning.rank)
 
 
-def best_of(table: Table, rivals: list[Column]) -> Column:
+def best_of(table: Table, rivals: list[TitledColumn]) -> TitledColumn:
     """The first of `rivals`, unless another is as good and says otherwise."""
     first = rivals[0]
     equals = [c for c in rivals if _is_as_good(c, first) and has_values(table, c)]
@@ -143,6 +143,6 @@ def best_of(table: Table, rivals: list[Column]) -> Column:
         advice = "Give each a title of its own" if alike else "Choose one"
         raise InputError(
             f"{table.name}: expected one column for {role}, found {titles}. {advice}.",
-            remedy=None if alike else {"names": {role: first.title}},
+            choices=None if alike else one_for_role(role, [c.title for c in (first, *differing)]),
         )
     return first

@@ -9,8 +9,8 @@ import pandas as pd
 
 from clinecast.core.errors import InputError
 from clinecast.read.casts.samples import LABELS, OTHER
-from clinecast.read.tables.columns import Columns
-from clinecast.read.tables.table import Column, Table
+from clinecast.read.tables.column_roles import Columns
+from clinecast.read.tables.typed_cells import Table, TitledColumn
 
 _ALSO_NAMES = ("NA", "ND", "MM")
 """Words for a missing value that are stations' names too."""
@@ -19,7 +19,7 @@ _MOST_DECIMAL_LABELS = 100
 _LONGEST_CODE = 3
 
 
-def read_labels(table: Table, columns: Columns, heads: dict[str, Any]) -> list[Column]:
+def read_labels(table: Table, columns: Columns, heads: dict[str, Any]) -> list[TitledColumn]:
     """Adds the labels to `heads`, which has the times and positions; gives the columns read."""
     used = []
     for role in LABELS:
@@ -37,7 +37,7 @@ def read_labels(table: Table, columns: Columns, heads: dict[str, Any]) -> list[C
     return used
 
 
-def _names_places(table: Table, column: Column, columns: Columns) -> bool:
+def _names_places(table: Table, column: TitledColumn, columns: Columns) -> bool:
     """A location may just say "surface" or "bottom"."""
     if not (vertical := columns.get("depth") or columns.get("pressure")):
         return True
@@ -48,7 +48,7 @@ def _names_places(table: Table, column: Column, columns: Columns) -> bool:
     return bool(spans["min"].max() <= spans["max"].min())
 
 
-def _restore_names(table: Table, column: Column, heads: dict[str, Any]) -> None:
+def _restore_names(table: Table, column: TitledColumn, heads: dict[str, Any]) -> None:
     """NA is a station's name if its rows have dates of their own and lie at one place."""
     codes, texts = table.spellings(column.position)
     for name in set(texts).intersection(_ALSO_NAMES):
@@ -148,11 +148,13 @@ def check_told_apart(
     if lacking == "time" and not others:
         return
     dates = [role for role in telling if re.search(r"\d\W\w+\W\d", str(heads[role][0]))]
+    advice = (
+        f" Name that column with `names={{{lacking!r}: 'NAME'}}` or, for repeated casts, "
+        "`names={'cast': 'NAME'}`."
+    )
     raise InputError(
         f"{table.place_of(int((again & leaps).idxmax()))}: expected a {lacking} to tell this "
         f"{'sample' if vertical is None else 'cast'} from an earlier one, found only "
-        f"{', '.join(table.titles)[:300]}."
-        + f" Name that column with --name {lacking}=NAME or, for repeated casts, --name cast=NAME."
-        * (not dates),
+        f"{', '.join(table.titles)[:300]}.{'' if dates else advice}",
         remedy={"names": {"time": dates[0].removeprefix(OTHER)}} if dates else None,
     )

@@ -14,15 +14,16 @@ from clinecast.core.errors import InputError
 from clinecast.core.months import month_numbers
 from clinecast.read.casts.binning import SHORT_SPAN
 from clinecast.read.casts.numbering import numbered
-from clinecast.read.casts.samples import OTHER, Casts
+from clinecast.read.casts.replicates import SURE_ERRORS
+from clinecast.read.casts.samples import OTHER, Casts, station_or_cast
 from clinecast.read.vocabulary.words import WORDS, word_lists, words_of
 
 _TITLES = word_lists("labels.toml")
+_TIMES_OF_DAY = _TITLES.pop("times_of_day")
+_MOST_IN_TURN = 12
 _RECURRING_MONTHS = 3
 _MOST = 0.8
 _MOST_UNLIKELY_LABELS = 30
-_SURE_ERRORS = 4
-"""Standard errors by which a label's water must differ from that of the others."""
 _DIFFERENT_DEGC, _FAR_APART_DEGC, _UNMISTAKABLE_DEGC = 0.1, 0.5, 1.0
 """From the mean of all labels."""
 
@@ -33,11 +34,11 @@ def split_by_labels(casts: Casts, placed_by: str, name: str) -> None:
     `placed_by` is what gave the stations so far: "name", "position", or nothing.
     """
     titles = [str(title) for title in casts.rows if str(title).startswith(OTHER)]
-    columns = [_Column(title.removeprefix(OTHER), casts.rows) for title in titles]
+    columns = [_LabelColumn(title.removeprefix(OTHER), casts.rows) for title in titles]
     columns = [column for column in columns if column.may_be_places]
     doubted = None
     for column in sorted(columns, key=lambda column: column.rank, reverse=True):
-        column = _Column(column.title, casts.rows)
+        column = _LabelColumn(column.title, casts.rows)
         verdict = column.names_places(placed_by)
         if verdict:
             _split(casts, column.labels, placed_by)
@@ -51,9 +52,8 @@ def split_by_labels(casts: Casts, placed_by: str, name: str) -> None:
     if doubted:
         raise InputError(
             f"{name}: expected one place, found casts of the same months and depths that only "
-            f"{doubted.title!r} tells apart ({', '.join(doubted.labels.unique()[:4])}). If they "
-            "are all of one place, name that column as the cast; if not, as the station.",
-            remedy={"names": {"station": doubted.title}},
+            f"{doubted.title!r} tells apart ({', '.join(doubted.labels.unique()[:4])}).",
+            choices=station_or_cast(doubted.title),
         )
 
 
@@ -68,7 +68,7 @@ def _split(casts: Casts, labels: pd.Series, placed_by: str) -> None:
 
 
 @dataclass
-class _Column:
+class _LabelColumn:
     title: str
     rows: pd.DataFrame
 
@@ -193,9 +193,19 @@ class _Column:
         visits = self._visits.sort_values("time")
         pauses = visits.groupby("station")["time"].diff().dropna()
         if (pauses == pauses.median()).mean() > _MOST and pauses.median() <= pd.Timedelta(hours=12):
-            return True
+            return not self._takes_turns(visits)
         numbers, clock = pd.to_numeric(visits["label"], errors="coerce"), visits["time"].dt
         return any((numbers == part).mean() > _MOST for part in (clock.day, clock.hour))
+
+    def _takes_turns(self, visits: pd.DataFrame) -> bool:
+        """Whether a few names or counts change with every visit, as day and night would not."""
+        labels = visits["label"]
+        names = set(labels)
+        counts = names == {str(count + 1) for count in range(len(names))}
+        of_the_day = any(":" in name or set(words_of(name)) & set(_TIMES_OF_DAY) for name in names)
+        if len(names) > _MOST_IN_TURN or of_the_day or not (self._is_text or counts):
+            return False
+        return bool((labels != labels.groupby(visits["station"]).shift()).mean() > _MOST)
 
     def _visited_in_rounds(self) -> bool:
         """Whether a step usually has the labels of its year, and each as often as the others."""
@@ -214,4 +224,4 @@ class _Column:
         occasion = shared["step" if self._is_long else "cell"]
         by_occasion = excess.groupby([shared["station"], shared["label"], occasion]).mean()
         found = by_occasion.groupby(level=[0, 1]).agg(["mean", "sem"]).abs()
-        return float(found["mean"].where(found["mean"] > _SURE_ERRORS * found["sem"], 0).max())
+        return float(found["mean"].where(found["mean"] > SURE_ERRORS * found["sem"], 0).max())

@@ -7,9 +7,9 @@ import numpy as np
 from clinecast.core.errors import InputError
 from clinecast.core.record import MEASURED
 from clinecast.read.grids.axes import DEEPEST_M
-from clinecast.read.tables.columns import Columns
+from clinecast.read.tables.column_roles import Columns
 from clinecast.read.tables.preamble import BOTTOM_DEPTH, SURFACE_DEPTH
-from clinecast.read.tables.table import Column, Table
+from clinecast.read.tables.typed_cells import Table, TitledColumn
 from clinecast.read.vocabulary.words import WORDS, words_of
 
 VERTICAL = ("depth", "pressure")
@@ -55,12 +55,12 @@ def find_levels(
     return levels
 
 
-def _is_at_bottom(column: Column, has_surface: bool) -> bool:
+def _is_at_bottom(column: TitledColumn, has_surface: bool) -> bool:
     short = set(words_of(column.title)).intersection(WORDS["places"]["bottom_or_bottle"])
     return column.meaning.depth_m is None and (column.meaning.bottom or bool(short and has_surface))
 
 
-def _by_role(columns: list[Column]) -> Columns:
+def _by_role(columns: list[TitledColumn]) -> Columns:
     found: Columns = {}
     for column in columns:
         found.setdefault(column.meaning.role, []).append(column)
@@ -68,7 +68,7 @@ def _by_role(columns: list[Column]) -> Columns:
 
 
 def _levels(
-    table: Table, columns: Columns, temperatures: list[Column], numbers_are_depths: bool
+    table: Table, columns: Columns, temperatures: list[TitledColumn], numbers_are_depths: bool
 ) -> list[Level]:
     """In a table of salinity alone, its columns stand for the `temperatures`."""
     vertical = [column for role in VERTICAL for column in columns.get(role, [])]
@@ -106,7 +106,7 @@ def _numbered(columns: Columns, number: float | None) -> Level:
     return Level({role: rivals for role, rivals in found.items() if rivals})
 
 
-def _check_numbers_are_depths(table: Table, columns: list[Column], known: bool) -> None:
+def _check_numbers_are_depths(table: Table, columns: list[TitledColumn], known: bool) -> None:
     numbers = sorted({c.meaning.number for c in columns if c.meaning.number is not None})
     counting = numbers[0] <= 1 and (np.diff(numbers) == 1).all()
     if numbers[-1] > DEEPEST_M or (counting and not known):

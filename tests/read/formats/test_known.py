@@ -3,7 +3,7 @@
 import pytest
 
 from clinecast import InputError, convert_input
-from clinecast.read.formats.registry import FORMATS, TABLE, format_of
+from clinecast.read.formats.known import FORMATS, TABLE, format_of
 from clinecast.read.sources import find_sources
 
 CNV = """* Sea-Bird SBE 9 Data File:

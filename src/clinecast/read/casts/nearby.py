@@ -7,6 +7,7 @@ take over from one another; neighbouring stations form clouds apart, visited sid
 import numpy as np
 import pandas as pd
 
+from clinecast.core.dates import YEAR
 from clinecast.core.track import position_km
 
 SAME_STATION_KM = 2.0
@@ -18,7 +19,6 @@ _TYPED_KM, _MARK_KM = 0.05, 0.4
 _RECURRING_MONTHS = 3
 _RARE_SHARE = 0.1
 _FEWEST_STRAYS = 5
-_YEAR = np.timedelta64(365, "D")
 _XYZ = ["x", "y", "z"]
 
 
@@ -31,7 +31,7 @@ def sites_by_position(heads: pd.DataFrame) -> np.ndarray:
     )
     fixes["time"] = heads["time"].to_numpy()
     fixes["month"] = heads["time"].to_numpy().astype("datetime64[M]").astype(np.int64)
-    is_long = heads["time"].max() - heads["time"].min() > _YEAR
+    is_long = heads["time"].max() - heads["time"].min() > YEAR
     fixes["site"] = _nearby(fixes, is_long)
     if is_long and fixes["site"].nunique() > 1:
         fixes["site"] = _clouds(fixes)

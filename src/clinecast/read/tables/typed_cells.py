@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from clinecast.core.errors import InputError
+from clinecast.core.errors import Choices, InputError
 from clinecast.read.tables.cells import Sheet, spelt, split_cells
 from clinecast.read.tables.date_columns import BadText, parse_dates
 from clinecast.read.tables.header import RoleOf, as_units
@@ -27,7 +27,7 @@ SAMPLE = 500
 """Spellings that are enough to tell what a column holds."""
 
 
-class Column(NamedTuple):
+class TitledColumn(NamedTuple):
     position: int
     title: str
     meaning: Meaning
@@ -156,7 +156,7 @@ class Table:
             return parse(_blanked(texts))[codes]
         except BadText as bad:
             row = int(np.argmax(codes == bad.position))
-            raise self.refuse(row, position, bad.expected, bad.advice, **bad.remedy) from None
+            raise self.refuse(row, position, bad.expected, bad.advice, bad.choices) from None
 
     def text(self, position: int) -> np.ndarray:
         """Strings; empty where missing."""
@@ -186,14 +186,14 @@ class Table:
         return f"{self.places[self.sheet[row]]}, {self.row_word} {self.lines[row]}"
 
     def refuse(
-        self, row: int, position: int, expected: str, advice: str, **remedy: str
+        self, row: int, position: int, expected: str, advice: str, choices: Choices | None = None
     ) -> InputError:
         """The error for one cell."""
         found = str(self.cells[position].iloc[row])[:60]
         return InputError(
             f"{self.place_of(row)}: expected {expected} under "
             f"{self.titles[position]!r}, found {found!r}. {advice}.",
-            remedy,
+            choices=choices,
         )
 
     @cached_property

@@ -1,0 +1,61 @@
+"""Doubts positions with no sign that put the ocean's water far inland."""
+
+import numpy as np
+import pandas as pd
+
+from clinecast.core.errors import InputError
+from clinecast.read.casts.samples import Casts
+from clinecast.read.reading import HEMISPHERE_SIGNS, ReadOptions
+
+_OCEAN_SALINITY = (30.0, 42.0)
+_DEEPEST_LAKE_M = 1700.0
+_ARABIAN_SEAS_LON, _ARABIAN_SEAS_LAT = (30.0, 60.0), (10.0, 32.0)
+"""The Red Sea and the Persian Gulf, which TEOS-10's atlas lacks."""
+_ICE_SHELVES_LAT = -65.0
+_MOSTLY = 0.8
+
+
+def settle_hemispheres(casts: Casts, options: ReadOptions, name: str) -> None:
+    """Give the positions the signs that `options` state, or else check those that they have."""
+    stated = {role: options.units[role] for role in HEMISPHERE_SIGNS if role in options.units}
+    for role, letter in stated.items():
+        casts.rows[role] = HEMISPHERE_SIGNS[role][letter] * casts.rows[role].abs()
+    if not stated and _is_ocean_water(casts.rows):
+        _check_at_sea(casts.rows[["lon", "lat"]].dropna().drop_duplicates(), name)
+
+
+def _is_ocean_water(rows: pd.DataFrame) -> bool:
+    is_salt = rows["salinity"].between(*_OCEAN_SALINITY).sum() > rows["salinity"].count() / 2
+    return bool(is_salt or rows["depth"].quantile(0.9) > _DEEPEST_LAKE_M)
+
+
+def _check_at_sea(places: pd.DataFrame, name: str) -> None:
+    lon_deg, lat_deg = places["lon"].to_numpy(), places["lat"].to_numpy()
+    if places.empty or _far_inland(lon_deg, lat_deg).mean() < _MOSTLY:
+        return
+    choices = {}
+    if ((lon_deg > 0) & (lon_deg <= 180)).all() and _are_at_sea(-lon_deg, lat_deg):
+        choices["its longitudes are west"] = {"units": {"lon": "W"}}
+    if (lat_deg > 0).all() and _are_at_sea(lon_deg, -lat_deg):
+        choices["its latitudes are south"] = {"units": {"lat": "S"}}
+    if choices:
+        as_written = {"lon": "E"} if "its longitudes are west" in choices else {"lat": "N"}
+        raise InputError(
+            f"{name}: expected the ocean's water to lie at sea, found it far inland, at latitude "
+            f"{np.median(lat_deg):.2f} and longitude {np.median(lon_deg):.2f}. A sign may be lost.",
+            choices=choices | {"it is a salt lake": {"units": as_written}},
+        )
+
+
+def _are_at_sea(lon_deg: np.ndarray, lat_deg: np.ndarray) -> bool:
+    return bool((~_far_inland(lon_deg, lat_deg)).mean() >= _MOSTLY)
+
+
+def _far_inland(lon_deg: np.ndarray, lat_deg: np.ndarray) -> np.ndarray:
+    """TEOS-10's 4-degree atlas of salinity anomalies, which gsw ships, is 0 away from all sea."""
+    import gsw
+
+    lacking = pd.Series(lon_deg).between(*_ARABIAN_SEAS_LON)
+    lacking &= pd.Series(lat_deg).between(*_ARABIAN_SEAS_LAT)
+    lacking |= lat_deg < _ICE_SHELVES_LAT
+    return np.asarray((gsw.SAAR(0, lon_deg, lat_deg) == 0) & ~lacking)
