@@ -12,6 +12,7 @@ import xarray as xr
 from clinecast.core.errors import InputError
 from clinecast.core.progress import watched
 from clinecast.core.record import with_note
+from clinecast.read.casts.hemispheres import check_at_sea
 from clinecast.read.casts.platforms import shape_casts
 from clinecast.read.casts.samples import Casts, merged_notes
 from clinecast.read.formats import gotm, layout, seabird
@@ -102,6 +103,7 @@ class Loader:
         if casts:
             # Tables that were read together share one Casts.
             joined = Casts.joined(list({id(one): one for one in casts.values()}.values()))
+            check_at_sea(joined, self.options, self.name)
             return shape_casts(joined, self.options, self.name, self.moving), list(casts)
         if matlab:
             return read_itp_mat((source.name, source.read()) for source in matlab), matlab

@@ -85,3 +85,35 @@ def test_a_cast_that_passes_midnight_under_one_date(shaped, date):
     )
     assert track.sizes["profile"] == 3
     assert track.time.values[1] == np.datetime64("2007-05-17T23:45")
+
+
+def test_visits_that_differ_steadily_below_the_suns_reach_are_refused(shaped):
+    rows = twice_a_day("MS", (9, 14), 1.5, (0.0, 5.0, 10.0)).drop(columns="cast")
+    with pytest.raises(InputError, match="same days and depths"):
+        shaped(rows)
+    sunlit = rows.assign(temperature=rows["temperature"].where(rows["depth"] == 0, 9.0))
+    assert shaped(sunlit).sizes["station"] == 1
+
+
+@pytest.mark.parametrize(
+    ("labels", "stations"), [(("Ost", "Vest"), 2), (("1", "2"), 2), (("day", "night"), 1)]
+)
+def test_places_that_are_logged_in_turn_stay_apart(shaped, labels, stations):
+    rows = twice_a_day("D", (6, 18), 1.0, (0.0,))
+    rows["other:Gruppe"] = rows.pop("cast").map(dict(zip("01", labels, strict=True)))
+    assert shaped(rows).sizes["station"] == stations
+
+
+def test_a_ferry_is_a_track_and_stations_served_in_turn_are_not(shaped):
+    times = pd.date_range("2019-01-01", periods=2000, freq="3min")
+    along = np.abs(np.arange(2000) % 100 - 50) / 50
+    rows = pd.DataFrame({"time": times, "lon": -76.0, "depth": 0.0, "temperature": 10 + along})
+    wander_deg = np.random.default_rng(0).normal(0, 0.001, 2000)
+    assert shaped(rows.assign(lat=35 + 0.3 * along + wander_deg)).sizes["profile"] == 2000
+    assert shaped(rows.assign(lat=35 + 0.1 * (np.arange(2000) % 6))).sizes["station"] == 6
+
+
+@pytest.mark.parametrize(("salinity", "deepest_m"), [((35.5, 34.8, 34.1), 40), ((36.2,) * 3, 4117)])
+def test_stragglers_below_even_bins_go_if_they_would_float(shaped, salinity, deepest_m):
+    rows = {"depth": [*np.arange(1.0, 41), 309, 1274, 4117], "salinity": [36.2] * 40 + [*salinity]}
+    assert shaped(rows | {"temperature": 12.2}).depth.max() == deepest_m

@@ -15,21 +15,17 @@ _ICE_SHELVES_LAT = -65.0
 _MOSTLY = 0.8
 
 
-def settle_hemispheres(casts: Casts, options: ReadOptions, name: str) -> None:
-    """Give the positions the signs that `options` state, or else check those that they have."""
-    stated = {role: options.units[role] for role in HEMISPHERE_SIGNS if role in options.units}
-    for role, letter in stated.items():
-        casts.rows[role] = HEMISPHERE_SIGNS[role][letter] * casts.rows[role].abs()
-    if not stated and _is_ocean_water(casts.rows):
-        _check_at_sea(casts.rows[["lon", "lat"]].dropna().drop_duplicates(), name)
+def sign_positions(casts: Casts, options: ReadOptions) -> None:
+    """Put the positions in the hemispheres that `options` state."""
+    for role in set(HEMISPHERE_SIGNS) & set(options.units):
+        casts.rows[role] = HEMISPHERE_SIGNS[role][options.units[role]] * casts.rows[role].abs()
 
 
-def _is_ocean_water(rows: pd.DataFrame) -> bool:
-    is_salt = rows["salinity"].between(*_OCEAN_SALINITY).sum() > rows["salinity"].count() / 2
-    return bool(is_salt or rows["depth"].quantile(0.9) > _DEEPEST_LAKE_M)
-
-
-def _check_at_sea(places: pd.DataFrame, name: str) -> None:
+def check_at_sea(casts: Casts, options: ReadOptions, name: str) -> None:
+    """For text, which need not say which way its degrees count."""
+    if set(HEMISPHERE_SIGNS) & set(options.units) or not _is_ocean_water(casts.rows):
+        return
+    places = casts.rows[["lon", "lat"]].dropna().drop_duplicates()
     lon_deg, lat_deg = places["lon"].to_numpy(), places["lat"].to_numpy()
     if places.empty or _far_inland(lon_deg, lat_deg).mean() < _MOSTLY:
         return
@@ -45,6 +41,11 @@ def _check_at_sea(places: pd.DataFrame, name: str) -> None:
             f"{np.median(lat_deg):.2f} and longitude {np.median(lon_deg):.2f}. A sign may be lost.",
             choices=choices | {"it is a salt lake": {"units": as_written}},
         )
+
+
+def _is_ocean_water(rows: pd.DataFrame) -> bool:
+    is_salt = rows["salinity"].between(*_OCEAN_SALINITY).sum() > rows["salinity"].count() / 2
+    return bool(is_salt or rows["depth"].quantile(0.9) > _DEEPEST_LAKE_M)
 
 
 def _are_at_sea(lon_deg: np.ndarray, lat_deg: np.ndarray) -> bool:

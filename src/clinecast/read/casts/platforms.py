@@ -13,7 +13,7 @@ from clinecast.core.track import days_since_1970, make_track, mostly_rises, trac
 from clinecast.read.casts.binning import bin_casts
 from clinecast.read.casts.file_stations import name_after_tables
 from clinecast.read.casts.fixes import place_between_fixes
-from clinecast.read.casts.hemispheres import settle_hemispheres
+from clinecast.read.casts.hemispheres import sign_positions
 from clinecast.read.casts.moorings import settle_moorings
 from clinecast.read.casts.numbering import across_midnight, cast_numbers, numbered
 from clinecast.read.casts.replicates import drop_refiled
@@ -36,7 +36,7 @@ def shape_casts(casts: Casts, options: ReadOptions, name: str, moving: bool) -> 
     """A Record of fixed stations or a Track. `moving` insists on a Track."""
     _keep_usable(casts, options, name, moving)
     if len(casts.rows):
-        settle_hemispheres(casts, options, name)
+        sign_positions(casts, options)
         settle_moorings(casts)
         split_scans(casts)
     name_after_tables(casts)

@@ -47,6 +47,8 @@ def find_columns(table: Table, options: ReadOptions) -> Columns:
         values = partial(table.some_numbers, position)
         found = yes_or_no_flag(title, partial(table.sample, position))
         found = found or meaning(Title(title, unit), values, in_table=True)
+        if not found and plain(unit) in WORDS["heads"]["time"]:
+            found = _as_time(table, position)
         if found and found.role == "pressure" and "pressure" in options.units:
             found = meaning(Title(title, options.units["pressure"]), values, in_table=True)
         if role := chosen.get(position):
@@ -68,6 +70,12 @@ def find_columns(table: Table, options: ReadOptions) -> Columns:
             ]
         found_columns.sort(key=lambda c: (has_values(table, c), c.meaning.rank), reverse=True)
     return columns
+
+
+def _as_time(table: Table, position: int) -> Meaning | None:
+    """For a coded title whose unit is "Time", if its cells are dates or clocks and no counts."""
+    is_spelt = all(re.match(r"\d+[-/.:]\w+[-/.:]\d", text) for text in table.sample(position))
+    return Meaning("time", sure=False, rank=UNSURE_RANK) if is_spelt else None
 
 
 def _units_in_columns(table: Table) -> dict[int, str]:

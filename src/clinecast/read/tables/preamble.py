@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from clinecast.core.zones import ZONE_MINUTES
 from clinecast.read.tables.date_columns import plain_days
-from clinecast.read.tables.rows import split_line
+from clinecast.read.tables.rows import is_number, split_line
 from clinecast.read.vocabulary.titles import Title, meaning
 from clinecast.read.vocabulary.words import words_of
 
@@ -163,4 +163,7 @@ def _pairs(line: str, separator: str) -> list[tuple[str, str]]:
         key, value = line.split("|")
         return [(key.strip(), value.strip())]
     cells = [cell for cell in split_line(line, separator) if cell]
+    # A line that starts with a number is a row, as of a table of calibrations.
+    if cells and is_number(cells[0]):
+        return []
     return list(zip(cells[::2], cells[1::2], strict=False))

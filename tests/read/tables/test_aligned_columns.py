@@ -1,0 +1,53 @@
+"""Synthetic tables whose columns are lined up with blanks."""
+
+import numpy as np
+import pytest
+
+from clinecast import InputError, convert_input
+
+SHORT_UNITS = """002 GPS003 013  N  DiStn Ident  0.0  1.0
+; Datasets    Druck    Temp.    Leitf     IntDT     IntDT
+;            [dBar ]  [degF ]  [mS/cm]   [Time ]   [Time ]
+          1     1.00    50.00     9.10 19.04.2021 05:49:05
+          2     5.00    48.20     9.14 19.04.2021 05:49:05
+          3     9.00    46.40     9.16 19.04.2021 05:49:05
+"""
+
+
+def test_units_belong_to_the_titles_above_them(table):
+    cast = convert_input(table(SHORT_UNITS))
+    np.testing.assert_allclose(cast.temperature.squeeze(), [10, 9, 8], atol=1e-4)
+    assert cast.time.values == np.datetime64("2021-04-19T05:49:05")
+    assert cast.station.item() != "Ident"
+
+
+def test_a_position_before_the_time_needs_no_label(table):
+    head = "20003084  50 30.00 -049 15.00 1999-11-26 08:36 1820 S0277\nscan pres temp\n"
+    cast = convert_input(table(head + "4 1.8 3.2\n10 5.9 3.3\n16 9.0 3.4\n"))
+    assert (cast.lat.item(), cast.lon.item()) == (50.5, -49.25)
+
+
+def lakes(titles, heading="Surf. Water Temp. (degrees C)", sign=1):
+    rows = [f"1995 {day:03} {4 + day / 10:6.2f} {6 + sign * day / 10:6.2f}" for day in range(1, 21)]
+    return "\n".join([heading, "", f"Year Day {titles}", "-" * 20, *rows])
+
+
+def test_a_column_for_each_lake_is_a_station_each(table):
+    record = convert_input(table(lakes("Huron  Erie")))
+    assert record.temperature.sel(station=["Huron", "Erie"])[0, 0].values == pytest.approx(
+        [4.1, 6.1]
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        lakes("Min  Max"),
+        lakes("Top  Deep"),
+        lakes("Huron  Erie", heading="Air temperature (degrees C)"),
+        lakes("Huron  DO", sign=-1),
+    ],
+)
+def test_other_columns_are_not_taken_for_places(table, text):
+    with pytest.raises(InputError, match="water temperature"):
+        convert_input(table(text))
