@@ -117,3 +117,17 @@ def test_a_ferry_is_a_track_and_stations_served_in_turn_are_not(shaped):
 def test_stragglers_below_even_bins_go_if_they_would_float(shaped, salinity, deepest_m):
     rows = {"depth": [*np.arange(1.0, 41), 309, 1274, 4117], "salinity": [36.2] * 40 + [*salinity]}
     assert shaped(rows | {"temperature": 12.2}).depth.max() == deepest_m
+
+
+def test_unlabelled_places_on_following_days_are_refused(shaped):
+    with pytest.raises(InputError, match="or a day apart"):
+        shaped(twice_a_day("MS", (0, 24), 10, (0.0, 2.0)).drop(columns="cast"))
+
+
+def test_a_vehicle_that_hovers_between_its_dives_gives_casts(shaped):
+    hover_m = 60 + np.tile([0.0, 0.01, 0.02, 0.03, 0.04], 400)
+    depth_m = np.concatenate([np.linspace(0, 60, 200), hover_m, np.linspace(60, 0, 200)])
+    times = pd.date_range("2020-06-03", periods=len(depth_m), freq="s")
+    record = shaped({"time": times, "depth": depth_m, "temperature": 12 - depth_m / 20})
+    assert record.sizes["time"] == 1
+    assert record.temperature.sel(depth=40).item() == pytest.approx(10, abs=0.05)

@@ -43,3 +43,8 @@ def test_a_mooring_is_timed_by_its_increment(table):
 def test_missing_rows_are_refused(table):
     with pytest.raises(InputError, match="expected 3 rows, found 2"):
         convert_input(table(SYNTHETIC_CAST.rpartition("\n")[0]))
+
+
+def test_the_first_of_two_channels_with_one_name_is_read(table):
+    text = SYNTHETIC_CAST.replace("Temperature:Draw     'deg C'", "Depth metres")
+    assert_allclose(convert_input(table(text)).depth, [1, 2, 3])

@@ -5,6 +5,7 @@ import pandas as pd
 
 from clinecast.core.dates import HOUR_S
 from clinecast.core.errors import InputError
+from clinecast.core.months import DAY
 from clinecast.core.record import MEASURED
 from clinecast.read.casts.numbering import numbered, seconds
 from clinecast.read.casts.samples import OTHER, Casts, station_or_cast
@@ -21,6 +22,7 @@ _SURVEYED_DEGC_PER_HOUR, _LOGGED_DEGC_PER_HOUR = 0.25, 1.5
 _SUNLIT_M, _STEADY_DEGC = 5.0, 0.5
 """From this depth down, a day's sun warms the water by less than this."""
 _FEWEST_DAYS = 12
+_HOURS_OF_WARMING = 12
 SURE_ERRORS = 4
 """Standard errors by which one place's water must differ from another's."""
 
@@ -90,15 +92,21 @@ def check_replicates(rows: pd.DataFrame, kept_apart: list[str], name: str) -> No
 def check_same_days(rows: pd.DataFrame, logged: bool, name: str) -> None:
     """Refuse to average visits of one day that nearly always differ by more than a day's cycle."""
     rows = rows.dropna(subset="temperature").sort_values("time", kind="stable")
-    day = numbered(rows, "station", "depth", rows["time"].to_numpy().astype("datetime64[D]"))
+    dates = rows["time"].to_numpy().astype("datetime64[D]")
+    # A survey may reach its second place on the next day.
+    outing = dates if logged else np.cumsum(np.diff(dates, prepend=dates[:1]) > DAY)
+    day = numbered(rows, "station", "depth", outing)
     hours = pd.Series(seconds(rows), rows.index).groupby(day).diff() / HOUR_S
     leap_degc = rows["temperature"].groupby(day).diff().abs().where(hours > 0)
-    cycle_degc = hours * (_LOGGED_DEGC_PER_HOUR if logged else _SURVEYED_DEGC_PER_HOUR)
+    cycle_degc = hours.clip(upper=_HOURS_OF_WARMING) * (
+        _LOGGED_DEGC_PER_HOUR if logged else _SURVEYED_DEGC_PER_HOUR
+    )
     beyond_degc = (leap_degc - cycle_degc).groupby(day).median()
     mostly = (beyond_degc > _DIFFERENT_WATER_DEGC).sum() >= _NEARLY_ALWAYS * beyond_degc.count()
     if (mostly and _regularly_differ(beyond_degc)) or _differ_below_the_sun(rows, day, hours):
         raise InputError(
-            f"{name}: expected one place, found samples of the same days and depths that are "
+            f"{name}: expected one place, found samples of the same days and depths, or a day "
+            "apart, that are "
             f"typically {leap_degc.median():.1f} degC apart. Add a column that names each row's "
             "station or, if they are repeats at one place, one that numbers them, and give it as "
             "`names={'cast': 'COLUMN'}`."

@@ -104,7 +104,8 @@ def _is_raw(depth_m: np.ndarray, time_s: np.ndarray, from_ctd: bool) -> bool:
     # Finished casts, laid end to end, turn back only by leaping to the next one's start.
     back_m = np.abs(step_m[step_m * np.sign(np.median(step_m) or 1) < 0])
     usual_m = np.median(np.abs(step_m))
-    if not from_ctd and np.median(back_m) > 3 * usual_m and against < len(step_m) / 3:
+    leaps_back = np.median(back_m) > max(3 * usual_m, _RAW_STEP_M)
+    if not from_ctd and leaps_back and against < len(step_m) / 3:
         return False
     if from_ctd:
         return True

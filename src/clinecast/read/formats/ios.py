@@ -41,7 +41,8 @@ def read(name: str, text: str, options: ReadOptions) -> Casts:
     cells, columns, units = pd.DataFrame(rows, dtype="str"), {}, {}
     positions = {row[1]: position for position, row in enumerate(channels)}
     for position, (number, channel, *rest) in enumerate(channels):
-        if _READ.match(channel) and not _OF_A_BOTTLE.match(channel):
+        # A second "Time" counts days, and must not replace the clock.
+        if _READ.match(channel) and not _OF_A_BOTTLE.match(channel) and channel not in columns:
             # "Salinity:T0:C0" names the sensors that it was computed from.
             title = re.sub(r":T(\d):C\d", r" \1", channel).replace(":", " ")
             pad = layout.numbers(pd.Series([pads.get(number) or facts.get("PAD", _PAD)]))[0]

@@ -93,7 +93,8 @@ def one_buoy(casts: list[Cast], faults: list[str]) -> xr.Dataset:
 
 
 def _text(contents: bytes) -> str:
-    return contents.decode("utf-8-sig", errors="replace").translate(_SEPARATORS)
+    text = contents.decode("utf-8-sig", errors="replace").translate(_SEPARATORS)
+    return text if "\n" in text else text.replace("\r", "\n")
 
 
 def _parse(name: str, text: str) -> Cast:

@@ -16,7 +16,7 @@ from clinecast.read.vocabulary.titles import Title, meaning
 _MARKS = re.compile(
     r"(?m)^//(?:<[A-Za-z_]+[ >]|SDN_)|\A(?://.*\n)*\W?Cruise\W+Station\W+(?:Type|yyyy|mon/)"
 )
-_FLAG = re.compile(r"Q[VF](?::(\w+)(?::(.+))?)?")
+_FLAG = re.compile(r"(?i)Q[VF](?::(\w+)(?::(.+))?)?")
 _DECLARATION = re.compile(
     r":(METAVAR|PRIMARYVAR|INDEXED_TEXT|TEXT|DOUBLE|FLOAT|INTEGER|SHORT|BYTE)\b.*"
 )
@@ -99,6 +99,9 @@ def _fill_metadata(columns: dict[int, pd.Series], metadata: list[int]) -> pd.Ser
     facts = pd.DataFrame({place: columns[place] for place in metadata}, index=index)
     facts = facts.mask((facts == "").all(axis="columns"), axis="index").ffill().fillna("")
     columns.update({place: facts[place] for place in metadata})
+    # A number is the same however it is spelt.
+    values = facts.apply(lambda cells: layout.numbers(cells.str.normalize("NFKC")))
+    facts = facts.astype(object).mask(values.notna(), values)
     return (facts != facts.shift()).any(axis="columns").cumsum()
 
 
@@ -120,14 +123,15 @@ def _apply_flags(
     for place, title in enumerate(titles):
         if not (flag := _FLAG.fullmatch(title)):
             continue
-        if flag[2] in ("SAMPLE", "STATION"):
+        scope = (flag[2] or "").upper()
+        if scope in ("SAMPLE", "STATION"):
             owners = [k for k, role in roles.items() if role in MEASURED]
         elif flag[2]:
             owners = [k for k in roles if flag[2] in (titles[k], titles[k].partition(" [")[0])]
         else:
             owners = [k for k in sorted(columns) if k < place][-1:]
         flags = table.iloc[:, place]
-        flags = flags.replace("", np.nan).ffill() if flag[2] == "STATION" else flags
+        flags = flags.replace("", np.nan).ffill() if scope == "STATION" else flags
         scheme = options.flags or (None if flag[1] else "odv")
         bad, why = condemned(flags.to_numpy(), clues=f"QV:{flag[1]}", scheme=scheme)
         for owner in set(owners) & set(roles):

@@ -28,7 +28,8 @@ def read(name: str, text: str, options: ReadOptions) -> Casts:
     cells, units = _cells(name, text)
     cells = cells.mask(cells.apply(lambda column: column.str.fullmatch(_FILL)), "")
     notes = _drop_bad_bottles(cells, options)
-    wanted = [t for t in cells.columns if _MEASURED.fullmatch(t) or t in options.names.values()]
+    named = {title.upper() for title in options.names.values()}
+    wanted = [title for title in cells.columns if _MEASURED.fullmatch(title) or title in named]
     frame = cells[[title for title in wanted if (cells[title] != "").any()]].copy()
     for title, plain in _PLACE.items():
         if title in cells and title not in frame:
@@ -52,7 +53,7 @@ def read(name: str, text: str, options: ReadOptions) -> Casts:
 
 def _cells(name: str, text: str) -> tuple[pd.DataFrame, dict[str, str]]:
     """The rows, with the facts of a CTD's header as further columns, and the units by title."""
-    body, end, _ = text.partition("\nEND_DATA")
+    body, *end = re.split(r'(?m)^[",;\t]*END_DATA', text, maxsplit=1)
     lines = body.strip().split("\n")[1:]
     lines = [line for line in lines if line.strip() and not line.lstrip('" ').startswith("#")]
     cut_short = layout.cut_short(name, "END_DATA after the last row", "no such line")
@@ -73,6 +74,7 @@ def _cells(name: str, text: str) -> tuple[pd.DataFrame, dict[str, str]]:
         )
     separator = layout.separator_of(lines[0])
     cells = layout.text_frame(name, lines, separator)
+    cells.columns = cells.columns.str.upper()
     cells = cells.loc[:, ~cells.columns.duplicated()]
     # A spreadsheet's copy may keep the stamp, and have neither the units nor END_DATA.
     has_units = layout.numbers(cells.iloc[0].astype("str")).count() < 2

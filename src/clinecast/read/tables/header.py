@@ -74,7 +74,7 @@ def _role_count(header: Header) -> int:
 
 def _naming_most_roles(lines: Sequence[str], role_of: RoleOf) -> Header:
     """The first line, and the separator, that name the most roles."""
-    best, best_score, rows_since = Header(0, ",", (), ()), (False, False, 0, False), 0
+    best, best_score, rows_since = Header(0, ",", (), ()), (False, False, 0, False, False), 0
     plain_lines = 0
     for number, line in enumerate(lines):
         is_plain = not line.startswith(MARKS)
@@ -97,7 +97,9 @@ def _naming_most_roles(lines: Sequence[str], role_of: RoleOf) -> Header:
             count = len(set(roles) - {None})
             # "Station,A,Latitude,44.5" states values, and heads nothing.
             only_titles = count > 1 and not any(map(is_number, titles))
-            score = (only_titles, count > 1 and "temperature" in roles, count, len(titles) > 1)
+            has_temperature = count > 1 and "temperature" in roles
+            in_rows = separator != " " and any(separator in row for row in below)
+            score = (only_titles, has_temperature, count, len(titles) > 1, in_rows)
             # Prose may line up by chance, but then the true titles lie between it and the rows.
             under_prose = (
                 best.separator == " " != separator

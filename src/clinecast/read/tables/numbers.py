@@ -65,7 +65,12 @@ def parse_degrees(texts: Sequence[str]) -> np.ndarray:
     for position, text in enumerate(texts):
         if not text:
             continue
-        text = text.lower().replace(",", ".").replace("\u2212", "-").replace("\u2013", "-")
+        text = (
+            re.sub(r",(?=[nsew]$)", " ", text.lower())
+            .replace(",", ".")
+            .replace("\u2212", "-")
+            .replace("\u2013", "-")
+        )
         text = re.sub(r"orth|outh|ast|est", "", re.sub(r"\s*deg(rees?)?_?", " ", text)).strip()
         if re.fullmatch(r"[-+]?\d*\.?\d+(?:e[-+]?\d+)?", text):
             degrees[position] = float(text)

@@ -18,7 +18,7 @@ _POSITIVE_WEST = re.compile(
 )
 _SAME_PLACE_DEG = 0.1
 _PACKED_TITLE = re.compile(r"(?i)dd[ _]?mm(?![ _]?ss)")
-_ONE_NUMBER = re.compile(r"(?i)[nsew]? ?[-+]?(\d+(?:[.,]\d*)?) ?[nsew]?")
+_ONE_NUMBER = re.compile(r"(?i)[nsew]? ?[-+]?(\d+(?:[.,]\d*)?)[ ,]?[nsew]?")
 _JUMP_DEG = 5
 
 

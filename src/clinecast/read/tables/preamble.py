@@ -16,7 +16,7 @@ _NUMBERS = ("time", "lat", "lon", "depth", "floor")
 _KEY = re.compile(
     r"(?:^|[\t,;]|\s\s|(?<=[\dNSEWm])\s)\s*"  # A line may hold several keys,
     r"(?!(?:[NSEW]|m|ft)\b)"  # of which none starts with the unit of the value before.
-    r"([^\W\d][^:=\t,;\d]*?)\s*[:=]\s*"
+    r"([^\W\d][^:=\t,;\d]*?(?:\([^:=\d()]*\))?)\s*[:=]\s*"
 )
 _ABOUT_DEPTH = r"(?i)\b{}\b(?: \w+)?[ (]+(?:at )?(?:~|ca\.|about)? ?(\d+(?:\.\d+)? ?(?:m|ft))\b"
 _ANGLE = r"(?<![\d.])(\d{1,3}(?:\.\d+|(?:\.\d+)? ?[°º][\d.'\"\u2019\u2032\u2033 ]*) ?"
@@ -37,7 +37,7 @@ _ANY_DATE = re.compile(r"(?<![\d.])\d\d?([-/.])\d\d?\1(?:19|20)\d\d(?!\d)")
 _ISO_TIME = re.compile(r"(?<!\d)\d{4}-\d\d-\d\d[ T]\d\d:\d\d(?::\d\d(?:\.\d+)?)?")
 _MINUTES = r" +[0-5]?\d\.\d+"
 _POSITION_AND_TIME = re.compile(
-    rf"(?<!\S)(-?[0-8]?\d{_MINUTES}) +(-?[01]?\d?\d{_MINUTES}) +{_ISO_TIME.pattern}"
+    rf"(?<!\S)(-?[0-8]?\d{_MINUTES}) +(-?[01]?\d?\d{_MINUTES}) +({_ISO_TIME.pattern})"
 )
 """Signed degrees and minutes with no label, as on the header line of DFO Newfoundland's casts."""
 _ZONE_OR_HALF = re.compile(
@@ -66,6 +66,7 @@ def stated_above(lines: Sequence[str], separator: str, given: Collection[object]
         heading = line if _HEADING.fullmatch(line) else heading
         if (dated := _DATED_CAST.match(line)) and not _PAPERWORK.search(dated[0]):
             cast_times.append(dated[1])
+        cast_times += [time for *_, time in _POSITION_AND_TIME.findall(line)]
         for key, value in _pairs(line, separator):
             if (
                 key.lower() in _DATE_PARTS
@@ -139,7 +140,7 @@ def _in_prose(text: str) -> dict[str, str]:
     # One number before an angle may be a station's, but one before each is its degrees.
     spaced = {key: set(pattern.findall(text)) for key, pattern in _SPACED_POSITION.items()}
     found |= spaced if all(spaced.values()) else {}
-    for lat, lon in _POSITION_AND_TIME.findall(text):
+    for lat, lon, _ in _POSITION_AND_TIME.findall(text):
         found["latitude"].add(lat)
         found["longitude"].add(lon)
     return {key: values.pop() for key, values in found.items() if len(values) == 1}
@@ -158,7 +159,10 @@ def _pairs(line: str, separator: str) -> list[tuple[str, str]]:
     parts = _KEY.split(line)
     if len(parts) > 1 and not parts[0]:
         values = [value.strip(' \t,;"') for value in parts[2::2]]
-        return list(zip(parts[1::2], values, strict=True))
+        pairs = list(zip(parts[1::2], values, strict=True))
+        # As in "Position: Lat: 54 20 N".
+        inner = [_KEY.split(value, maxsplit=1) for value in values]
+        return pairs + [(p[1], p[2]) for p in inner if p[1:] and _role(p[1]) in ("lat", "lon")]
     if line.count("|") == 1:
         key, value = line.split("|")
         return [(key.strip(), value.strip())]
