@@ -16,7 +16,7 @@ from clinecast.forecast.engine.plan import (
 )
 from clinecast.forecast.engine.run import Run
 from clinecast.forecast.models.trained import TrainedModel
-from clinecast.read.options import Reading
+from clinecast.read.reading import Reading
 from clinecast.write.atomic import atomic_output, check_output
 from clinecast.write.cluster import computing
 from clinecast.write.names import DATASET, MODEL, Destination, output_path, output_paths
