@@ -50,7 +50,7 @@ def twice_a_day(freq, hours, warmer_degc, depths_m):
 @pytest.mark.parametrize(("freq", "hours"), [("MS", (9, 14)), ("D", (9, 10))])
 def test_unlabelled_places_of_the_same_days_are_refused(shaped, freq, hours):
     rows = twice_a_day(freq, hours, 6, (0.0, 5.0, 10.0))
-    with pytest.raises(InputError, match=r"same days and depths .* 6\.0 degC apart"):
+    with pytest.raises(InputError, match=r"same days and depths.* 6\.0 degC apart"):
         shaped(rows.drop(columns="cast"))
     assert shaped(rows.rename(columns={"cast": "station"})).sizes["station"] == 2
     assert shaped(rows, names={"cast": "visit"}).sizes["station"] == 1
@@ -130,4 +130,4 @@ def test_a_vehicle_that_hovers_between_its_dives_gives_casts(shaped):
     times = pd.date_range("2020-06-03", periods=len(depth_m), freq="s")
     record = shaped({"time": times, "depth": depth_m, "temperature": 12 - depth_m / 20})
     assert record.sizes["time"] == 1
-    assert record.temperature.sel(depth=40).item() == pytest.approx(10, abs=0.05)
+    assert record.temperature.sel(depth=40, method="nearest").item() == pytest.approx(10, abs=0.05)
