@@ -15,7 +15,7 @@ from clinecast.forecast.engine.options import Fitting, Forecasting
 from clinecast.forecast.engine.regular_steps import on_regular_steps
 from clinecast.forecast.engine.run import Run
 from clinecast.forecast.models.trained import TrainedModel
-from clinecast.read.options import Reading
+from clinecast.read.reading import Reading
 from clinecast.write.atomic import atomic_output, check_output
 from clinecast.write.cluster import computing
 from clinecast.write.names import DATASET, MODEL, Destination, output_path, output_paths

@@ -8,15 +8,15 @@ import pandas as pd
 from clinecast.core.record import MEASURED
 from clinecast.read.casts.samples import Casts
 from clinecast.read.formats import layout
-from clinecast.read.options import Options
+from clinecast.read.reading import ReadOptions
 from clinecast.read.tables.cast_table import casts_from_frame
-from clinecast.read.vocabulary.flags import condemned
+from clinecast.read.vocabulary.flag_schemes import condemned
 from clinecast.read.vocabulary.titles import Title, meaning
 
 _MARKS = re.compile(
     r"(?m)^//(?:<[A-Za-z_]+[ >]|SDN_)|\A(?://.*\n)*\W?Cruise\W+Station\W+(?:Type|yyyy|mon/)"
 )
-_FLAG = re.compile(r"Q[VF](?::(\w+)(?::(.+))?)?")
+_FLAG = re.compile(r"(?i)Q[VF](?::(\w+)(?::(.+))?)?")
 _DECLARATION = re.compile(
     r":(METAVAR|PRIMARYVAR|INDEXED_TEXT|TEXT|DOUBLE|FLOAT|INTEGER|SHORT|BYTE)\b.*"
 )
@@ -31,7 +31,7 @@ def recognises(head: str) -> bool:
     return bool(_MARKS.search(head))
 
 
-def read(name: str, text: str, options: Options) -> Casts:
+def read(name: str, text: str, options: ReadOptions) -> Casts:
     lines = [line for line in text.split("\n") if line.strip()]
     header = "\n".join(line for line in lines if line.startswith("//"))
     lines = [line for line in lines if not line.startswith("//")]
@@ -68,7 +68,7 @@ def read(name: str, text: str, options: Options) -> Casts:
     return casts
 
 
-def _known_titles(titles: list[str], header: str, options: Options) -> list[str]:
+def _known_titles(titles: list[str], header: str, options: ReadOptions) -> list[str]:
     """SeaDataNet's header maps a file's own titles to codes, which say better what they hold."""
     codes = dict(_MAPPING.findall(header))
     known = []
@@ -99,6 +99,9 @@ def _fill_metadata(columns: dict[int, pd.Series], metadata: list[int]) -> pd.Ser
     facts = pd.DataFrame({place: columns[place] for place in metadata}, index=index)
     facts = facts.mask((facts == "").all(axis="columns"), axis="index").ffill().fillna("")
     columns.update({place: facts[place] for place in metadata})
+    # A number is the same however it is spelt.
+    values = facts.apply(lambda cells: layout.numbers(cells.str.normalize("NFKC")))
+    facts = facts.astype(object).mask(values.notna(), values)
     return (facts != facts.shift()).any(axis="columns").cumsum()
 
 
@@ -113,21 +116,22 @@ def _apply_flags(
     titles: list[str],
     columns: dict[int, pd.Series],
     roles: dict[int, str],
-    options: Options,
+    options: ReadOptions,
 ) -> list[str]:
     """A flag is of the variable that its title names, of the whole sample, or of its left."""
     notes = []
     for place, title in enumerate(titles):
         if not (flag := _FLAG.fullmatch(title)):
             continue
-        if flag[2] in ("SAMPLE", "STATION"):
+        scope = (flag[2] or "").upper()
+        if scope in ("SAMPLE", "STATION"):
             owners = [k for k, role in roles.items() if role in MEASURED]
         elif flag[2]:
             owners = [k for k in roles if flag[2] in (titles[k], titles[k].partition(" [")[0])]
         else:
             owners = [k for k in sorted(columns) if k < place][-1:]
         flags = table.iloc[:, place]
-        flags = flags.replace("", np.nan).ffill() if flag[2] == "STATION" else flags
+        flags = flags.replace("", np.nan).ffill() if scope == "STATION" else flags
         scheme = options.flags or (None if flag[1] else "odv")
         bad, why = condemned(flags.to_numpy(), clues=f"QV:{flag[1]}", scheme=scheme)
         for owner in set(owners) & set(roles):

@@ -8,16 +8,16 @@ from functools import partial
 
 import numpy as np
 
-from clinecast.core.errors import InputError
+from clinecast.core.errors import InputError, one_for_role
 from clinecast.core.record import MEASURED
-from clinecast.read.options import Options
+from clinecast.read.reading import ReadOptions
 from clinecast.read.tables.gaps import has_values
-from clinecast.read.tables.table import Column, Table
+from clinecast.read.tables.typed_cells import Table, TitledColumn
 from clinecast.read.vocabulary import units
 from clinecast.read.vocabulary.titles import UNSURE_RANK, Meaning, Title, meaning, yes_or_no_flag
 from clinecast.read.vocabulary.words import WORDS, plain, words_of
 
-Columns = dict[str, list[Column]]
+Columns = dict[str, list[TitledColumn]]
 """The columns that could fill each role, the best first."""
 TIME_ROLES = ("time", "year", "month", "day", "day_of_year", "hour", "minute", "second")
 
@@ -37,7 +37,7 @@ def _is_called(title: str, name: str) -> bool:
     return plain(name) in (plain(title), plain(short), plain(re.sub(r"[(\[].*", "", title)))
 
 
-def find_columns(table: Table, options: Options) -> Columns:
+def find_columns(table: Table, options: ReadOptions) -> Columns:
     names = options.names
     chosen = {_position(table, role, name): role for role, name in names.items()}
     columns: Columns = {}
@@ -47,6 +47,8 @@ def find_columns(table: Table, options: Options) -> Columns:
         values = partial(table.some_numbers, position)
         found = yes_or_no_flag(title, partial(table.sample, position))
         found = found or meaning(Title(title, unit), values, in_table=True)
+        if not found and plain(unit) in WORDS["heads"]["time"]:
+            found = _as_time(table, position)
         if found and found.role == "pressure" and "pressure" in options.units:
             found = meaning(Title(title, options.units["pressure"]), values, in_table=True)
         if role := chosen.get(position):
@@ -58,7 +60,7 @@ def find_columns(table: Table, options: Options) -> Columns:
         if found and found.role == "month" and "hour" in columns and "month" in columns:
             found = replace(found, role="minute")  # The second "MM" of "YY MM DD hh mm".
         if found and (position in chosen or _could_be(table, position, found)):
-            columns.setdefault(found.role, []).append(Column(position, title, found))
+            columns.setdefault(found.role, []).append(TitledColumn(position, title, found))
     for role, found_columns in columns.items():
         # Beside numbers, words such as those under "Temperature site" are no rival.
         numeric = [c for c in found_columns if role in MEASURED and _has_numbers(table, c.position)]
@@ -68,6 +70,12 @@ def find_columns(table: Table, options: Options) -> Columns:
             ]
         found_columns.sort(key=lambda c: (has_values(table, c), c.meaning.rank), reverse=True)
     return columns
+
+
+def _as_time(table: Table, position: int) -> Meaning | None:
+    """For a coded title whose unit is "Time", if its cells are dates or clocks and no counts."""
+    is_spelt = all(re.match(r"\d+[-/.:]\w+[-/.:]\d", text) for text in table.sample(position))
+    return Meaning("time", sure=False, rank=UNSURE_RANK) if is_spelt else None
 
 
 def _units_in_columns(table: Table) -> dict[int, str]:
@@ -115,7 +123,7 @@ def _as_chosen(role: str, found: Meaning | None, title: str, unit: str) -> Meani
     return Meaning(role, bracketed[1] if bracketed else ending if is_unit else unit, rank=np.inf)
 
 
-def _is_as_good(rival: Column, first: Column) -> bool:
+def _is_as_good(rival: TitledColumn, first: TitledColumn) -> bool:
     """An unknown word loses to a plain title, but not to the name of another place or sensor."""
     rank = rival.meaning.rank
     if first.meaning.role in MEASURED and first.meaning.sure and not rival.meaning.sure:
@@ -124,7 +132,7 @@ def _is_as_good(rival: Column, first: Column) -> bool:
     return math.isclose(rank, first.meaning.rank)
 
 
-def best_of(table: Table, rivals: list[Column]) -> Column:
+def best_of(table: Table, rivals: list[TitledColumn]) -> TitledColumn:
     """The first of `rivals`, unless another is as good and says otherwise."""
     first = rivals[0]
     equals = [c for c in rivals if _is_as_good(c, first) and has_values(table, c)]
@@ -143,6 +151,6 @@ def best_of(table: Table, rivals: list[Column]) -> Column:
         advice = "Give each a title of its own" if alike else "Choose one"
         raise InputError(
             f"{table.name}: expected one column for {role}, found {titles}. {advice}.",
-            remedy=None if alike else {"names": {role: first.title}},
+            choices=None if alike else one_for_role(role, [c.title for c in (first, *differing)]),
         )
     return first
