@@ -39,15 +39,21 @@ IN_MEMORY_BYTES = 256e6
 
 
 def open_record(
-    source: Input, *, dated: bool = True, chunked: bool = True, **reading: Unpack[Reading]
+    source: Input,
+    *,
+    dated: bool = True,
+    chunked: bool = True,
+    keeps_days: bool = False,
+    **reading: Unpack[Reading],
 ) -> xr.Dataset:
     """Read fixed places through time: a model run, a reanalysis, a mooring or survey stations.
 
     `source` is a Dataset, DataFrames of casts, files, a folder, a glob, a Zarr store, an
     archive or a URL; `Reading` lists the options. A small Record comes back in memory and a large
     one in Dask blocks or, if not `chunked`, lazily indexed. `dated=False` admits undated input.
+    `keeps_days` leaves a logger's values daily or finer, whatever the `step`.
     """
-    record = open_input(source, chunked=chunked, **reading)
+    record = open_input(source, chunked=chunked, keeps_days=keeps_days, **reading)
     if is_track(record):
         raise InputError(
             f"{label(record)}: expected fixed places, found casts that move from place to place. "
@@ -74,9 +80,11 @@ def open_track(source: Input, *, screen: bool = True, **reading: Unpack[Reading]
     return announced(screened_track(track) if screen else track)
 
 
-def open_input(source: Input, *, chunked: bool = True, **reading: Unpack[Reading]) -> xr.Dataset:
+def open_input(
+    source: Input, *, chunked: bool = True, keeps_days: bool = False, **reading: Unpack[Reading]
+) -> xr.Dataset:
     """A Record or, for the casts of a moving platform, an unscreened Track."""
-    dataset = read_input(source, reading)
+    dataset = read_input(source, reading, keeps_days=keeps_days)
     # A few means of very many days are still a large read.
     size_bytes = dataset.encoding["read_bytes"] if chunked else dataset.nbytes
     if size_bytes <= IN_MEMORY_BYTES or is_track(dataset):

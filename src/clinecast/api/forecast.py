@@ -15,7 +15,7 @@ from clinecast.forecast.engine.options import Fitting, Forecasting
 from clinecast.forecast.engine.regular_steps import on_regular_steps
 from clinecast.forecast.engine.run import Run
 from clinecast.forecast.models.trained import TrainedModel
-from clinecast.read.reading import Reading
+from clinecast.read.reading import Reading, ReadOptions
 from clinecast.write.atomic import atomic_output, check_output
 from clinecast.write.cluster import computing
 from clinecast.write.names import DATASET, MODEL, Destination, output_path, output_paths
@@ -133,11 +133,8 @@ def _started(
     own = {key: value for key, value in options.items() if key in kind.__annotations__}
     reading = {key: value for key, value in options.items() if key not in own}
     with computing(own.get("scheduler")):
-        step = reading.get("step")
-        record = open_record(
-            source, chunked=False, **(reading | {"step": None} if step == "week" else reading)
-        )
-        stepped = on_regular_steps(record, step, train_until)
+        record = open_record(source, chunked=False, keeps_days=True, **reading)
+        stepped = on_regular_steps(record, ReadOptions.checked(reading).step, train_until)
         with closing(Run(stepped, input_paths(record), output, cast(Forecasting, own))) as run:
             for path in filter(None, (output, page)):
                 check_output(path, run.inputs)

@@ -26,7 +26,7 @@ _READING: dict[str, tuple[str, Any, str, str]] = {
     "region": ("--region", tuple[float, float, float, float], "W E S N", "Keep this box."),
     "depth": ("--depth", tuple[float, float], "TOP BOTTOM", "Keep these depths, in metres."),
     "period": ("--period", tuple[str, str], "FIRST LAST", "Keep these dates, as in 1993 2020-06."),
-    "step": ("--step", str, "1|2|3|cast", "Average to this many months, or keep every cast."),
+    "step": ("--step", str, "week|1|2|3|cast", "Average to weeks or months, or keep every cast."),
     "levels": ("--levels", str, "0,10,20", "Depths in metres for sigma levels and casts."),
     "names": ("--name", list[str], "ROLE=NAME", "Name a variable or column: temperature=T2."),
     "units": ("--units", list[str], "ROLE=UNIT", "State units: depth=ft."),

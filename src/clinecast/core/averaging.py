@@ -93,7 +93,7 @@ def sized_like(record: xr.Dataset, means: xr.Dataset) -> xr.Dataset:
 
 def without_wild_readings(record: xr.Dataset) -> xr.Dataset:
     """A logger's Record, ready to be averaged. A large grid's means are screened as any are."""
-    if not (is_fine(record) and _is_small(record)):
+    if not (_is_fine(record) and _is_small(record)):
         return record
     encoding, times = record.encoding, record.time.values
     for name in variables(record):
@@ -138,7 +138,7 @@ def with_values(record: xr.Dataset) -> slice:
     Searching a large input could mean reading all of it; its series are still judged one by one.
     """
     count = record.sizes["time"]
-    if not (is_fine(record) and _is_small(record)):
+    if not (_is_fine(record) and _is_small(record)):
         return slice(None)
 
     def has_values(rows: np.ndarray) -> np.ndarray:
@@ -157,7 +157,7 @@ def with_values(record: xr.Dataset) -> slice:
         reach *= 8
 
 
-def is_fine(record: xr.Dataset) -> bool:
+def _is_fine(record: xr.Dataset) -> bool:
     """Whether its times are a logger's, several to a month."""
     return usual_spacing_days(record.time.values) <= _FINE_SPACING_DAYS
 

@@ -16,25 +16,27 @@ _LEAST_SHARE_OF_DAY = 0.5
 """A last day with fewer of the usual readings would hold only its night or its morning."""
 
 
-def has_days(record: xr.Dataset) -> bool:
-    """Whether the Record's latest year of times is daily or finer: a logger may follow a survey."""
-    times = record["time"].values
+def are_daily(times: np.ndarray) -> bool:
+    """Whether the last year of increasing times is daily or finer. A logger may follow a survey."""
     return usual_spacing_days(times[times > times[-1] - 365 * DAY]) <= _DAILY_SPACING_DAYS
 
 
+def whole_days(times: np.ndarray) -> np.ndarray:
+    """The starts of the UTC days that increasing times fall in, less a last one cut short."""
+    days, counts = np.unique(times.astype("datetime64[D]"), return_counts=True)
+    is_cut_short = counts[-1] < _LEAST_SHARE_OF_DAY * np.median(counts[-DAYS_IN_WEEK:])
+    return (days[:-1] if is_cut_short else days).astype("datetime64[s]")
+
+
 def average_days(record: xr.Dataset) -> xr.Dataset:
-    """A mean for each UTC day that has a time, up to the last one with values."""
+    """A mean for each of the `whole_days`, up to the last one with values."""
     record = record.drop_vars("observed_time", errors="ignore").isel(time=with_values(record))
-    days, firsts, counts = np.unique(
-        record["time"].values.astype("datetime64[D]"), return_index=True, return_counts=True
-    )
-    stamps = days.astype("datetime64[s]")
-    if counts.max() == 1:
-        return record.assign_coords(time=("time", stamps, record["time"].attrs))
-    edges = np.append(firsts, record.sizes["time"])
-    if counts[-1] < _LEAST_SHARE_OF_DAY * np.median(counts[-DAYS_IN_WEEK:]):
-        edges, stamps = edges[:-1], stamps[:-1]
-    return sized_like(record, lazy_means(record, edges, stamps))
+    times = record["time"].values
+    days = whole_days(times)
+    if len(days) == len(times):
+        return record.assign_coords(time=("time", days, record["time"].attrs))
+    edges = np.searchsorted(times, np.append(days, days[-1] + DAY))
+    return sized_like(record, lazy_means(record, edges, days))
 
 
 def average_weeks(
@@ -45,7 +47,7 @@ def average_weeks(
     One of the weeks ends on `last_day`, by default the Record's last. A week needs four days.
     """
     days = record["time"].values.astype("datetime64[D]")
-    if has_days(record):
+    if are_daily(days):
         fewest, first_day, end = FEWEST_DAYS_IN_WEEK, days[0], days[-1] + DAY
         first_day += ((end if last_day is None else last_day + DAY) - first_day) % WEEK
     elif len(days) > 1 and not (np.diff(days) % WEEK).any() and np.median(np.diff(days)) == WEEK:

@@ -3,12 +3,15 @@
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
 from clinecast.core.dates import DateSpan
 from clinecast.core.months import DAY, MID_MONTH, MONTHS_IN_YEAR, month_numbers, month_start
+
+Step = int | Literal["week"] | None
+"""As users ask for it: months, a week, or what the input's own times suggest."""
 
 DAYS_IN_WEEK = 7
 WEEK = DAYS_IN_WEEK * DAY

@@ -2,15 +2,17 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import cast
+from typing import Literal, cast
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
-from clinecast.core.averaging import average_steps
+from clinecast.core.averaging import average_steps, without_wild_readings
 from clinecast.core.chunking import in_blocks, storage_chunks
+from clinecast.core.days import are_daily, average_days, average_weeks
 from clinecast.core.errors import InputError
 from clinecast.core.months import month_numbers
 from clinecast.core.record import label, notes, variables, with_note
@@ -33,9 +35,11 @@ def input_paths(dataset: xr.Dataset) -> list[Path]:
     return list(dataset.encoding.get("paths", ()))
 
 
-def read_input(source: Input, reading: Reading, moving: bool = False) -> xr.Dataset:
+def read_input(
+    source: Input, reading: Reading, *, moving: bool = False, keeps_days: bool = False
+) -> xr.Dataset:
     """With no values loaded yet. `moving` takes any casts for those of one moving platform."""
-    options = ReadOptions.checked(reading)
+    options = replace(ReadOptions.checked(reading), keeps_days=keeps_days)
     if isinstance(source, xr.DataArray):
         source = source.to_dataset(name=source.name or "temperature")
     if isinstance(source, xr.Dataset):
@@ -55,10 +59,11 @@ def read_input(source: Input, reading: Reading, moving: bool = False) -> xr.Data
             f"{dataset.nbytes / 1e9:.1f} GB. Cut it with `region`, `depth` or `period`."
         )
     origin = origin | {"read_bytes": dataset.nbytes}
-    if options.step and not is_track(dataset) and not _is_on_steps(dataset, options.step):
+    if options.step and not is_track(dataset):
         if "time" not in dataset.coords:
             raise undated_error(name)
-        dataset = average_steps(dataset, options.step)
+        dataset.encoding = origin
+        dataset = _on_steps(dataset, options.step, keeps_days)
     given = {key: value for key, value in reading.items() if value is not None}
     dataset.encoding = origin | {"reading": origin.get("reading", {}) | given}
     return dataset
@@ -129,10 +134,16 @@ def check_has_values(dataset: xr.Dataset) -> None:
     )
 
 
-def _is_on_steps(record: xr.Dataset, months: int) -> bool:
-    if "time" not in record.coords:
-        return False
-    return bool((np.diff(month_numbers(record.time)) == months).all())
+def _on_steps(record: xr.Dataset, step: int | Literal["week"], keeps_days: bool) -> xr.Dataset:
+    is_daily = are_daily(record["time"].values)
+    if keeps_days and (is_daily or step == "week"):
+        return record
+    if step == "week":
+        record = without_wild_readings(record)
+        return average_weeks(average_days(record) if is_daily else record)[0]
+    if (np.diff(month_numbers(record["time"])) == step).all():
+        return record
+    return average_steps(without_wild_readings(record), step)
 
 
 def _listed(paths: list[Path]) -> str:

@@ -12,6 +12,7 @@ import numpy as np
 
 from clinecast.core.dates import DATE_ORDERS, DateSpan, date_span
 from clinecast.core.errors import InputError
+from clinecast.core.time_axis import Step
 
 ROLES = (
     *("temperature", "salinity", "depth", "pressure", "time", "lat", "lon"),
@@ -35,7 +36,7 @@ class Reading(TypedDict, total=False):
     period: Sequence[Any] | None
     """First and last date. A year, month or day is taken whole."""
     step: int | str | None
-    """Months to average over (1, 2 or 3), or "cast" to keep every cast."""
+    """"week" or the months (1, 2 or 3) to average over, or "cast" to keep every cast."""
     levels: Sequence[float] | str | None
     """Depths in metres on which to put terrain-following levels and casts."""
     names: Mapping[str, str] | None
@@ -130,7 +131,7 @@ class ReadOptions:
         _depth, "a top and then a bottom, in metres below the surface"
     )
     period: DateSpan | None = _option(_period, "a first and then a last date, such as 1993 2020-06")
-    step: int | None = _option(_one_of(1, 2, 3, "cast"), "1, 2 or 3 months, or cast")
+    step: Step = _option(_one_of("week", 1, 2, 3, "cast"), "week; 1, 2 or 3 months; or cast")
     levels: tuple[float, ...] | None = _option(_levels, "depths in metres, such as 0,10,20")
     names: dict[str, str] = _option(
         _by_role(ROLES), f"a name for a role among {', '.join(ROLES)}", dict
@@ -147,6 +148,8 @@ class ReadOptions:
     vtransform: int | None = _option(_one_of(1, 2), "1 or 2")
     every_cast: bool = False
     """Whether `step` was "cast"."""
+    keeps_days: bool = False
+    """Whether daily or finer values are left for the caller to average into steps."""
 
     @classmethod
     def checked(cls, reading: Mapping[str, Any]) -> Self:

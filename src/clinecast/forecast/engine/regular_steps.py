@@ -1,14 +1,14 @@
 """Puts a Record on regular steps: weeks, or one to three months."""
 
 import logging
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import xarray as xr
 
-from clinecast.core.averaging import average_steps, is_fine, without_wild_readings
+from clinecast.core.averaging import average_steps, without_wild_readings
 from clinecast.core.dates import Date, date_span
-from clinecast.core.days import average_days, average_weeks, has_days
+from clinecast.core.days import are_daily, average_days, average_weeks
 from clinecast.core.errors import InputError
 from clinecast.core.months import (
     DAY,
@@ -19,15 +19,11 @@ from clinecast.core.months import (
     month_start,
 )
 from clinecast.core.record import ATTRS, label, notes, with_note
-from clinecast.core.time_axis import MonthAxis, TimeAxis
+from clinecast.core.time_axis import MonthAxis, Step, TimeAxis
 
 MAX_YEARS = 3000
 _ON_TIME = 3 * DAY
 _LOG = logging.getLogger("clinecast")
-
-
-Step = int | Literal["week"] | None
-"""Months, a week, or what the Record's own times suggest."""
 
 
 class Stepped(NamedTuple):
@@ -53,7 +49,7 @@ def on_regular_steps(
 
 def _stepped(record: xr.Dataset, step: Step, train_until: Date | None) -> Stepped:
     record = without_wild_readings(record)
-    days = average_days(record) if has_days(record) else None
+    days = average_days(record) if are_daily(record["time"].values) else None
     if step == "week":
         last_day = (
             None
@@ -61,7 +57,7 @@ def _stepped(record: xr.Dataset, step: Step, train_until: Date | None) -> Steppe
             else date_span(train_until, "train_until").last.astype("M8[D]")
         )
         return Stepped(*average_weeks(record if days is None else days, last_day), days)
-    if days is not None or is_fine(record):
+    if days is not None:
         return Stepped(*_averaged(record, step or 1), days)
     return Stepped(*_on_own_months(record), None)
 

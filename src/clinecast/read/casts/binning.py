@@ -8,8 +8,10 @@ import xarray as xr
 
 from clinecast.core.averaging import PARTIAL_ENDS_NOTE, whole_steps
 from clinecast.core.coverage import Tally, covered_in_part, quarter_bits
+from clinecast.core.days import are_daily, whole_days
 from clinecast.core.errors import InputError
 from clinecast.core.months import (
+    DAY,
     mid_month,
     month_numbers,
     month_start,
@@ -69,8 +71,15 @@ def bin_casts(
         levels = (sensor_levels if logged else survey_levels)(rows, opening_end)
     else:
         levels = own_levels(rows)
-    if binned:
-        step_months = options.step or _usual_step(times[early], place[early])
+    by_days = options.step == "week" or (
+        options.keeps_days and logged and are_daily(np.unique(times))
+    )
+    position = None
+    if binned and by_days:
+        stamps = whole_days(np.unique(times))
+        step = np.searchsorted(stamps + DAY, times, side="right")
+    elif binned:
+        step_months = int(options.step or _usual_step(times[early], place[early]))
         if logged:
             stamps, step, position = _calendar_steps(times, step_months)
         else:
@@ -83,7 +92,7 @@ def bin_casts(
     else:
         stamps, step = np.unique(times, return_inverse=True)
     in_steps = (step >= 0) & (step < len(stamps))
-    if not in_steps.all():
+    if not in_steps.all() and not by_days:
         casts.notes.append(PARTIAL_ENDS_NOTE)
     shape = (len(stamps), len(home), len(levels.depth_m))
     if max(np.prod(shape, dtype=float), len(heads) * shape[2]) > MOST_VALUES:
@@ -92,7 +101,7 @@ def bin_casts(
             f"{shape[1]:,} stations and {shape[2]:,} levels. Use `step`, `levels` or `period`."
         )
     cell = (step * len(home) + place)[in_steps]
-    surveyed = binned and not logged
+    surveyed = binned and not logged and not by_days
     record, used = {}, np.zeros(len(cell), bool)
     for role in [role for role in MEASURED if rows[role].notna().any()]:
         values, spikes = _cast_values(role, rows, times, levels)
@@ -107,7 +116,10 @@ def bin_casts(
             casts.notes.append(f"Dropped {spikes:,} spikes and impossible values of {role}.")
         used |= np.isfinite(values).any(axis=1)
         means = _means(values, cell, shape)
-        if binned and (partial := _partly_covered(values, cell, position[in_steps], shape)).any():
+        if (
+            position is not None
+            and (partial := _partly_covered(values, cell, position[in_steps], shape)).any()
+        ):
             means[partial] = np.nan
             casts.notes.append(
                 f"Dropped {partial.sum():,} means of {role} whose sensor covers the step only "
