@@ -39,19 +39,23 @@ def seasonal_mean(panel: Panel, last_step: int, steps: np.ndarray) -> np.ndarray
     return np.where((counts > 0)[axis.season(steps)], cycle, np.nan)
 
 
-def harmonics(phase: np.ndarray) -> np.ndarray:
+def harmonics(phase: np.ndarray, count: int = HARMONICS) -> np.ndarray:
     """On a new last axis: one, then the cosines and the sines of the year's harmonics."""
-    angles = phase[..., None] * np.arange(1, HARMONICS + 1)
+    angles = phase[..., None] * np.arange(1, count + 1)
     return np.concatenate([np.ones_like(angles[..., :1]), np.cos(angles), np.sin(angles)], -1)
 
 
 def fit_harmonics(phase: np.ndarray, values: np.ndarray) -> np.ndarray:
     """On (term, ...): each series' least-squares amplitudes, from `values` on (time, ...)."""
-    terms, series = harmonics(phase), values.reshape(len(values), -1)
-    count = terms.shape[1]
+    return fit_terms(harmonics(phase), [_RIDGE_WEEKS] * 2 * HARMONICS, values)
+
+
+def fit_terms(terms: np.ndarray, ridges: list[float], values: np.ndarray) -> np.ndarray:
+    """The same for any `terms` on (time, term): a constant, and then one for each of `ridges`."""
+    series, count = values.reshape(len(values), -1), terms.shape[1]
     products = (terms[:, :, None] * terms[:, None]).reshape(len(terms), -1)
     gram = (~np.isnan(series).T @ products).reshape(-1, count, count)
     # The mean itself is not held back, or the cycle would lean towards zero degrees.
-    gram += np.diag([np.finfo(np.float32).eps] + [_RIDGE_WEEKS] * (count - 1))
+    gram += np.diag([np.finfo(np.float32).eps, *ridges])
     amplitudes = np.linalg.solve(gram, (without_gaps(series).T @ terms)[..., None])
     return amplitudes[..., 0].T.reshape(count, *values.shape[1:])

@@ -15,7 +15,7 @@ def synthetic_records(
     rng: Generator, count: int, years: int, step_months: int, shape: tuple[int, int, int]
 ) -> tuple[np.ndarray, np.ndarray]:
     """Records on (record, time, place, depth, variable): as observed with gaps, and without."""
-    sea = _Sea(rng, count, 12 * years + _SPIN_UP_MONTHS, shape)
+    sea = MonthlySea(rng, count, 12 * years + _SPIN_UP_MONTHS, shape)
     fast = sea.respond(sea.weather() + sea.local_memory(), sea.swings())
     monthly = (fast + sea.slow_changes() + sea.seasonal_memory())[:, _SPIN_UP_MONTHS:]
     monthly *= sea.by_season(np.exp(sea.season_pattern() * sea.uniform(0, 0.3)))[
@@ -30,7 +30,7 @@ def synthetic_records(
     return observed.reshape(count, -1, *shape), values.reshape(count, -1, *shape)
 
 
-class _Sea:
+class MonthlySea:
     """Draws the parts of a batch of records. Arrays broadcast to (record, month, series)."""
 
     def __init__(

@@ -16,7 +16,11 @@ _LOG_FACTORS, _LOG_FACTOR_STEP = np.linspace(-1, 1, 21, retstep=True, dtype=np.f
 
 
 def width_factors(
-    excess: np.ndarray, tried: np.ndarray, starts: np.ndarray, per_year: int
+    excess: np.ndarray,
+    tried: np.ndarray,
+    starts: np.ndarray,
+    per_year: int,
+    look_back_years: int = LOOK_BACK_YEARS,
 ) -> np.ndarray:
     """Factors for the half-widths, on (start, lead).
 
@@ -27,7 +31,7 @@ def width_factors(
     counts, held = np.isfinite(excess).sum(2), _errors_held(excess)
     factors = np.empty((len(starts), len(leads)), np.float32)
     for row, start in enumerate(starts):
-        recent = slice(*np.searchsorted(tried, [start - LOOK_BACK_YEARS * per_year, start]))
+        recent = slice(*np.searchsorted(tried, [start - look_back_years * per_year, start]))
         age_steps = start - tried[recent, None] - leads
         known = (age_steps >= 0) & (counts[recent] > 0)
         weights = known * 0.5 ** (age_steps / per_year / _HALF_LIFE_YEARS)

@@ -12,6 +12,7 @@ from clinecast.forecast.models.ocean_mixer.features.catalogue import (
     BY_SERIES,
     BY_STEP,
     RECIPES,
+    Recipes,
 )
 from clinecast.forecast.models.ocean_mixer.features.recipe import (
     AnchorQuantities,
@@ -28,15 +29,6 @@ FeatureNames = Mapping[str, list[str]]
 Region = Mapping[str, Array]
 """Quantities of the anchors, by name. Each has the start as its last axis but one."""
 
-_CHOICES = Inputs(
-    window=BY_STEP,
-    setting=BY_SERIES,
-    statistics=BY_SERIES,
-    predictors=BY_SERIES,
-    lead_code=BY_LEAD,
-    lead_statistics=BY_LEAD,
-    lead_predictors=BY_LEAD,
-)._asdict()
 _LARGEST_TARGET = 20.0
 """In spreads. Bounds what a spike can do to the loss, and to the calibration."""
 
@@ -53,13 +45,29 @@ class Given(NamedTuple):
     """How many there are at a point. They are adjacent series, except among anchors."""
 
 
-def check_known(features: FeatureNames) -> None:
+def by_input(by_step: Recipes, by_series: Recipes, by_lead: Recipes) -> dict[str, Recipes]:
+    """The features that each field of `Inputs` can hold."""
+    return Inputs(
+        window=by_step,
+        setting=by_series,
+        statistics=by_series,
+        predictors=by_series,
+        lead_code=by_lead,
+        lead_statistics=by_lead,
+        lead_predictors=by_lead,
+    )._asdict()
+
+
+CHOICES = by_input(BY_STEP, BY_SERIES, BY_LEAD)
+
+
+def check_known(features: FeatureNames, choices: Mapping[str, Recipes]) -> None:
     """Refuse a list that names a feature which this release lacks."""
     unknown = [
         f"{name} (in {group})"
         for group, names in features.items()
         for name in names
-        if name not in _CHOICES.get(group, ())
+        if name not in choices.get(group, ())
     ]
     if unknown:
         raise InputError(
@@ -89,7 +97,7 @@ def feature_counts(features: FeatureNames) -> Inputs:
 
 def network_inputs(known: Quantities, features: FeatureNames) -> Inputs:
     """One example for each series at each start, start by start."""
-    anomaly = known["history"].anomaly
+    anomaly = known["window"]
     xp, examples = namespace(anomaly), anomaly.shape[1:]
 
     def stacked(group: str, *first_axis: int) -> Array:

@@ -2,33 +2,34 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
 from clinecast.core.extras import require_extra
+from clinecast.core.time_axis import MonthAxis, WeekAxis
 from clinecast.forecast.distribution import Distribution
 from clinecast.forecast.models.forecaster import FIXED_DRAW, Arrays
-from clinecast.forecast.models.ocean_mixer.calibration import LOOK_BACK_YEARS, width_factors
-from clinecast.forecast.models.ocean_mixer.features.recipe import Quantities
-from clinecast.forecast.models.ocean_mixer.history import at_targets
+from clinecast.forecast.models.ocean_mixer.calibration import width_factors
 from clinecast.forecast.models.ocean_mixer.inputs import (
     FeatureNames,
     Region,
     check_known,
     feature_counts,
     network_inputs,
-    region_needs,
 )
 from clinecast.forecast.models.ocean_mixer.released import migrated
 from clinecast.forecast.models.ocean_mixer.series import Piece, Series
+from clinecast.forecast.models.ocean_mixer.weeks.series import WeekSeries
 from clinecast.forecast.panel import Panel
-from clinecast.nets.arrays import CPU, Array, namespace, on_device, to_numpy
+from clinecast.nets.arrays import CPU, Array, on_device, to_numpy
 from clinecast.nets.model_file import load_model_file
 from clinecast.nets.ocean_mixer import Sizes, check_weights, ocean_mixer
 
 PRETRAINED = Path(__file__).parents[3] / "weights" / "ocean_mixer.safetensors"
+PRETRAINED_FOR_WEEKS = PRETRAINED.with_name("ocean_mixer_weeks.safetensors")
 
 HORIZON_YEARS = 1
 """How far ahead the network is trained and calibrated."""
@@ -36,12 +37,10 @@ _FIRST_YEARS = 3
 """A start is of use for tuning or calibration once the climatology behind it holds so many."""
 _CALIBRATION_POINTS = 64
 """Enough for a quantile of the errors; each costs a forecast from every start looked back on."""
-_LEAST_FREEDOM = 3
-"""With fewer degrees of freedom, a series has no spread of its own yet."""
-_REGIONAL_SPREAD = "regional.mean_spread"
-"""The quantity that such a series borrows."""
 _WIDTHS = "width_factors"
 """The summary's one entry that is not of the anchors."""
+
+_SERIES = {MonthAxis.unit: Series, WeekAxis.unit: WeekSeries}
 
 _TUNING_EXAMPLES = 100_000
 """Bounds the memory and time of fine-tuning."""
@@ -60,15 +59,26 @@ class Network:
     features: FeatureNames
     sizes: Sizes
     weights: Arrays
+    unit: str = MonthAxis.unit
+    """Of the steps that it forecasts."""
 
     @classmethod
     def from_state(cls, description: dict[str, Any], arrays: Arrays) -> Self:
         description, arrays = migrated(description, arrays)
         features, sizes = description["features"], Sizes(**description["sizes"])
-        check_known(features)
+        unit = description.get("unit", MonthAxis.unit)
+        check_known(features, _SERIES[unit].choices)
         weights = {name: array.astype(np.float32) for name, array in arrays.items()}
         check_weights(weights, sizes, feature_counts(features))
-        return cls(features, sizes, weights)
+        return cls(features, sizes, weights, unit)
+
+
+@cache
+def _shipped(unit: str) -> Network:
+    file = load_model_file(
+        PRETRAINED_FOR_WEEKS if unit == WeekAxis.unit else PRETRAINED, "forecast"
+    )
+    return Network.from_state(file.description, file.arrays)
 
 
 class OceanMixer:
@@ -80,14 +90,12 @@ class OceanMixer:
     def __init__(self, epochs: int = 0, network: Network | None = None) -> None:
         if epochs:
             require_extra("torch", "Fine-tuning")
-        if network is None:
-            shipped = load_model_file(PRETRAINED, "forecast")
-            network = Network.from_state(shipped.description, shipped.arrays)
-        self.network = network
+        self.network = network or _shipped(MonthAxis.unit)
         self.epochs = epochs
 
     def fit(self, training: Panel, seed: int) -> None:
         """Fine-tune, if asked, on the earlier training years, and stop by the last ones."""
+        self.network = self._network(training)
         per_year, last = training.axis.per_year, len(training.values) - 1
         starts = np.arange(_FIRST_YEARS * per_year - 1, last)
         held = max(round(_VALIDATION_SHARE * len(starts)), _LEAST_VALIDATION_YEARS * per_year)
@@ -126,17 +134,19 @@ class OceanMixer:
     def summarise(self, sample: Panel, starts: np.ndarray) -> Arrays:
         """The anchors at each start, and how wide the last years' intervals should have been."""
         series, per_year = self._series(sample), sample.axis.per_year
-        first = max(starts.min() - LOOK_BACK_YEARS * per_year, _FIRST_YEARS * per_year - 1)
+        first = max(starts.min() - series.look_back_years * per_year, _FIRST_YEARS * per_year - 1)
         tried = np.arange(min(first, starts.min()), starts.max() + 1)
         region = self._region(series, tried)
         chosen = series.subset(_CALIBRATION_POINTS, starts.min(), FIXED_DRAW)
         excess = self._log_excess(chosen, tried, region)
         excess[tried < first] = np.nan
         by_variable = np.unstack(excess.reshape(*excess.shape[:2], -1, series.variables), axis=-1)
-        widths = [width_factors(part, tried, starts, per_year) for part in by_variable]
-        summary = {
-            name: to_numpy(part).take(starts - tried[0], -2) for name, part in region.items()
-        }
+        widths = [
+            width_factors(part, tried, starts, per_year, series.look_back_years)
+            for part in by_variable
+        ]
+        kept = np.searchsorted(series.summarised_at(tried), series.summarised_at(starts))
+        summary = {name: to_numpy(part).take(kept, -2) for name, part in region.items()}
         return summary | {_WIDTHS: np.stack(widths, axis=-1)}
 
     def predict(
@@ -147,7 +157,7 @@ class OceanMixer:
         region = self._on_device({name: summary[name] for name in summary.keys() - {_WIDTHS}})
         wet = np.empty((2, len(starts), leads, series.count), np.float32)
         for piece, anomaly, log_width in self._forecasts(series, starts, region):
-            both = _in_units(anomaly[:leads], log_width[:leads], piece.known)
+            both = series.in_units(anomaly[:leads], log_width[:leads], piece.known)
             wet[:, piece.starts, :, piece.columns] = to_numpy(both).swapaxes(1, 2)
 
         _, places, depths, variables = block.values.shape
@@ -158,17 +168,23 @@ class OceanMixer:
 
     def state(self) -> tuple[dict[str, Any], Arrays]:
         network = self.network
-        return {"sizes": asdict(network.sizes), "features": network.features}, network.weights
+        shape = {"sizes": asdict(network.sizes), "features": network.features}
+        return shape | {"unit": network.unit}, network.weights
 
     @classmethod
     def from_state(cls, description: dict[str, Any], arrays: Arrays) -> Self:
         return cls(network=Network.from_state(description, arrays))
 
+    def _network(self, panel: Panel) -> Network:
+        """Its own, unless that is for the other kind of step."""
+        unit = panel.axis.unit
+        return self.network if self.network.unit == unit else _shipped(unit)
+
     def _series(self, panel: Panel) -> Series:
-        return Series.of(panel, _trained_leads(panel), self.device)
+        return _SERIES[panel.axis.unit].of(panel, _trained_leads(panel), self.device)
 
     def _region(self, series: Series, starts: np.ndarray) -> Region:
-        return series.region(starts, region_needs(self.network.features, _REGIONAL_SPREAD))
+        return series.region(starts, self._network(series.panel).features)
 
     def _on_device(self, arrays: Arrays) -> Mapping[str, Array]:
         return {name: on_device(array, self.device) for name, array in arrays.items()}
@@ -177,10 +193,11 @@ class OceanMixer:
         self, series: Series, starts: np.ndarray, region: Region
     ) -> Iterator[tuple[Piece, Array, Array]]:
         """Each piece with its anomalies and their log half-widths, on (lead, example)."""
-        weights = self._on_device(self.network.weights)
+        network = self._network(series.panel)
+        weights = self._on_device(network.weights)
         for piece in series.pieces(starts, region):
-            inputs = network_inputs(piece.known, self.network.features)
-            yield piece, *ocean_mixer(weights, self.network.sizes, inputs)
+            inputs = network_inputs(piece.known, network.features)
+            yield piece, *ocean_mixer(weights, network.sizes, inputs)
 
     def _log_excess(self, series: Series, starts: np.ndarray, region: Region) -> np.ndarray:
         """The log of each error over its half-width, on (start, lead, series)."""
@@ -197,18 +214,4 @@ class OceanMixer:
 
 
 def _trained_leads(panel: Panel) -> int:
-    return HORIZON_YEARS * panel.axis.per_year
-
-
-def _in_units(anomaly: Array, log_width: Array, known: Quantities) -> Array:
-    """The network's answer as a mean and a half-width, stacked on (lead, start, series)."""
-    xp, history, leads = namespace(anomaly), known["history"], anomaly.shape[0]
-    counts, spread = history.season_counts, at_targets(history.spread, leads)
-    mean = at_targets(history.climatology, leads) + xp.reshape(anomaly, spread.shape) * spread
-    mean = xp.where(at_targets(counts, leads) > 0, mean, xp.nan)
-    # If the region has no spread to lend either, the interval is unknown.
-    regional = known[_REGIONAL_SPREAD]
-    borrowed = xp.where(regional > 0, xp.maximum(spread, regional), xp.nan)
-    too_new = xp.sum(xp.clip(counts - 1, min=0), axis=0) < _LEAST_FREEDOM
-    half_width = xp.reshape(xp.exp(log_width), spread.shape) * xp.where(too_new, borrowed, spread)
-    return xp.stack([mean, half_width])
+    return min(HORIZON_YEARS * panel.axis.per_year, panel.axis.most_leads)

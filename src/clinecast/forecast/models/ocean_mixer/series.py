@@ -2,18 +2,27 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from clinecast.forecast.models.forecaster import FIXED_DRAW
+from clinecast.forecast.models.ocean_mixer.calibration import LOOK_BACK_YEARS
 from clinecast.forecast.models.ocean_mixer.features.recipe import Quantities
 from clinecast.forecast.models.ocean_mixer.features.setting import Points
-from clinecast.forecast.models.ocean_mixer.history import align, split_seasons, steps_back
+from clinecast.forecast.models.ocean_mixer.history import (
+    align,
+    at_targets,
+    split_seasons,
+    steps_back,
+)
 from clinecast.forecast.models.ocean_mixer.inputs import (
+    CHOICES,
+    FeatureNames,
     Given,
     Region,
     quantities,
+    region_needs,
     standardised_targets,
     summarise_region,
 )
@@ -28,6 +37,11 @@ _GPU_PIECE_SERIES = 30_000
 """A GPU pays for each operation that it starts, so it gets fewer and larger ones."""
 _PATCHY_SHARE = 1 / 3
 """A series with fewer values than this share of the fullest one's is drawn after the others."""
+
+_LEAST_FREEDOM = 3
+"""With fewer degrees of freedom, a series has no spread of its own yet."""
+_REGIONAL_SPREAD = "regional.mean_spread"
+"""The quantity that such a series borrows."""
 
 
 class Piece(NamedTuple):
@@ -52,6 +66,9 @@ class Series:
     place: np.ndarray
     """Of each series in the panel."""
     points: Points
+
+    choices: ClassVar = CHOICES
+    look_back_years: ClassVar = LOOK_BACK_YEARS
 
     @classmethod
     def of(cls, panel: Panel, leads: int, device: str, wet: np.ndarray | None = None) -> Self:
@@ -80,9 +97,14 @@ class Series:
         points = order[order % self.variables == 0] // self.variables
         return self.of(self.panel, self.leads, self.device, self.wet[points[:most_points]])
 
-    def region(self, starts: np.ndarray, needs: list[str]) -> Region:
+    def summarised_at(self, starts: np.ndarray) -> np.ndarray:
+        """The steps that the region's summary for `starts` has a row for."""
+        return starts
+
+    def region(self, starts: np.ndarray, features: FeatureNames) -> Region:
         """Summarise these series at each start by the first ones drawn."""
         steps = steps_back(starts, self.panel.axis.per_year)
+        needs = region_needs(features, _REGIONAL_SPREAD)
         anchors = self._drawn(starts, FIXED_DRAW)[:, :ANCHORS]
         parts = [
             summarise_region(self._given(starts[some], steps, anchors[some]), needs)
@@ -109,7 +131,28 @@ class Series:
         last = len(self.values) - 1
         future = self.values[steps.clip(max=last), piece.columns]
         future[steps > last] = np.nan
-        return standardised_targets(on_device(future, self.device), piece.known["history"])
+        return self.standardised(on_device(future, self.device), piece.known)
+
+    @staticmethod
+    def standardised(future: Array, known: Quantities) -> Array:
+        """Values on (lead, start, series) as the network should forecast them."""
+        return standardised_targets(future, known["history"])
+
+    @staticmethod
+    def in_units(anomaly: Array, log_width: Array, known: Quantities) -> Array:
+        """The network's answer as a mean and a half-width, stacked on (lead, start, series)."""
+        xp, history, leads = namespace(anomaly), known["history"], anomaly.shape[0]
+        counts, spread = history.season_counts, at_targets(history.spread, leads)
+        mean = at_targets(history.climatology, leads) + xp.reshape(anomaly, spread.shape) * spread
+        mean = xp.where(at_targets(counts, leads) > 0, mean, xp.nan)
+        # If the region has no spread to lend either, the interval is unknown.
+        regional = known[_REGIONAL_SPREAD]
+        borrowed = xp.where(regional > 0, xp.maximum(spread, regional), xp.nan)
+        too_new = xp.sum(xp.clip(counts - 1, min=0), axis=0) < _LEAST_FREEDOM
+        half_width = xp.reshape(xp.exp(log_width), spread.shape) * xp.where(
+            too_new, borrowed, spread
+        )
+        return xp.stack([mean, half_width])
 
     def _given(self, starts: np.ndarray, steps: int, columns: np.ndarray) -> Given:
         """What was known of some series, on (start, series), in the `steps` up to each start."""
