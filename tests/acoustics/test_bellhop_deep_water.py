@@ -47,17 +47,17 @@ def write(tmp_path):
 @pytest.mark.parametrize(
     ("depth_m", "floor_m", "missing"),
     [
-        (UPPER_M, 3900, "200 to 3900"),
-        (UPPER_M, 301, "200 to 301"),
-        ([0], 40, "0 to 40"),
-        (FULL_M[3:], 3900, "0 to 100"),
-        ([*UPPER_M, 3800], 3900, "200 to 3800"),
+        (UPPER_M, 3900, "none from 200 to 3900"),
+        (UPPER_M, 301, "none from 200 to 301"),
+        ([0], 40, "one level, at 0"),
+        (FULL_M[3:], 3900, "none from 0 to 100"),
+        ([*UPPER_M, 3800], 3900, "none from 200 to 3800"),
     ],
 )
 def test_water_far_from_any_sample_is_refused_supplied_or_asked_for(
     write, tmp_path, depth_m, floor_m, missing
 ):
-    with pytest.raises(InputError, match=f"none from {missing} m.*{BOTH_WAYS}"):
+    with pytest.raises(InputError, match=f"found {missing} m.*{BOTH_WAYS}"):
         write(sea(depth_m), sea_floor=floor_m)
     assert not list(tmp_path.iterdir())
     assert write(sea(depth_m), sea_floor=floor_m, extend=True).depth[-1] == floor_m

@@ -72,7 +72,7 @@ def test_members_have_the_forecasts_mean_and_spread_and_the_seas_correlations():
 def test_members_keep_the_step_that_the_mean_smears():
     layers = block_layers(stepped_sea())
     found = layers.variables()
-    assert found.keys() == forecast_attributes(Criteria(), has_salinity=True).keys()
+    assert found.keys() == forecast_attributes(Criteria(), levels=2, has_salinity=True).keys()
     assert (found["thermocline_probability"][0, 2] == 1).all()
     assert found["thermocline_probability"][0, 0].max() < 0.1
     assert np.isnan(found["thermocline_depth"][0, 0]).all()

@@ -75,6 +75,8 @@ def cut_transect(
 
     degc, salt = values("temperature", "depth"), values("salinity", "depth")
     levels_m, notes = now["depth"].values.astype(float), []
+    if len(levels_m) == 1 and not (deep_water or extend):
+        _check_one_level(label(now), levels_m, sea_floor_m or values("sea_floor_depth"))
     unknown = np.isnan(salt).all(0)
     if salinity is not None:
         if not 0 <= salinity <= 42:
@@ -152,6 +154,18 @@ def _deepened(
     if (jump_m_s := np.fmax.reduce(jumps_m_s)) >= 0:
         note += f" It differed by up to {jump_m_s:.1f} m/s where the profile ends, and was blended."
     return joined, float(np.average(means_degc, weights=bed_m)), note
+
+
+def _check_one_level(source: str, level_m: np.ndarray, floor_m: list[float] | np.ndarray) -> None:
+    """Refuse before asking for a salinity or a sea floor, which would not help."""
+    deepest_m = np.fmax.reduce(floor_m)
+    if np.isnan(deepest_m) or unsampled(level_m, deepest_m):
+        raise InputError(
+            f"{source}: expected a profile, found one level, at {level_m[0]:.5g} m. Sound is bent "
+            "by the change of its speed with depth, which one level cannot show. Supply the water "
+            "below with `deep_water` (a deep cast or a climatology), or give `extend=True` to "
+            "take it as the same throughout."
+        )
 
 
 def _check_reach(

@@ -44,7 +44,7 @@ def with_layers_of_members(
     """A saved forecast holds the layers of its members; those of its mean would be biased."""
     with xr.open_dataset(forecast, chunks={} if of_mean.chunks else None) as saved:
         options = json.loads(saved.attrs.get("clinecast_options", "{}"))
-        if saved.attrs.get("clinecast_command") != "forecast":
+        if saved.attrs.get("clinecast_command") != "forecast" or "thermocline_depth" not in of_mean:
             return of_mean
         same_rule = all(options.get(name) == value for name, value in asdict(criteria).items())
         whole = all(saved.sizes.get(dim, 1) == size for dim, size in of_mean.sizes.items())

@@ -38,7 +38,7 @@ def layer_arrays(
     rows = temperature.reshape(-1, levels.size)
     results = {
         name: np.full(rows.shape if name in ON_LEVELS else len(rows), np.nan, "f4")
-        for name in describe(criteria, has_salinity=salinity is not None)
+        for name in describe(criteria, levels=levels.size, has_salinity=salinity is not None)
     }
     wet = np.flatnonzero(~np.isnan(rows).all(1))
     sea_floor_m = np.broadcast_to(sea_floor_m, shape).ravel()
@@ -48,31 +48,29 @@ def layer_arrays(
     lat_deg, lon_deg = np.broadcast_arrays(lat_deg, lon_deg)
     place = np.broadcast_to(np.arange(lat_deg.size).reshape(lat_deg.shape), shape).ravel()[wet]
     used, place = np.unique(place, return_inverse=True)
-    # One level has a sound speed but no layers, just as if the sea floor lay below it.
-    padded = levels if levels.size > 1 else np.append(levels, levels + 1)
-    setting = Setting.of(padded, lat_deg.ravel()[used], lon_deg.ravel()[used], in_dbar=in_dbar)
+    setting = Setting.of(levels, lat_deg.ravel()[used], lon_deg.ravel()[used], in_dbar=in_dbar)
 
     def levels_first(values: np.ndarray) -> np.ndarray:
-        turned = np.full((padded.size, len(values)), np.nan, "f4")
-        turned[: levels.size] = values.T
-        return turned
+        return values.T.astype("f4", order="C")
 
     size = max(BATCH_VALUES // levels.size, _FEWEST_IN_BATCH)
 
     def fill(start: int) -> None:
         batch, here = wet[start : start + size], setting.take(place[start : start + size])
-        degc = levels_first(rows[batch])
-        profiles, floor_m = close_gaps(degc, here.depth_m), sea_floor_m[batch]
-        found = temperature_layers(profiles, floor_m, criteria)
-        found["temperature_gradient"] = _gradient(degc, profiles)
+        degc, floor_m, found = levels_first(rows[batch]), sea_floor_m[batch], {}
+        if levels.size > 1:
+            profiles = close_gaps(degc, here.depth_m)
+            found = temperature_layers(profiles, floor_m, criteria)
+            found["temperature_gradient"] = _gradient(degc, profiles)
         if salinity is not None:
             salt = levels_first(salinity[batch])
             water = Seawater(degc, salt, kind, here)
             speed, sigma_theta = water.sound_speed(), water.sigma_theta()
             found |= {"sound_speed": speed, "density": water.density(), "sigma_theta": sigma_theta}
-            found |= seawater_layers(salt, sigma_theta, speed, here.depth_m, floor_m, criteria)
+            if levels.size > 1:
+                found |= seawater_layers(salt, sigma_theta, speed, here.depth_m, floor_m, criteria)
         for name, values in results.items():
-            values[batch] = found[name][: levels.size].T if name in ON_LEVELS else found[name]
+            values[batch] = found[name].T if name in ON_LEVELS else found[name]
 
     starts = range(0, wet.size, size)
     if threads > 1 and len(starts) > 1:

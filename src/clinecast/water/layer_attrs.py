@@ -11,8 +11,15 @@ Attributes = dict[str, dict[str, Any]]
 ON_LEVELS = ("temperature_gradient", "sound_speed", "density", "sigma_theta")
 
 
-def describe(criteria: Criteria, *, has_salinity: bool) -> Attributes:
+def describe(criteria: Criteria, *, levels: int, has_salinity: bool) -> Attributes:
     """The attributes of each variable that these inputs support, in the order of output."""
+    of_seawater = {
+        "sound_speed": _variable("sound speed (TEOS-10)", "m s-1", "speed_of_sound_in_sea_water"),
+        "density": _variable("in-situ density (TEOS-10)", "kg m-3", "sea_water_density"),
+        "sigma_theta": _variable("potential density anomaly", "kg m-3", "sea_water_sigma_theta"),
+    }
+    if levels == 1:
+        return of_seawater if has_salinity else {}
     by_temperature = _variable(
         f"mixed layer depth, by {TEMPERATURE.least_change} degC of change from 10 m",
         "m",
@@ -44,9 +51,7 @@ def describe(criteria: Criteria, *, has_salinity: bool) -> Attributes:
     if not has_salinity:
         return variables
     return variables | {
-        "sound_speed": _variable("sound speed (TEOS-10)", "m s-1", "speed_of_sound_in_sea_water"),
-        "density": _variable("in-situ density (TEOS-10)", "kg m-3", "sea_water_density"),
-        "sigma_theta": _variable("potential density anomaly", "kg m-3", "sea_water_sigma_theta"),
+        **of_seawater,
         "sonic_layer_depth": _variable("depth of the surface duct, 0 where there is none", "m"),
         "duct_cutoff_frequency": _variable("lowest frequency that the surface duct traps", "Hz"),
         "sound_speed_minimum_depth": _variable("depth of the level of slowest sound", "m"),

@@ -7,7 +7,7 @@ import numpy as np
 import xarray as xr
 
 from clinecast.core.errors import InputError
-from clinecast.core.record import temperature_kind
+from clinecast.core.record import label, temperature_kind
 from clinecast.water.batches import layer_arrays
 from clinecast.water.criteria import SHELF_DEPTH_M, TEMPERATURE, Criteria
 from clinecast.water.crossings import DEEPEST_START_M
@@ -27,7 +27,12 @@ def layers(record: xr.Dataset, criteria: Criteria | None = None) -> xr.Dataset:
     # Dask fills the cores itself.
     threads = 1 if temperature.chunks else min(os.cpu_count() or 1, _MOST_THREADS)
     has_salinity = "salinity" in record
-    attributes = describe(criteria, has_salinity=has_salinity)
+    attributes = describe(criteria, levels=len(levels), has_salinity=has_salinity)
+    if not attributes:
+        raise InputError(
+            f"{label(record)}: expected two or more levels, found one. A layer lies between "
+            "levels, and sound speed and density need salinity, so there is nothing to find."
+        )
 
     def field(name: str) -> xr.Variable:
         variable = record.variables.get(name, xr.Variable((), np.nan)).to_base_variable()
@@ -66,6 +71,10 @@ def layers(record: xr.Dataset, criteria: Criteria | None = None) -> xr.Dataset:
 def limits(record: xr.Dataset, criteria: Criteria) -> list[str]:
     """What the user should know of the layers that this input supports."""
     notes, levels = [], record[vertical_dim(record)].values
+    if len(levels) == 1:
+        return [
+            "There is one level, and a layer needs two: only sound speed and density are given."
+        ]
     if "salinity" not in record:
         notes.append(
             "No salinity, so sound speed, the duct, density, the halocline and the pycnocline are "

@@ -66,14 +66,18 @@ class PossibleWater:
             return
         level, case, _member = np.nonzero(cold)
         known = np.broadcast_to(salinity[0] if len(salinity) else np.nan, degc.shape)[cold]
-        saltiest, freshest = np.nan_to_num(known, nan=OCEAN_SALINITY), np.nan_to_num(known, nan=0)
+        # The freezing point is slow to find, and without salinity the same for a whole level.
+        salty, depth_m = ~np.isnan(known), self.block.depth_m
+        lowest_degc = freezing_point_degc(OCEAN_SALINITY, depth_m, self.kind)[level]
+        lowest_degc[salty] = freezing_point_degc(known[salty], depth_m[level[salty]], self.kind)
+        highest_degc = np.full_like(lowest_degc, freezing_point_degc(0, 0, self.kind))
+        highest_degc[salty] = freezing_point_degc(known[salty], 0, self.kind)
         # Water is colder than fresh water can be, or than the sea's surface can be as under an
         # ice shelf, only where the record shows that.
         coldest_degc = self._coldest_degc[cases][case]
-        shown = np.isnan(known) | (coldest_degc < freezing_point_degc(OCEAN_SALINITY, 0, self.kind))
+        shown = ~salty | (coldest_degc < freezing_point_degc(OCEAN_SALINITY, 0, self.kind))
         floor_degc = np.where(shown, coldest_degc, np.inf).clip(
-            freezing_point_degc(saltiest, self.block.depth_m[level], self.kind) + _ROUNDING_DEGC,
-            freezing_point_degc(freshest, 0, self.kind) + _ROUNDING_DEGC,
+            lowest_degc + _ROUNDING_DEGC, highest_degc + _ROUNDING_DEGC
         )
         degc[cold] = np.fmax(degc[cold], floor_degc)
 

@@ -36,6 +36,8 @@ def deliver(
 ) -> xr.Dataset:
     """Stamp `result` and write it. A large one comes back as a lazy view of its file."""
     criteria = asdict(job.criteria) if job.criteria else {"layers": False}
+    if len(run.depth_m) == 1:
+        criteria = {}
     facts = {
         "source": run.record.attrs.get("source"),
         f"step_{run.axis.unit}s": run.axis.step_units,

@@ -64,8 +64,10 @@ def member_fields(panel: Panel, members: np.ndarray, attrs: Attributes) -> Field
 
 def layer_fields(layers: MemberLayers) -> Fields:
     """The thermocline and the other layers, with sound speed and density where known."""
-    found = layers.variables()
-    described = forecast_attributes(layers.criteria, has_salinity=layers.block.has_salinity)
+    found, block = layers.variables(), layers.block
+    described = forecast_attributes(
+        layers.criteria, levels=len(block.depth_m), has_salinity=block.has_salinity
+    )
     return {
         name: xr.Variable(_DIMS[: found[name].ndim], found[name], attrs)
         for name, attrs in described.items()

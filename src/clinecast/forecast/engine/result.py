@@ -37,7 +37,9 @@ def result_bytes(
 ) -> int:
     """The size of so many forecast steps of `record`, with their intervals and any layers."""
     steps, levels = record.sizes["time"], record.sizes["depth"]
-    layers = forecast_attributes(criteria, has_salinity="salinity" in record) if criteria else {}
+    layers = {}
+    if criteria:
+        layers = forecast_attributes(criteria, levels=levels, has_salinity="salinity" in record)
     # The mean, both ends of its interval, and the anomaly.
     on_levels = (4 + members) * len(variables(record)) + sum(name in ON_LEVELS for name in layers)
     each_place = on_levels * levels + sum(name not in ON_LEVELS for name in layers)

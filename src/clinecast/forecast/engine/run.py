@@ -71,6 +71,8 @@ class Run:
         self.record = in_tiles(record)
         self.record.encoding = record.encoding
         self.depth_m = self.record["depth"].values
+        if len(self.depth_m) == 1 and "salinity" not in record:
+            self.criteria = None
         if self.given:
             self.given.check_suits(self.axis, variables(record), self.depth_m, self.source)
 
@@ -116,9 +118,10 @@ class Run:
             )
 
     def note_layer_limits(self) -> None:
-        """Say what the layers will lack."""
-        for text in limits(self.record, self.criteria) if self.criteria else ():
-            self.note(text)
+        """Say what the layers will lack. Nobody expects any of a single level."""
+        if self.criteria and len(self.depth_m) > 1:
+            for text in limits(self.record, self.criteria):
+                self.note(text)
 
     def read(self, last_training_step: int, first_start: int) -> None:
         """Pass over the input, screen it, and draw the sample from the places known by then.
@@ -171,6 +174,11 @@ class Run:
             sample = screened(self._unscreened_sample, last_training_step, suspects)
             self._screened_samples[last_training_step] = sample
         return self._screened_samples[last_training_step]
+
+    def history(self, place: int, last_training_step: int) -> Panel:
+        """One place, screened as it was for forecasts from that step on."""
+        block = self.columns.places.block(np.array([place]))
+        return screened(self.columns.store().panel(block), last_training_step, None)
 
     def note_weak_series(self, last_step: int) -> None:
         """Say which series are stale or short-lived at the Record's `last_step`."""

@@ -5,7 +5,7 @@ layer than almost any year.
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -32,9 +32,11 @@ _LEFT_OUT = ("thermocline_present", "temperature_gradient", "sigma_theta")
 _NOT_OF_MEMBERS = (*ON_LEVELS, *_LEFT_OUT, "thermocline_critical_gradient")
 
 
-def forecast_attributes(criteria: Criteria, *, has_salinity: bool) -> Attributes:
+def forecast_attributes(criteria: Criteria, *, levels: int, has_salinity: bool) -> Attributes:
     """Name and attributes of each variable of `MemberLayers.variables`."""
-    found = describe(criteria, has_salinity=has_salinity)
+    found = describe(criteria, levels=levels, has_salinity=has_salinity)
+    if levels == 1:
+        return _kept(found)
     method = f"median of those of {MEMBERS} members that have one, where most do"
     for name in found.keys() - _NOT_OF_MEMBERS:
         comment = "; ".join(filter(None, (found[name].get("comment"), method)))
@@ -45,7 +47,11 @@ def forecast_attributes(criteria: Criteria, *, has_salinity: bool) -> Attributes
             meaning = f"{end} end of the {COVERAGE:.0%} interval of the {attrs['long_name']}"
             found[f"thermocline_{part}_{end}"] = {"long_name": meaning, "units": attrs["units"]}
     found["thermocline_probability"] = {"long_name": "probability of a thermocline", "units": "1"}
-    return {name: attrs for name, attrs in found.items() if name not in _LEFT_OUT}
+    return _kept(found)
+
+
+def _kept(variables: dict[str, Any]) -> dict[str, Any]:
+    return {name: variable for name, variable in variables.items() if name not in _LEFT_OUT}
 
 
 class Thermoclines(NamedTuple):
@@ -96,17 +102,18 @@ class MemberLayers:
             kind=self.kind,
             criteria=self.criteria,
         )
+        if len(self._depth_m) == 1:
+            return _kept(found)
         names = [name for name in found if name not in _NOT_OF_MEMBERS]
         medians = np.full((len(names), len(self._case_floor_m)), np.nan, "f4")
         banded = self._no_thermoclines()
-        if len(self._depth_m) > 1:
-            offsets = self._exact_less_fitted(found)
-            for cases, profiles in self._batches(self.forecast):
-                of_members = self._all_layers(profiles, offsets[:, :, cases], cases)
-                of_members |= _other_steps(of_members)
-                ensemble = Ensemble.of(np.stack([of_members[name] for name in names]))
-                medians[:, cases] = np.where(ensemble.share >= LIKELY, ensemble.median(), np.nan)
-                banded[:, cases] = [of_members[f"thermocline_{part}"] for part in _BANDED]
+        offsets = self._exact_less_fitted(found)
+        for cases, profiles in self._batches(self.forecast):
+            of_members = self._all_layers(profiles, offsets[:, :, cases], cases)
+            of_members |= _other_steps(of_members)
+            ensemble = Ensemble.of(np.stack([of_members[name] for name in names]))
+            medians[:, cases] = np.where(ensemble.share >= LIKELY, ensemble.median(), np.nan)
+            banded[:, cases] = [of_members[f"thermocline_{part}"] for part in _BANDED]
         found |= dict(zip(names, medians.reshape(-1, *self._cases), strict=True))
 
         for layer in (name.removesuffix("_span") for name in names if name.endswith("_span")):
@@ -117,7 +124,7 @@ class MemberLayers:
             for end, values in zip(_ENDS, thermoclines.band(part), strict=True):
                 found[f"thermocline_{part}_{end}"] = np.where(likely, values, np.nan)
         found["thermocline_probability"] = thermoclines.probability
-        return {name: values for name, values in found.items() if name not in _LEFT_OUT}
+        return _kept(found)
 
     def thermoclines(self, forecast: Distribution) -> Thermoclines:
         """Those of the members of any forecast for this block."""
