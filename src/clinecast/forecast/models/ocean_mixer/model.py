@@ -21,6 +21,7 @@ from clinecast.forecast.models.ocean_mixer.inputs import (
     network_inputs,
 )
 from clinecast.forecast.models.ocean_mixer.released import migrated
+from clinecast.forecast.models.ocean_mixer.second_year import both_years, factors_up_to
 from clinecast.forecast.models.ocean_mixer.series import Piece, Series
 from clinecast.forecast.models.ocean_mixer.weeks.series import WeekSeries
 from clinecast.forecast.panel import Panel
@@ -157,6 +158,8 @@ class OceanMixer:
         region = self._on_device({name: summary[name] for name in summary.keys() - {_WIDTHS}})
         wet = np.empty((2, len(starts), leads, series.count), np.float32)
         for piece, anomaly, log_width in self._forecasts(series, starts, region):
+            if leads > series.leads:
+                anomaly, log_width = both_years(anomaly, log_width, piece.known)
             both = series.in_units(anomaly[:leads], log_width[:leads], piece.known)
             wet[:, piece.starts, :, piece.columns] = to_numpy(both).swapaxes(1, 2)
 
@@ -164,7 +167,8 @@ class OceanMixer:
         whole = np.full((2, len(starts), leads, places * depths, variables), np.nan, np.float32)
         whole[:, :, :, series.wet] = wet.reshape(2, len(starts), leads, -1, variables)
         mean, half_width = whole.reshape(2, len(starts), leads, places, depths, variables)
-        return Distribution.around(mean, half_width * summary[_WIDTHS][:, :leads, None, None])
+        factors = factors_up_to(leads, summary[_WIDTHS])
+        return Distribution.around(mean, half_width * factors[:, :, None, None])
 
     def state(self) -> tuple[dict[str, Any], Arrays]:
         network = self.network
