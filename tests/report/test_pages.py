@@ -1,4 +1,5 @@
 import shutil
+from contextlib import ExitStack
 
 import numpy as np
 import pytest
@@ -7,6 +8,8 @@ from playwright.sync_api import sync_playwright
 
 from clinecast import compute_layers, make_forecast, open_record, run_hindcast
 from clinecast.core.track import make_track
+from clinecast.forecast.engine.columns import Columns
+from clinecast.forecast.engine.regular_steps import on_regular_steps
 from clinecast.report.forecast_page import write_forecast_page
 from clinecast.report.layers_page import write_input_page
 from clinecast.report.verdict import verdicts
@@ -35,7 +38,7 @@ def test_a_browser_shows_a_stations_html_as_text(tmp_path):
         assert page.evaluate("window.ran") is None and page.locator("script").count() == 0
         assert HOSTILE in page.inner_text("body") and "Synthetic data" in page.inner_text("body")
         widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
-        assert len(widths) == 12 and min(widths) > 900
+        assert len(widths) == 13 and min(widths) > 900
         for width in (1280, 375):
             page.set_viewport_size({"width": width, "height": 800})
             assert page.evaluate("document.documentElement.scrollWidth") <= width
@@ -54,7 +57,10 @@ def test_one_column_of_temperature_from_year_one(tmp_path):
 def test_a_lazy_forecast_of_a_grid(tmp_path):
     sea = open_record(synthetic_sea(years=3, shape=(4, 5)).isel(time=slice(1, None, 3)))
     forecast = make_forecast(sea, model="climatology", members=2)
-    write_forecast_page(tmp_path / "page.html", forecast.chunk(), sea.chunk(), None)
+    with ExitStack() as exits:
+        columns = Columns(sea, on_regular_steps(sea).axis, 11, None, exits)
+        path, lazy = tmp_path / "page.html", (forecast.chunk(), sea.chunk())
+        write_forecast_page(path, *lazy, columns.history, None)
     page = (tmp_path / "page.html").read_text()
     assert "strongest in Aug 2003" in page and "Thermocline map" in page and "too short" in page
 

@@ -85,3 +85,15 @@ def test_lazy_variables_share_one_computation_and_a_failure_leaves_nothing(name,
         write_dataset(result, tmp_path / name)
     assert xr.load_dataset(tmp_path / name).total == 3
     assert [path.name for path in tmp_path.iterdir()] == [name]
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("options", [{"step": "week"}, {"horizon": 24}], ids=str)
+@pytest.mark.parametrize("command", [make_forecast, run_hindcast])
+def test_weeks_and_a_second_year_follow_cf(command, options, tmp_path):
+    days = np.arange("2001-01-01", "2008-01-01", dtype="M8[D]").astype("M8[s]")
+    sea = synthetic_sea(years=9, shape=(2, 2))[["temperature"]].isel(depth=[0]).interp(time=days)
+    result = command(sea, model="climatology", **options)
+    kinds = {array.dims: name for name, array in reversed([*result.data_vars.items()])}
+    write_dataset(result[[*kinds.values()]], tmp_path / "out.nc")
+    assert_follows_cf(tmp_path / "out.nc")

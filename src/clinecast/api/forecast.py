@@ -63,7 +63,7 @@ def make_forecast(
         if page:
             from clinecast.report.forecast_page import write_forecast_page
 
-            write_forecast_page(page, result, run.record, scores, run.at)
+            write_forecast_page(page, result, run.record, run.columns.history, scores, run.at)
     return result
 
 
@@ -92,7 +92,7 @@ def run_hindcast(
         if page:
             from clinecast.report.hindcast_page import write_hindcast_page
 
-            write_hindcast_page(page, result, run.record, run.at)
+            write_hindcast_page(page, result, run.record, run.columns.history, run.at)
     return result
 
 

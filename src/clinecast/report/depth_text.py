@@ -1,5 +1,7 @@
 """Depths as a sentence gives them: no finer than a reader can use."""
 
+from typing import SupportsFloat
+
 _WHOLE_METRES_FROM_M = 10
 _MOST_DECIMALS = 3
 
@@ -14,3 +16,8 @@ def metres(*depths_m: float, joined_by: str = "to") -> str:
         if len(set(rounded)) == len(set(depths_m)):
             break
     return f" {joined_by} ".join(f"{depth:g}" for depth in rounded) + " m"
+
+
+def level_name(depth_m: SupportsFloat) -> str:
+    """What follows "at": "the surface" or "35 m"."""
+    return metres(float(depth_m)) if float(depth_m) else "the surface"

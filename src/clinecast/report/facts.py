@@ -21,6 +21,8 @@ _FACTS = {
     "scored_places": "Places scored",
 }
 _LONGEST_FACT = 600
+FROZEN_DEGC = -1.5
+"""Analyses hold the sea under ice at about -1.8 degC."""
 
 
 def render_result(
@@ -52,10 +54,14 @@ def values_by_place(temperature: xr.DataArray, sites: Sites) -> np.ndarray:
     return temperature.count(others).transpose(*sites.sizes).values.ravel()
 
 
-def shown_place(sites: Sites, counts: np.ndarray, at: Where | None) -> int:
-    """The place asked for, else the most central of those with the fullest profiles."""
+def shown_place(sites: Sites, temperature: xr.DataArray, at: Where | None) -> int:
+    """The place asked for, else the most central of the fullest ones, in open water if any is."""
     if at is not None:
         return sites.find(at).place
+    counts = values_by_place(temperature, sites)
+    thawed = values_by_place(temperature.where(temperature > FROZEN_DEGC), sites) > 0
+    if thawed.any():
+        counts = counts * thawed
     fullest = np.flatnonzero(counts >= np.quantile(counts[counts >= min(counts.max(), 1)], 0.75))
     position = np.nan_to_num(np.stack([np.exp(1j * np.radians(sites.lon)), np.radians(sites.lat)]))
     away = (abs(position[:, fullest] - position[:, fullest].mean(1, keepdims=True)) ** 2).sum(0)

@@ -8,12 +8,15 @@ import xarray as xr
 
 from clinecast.core.months import month_of_year
 from clinecast.core.record import variables
+from clinecast.forecast.engine.history import Histories
 from clinecast.report.depth_text import metres
 from clinecast.report.facts import evenly, render_result, shown_place, values_by_place
-from clinecast.report.forecast_page import criteria_of, forecast_sections
+from clinecast.report.forecast_page import criteria_of, forecast_sections, without_unshown_notes
+from clinecast.report.levels import has_few_levels
 from clinecast.report.page import BLUE, RED, Section, figure_style, new_figure
-from clinecast.report.sections import month_label
+from clinecast.report.series import interval_sentence
 from clinecast.report.skill import layer_table, skill_by_depth, skill_by_lead
+from clinecast.report.step_text import month_label, start_labels
 from clinecast.report.verdict import verdicts
 from clinecast.water.layers import layers
 from clinecast.water.locate import Sites, Where
@@ -23,15 +26,17 @@ _MOST_PLACES = 400
 
 @figure_style()
 def write_hindcast_page(
-    path: Path, result: xr.Dataset, record: xr.Dataset, at: Where | None = None
+    path: Path,
+    result: xr.Dataset,
+    record: xr.Dataset,
+    histories: Histories,
+    at: Where | None = None,
 ) -> None:
     """`record` holds the observations, on the hindcast's steps. `at` picks the place shown."""
     sites = Sites(record)
     tested = record.sel(time=np.unique(result["valid_time"]))
-    counts = values_by_place(
-        tested["temperature"].isel(time=evenly(tested.sizes["time"], 7)), sites
-    )
-    place = shown_place(sites, counts, at)
+    some = tested["temperature"].isel(time=evenly(tested.sizes["time"], 7)).compute()
+    wet, place = values_by_place(some, sites) > 0, shown_place(sites, some, at)
 
     column = tested[variables(record)].isel(sites.index(place)).compute()
     seen = column.to_dataarray().count(["variable", "depth"])
@@ -41,23 +46,30 @@ def write_hindcast_page(
     example = fields.isel(init=start).swap_dims(lead="valid_time").rename(valid_time="time")
     truth = record.sel(time=example["time"].values)
 
-    starts = [month_label(time) for time in result["init"].values]
-    sections = [skill_by_lead(result), skill_by_depth(result)]
-    if "thermocline_depth_crps" in result:
+    starts, sections = start_labels(result), [skill_by_lead(result)]
+    if result.sizes["depth"] > 1:
+        sections.append(skill_by_depth(result))
+    if "thermocline_depth_crps" in result and not has_few_levels(result):
         sections.append(_thermocline_scores(result, tested, sites))
     sections.append(
         Section(
-            f"One forecast, made in {starts[start]}",
+            f"One forecast, from the record up to {starts[start]}",
             "The rest of this page shows the latest start with the fullest observations to compare "
-            "with. It was not chosen for its accuracy.",
+            f"with. It was not chosen for its accuracy. {interval_sentence(example)}",
         )
     )
-    sections += forecast_sections(example, truth, sites, counts > 0, place)
+    sections += forecast_sections(example, truth, sites, wet, place, histories(place))
     scope = (
         f"{len(starts)} forecast{'s' * (len(starts) > 1)}, started from {starts[0]} to "
         f"{starts[-1]} and scored on observations that the model had not seen."
     )
-    render_result(path, "Hindcast", result, [scope, *verdicts(result)], sections)
+    render_result(
+        path,
+        "Hindcast",
+        without_unshown_notes(result, record),
+        [scope, *verdicts(result)],
+        sections,
+    )
 
 
 def _thermocline_scores(result: xr.Dataset, tested: xr.Dataset, sites: Sites) -> Section:

@@ -8,8 +8,9 @@ import xarray as xr
 from matplotlib.figure import Figure
 
 from clinecast.core.months import month_of_year
-from clinecast.report.depth_text import metres
+from clinecast.report.depth_text import level_name, metres
 from clinecast.report.facts import evenly, render_result, shown_place, values_by_place
+from clinecast.report.levels import FEW_LEVELS, is_profile, levels_with_values
 from clinecast.report.maps import can_map, map_figure
 from clinecast.report.page import (
     BLUE,
@@ -21,7 +22,8 @@ from clinecast.report.page import (
     figure_style,
     new_figure,
 )
-from clinecast.report.sections import FIELDS, month_label, section_figure
+from clinecast.report.sections import FIELDS, section_figure, time_axis
+from clinecast.report.step_text import month_label
 from clinecast.water.layers import as_record
 from clinecast.water.locate import Sites, Where
 
@@ -49,31 +51,48 @@ class _View:
         self.sample = water["temperature"].isel(time=evenly(times, max(int(affordable), 3)))
         self.sample = self.sample.compute()
         self.counts = values_by_place(self.sample, self.sites)
-        self.place = shown_place(self.sites, self.counts, at)
+        self.place = shown_place(self.sites, self.sample, at)
         self.where = "along the track" if moving else f"at {self.sites.name(self.place)}"
         self.column = water.isel(self.sites.index(self.place)).compute()
 
     def sections(self, *names: str) -> list[Section]:
-        """A depth-time section of each variable that is there, and the fullest profile."""
-        column, names = self.column, tuple(name for name in names if name in self.column)
-        levels = column["temperature"].count("depth").values
-        step = len(levels) - 1 - int((levels[::-1] >= 0.9 * levels.max()).argmax())
-        figure = _profile_figure(column.isel(time=step), names)
-        profile = Section(f"Profile {self.where}, {_date(column['time'].values[step])}", "", figure)
-        if column.sizes["time"] == 1 or column.sizes["depth"] == 1:
-            return [profile]
+        """Each variable that is there through time, and the fullest profile."""
+        column = self.column
+        names = tuple(name for name in names if name in column and column[name].count())
+        if not names:
+            return []
+        if column.sizes["time"] == 1:
+            return [self._profile(names)]
+        sections = [self._through_time(name) for name in names]
+        return [*sections, self._profile(names)] if is_profile(column) else sections
+
+    def _through_time(self, name: str) -> Section:
+        heading, column = f"{name.replace('_', ' ').capitalize()} {self.where}", self.column
+        if not is_profile(column, name):
+            return Section(heading, "", _series_figure(column[name]))
         shown = column.isel(time=evenly(column.sizes["time"], _MOST_TIMES))
-        return [
-            *(
-                Section(
-                    f"{name.replace('_', ' ').capitalize()} {self.where}",
-                    "Grey has no data.",
-                    section_figure(name, {"": shown}),
-                )
-                for name in names
-            ),
-            profile,
-        ]
+        return Section(heading, "Grey has no data.", section_figure(name, {"": shown}))
+
+    def _profile(self, names: tuple[str, ...]) -> Section:
+        levels = self.column["temperature"].count("depth").values
+        step = len(levels) - 1 - int((levels[::-1] >= 0.9 * levels.max()).argmax())
+        cast = self.column.isel(time=step)
+        when = f"{self.where}, {_date(self.column['time'].values[step])}"
+        if levels[step] > 1:
+            return Section(f"Profile {when}", "", _profile_figure(cast, names))
+        values = {FIELDS[name][0]: [f"{float(cast[name].max()):.2f}"] for name in names}
+        return Section(f"Water {when}", table=pd.DataFrame(values))
+
+    def latest_map(self, name: str) -> list[Section]:
+        """Of a single level, at the last time that the place shown has a value."""
+        steps = np.flatnonzero(self.column[name].count("depth").values)
+        if not (can_map(self.sites) and steps.size):
+            return []
+        field = self.water[name].isel(time=steps[-1], depth=0)
+        heading = (
+            f"{name.replace('_', ' ').capitalize()}, {_date(self.water['time'].values[steps[-1]])}"
+        )
+        return [self.map(name, heading, "White water was not sampled then.", field)]
 
     def map(self, name: str, heading: str, text: str, field: xr.DataArray) -> Section:
         figure = map_figure(name, {"": field}, self.sites, self.counts > 0, self.place)
@@ -84,6 +103,8 @@ class _View:
         places = f"Places with data: {(self.counts > 0).sum():,}. " * (self.sites.count > 1)
         first, last = _date(times[0]), _date(times[-1])
         when = f"Times: {len(times):,}, from {first} to {last}" if len(times) > 1 else f"At {first}"
+        if len(depth_m) == 1:
+            return f"{places}{when}. One level, at {level_name(depth_m[0])}."
         return f"{places}{when}. Levels: {len(depth_m):,}, from {metres(depth_m[0], depth_m[-1])}."
 
 
@@ -94,6 +115,10 @@ def write_layers_page(
     """`result` holds the layers of the Record or Track `source`."""
     view = _View(source.assign(result.drop_vars(list(result.coords)).data_vars), at)
     column = view.column
+    if column.sizes["depth"] == 1:
+        sections = view.sections("temperature", "sound_speed") + view.latest_map("sound_speed")
+        render_result(path, "Sound speed", result, [view.extent()], sections)
+        return
     present = column["thermocline_present"]
     share = f"{int(present.sum()):,} of {int(present.count()):,} profiles have a"
     if present.count() == 1:
@@ -120,7 +145,8 @@ def write_layers_page(
         step = int(np.nan_to_num(column["thermocline_strength"].values).argmax())
         heading = f"{FIELDS[name][0][:-4]}, {_date(column['time'].values[step])}"
         text = "White water has none, or was not sampled then."
-        sections.append(view.map(name, heading, text, view.water[name].isel(time=step)))
+        if (field := view.water[name].isel(time=step).compute()).count():
+            sections.append(view.map(name, heading, text, field))
     render_result(path, "Layers", result, [view.extent(), finding + "."], sections)
 
 
@@ -129,11 +155,28 @@ def write_input_page(path: Path, source: xr.Dataset) -> None:
     """Show a Record or Track as it was understood, so that a misread stands out."""
     view = _View(source, None)
     sections = view.sections("temperature", "salinity")
+    if view.water.sizes["depth"] == 1:
+        sections += view.latest_map("temperature")
     if can_map(view.sites):
         share = 100 * view.sample.notnull().any("depth").mean("time")
         text = "How often each place has a temperature."
         sections.append(view.map("observed_share", "Coverage", text, share.where(share > 0)))
     render_result(path, "Input", source, [view.extent()], sections)
+
+
+def _series_figure(field: xr.DataArray) -> Figure:
+    """A line for each level. Dots keep a value between two gaps in sight."""
+    figure = new_figure(3.2)
+    axes = figure.subplots()
+    x = time_axis(axes, field["time"].values)
+    for level in levels_with_values(field):
+        series = field.isel(depth=level)
+        size = 4 if series.size <= _MOST_TIMES else 1
+        axes.plot(x, series, ".-", lw=0.6, ms=size, label=f"at {level_name(series['depth'])}")
+    axes.set_ylabel(FIELDS[str(field.name)][0])
+    axes.grid(axis="y", alpha=0.3)
+    figure.legend(loc="outside lower center", ncols=FEW_LEVELS)
+    return figure
 
 
 def _profile_figure(cast: xr.Dataset, names: tuple[str, ...]) -> Figure:
@@ -172,7 +215,7 @@ def _by_month(column: xr.Dataset) -> pd.DataFrame:
     medians.insert(0, "With a thermocline", present.sum().astype(int))
     medians.insert(0, "Profiles", present.count())
     medians.insert(0, "Month", [month_label(np.datetime64(k, "M"))[:3] for k in medians.index])
-    return medians
+    return medians.dropna(axis=1, how="all")
 
 
 def _date(time: np.generic) -> str:

@@ -1,6 +1,7 @@
 """Maps of a field over a grid or over stations."""
 
 import math
+import textwrap
 
 import numpy as np
 import xarray as xr
@@ -8,12 +9,17 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
+from matplotlib.ticker import MultipleLocator
 
 from clinecast.report.page import new_figure
 from clinecast.report.sections import FIELDS, NO_DATA, colour_scale
 from clinecast.water.locate import Sites
 
 _NAMED_STATIONS = 8
+_TITLE_CHARACTERS_IN_ROW = 76
+_MANY_PLACES, _TAIL_OF_MANY = 1000, 0.002
+"""Among so many places, a few lakes and coasts would leave the rest of the map pale."""
+_WORLD_SPAN_DEG, _WORLD_TICK_DEG = 240, (90, 45)
 
 
 def can_map(sites: Sites) -> bool:
@@ -26,7 +32,10 @@ def map_figure(
     """A panel for each titled field. Wet places with no value are white, and `marked` is ringed."""
     values = [field.transpose(*sites.sizes).values.ravel() for field in fields.values()]
     label, colours = FIELDS[name]
-    paint = ScalarMappable(colour_scale(name, *values), colours.with_extremes(bad="white"))
+    tail = _TAIL_OF_MANY if wet.sum() > _MANY_PLACES and name.endswith("anomaly") else 0
+    paint = ScalarMappable(
+        colour_scale(name, *values, tail=tail), colours.with_extremes(bad="white")
+    )
     lon, lat = _unbroken(sites.lon), sites.lat
     squeeze = max(math.cos(math.radians(np.nanmean(lat))), 0.1)
     tallness = (np.nanmax(lat) - np.nanmin(lat) + 1e-6) / (
@@ -42,15 +51,21 @@ def map_figure(
         else:
             _draw_points(axes, paint, sites, field, wet)
         axes.scatter(lon[marked], lat[marked], 260, "none", edgecolors="black", linewidths=1.3)
-        axes.set_title(title)
+        axes.set_title(textwrap.fill(title, _TITLE_CHARACTERS_IN_ROW // columns))
         if 0.25 <= tallness <= 4:
             axes.set_aspect(1 / squeeze)
-        axes.locator_params(nbins=4)
+        if np.nanmax(lon) - np.nanmin(lon) < _WORLD_SPAN_DEG:
+            axes.locator_params(nbins=4)
+        else:
+            for axis, tick_deg in zip((axes.xaxis, axes.yaxis), _WORLD_TICK_DEG, strict=True):
+                axis.set_major_locator(MultipleLocator(tick_deg))
         axes.xaxis.set_major_formatter(lambda deg, _: _degrees((deg + 180) % 360 - 180, "EW"))
         axes.yaxis.set_major_formatter(lambda deg, _: _degrees(deg, "NS"))
     for axes in panels[len(fields) :]:
         axes.set_visible(False)
-    figure.colorbar(paint, ax=list(panels), label=label, pad=0.02)
+    figure.colorbar(
+        paint, ax=list(panels), label=label, pad=0.02, extend="both" if tail else "neither"
+    )
     figure.set_layout_engine("compressed")
     return figure
 

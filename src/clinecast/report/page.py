@@ -50,6 +50,8 @@ class Section:
     text: str = ""
     figure: Figure | None = None
     table: pd.DataFrame | None = None
+    from_right: bool = False
+    """Whether a screen too narrow for the figure opens on its right-hand end."""
 
 
 @contextmanager

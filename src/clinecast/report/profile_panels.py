@@ -1,4 +1,4 @@
-"""Month-by-month figures of one place's forecast, with the observations where there are some."""
+"""Step-by-step figures of one place's forecast, with the observations where there are some."""
 
 import math
 
@@ -8,17 +8,24 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from clinecast.report.page import BLUE, GREY, RED, new_figure
-from clinecast.report.sections import month_label, time_axis
+from clinecast.report.sections import time_axis
+from clinecast.report.series import has_day_range
+from clinecast.report.step_text import panel_titles
+
+MOST_PANELS = 12
 
 
 def profiles_figure(forecast: xr.Dataset, observed: xr.Dataset | None) -> Figure:
     """Temperature against depth, a panel a step."""
     figure, panels = _panels(forecast)
-    for step, axes in enumerate(panels):
+    for step, axes in panels.items():
         now = forecast.isel(time=step).dropna("depth", subset=["temperature"])
         depth_m, degc = now["depth"].values, now["temperature"].values
         band = now["temperature_lower"].values, now["temperature_upper"].values
         axes.fill_betweenx(depth_m, *band, color=BLUE, alpha=0.2, lw=0, label="80% interval")
+        if has_day_range(now):
+            band = now["temperature_day_lower"].values, now["temperature_day_upper"].values
+            axes.fill_betweenx(depth_m, *band, color=BLUE, alpha=0.1, lw=0, label="single days")
         average = degc - now["temperature_anomaly"].values
         axes.plot(average, depth_m, "--", color=GREY, lw=1, label="seasonal average")
         axes.plot(degc, depth_m, color=BLUE, lw=1.8, label="forecast")
@@ -32,7 +39,7 @@ def gradients_figure(forecast: xr.Dataset, observed: xr.Dataset | None) -> Figur
     """Cooling with depth between levels, against the critical gradient."""
     figure, panels = _panels(forecast)
     critical = forecast["thermocline_critical_gradient"].max().item()
-    for step, axes in enumerate(panels):
+    for step, axes in panels.items():
         axes.axvline(critical, color=GREY, ls=":", label=f"critical gradient, {critical:.2g} °C/m")
         for column, colour, label in ((forecast, BLUE, "forecast"), (observed, RED, "observed")):
             if column is not None:
@@ -73,8 +80,11 @@ def bands_figure(forecast: xr.Dataset, observed: xr.Dataset | None) -> Figure:
     return figure
 
 
-def _panels(forecast: xr.Dataset) -> tuple[Figure, list[Axes]]:
-    steps = forecast.sizes["time"]
+def _panels(forecast: xr.Dataset) -> tuple[Figure, dict[int, Axes]]:
+    """A panel for each step, or for every second or third if they are many."""
+    count = forecast.sizes["time"]
+    shown = range(0, count, math.ceil(count / MOST_PANELS))
+    steps = len(shown)
     rows = math.ceil(steps / 6)
     height_inches = 1.3 + 2.3 * rows
     figure = new_figure(height_inches)
@@ -93,14 +103,15 @@ def _panels(forecast: xr.Dataset) -> tuple[Figure, list[Axes]]:
         axes.set_ylabel("Depth (m)")
     for axes in grid.flat[steps:]:
         axes.set_visible(False)
-    for axes, time in zip(grid.flat, forecast["time"].values, strict=False):
-        axes.set_title(month_label(time), y=1)
-    return figure, list(grid.flat[:steps])
+    panels, titles = dict(zip(shown, grid.flat, strict=False)), panel_titles(forecast)
+    for step, axes in panels.items():
+        axes.set_title(titles[step], y=1)
+    return figure, panels
 
 
-def _finished(figure: Figure, panels: list[Axes], label: str) -> Figure:
+def _finished(figure: Figure, panels: dict[int, Axes], label: str) -> Figure:
     panels[0].set_ylim(panels[0].get_ylim()[1], 0)
     panels[0].locator_params(axis="x", nbins=3)
     figure.supxlabel(label, y=0.42 / figure.get_figheight(), fontsize="medium")
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="lower center", ncols=4)
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="lower center", ncols=5)
     return figure

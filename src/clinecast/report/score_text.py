@@ -1,19 +1,26 @@
 """A hindcast's scores as plain text, for a terminal."""
 
+import math
+
 import numpy as np
 import xarray as xr
 
+from clinecast.report.levels import has_few_levels
+from clinecast.report.step_text import lead_lengths, unit_of
 from clinecast.report.verdict import model_names
 
 _COLUMNS = {"skill": "skill", "mae": "MAE", "rmse": "RMSE", "acc": "ACC", "coverage": "coverage"}
 _OF_THERMOCLINE = {"skill": "skill", "mae": "MAE", "crps": "CRPS", "coverage": "coverage"}
 _UNITS = {"temperature": "degC", "salinity": "practical"}
+_SHORT_UNITS = {"month": "mo", "week": "wk"}
+_MOST_LEADS_IN_ROW = 13
 
 
 def score_text(scores: xr.Dataset) -> str:
     """For each variable, every model's pooled scores and its skill by lead."""
     names = model_names(scores)
-    months = [f"{months} mo" for months in scores["lead_months"].values]
+    leads = [f"{length} {_SHORT_UNITS[unit_of(scores)]}" for length in lead_lengths(scores)]
+    rows_of_leads = np.array_split(range(len(leads)), math.ceil(len(leads) / _MOST_LEADS_IN_ROW))
     lines = [
         f"Trained until {scores.attrs['last_training_date']}, scored on "
         f"{scores.attrs['scored_years']} later years. Skill 0 is the seasonal mean, 1 is perfect."
@@ -34,10 +41,12 @@ def score_text(scores: xr.Dataset) -> str:
             f"{names[0]} minus {names[int(of('best_baseline'))]}: {of('gain'):+.3f} "
             f"({_interval(of('gain_low'), of('gain_high'))})"
         )
-        lines += ["", _row("skill by lead", months, 6)]
-        for name, skills in zip(names, of("skill_by_lead"), strict=True):
-            lines.append(_row(name, [_number(skill, 2) for skill in skills], 6))
-    if "thermocline_depth_crps" in scores and scores["thermocline_depth_count"].values.any():
+        for some in rows_of_leads:
+            lines += ["", _row("skill by lead", [leads[lead] for lead in some], 6)]
+            for name, skills in zip(names, of("skill_by_lead"), strict=True):
+                lines.append(_row(name, [_number(skill, 2) for skill in skills[some]], 6))
+    placed = "thermocline_depth_crps" in scores and not has_few_levels(scores)
+    if placed and scores["thermocline_depth_count"].values.any():
         lines += ["", _row("thermocline depth (m)", list(_OF_THERMOCLINE.values()), 9)]
         for row, name in enumerate(names):
             values = [scores[f"thermocline_depth_{score}"].values[row] for score in _OF_THERMOCLINE]

@@ -10,7 +10,9 @@ from matplotlib.figure import Figure
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
 
+from clinecast.core.time_axis import WeekAxis
 from clinecast.report.page import new_figure
+from clinecast.report.step_text import day_label, month_label
 
 NO_DATA = "#e3e0da"
 FIELDS = {
@@ -34,22 +36,20 @@ _OVERLAYS = {
     },
 }
 _ROWS = 240
-_FEW_TIMES = 24
+_FEW_TIMES = WeekAxis.most_leads
+_TICK_STEPS = {"M": [1, 2, 3, 6, 10], "D": [1, 1.4, 2, 2.8, 7, 10]}
+"""Times any power of ten: parts of a year, and whole weeks."""
 
 
-def colour_scale(name: str, *fields: np.ndarray) -> Normalize:
-    """One scale for several panels. Anomalies are centred on zero."""
+def colour_scale(name: str, *fields: np.ndarray, tail: float = 0) -> Normalize:
+    """One scale for several panels, less the share `tail` at each end. Anomalies centre on zero."""
     values = np.concatenate([field[np.isfinite(field)] for field in fields])
-    low, high = (values.min(), values.max()) if values.size else (0.0, 1.0)
+    low, high = np.quantile(values, [tail, 1 - tail]) if values.size else (0.0, 1.0)
+    if name.endswith("share"):
+        return Normalize(0, 100)
     if name.endswith("anomaly"):
         return CenteredNorm(0, max(-low, high, 0.05))
     return Normalize(low, high) if low < high else Normalize(low - 0.5, high + 0.5)
-
-
-def month_label(time: np.datetime64) -> str:
-    """As in "Feb 2024"."""
-    year, month = str(time.astype("datetime64[M]")).rsplit("-", 1)
-    return f"{'JanFebMarAprMayJunJulAugSepOctNovDec'[3 * int(month) - 3 :][:3]} {year}"
 
 
 def time_axis(axes: Axes, times: np.ndarray) -> np.ndarray:
@@ -64,16 +64,25 @@ def time_axis(axes: Axes, times: np.ndarray) -> np.ndarray:
 
     position = days(times)
     if len(times) <= 13 and (np.diff(position) > 27).all():
-        axes.set_xticks(position, [month_label(time).replace(" ", "\n") for time in times])
+        axes.set_xticks(position, [_tick_label(time) for time in times.astype("M8[M]")])
         return position
     spans = {"Y": 1100, "M": 100, "D": 3}
     unit = next((unit for unit, span in spans.items() if position[-1] > span), "m")
     first, last = times[[0, -1]].astype(f"datetime64[{unit}]").astype(int) + (unit == "Y") * 1970
-    ticks = MaxNLocator(4 if unit == "m" else 7, integer=True).tick_values(first, last)
+    most = {"m": 4, "Y": 7}.get(unit, 11)
+    ticks = MaxNLocator(most, integer=True, steps=_TICK_STEPS.get(unit)).tick_values(first, last)
     moments = (np.array(ticks, int) - (unit == "Y") * 1970).astype(f"datetime64[{unit}]")
     moments = moments[(days(moments) >= -31 * (unit in "YM")) & (days(moments) <= position[-1])]
-    axes.set_xticks(days(moments), [str(moment).replace("T", "\n") for moment in moments])
+    axes.set_xticks(days(moments), [_tick_label(moment) for moment in moments])
     return position
+
+
+def _tick_label(moment: np.datetime64) -> str:
+    """As fine as the unit of `moment`, in up to two lines."""
+    unit, _count = np.datetime_data(moment.dtype)
+    if unit not in ("M", "D"):
+        return str(moment).replace("T", "\n")
+    return "\n".join((month_label if unit == "M" else day_label)(moment).rsplit(" ", 1))
 
 
 def section_figure(name: str, columns: dict[str, xr.Dataset]) -> Figure:

@@ -5,7 +5,10 @@ import pandas as pd
 import xarray as xr
 from matplotlib.axes import Axes
 
+from clinecast.report.depth_text import metres
+from clinecast.report.levels import has_few_levels
 from clinecast.report.page import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, Section, new_figure
+from clinecast.report.step_text import lead_lengths, unit_of
 from clinecast.report.verdict import model_names, scored_variables
 
 _COLOURS = {
@@ -14,6 +17,7 @@ _COLOURS = {
     "persistence": PURPLE,
     "damped-persistence": ORANGE,
 }
+_MOST_TICKS = 13
 _UNITS = {"temperature": "°C", "salinity": "PSS-78"}
 _LAYER_COLUMNS = {
     "thermocline_presence_brier": "Presence: Brier score",
@@ -29,27 +33,36 @@ _LAYER_COLUMNS = {
 
 def skill_by_lead(scores: xr.Dataset) -> Section:
     """Skill against lead, and the pooled scores as a table."""
-    names, months = scored_variables(scores), scores["lead_months"].values
+    meaning = (
+        "Skill is the share of the seasonal average's squared error that a forecast removes: 0 is "
+        "no better, 1 is perfect. An honest 80% interval holds 0.8 of the observations."
+    )
+    if scores.sizes["lead"] == 1:
+        return Section("Skill", meaning, table=_score_table(scores))
+    names, leads = scored_variables(scores), lead_lengths(scores)
+    ticks = leads[2::3] if len(leads) > _MOST_TICKS else leads
     figure = new_figure(3.7)
     for axes, name in zip(figure.subplots(1, len(names), squeeze=False)[0], names, strict=True):
         skill = scores[f"{name}_skill_by_lead"].values
         low, high = (scores[f"{name}_skill_{end}_by_lead"].values[0] for end in ("low", "high"))
-        band = axes.fill_between(months, low, high, color=BLUE, alpha=0.15, linewidth=0)
+        band = axes.fill_between(leads, low, high, color=BLUE, alpha=0.15, linewidth=0)
         band.set_label("95% interval" if np.isfinite(low).any() else "_none")
-        _plot_models(axes, scores, [months] * len(skill), list(skill))
-        axes.set(title=name.capitalize(), xlabel="Lead (months)", ylabel="Skill", xticks=months)
-        axes.set_ylim(_limits(skill, low, high))
+        _plot_models(axes, scores, [leads] * len(skill), list(skill))
+        axes.set(title=name.capitalize(), xlabel=f"Lead ({unit_of(scores)}s)", ylabel="Skill")
+        axes.set(xticks=ticks, ylim=_limits(skill, low, high))
     figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=3)
     text = (
-        "Skill is the share of the seasonal average's squared error that a forecast removes: 0 is "
-        "no better, 1 is perfect. The interval comes from resampling whole years. A baseline far "
-        "below the others runs off the chart. An honest 80% interval holds 0.8 of the observations."
+        f"{meaning} The interval of skill comes from resampling whole years. A baseline far below "
+        "the others runs off the chart."
     )
     return Section("Skill by lead", text, figure, _score_table(scores))
 
 
 def skill_by_depth(scores: xr.Dataset) -> Section:
     """Where in the water column the forecast helps."""
+    if has_few_levels(scores):
+        text = "Over all leads. Above zero, the seasonal average is beaten."
+        return Section("Skill by depth", text, table=_depth_table(scores))
     names, depth_m = scored_variables(scores), scores["depth"].values
     figure = new_figure(4.0)
     row = figure.subplots(1, len(names), squeeze=False, sharey=True)[0]
@@ -85,6 +98,18 @@ def _score_table(scores: xr.Dataset) -> pd.DataFrame:
         | {title: _fixed(float(scores[f"{name}_{key}"][at])) for key, title in titles.items()}
         for name in scored_variables(scores)
         for at, model in enumerate(model_names(scores))
+    ]
+    return pd.DataFrame(rows)
+
+
+def _depth_table(scores: xr.Dataset) -> pd.DataFrame:
+    rows = [
+        {"Variable": name, "Depth": metres(depth_m)}
+        | dict(zip(model_names(scores), map(_fixed, skills), strict=True))
+        for name in scored_variables(scores)
+        for depth_m, skills in zip(
+            scores["depth"].values, scores[f"{name}_skill_by_depth"].values.T, strict=True
+        )
     ]
     return pd.DataFrame(rows)
 

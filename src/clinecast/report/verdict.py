@@ -3,6 +3,8 @@
 import numpy as np
 import xarray as xr
 
+from clinecast.report.step_text import lead_lengths, unit_of
+
 
 def verdicts(scores: xr.Dataset | None) -> list[str]:
     """A short paragraph for each variable scored."""
@@ -43,7 +45,7 @@ def _verdict(scores: xr.Dataset, name: str) -> str:
 def _claim(own: xr.Dataset, score: str, rival: str, measure: str) -> str:
     value, low, high = (float(own[score + end]) for end in ("", "_low", "_high"))
     figures = f"({measure} {value:.3f}, 95% interval {low:.3f} to {high:.3f})"
-    leads = _winning_leads(own[f"{score}_low_by_lead"].values > 0, own["lead_months"].values)
+    leads = _winning_leads(own[f"{score}_low_by_lead"].values > 0, own)
     if low > 0:
         where = leads or "over all leads together, though no single lead shows it"
         return f"beats {rival} {where} {figures.replace(',', ' over all leads,', 1)}"
@@ -53,12 +55,12 @@ def _claim(own: xr.Dataset, score: str, rival: str, measure: str) -> str:
     return f"{'is worse than' if high < 0 else 'is not shown to beat'} {rival} {figures}"
 
 
-def _winning_leads(wins: np.ndarray, months: np.ndarray) -> str:
+def _winning_leads(wins: np.ndarray, scores: xr.Dataset) -> str:
     """Only an unbroken run from the first lead is a horizon, and gets "up to"."""
     runs = np.flatnonzero(np.diff(wins, prepend=False, append=False)).reshape(-1, 2)
-    parts = []
+    parts, lengths, unit = [], lead_lengths(scores), unit_of(scores)
     for first, after in runs:
-        last = f"{months[after - 1]} month{'s' * int(months[after - 1] > 1)}"
-        since = f"{months[first]} to " * int(after - first > 1)
+        last = f"{lengths[after - 1]} {unit}{'s' * int(lengths[after - 1] > 1)}"
+        since = f"{lengths[first]} to " * int(after - first > 1)
         parts.append(f"up to {last} ahead" if first == 0 else f"at {since}{last}")
     return " and ".join(parts)

@@ -14,11 +14,12 @@ from clinecast.core.chunking import BLOCK_BYTES, in_blocks
 from clinecast.core.months import DAY
 from clinecast.core.record import variables
 from clinecast.core.time_axis import TimeAxis
+from clinecast.forecast.engine.history import History
 from clinecast.forecast.engine.inventory import Inventory
 from clinecast.forecast.engine.places import Block, Places, boxes, place_numbers
 from clinecast.forecast.engine.spool import Spool, spool_tile
 from clinecast.forecast.panel import Days, Panel
-from clinecast.forecast.screening import LIMITS, impossible
+from clinecast.forecast.screening import LIMITS, impossible, screened
 from clinecast.write.atomic import check_output
 from clinecast.write.cluster import dask_work, scratch_folder
 
@@ -110,6 +111,11 @@ class Columns:
             return Store(steps, None, np.array([], "datetime64[D]"))
         dates = self._days.places.record["time"].values.astype("datetime64[D]")
         return Store(steps, self._days.spool() if shared else self._days, dates)
+
+    def history(self, place: int) -> History:
+        """Of one place, for a report."""
+        panel = self.store().panel(self.places.block(np.array([place])))
+        return History(screened(panel, self._last_training_step, None), self._last_training_step)
 
     def inventory(self) -> Inventory:
         """Of all places that were ever observed."""

@@ -175,11 +175,6 @@ class Run:
             self._screened_samples[last_training_step] = sample
         return self._screened_samples[last_training_step]
 
-    def history(self, place: int, last_training_step: int) -> Panel:
-        """One place, screened as it was for forecasts from that step on."""
-        block = self.columns.places.block(np.array([place]))
-        return screened(self.columns.store().panel(block), last_training_step, None)
-
     def note_weak_series(self, last_step: int) -> None:
         """Say which series are stale or short-lived at the Record's `last_step`."""
         whole = len(self.sampled) == self.columns.wet.sum()
