@@ -101,7 +101,7 @@ def test_the_place_shown_is_neither_under_ice_nor_long_silent(page, sea):
 def test_no_sentence_says_month_of_a_week(page, daily):
     result, sections, text = page(make_forecast, daily, step="week", horizon=26, **BASELINE)
     assert "month" not in text.lower() and "Forecast for 11 Jun to 9 Dec 2007." in text
-    assert "mean of a week" in interval_sentence(result) or "in a week" in text
+    assert "a week." in interval_sentence(result) and interval_sentence(result) in text
     titles = [axes.get_title() for axes in sections["Profiles"].figure.axes if axes.get_visible()]
     assert len(titles) == 9 and titles[:2] == ["From 11 Jun", "From 2 Jul"]
 

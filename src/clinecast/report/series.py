@@ -58,7 +58,7 @@ class Series:
         self.normal_years = axis.year(trained[[0, -1]]) if trained.size else ()
         seen = np.flatnonzero(~np.isnan(known[:first]))
         is_silent = seen.size and seen[-1] < self.steps[0]
-        self.last_seen = month_label(axis.stamps(seen[-1])) if is_silent else None
+        self.last_seen = month_label(axis.stamps(seen)[-1]) if is_silent else None
         """Only if that is too long ago to be drawn."""
 
     def section(self, where: str) -> Section:
