@@ -17,8 +17,7 @@ from clinecast.eddies.warning.cross_entropy import fit_network
 from clinecast.eddies.warning.evaluation import cast_scores
 from clinecast.eddies.warning.targets import NEAR
 from clinecast.nets.training import Schedule, seeded
-from clinecast.papers.buoy.recipe import NETWORKS
-from clinecast.papers.buoy.rivals import RIVALS
+from clinecast.papers.buoy.network_choice import build_network, sizes_of
 
 PAPER_STEPS = 16
 SCORES = ("accuracy", "mse", "r2", "average_precision", "f1")
@@ -48,10 +47,9 @@ def scored(said, samples, parts):
 
 def trained(name, windows, labels, parts, preset, *, seed=0, bfloat16=False):
     """A network with its best validated weights, and its losses. It never meets the test part."""
-    known = RIVALS[name].sizes if name in RIVALS else preset.sizes
-    sizes = {size: value for size, value in preset.sizes.items() if size in known}
+    sizes = {size: value for size, value in preset.sizes.items() if size in sizes_of(name)}
     with seeded(seed):
-        net = NETWORKS[name](*windows.shape[1:], 1, **sizes)
+        net = build_network(name, *windows.shape[1:], 1, **sizes)
     used = np.concatenate([parts.training, parts.validation])
     inputs = windows[used]
     history = fit_network(

@@ -27,7 +27,7 @@ from benchmarks.buoy_study.tables import study_tables
 from benchmarks.cells import RESULTS, Cells
 from benchmarks.eddies.buoys import real_buoys, unseen
 from clinecast.eddies.warning.folds import split_buoys
-from clinecast.papers.buoy.recipe import NETWORKS
+from clinecast.papers.buoy.network_choice import NETWORKS
 
 PRESETS = {
     "reduced": Preset(

@@ -14,7 +14,7 @@ import pandas as pd
 import clinecast
 from benchmarks.eddies.buoys import itp_folder, parser, real_buoys
 from clinecast.core.track import days_since_1970
-from clinecast.eddies.warning.targets import overlaps
+from clinecast.eddies.catalogue.crossings import overlaps
 from clinecast.simulate.drift import synthetic_drift
 
 DRIFTS, DAYS = range(1000, 1060), 300

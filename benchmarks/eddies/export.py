@@ -16,7 +16,7 @@ from clinecast.eddies.catalogue.isopycnals import on_whole_dbar
 from clinecast.eddies.warning.cast_choice import HISTORY_DAYS
 from clinecast.eddies.warning.onnx_export import INPUTS, to_onnx
 from clinecast.eddies.warning.targets import OUTPUTS
-from clinecast.nets.tsmixer import TSMixer
+from clinecast.nets.tsmixer_parameters import TSMixer
 
 
 def session(contents):

@@ -1,12 +1,13 @@
 """Rebuilds both eddy weight files in the package. Needs CLINECAST_DATA; four minutes on a core."""
 
 from benchmarks.eddies.buoys import real_buoys
+from clinecast.eddies.warning.cast_features import FEATURES
 from clinecast.eddies.warning.classifier import SHIPPED, fit_model
 from clinecast.eddies.warning.mixer_training import PRETRAINED, pretrain
 from clinecast.nets.model_file import ModelFile
 from clinecast.nets.registry import DEFAULT_CLASSIFIER
 
-PRETRAINING = {"drifts": 720, "epochs": 5}
+PRETRAINING = {"features": list(FEATURES), "drifts": 720, "epochs": 5}
 
 if __name__ == "__main__":
     weights = pretrain({}, **PRETRAINING)

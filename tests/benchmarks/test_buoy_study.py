@@ -9,8 +9,8 @@ from benchmarks.buoy_study.fits import Preset, network_cell, scored
 from benchmarks.buoy_study.samples import FOLDS, SPLITS, balanced_samples
 from benchmarks.buoy_study.tables import NAMES, interval, paired
 from benchmarks.cells import Cells
+from clinecast.eddies.catalogue.crossings import Buoy
 from clinecast.eddies.warning.classifier import fit_model, load_model
-from clinecast.eddies.warning.targets import Buoy
 from clinecast.simulate.drift import synthetic_drift
 
 SIZES = {"width": 4, "layers": 1, "time_hidden": 2, "feature_hidden": 4}

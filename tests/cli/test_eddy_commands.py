@@ -3,12 +3,17 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from typing import Unpack, get_args, get_origin, get_type_hints
 
 import pandas as pd
 import pytest
+import typer
 
 import clinecast
+from clinecast.cli.eddies import app
 from clinecast.eddies.warning.classifier import load_model
+from clinecast.nets.model_file import ModelFile
+from clinecast.read.reading import Reading
 from clinecast.simulate.drift import synthetic_drift
 from clinecast.simulate.drift_lenses import Lens
 
@@ -41,6 +46,7 @@ def test_an_operators_zip_needs_no_torch(inbox, tmp_path):
     with zipfile.ZipFile(tmp_path / "itp900.zip", "w") as archive:
         for file in inbox.iterdir():
             archive.write(file, file.name)
+    drift(0).to_netcdf(tmp_path / "other.nc")
     script = """
 import sys
 from clinecast.cli.main import app
@@ -48,6 +54,9 @@ for job in ("find", "warn", "replay"):
     arguments = ["eddies", job, "itp900.zip", "-o", f"{job}.csv", "--report", f"{job}.html"]
     app(arguments, standalone_mode=False)
 app(["eddies", "next", "itp900.zip", "-o", "next.json"], standalone_mode=False)
+app(["eddies", "evaluate", "itp900.zip"], standalone_mode=False)
+app(["eddies", "train", "itp900.zip", "--model", "threshold", "-o", "t"], standalone_mode=False)
+app(["eddies", "evaluate", "other.nc", "--model", "t"], standalone_mode=False)
 assert "torch" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
@@ -58,6 +67,58 @@ assert "torch" not in sys.modules
     assert 20 < len(taken) <= 27
     assert json.loads((tmp_path / "next.json").read_text())["budget"]["per_day"] == 2
     assert (tmp_path / "find.html").read_text().count("<img") == 3
+
+
+@pytest.mark.parametrize(
+    ("job", "options", "extra"),
+    [
+        ("train_eddy_model", {}, "torch"),
+        ("train_eddy_model", {"model": "gru"}, "torch"),
+        ("evaluate_eddy_model", {"model": "tsmixer"}, "torch"),
+        ("evaluate_eddy_model", {"model": "gru.model"}, "torch"),
+        ("warn_eddies", {"model": "gru.model"}, "torch"),
+        ("warn_eddies", {"device": "cuda"}, "torch"),
+        ("export_eddy_model", {}, "onnx"),
+    ],
+)
+def test_a_job_that_needs_torch_says_so_before_reading(job, options, extra, tmp_path, monkeypatch):
+    about = {"model": "gru", "settings": {}, "alarm_level": 0.5, "trained_on": []}
+    (tmp_path / "gru.model").write_bytes(ModelFile("eddies", about, {}).to_bytes())
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setitem(sys.modules, "torch", None)
+    with pytest.raises(clinecast.InputError, match=rf'pip install .*\[{extra}\]"$'):
+        getattr(clinecast, job)("missing.zip", **options)
+
+
+@pytest.mark.parametrize(
+    ("command", "function"),
+    [
+        ("find", "find_eddies"),
+        ("warn", "warn_eddies"),
+        ("train", "train_eddy_model"),
+        ("evaluate", "evaluate_eddy_model"),
+        ("export", "export_eddy_model"),
+        ("replay", "replay_schedule"),
+        ("next", "next_schedule"),
+    ],
+)
+def test_keywords_are_the_flags_names(command, function):
+    keywords = set()
+    for name, kind in get_type_hints(getattr(clinecast, function)).items():
+        keywords |= set(get_type_hints(*get_args(kind))) if get_origin(kind) is Unpack else {name}
+    keywords -= {"source", "sources", "return", *get_type_hints(Reading)}
+    options = typer.main.get_command(app).commands[command].params
+    own = [one for one in options if one.name not in ("inputs", *get_type_hints(Reading))]
+    assert {one.opts[0] for one in own} == {f"--{name.replace('_', '-')}" for name in keywords}
+    assert {one.name for one in own} == keywords
+
+
+def test_a_missions_flags_reach_the_order(cli, inbox):
+    done = cli("eddies", "next", inbox, "--top", 20, "--bottom", 350, "--at", 30)
+    order = json.loads(done.stdout)
+    assert order == clinecast.next_schedule(inbox, top=20, bottom=350, at=30)
+    assert (order["top_dbar"], order["from_dbar"], order["to_dbar"]) == (20, 30, 350)
+    assert "--top, --bottom: expected" in cli("eddies", "next", inbox, "--top", 380).stderr
 
 
 def test_late_repeated_and_half_written_files_do_no_harm(inbox, tmp_path):
@@ -107,11 +168,11 @@ def test_a_folder_of_buoys_is_cross_validated(cli, inbox, tmp_path):
 @pytest.mark.parametrize(
     ("job", "options", "message"),
     [
-        ("next_schedule", {"casts_per_day": -1}, "--casts-per-day"),
+        ("next_schedule", {"casts_per_day": -1}, "`casts_per_day`"),
         ("next_schedule", {"casts_per_day": 1, "metres_per_day": 9}, "found both"),
         ("next_schedule", {"casts_per_day": 1, "longest_hours": 12}, "at least 24.0"),
         ("next_schedule", {"now": "teatime"}, "`now`"),
-        ("replay_schedule", {"top_dbar": 380}, "at least 60 dbar"),
+        ("replay_schedule", {"top": 380}, "at least 60 dbar"),
         ("warn_eddies", {"model": "missing.model"}, "model file"),
         ("train_eddy_model", {"model": "threshold", "epochs": 2}, "found epochs"),
         ("evaluate_eddy_model", {"model": "tsmixer"}, "two buoys"),

@@ -1,12 +1,14 @@
 import numpy as np
 import pytest
 import torch
+from torch import nn
 
 from clinecast.core.errors import InputError
 from clinecast.eddies.warning.cross_entropy import weights_of
-from clinecast.eddies.warning.small_mixer import mixer_logits
+from clinecast.nets.dropout import FastDropout
 from clinecast.nets.training import seeded
-from clinecast.nets.tsmixer import FastDropout, TSMixer, checked_sizes
+from clinecast.nets.tsmixer import checked_sizes, tsmixer_logits
+from clinecast.nets.tsmixer_parameters import TSMixer
 
 
 def test_the_defaults_have_the_published_sizes():
@@ -17,12 +19,28 @@ def test_the_defaults_have_the_published_sizes():
     assert sum(weight.numel() for weight in net.parameters()) == expected
 
 
-def test_numpy_gives_the_same_answer_as_torch():
+def with_torchs_own_layers(net, x):
+    for layer in net.layers:
+        time, feature = (
+            nn.Sequential(mlp["0"], nn.ReLU(), mlp["3"]) for mlp in (layer.time, layer.feature)
+        )
+        x = layer.time_norm(x + time(x.mT).mT)
+        x = layer.feature_norm(x + feature(x))
+    return x
+
+
+@pytest.mark.parametrize("pooled", [False, True])
+def test_numpy_and_torch_give_what_torchs_own_layers_do(pooled):
     with seeded(0):
-        net = TSMixer(5, 7, 3, width=6, layers=3, time_hidden=4, feature_hidden=9, pooled=False)
+        net = TSMixer(5, 7, 3, width=6, layers=3, time_hidden=4, feature_hidden=9, pooled=pooled)
         x = torch.randn(11, 5, 7)
-    expected = net.eval()(x).detach()
-    np.testing.assert_allclose(mixer_logits(weights_of(net), x.numpy()), expected, atol=1e-5)
+    with torch.no_grad():
+        mixed = with_torchs_own_layers(net, net.input(x))
+        expected = net.head(mixed.mean(1) if pooled else mixed[:, 0])
+        np.testing.assert_allclose(net.eval()(x), expected, atol=1e-5)
+        assert not torch.allclose(net.train()(x), expected, atol=1e-3), "dropout is for training"
+    in_numpy = tsmixer_logits(weights_of(net), x.numpy(), pooled=pooled)
+    np.testing.assert_allclose(in_numpy, expected, atol=1e-5)
 
 
 def test_dropout_drops_its_share_and_keeps_the_mean():
@@ -34,5 +52,5 @@ def test_dropout_drops_its_share_and_keeps_the_mean():
 
 @pytest.mark.parametrize("sizes", [{"width": 0}, {"depth": 3}, {"layers": 1.5}, {"dropout": 1}])
 def test_bad_sizes_are_refused(sizes):
-    with pytest.raises(InputError, match="--size"):
+    with pytest.raises(InputError, match="`size`"):
         checked_sizes(sizes)

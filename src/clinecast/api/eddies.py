@@ -1,49 +1,31 @@
 """Finding eddies under a buoy, and warning of the next."""
 
-import logging
-import os
 from collections.abc import Mapping, Sequence
-from typing import Any, Unpack
+from typing import Unpack
 
 import pandas as pd
-import xarray as xr
 
-from clinecast.api.buoys import (
-    Labels,
-    at_true_times,
-    buoy_name,
-    check_outputs,
-    note_spacing,
-    noted,
-    open_buoys,
-)
-from clinecast.api.files import Input, Reading, open_track
+from clinecast.api.files import open_track
 from clinecast.core.errors import InputError
-from clinecast.core.paths import user_path
-from clinecast.core.progress import watched
+from clinecast.core.extras import require_extra
+from clinecast.eddies.buoy_files import check_outputs
+from clinecast.eddies.buoy_track import at_true_times, buoy_name
+from clinecast.eddies.catalogue.caveats import note_spacing, note_unplaced
 from clinecast.eddies.catalogue.detection import find_crossings
-from clinecast.eddies.warning.classifier import (
-    EddyModel,
-    fit_model,
-    load_model,
-    new_classifier,
-)
-from clinecast.eddies.warning.evaluation import Warned, score_table, warn_buoy
-from clinecast.eddies.warning.folds import split_buoys
-from clinecast.eddies.warning.received import predict_as_received
-from clinecast.eddies.warning.screened_casts import ScreenedCasts
-from clinecast.eddies.warning.targets import OUTPUTS, Buoy
+from clinecast.eddies.catalogue.labelled_buoys import Labels, open_buoys
+from clinecast.eddies.warning.classifier import EddyModel, fit_model
+from clinecast.eddies.warning.evaluation import score_table
+from clinecast.eddies.warning.model_choice import Model, open_model, training_settings
+from clinecast.eddies.warning.unseen_buoys import cross_validate, seen_buoys, try_as_it_is
+from clinecast.eddies.warning.warning_table import note_doubtful_positions, warning_table
+from clinecast.nets.arrays import check_device
 from clinecast.nets.registry import CLASSIFIERS, DEFAULT_CLASSIFIER
-from clinecast.read.tracks.positions import mend_positions
+from clinecast.read.inputs import Input
+from clinecast.read.reading import Reading
 from clinecast.simulate.label import is_synthetic
 from clinecast.write.atomic import atomic_output
 from clinecast.write.csv_table import write_table
 from clinecast.write.names import MODEL, ONNX, TABLE, Destination, output_path, output_paths
-
-Model = EddyModel | str | os.PathLike[str] | None
-"""A fitted model, its file, or None for the one in the package."""
-
-_log = logging.getLogger("clinecast")
 
 
 def find_eddies(
@@ -60,14 +42,7 @@ def find_eddies(
     track = track.assign_attrs(platform=buoy_name(track))
     catalogue = find_crossings(track)
     note_spacing(track)
-    if not catalogue.section.placed.all():
-        note = (
-            f"Where {(~catalogue.section.placed).sum():,} casts have no position near in time, the "
-            "buoy's usual headway is assumed, and a marginal crossing may be missed. Crossings "
-            "listed with an empty place or chord: "
-            f"{catalogue.crossings.chord_length.isna().sum()}."
-        )
-        track = noted(track, note)
+    track = note_unplaced(track, catalogue)
     crossings = catalogue.crossings.assign(buoy=track.platform)
     crossings.attrs = {"buoy": track.platform, "synthetic": is_synthetic(track.attrs)}
     if path:
@@ -83,6 +58,7 @@ def warn_eddies(
     source: Input,
     *,
     model: Model = None,
+    device: str = "cpu",
     output: Destination = None,
     report: Destination = None,
     **reading: Unpack[Reading],
@@ -92,32 +68,17 @@ def warn_eddies(
     `p_inside` is the chance of being in an eddy, `p_soon` of entering one within 24 h if not in
     one, and `p_near` of being within five days of a centre. Where `usable` is 0 the cast has too
     little of the top 300 dbar, and the answer rests on those before it.
+
+    The paper's networks run on `device`, "cpu" or "cuda". The others always answer with NumPy.
     """
     path, page = output_paths(output, TABLE, report)
+    check_device(device)
     fitted = open_model(model)
     given = open_track(source, screen=False, **reading)
     track = at_true_times(given)
     check_outputs([path, page], [track], model)
-    usable = ScreenedCasts.of(track).usable
-    if not usable.any():
-        raise InputError(
-            f"{track.platform}: expected casts with at least 24 samples of temperature and "
-            "salinity in the top 300 dbar, found none. Give finer casts."
-        )
-    note_limits(fitted, track)
-    said = predict_as_received(fitted.classifier, given, track)
-    # The warning cannot look ahead to tell true positions from false, and has a rule of its own.
-    placed, doubts = mend_positions(track)
-    if doubts:
-        kept = (placed.lon.values == track.lon.values) & (placed.lat.values == track.lat.values)
-        note = f"Missing or false positions: {(~kept).sum():,}. The usual drift is assumed there."
-        track = noted(track, note)
-    table = pd.DataFrame(
-        {"time": track.time.values}
-        | {name: said[:, OUTPUTS.index(name)] for name in ("p_inside", "p_soon", "p_near")}
-        | {"alarm": fitted.alarm(said).astype(int), "usable": usable.astype(int)}
-        | {"profile": track.profile.values, "buoy": track.platform}
-    )
+    table = warning_table(fitted, given, track, device)
+    track = note_doubtful_positions(track)
     table.attrs = {"buoy": track.platform, "synthetic": is_synthetic(track.attrs)}
     if path:
         write_table(table, path)
@@ -135,24 +96,27 @@ def train_eddy_model(
     labels: Labels = None,
     model: str = DEFAULT_CLASSIFIER,
     epochs: int | None = None,
-    sizes: Mapping[str, float] | None = None,
+    size: Mapping[str, float] | None = None,
     seed: int = 0,
+    device: str = "cpu",
     **reading: Unpack[Reading],
 ) -> EddyModel:
     """Fit a warning to these buoys, with the catalogue's crossings or those in `labels`.
 
-    `sizes` takes any of width, layers, time_hidden, feature_hidden and dropout.
+    `size` maps any of width, layers, time_hidden, feature_hidden and dropout to a number. A network
+    trains on `device`, "cpu" or "cuda".
     """
     path = output_path(output, MODEL)
-    settings = _settings(model, epochs, sizes)
-    buoys = open_buoys(sources, labels, **reading)
+    check_device(device)
+    settings = training_settings(model, epochs, size)
+    buoys = open_buoys(sources, open_track, labels, **reading)
     check_outputs([path], [buoy.track for buoy in buoys], labels)
     if all(buoy.crossings.empty for buoy in buoys):
         raise InputError(
             f"{buoys[0].name}: expected crossings to learn from, found none. Add buoys or "
-            "--labels, or keep to the shipped model."
+            "`labels`, or keep to the shipped model."
         )
-    fitted = fit_model(model, buoys, seed=seed, **settings)
+    fitted = fit_model(model, buoys, seed=seed, device=device, **settings)
     if path:
         with atomic_output(path) as draft:
             draft.write_bytes(fitted.to_bytes())
@@ -166,8 +130,9 @@ def evaluate_eddy_model(
     labels: Labels = None,
     folds: int = 4,
     epochs: int | None = None,
-    sizes: Mapping[str, float] | None = None,
+    size: Mapping[str, float] | None = None,
     seed: int = 0,
+    device: str = "cpu",
     output: Destination = None,
     report: Destination = None,
     **reading: Unpack[Reading],
@@ -176,51 +141,43 @@ def evaluate_eddy_model(
 
     A model's name is trained afresh for each fold of whole buoys left out. A fitted model is scored
     as it is. By default that is the one in the package, or "tsmixer" if it has seen any of these.
+    `epochs`, `size` and `device` are as for `train_eddy_model`.
     """
     path, page = output_paths(output, TABLE, report)
-    buoys = open_buoys(sources, labels, **reading)
+    check_device(device)
+    name = model if isinstance(model, str) and model in CLASSIFIERS else None
+    settings = training_settings(name, epochs, size) if name else {}
+    fitted = None if name else open_model(model)
+    buoys = open_buoys(sources, open_track, labels, **reading)
     check_outputs([path, page], [buoy.track for buoy in buoys], labels, model)
-    if model is None and len(buoys) > 1 and (epochs or sizes or _seen(load_model(), buoys)):
-        model = DEFAULT_CLASSIFIER
-    warned: dict[str, list[Warned]] = {}
-    if isinstance(model, str) and model in CLASSIFIERS:
-        settings: dict[str, Any] = {"threshold": {}, model: _settings(model, epochs, sizes)}
-        splits = list(split_buoys(buoys, folds))
-        for training, test in watched(splits, "Folds"):
-            for name in reversed(settings):
-                fitted = fit_model(name, training, seed=seed, **settings[name])
-                warned.setdefault(name, []).extend(warn_buoy(fitted, buoy) for buoy in test)
-        method = f"{model} was trained afresh for each of {len(splits)} folds of whole buoys."
+    if (
+        fitted
+        and model is None
+        and len(buoys) > 1
+        and (epochs or size or seen_buoys(fitted, buoys))
+    ):
+        fitted, settings = None, training_settings(DEFAULT_CLASSIFIER, epochs, size)
+    if fitted:
+        trial = try_as_it_is(fitted, buoys, called=model or "the shipped model", device=device)
     else:
-        fitted = open_model(model)
-        if seen := _seen(fitted, buoys):
-            raise InputError(
-                f"{model or 'the shipped model'}: expected buoys that it has not seen, found "
-                f"{', '.join(seen)}. Give others, or give two or more buoys with "
-                f"`model={DEFAULT_CLASSIFIER!r}` "
-                "to leave each out in turn."
-            )
-        for one in (fitted, fit_model("threshold", buoys)):
-            warned.setdefault(one.name, [warn_buoy(one, buoy) for buoy in buoys])
-        method = (
-            f"The model, trained on {', '.join(fitted.trained_on)}, was scored as it is. "
-            "The threshold was fitted to the scored buoys, which favours it."
-        )
-    scores = score_table(warned, seed=seed)
+        name = name or DEFAULT_CLASSIFIER
+        trial = cross_validate(name, settings, buoys, folds=folds, seed=seed, device=device)
+    scores = score_table(trial.warned, seed=seed)
     synthetic = any(is_synthetic(buoy.track.attrs) for buoy in buoys)
-    scores.attrs = {"method": method, "synthetic": synthetic}
+    scores.attrs = {"method": trial.method, "synthetic": synthetic}
     if path:
         write_table(scores, path)
     if page:
         from clinecast.report.eddy_warning import write_scores_page
 
-        write_scores_page(page, scores, warned)
+        write_scores_page(page, scores, trial.warned)
     return scores
 
 
 def export_eddy_model(model: Model = None, *, output: Destination = None) -> bytes:
     """The warning, with its screening and inputs, as ONNX."""
     path = output_path(output, ONNX)
+    require_extra("onnx", "Exporting")
     fitted = open_model(model)
     check_outputs([path], [], model)
     from clinecast.eddies.warning.onnx_export import export_onnx
@@ -230,35 +187,3 @@ def export_eddy_model(model: Model = None, *, output: Destination = None) -> byt
         with atomic_output(path) as draft:
             draft.write_bytes(contents)
     return contents
-
-
-def open_model(model: Model) -> EddyModel:
-    """The fitted model that `model` stands for."""
-    if isinstance(model, EddyModel):
-        return model
-    return load_model(None if model is None or model == DEFAULT_CLASSIFIER else user_path(model))
-
-
-def note_limits(model: EddyModel, track: xr.Dataset) -> None:
-    """Say when this buoy flatters the model, or lies outside what it was made for."""
-    if track.platform in model.trained_on:
-        _log.warning(f"The model was trained on {track.platform}: a new buoy will score lower.")
-    note_spacing(track)
-    if float(track.temperature.median()) > 4:
-        _log.warning("This water is warmer than the Arctic, for which the warning is calibrated.")
-
-
-def _seen(model: EddyModel, buoys: Sequence[Buoy]) -> list[str]:
-    return [buoy.name for buoy in buoys if buoy.name in model.trained_on]
-
-
-def _settings(model: str, epochs: int | None, sizes: Mapping[str, float] | None) -> dict[str, Any]:
-    from clinecast.nets.tsmixer import checked_sizes
-
-    settings: dict[str, Any] = {"sizes": checked_sizes(sizes)} if sizes else {}
-    if epochs is not None:
-        if not 0 <= epochs <= 1000:
-            raise InputError(f"--epochs: expected 0 to 1000, found {epochs}.")
-        settings["epochs"] = epochs
-    new_classifier(model, **settings)
-    return settings

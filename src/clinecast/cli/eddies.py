@@ -7,11 +7,10 @@ from typing import Annotated, Any
 import typer
 from typer import Option
 
-from clinecast.cli.options import Inputs, Output, Report, with_reading
+from clinecast.cli.options import Inputs, Output, Report, with_options, with_reading
 
 app = typer.Typer(no_args_is_help=True, help="Find and foresee eddies under a drifting buoy.")
 
-Number = float | None
 Buoys = Annotated[
     list[str], typer.Argument(metavar="BUOY...", help="An archive, folder or file for each buoy.")
 ]
@@ -29,14 +28,23 @@ Sizes = Annotated[
     Option(metavar="NAME=N", help="Set width, layers, time_hidden, feature_hidden or dropout."),
 ]
 Seed = Annotated[int, Option(min=0, max=2**31, help="The same seed gives the same result.")]
-CastsPerDay = Annotated[Number, Option(metavar="N", help="The budget, in one-way casts.")]
-MetresPerDay = Annotated[Number, Option(metavar="M", help="The budget, in metres up or down.")]
-MissionDays = Annotated[Number, Option(metavar="DAYS", help="Counted from the first cast given.")]
-Top = Annotated[Number, Option("--top", metavar="DBAR", help="Default: as the buoy has gone.")]
-Bottom = Annotated[Number, Option("--bottom", metavar="DBAR", help="Default: as it has gone.")]
-Shortest = Annotated[Number, Option(metavar="H", help="Least time between casts. Default: 1.")]
-Longest = Annotated[Number, Option(metavar="H", help="Default: twice the budget's even spacing.")]
-Delay = Annotated[Number, Option(metavar="H", help="Until an order reaches the buoy. Default: 1.")]
+Device = Annotated[str, Option(metavar="cpu|cuda", help="Where PyTorch trains or runs a network.")]
+
+
+def _number(metavar: str, text: str) -> Any:
+    return Annotated[float | None, Option(metavar=metavar, help=text)]
+
+
+_with_mission = with_options(
+    casts_per_day=_number("N", "The budget, in one-way casts."),
+    metres_per_day=_number("M", "The budget, in metres up or down."),
+    mission_days=_number("DAYS", "Counted from the first cast given."),
+    top=_number("DBAR", "Default: as the buoy has gone."),
+    bottom=_number("DBAR", "Default: as it has gone."),
+    shortest_hours=_number("H", "Least time between casts. Default: 1."),
+    longest_hours=_number("H", "Default: twice the budget's even spacing."),
+    delay_hours=_number("H", "Until an order reaches the buoy. Default: 1."),
+)
 
 
 @app.command()
@@ -53,12 +61,17 @@ def find(inputs: Inputs, output: Output, report: Report = None, **reading: Any) 
 @app.command()
 @with_reading
 def warn(
-    inputs: Inputs, output: Output, model: ModelFile = None, report: Report = None, **reading: Any
+    inputs: Inputs,
+    output: Output,
+    model: ModelFile = None,
+    device: Device = "cpu",
+    report: Report = None,
+    **reading: Any,
 ) -> None:
     """Give each cast's chance of being in, near or about to enter an eddy."""
     from clinecast.api.eddies import warn_eddies
 
-    table = warn_eddies(inputs, model=model, output=output, report=report, **reading)
+    table = warn_eddies(inputs, model=model, device=device, output=output, report=report, **reading)
     last = table.iloc[-1]
     print(
         f"{_buoy(table)}: alarm at {table.alarm.sum():,} of {len(table):,} casts. Wrote {output}."
@@ -85,14 +98,15 @@ def train(
     epochs: Epochs = None,
     size: Sizes = None,
     seed: Seed = 0,
+    device: Device = "cpu",
     **reading: Any,
 ) -> None:
     """Fit a warning to your own buoys."""
     from clinecast.api.eddies import train_eddy_model
 
-    settings: dict[str, Any] = {"epochs": epochs, "sizes": _sizes(size), "seed": seed}
+    settings: dict[str, Any] = {"epochs": epochs, "size": _sizes(size), "seed": seed}
     fitted = train_eddy_model(
-        inputs, output=output, labels=labels, model=model, **settings, **reading
+        inputs, output=output, labels=labels, model=model, device=device, **settings, **reading
     )
     print(f"Trained {fitted.name} on {', '.join(fitted.trained_on)}. Wrote {output}.")
 
@@ -114,6 +128,7 @@ def evaluate(
     epochs: Epochs = None,
     size: Sizes = None,
     seed: Seed = 0,
+    device: Device = "cpu",
     output: AlsoOutput = None,
     report: Report = None,
     **reading: Any,
@@ -125,11 +140,18 @@ def evaluate(
     settings: dict[str, Any] = {
         "folds": folds,
         "epochs": epochs,
-        "sizes": _sizes(size),
+        "size": _sizes(size),
         "seed": seed,
     }
     scores = evaluate_eddy_model(
-        inputs, model=model, labels=labels, output=output, report=report, **settings, **reading
+        inputs,
+        model=model,
+        labels=labels,
+        output=output,
+        report=report,
+        device=device,
+        **settings,
+        **reading,
     )
     print("Synthetic data. " * scores.attrs["synthetic"] + scores.attrs["method"])
     print("In brackets: 95% intervals from resampling crossings.")
@@ -146,28 +168,22 @@ def export(output: Output, model: ModelFile = None) -> None:
 
 @app.command()
 @with_reading
+@_with_mission
 def replay(
     inputs: Inputs,
     output: Output,
-    casts_per_day: CastsPerDay = None,
-    metres_per_day: MetresPerDay = None,
-    mission_days: MissionDays = None,
-    top_dbar: Top = None,
-    bottom_dbar: Bottom = None,
-    shortest_hours: Shortest = None,
-    longest_hours: Longest = None,
-    delay_hours: Delay = None,
     model: ModelFile = None,
     labels: Labels = None,
     report: Report = None,
-    **reading: Any,
+    **options: Any,
 ) -> None:
     """Show which casts the sampling policy would have taken; by default, a third of them."""
-    options = dict(locals())
     from clinecast.api.schedule import replay_schedule
     from clinecast.eddies.sampling.replay import comparison_table, gain_sentence
 
-    taken = replay_schedule(options.pop("inputs"), **options.pop("reading"), **options)
+    taken = replay_schedule(
+        inputs, model=model, labels=labels, output=output, report=report, **options
+    )
     print(f"{_buoy(taken)}: took {len(taken):,} of {taken.attrs['casts_on_offer']:,} casts.")
     print(comparison_table(taken.attrs["comparison"]).to_string(index=False, na_rep="-"))
     print(gain_sentence(taken.attrs["comparison"]))
@@ -175,31 +191,21 @@ def replay(
 
 @app.command("next")
 @with_reading
+@_with_mission
 def next_(
     inputs: Inputs,
-    casts_per_day: CastsPerDay = None,
-    metres_per_day: MetresPerDay = None,
-    mission_days: MissionDays = None,
-    top_dbar: Top = None,
-    bottom_dbar: Bottom = None,
-    shortest_hours: Shortest = None,
-    longest_hours: Longest = None,
-    delay_hours: Delay = None,
     now: Annotated[
         str | None, Option(metavar="TIME", help="The present, so that overdue casts are noticed.")
     ] = None,
-    at_dbar: Annotated[
-        Number, Option("--at", metavar="DBAR", help="Where the profiler is.")
-    ] = None,
+    at: Annotated[float | None, Option(metavar="DBAR", help="Where the profiler is.")] = None,
     model: ModelFile = None,
     output: AlsoOutput = None,
-    **reading: Any,
+    **options: Any,
 ) -> None:
     """Print, as JSON, when to profile next, how deep, and why."""
-    options = dict(locals())
     from clinecast.api.schedule import next_schedule
 
-    order = next_schedule(options.pop("inputs"), **options.pop("reading"), **options)
+    order = next_schedule(inputs, model=model, now=now, at=at, output=output, **options)
     print(json.dumps(order, indent=2))
 
 

@@ -21,6 +21,8 @@ class Entry:
     """Of its class, below `clinecast`."""
     settings: Mapping[str, Any] = field(default_factory=dict)
     """What sets it apart from other models of that class."""
+    network: str | None = None
+    """The path of the network that the buoy paper's recipe trains."""
     needs: str | None = None
     """The module that it cannot run without, if that comes only with the `torch` extra."""
     takes_epochs: bool = False
@@ -37,8 +39,8 @@ def _paper_forecaster(class_name: str, *, network: bool) -> Entry:
     return Entry(path, needs=needs, takes_epochs=network, min_years=6)
 
 
-def _paper_classifier(network: str) -> Entry:
-    return Entry("papers.buoy.recipe.PaperRecipe", {"network": network}, needs="torch")
+def _paper_classifier(name: str, network: str) -> Entry:
+    return Entry("papers.buoy.recipe.PaperRecipe", {"network": name}, network, needs="torch")
 
 
 FORECASTERS = {
@@ -59,15 +61,17 @@ FORECASTERS = {
 CLASSIFIERS = {
     "tsmixer": Entry("eddies.warning.small_mixer.SmallMixer"),
     "threshold": Entry("eddies.warning.threshold.LensThreshold"),
-    "tsmixer-paper": _paper_classifier("tsmixer"),
-    "rnn": _paper_classifier("rnn"),
-    "lstm": _paper_classifier("lstm"),
-    "gru": _paper_classifier("gru"),
-    "tcn": _paper_classifier("tcn"),
-    "transformer": _paper_classifier("transformer"),
-    "dlinear": _paper_classifier("dlinear"),
-    "itransformer": _paper_classifier("itransformer"),
-    "mamba": _paper_classifier("mamba"),
+    "tsmixer-paper": _paper_classifier("tsmixer", "nets.tsmixer_parameters.TSMixer"),
+    "rnn": _paper_classifier("rnn", "papers.buoy.recurrent.RNN"),
+    "lstm": _paper_classifier("lstm", "papers.buoy.recurrent.LSTM"),
+    "gru": _paper_classifier("gru", "papers.buoy.recurrent.GRU"),
+    "tcn": _paper_classifier("tcn", "papers.buoy.tcn.TCN"),
+    "transformer": _paper_classifier("transformer", "papers.buoy.transformers.Transformer"),
+    "dlinear": _paper_classifier("dlinear", "papers.buoy.dlinear.DLinear"),
+    "itransformer": _paper_classifier(
+        "itransformer", "papers.buoy.transformers.InvertedTransformer"
+    ),
+    "mamba": _paper_classifier("mamba", "papers.buoy.mamba.Mamba"),
 }
 
 
@@ -77,5 +81,10 @@ def model_class(models: Mapping[str, Entry], name: str) -> Any:
         raise InputError(f"`model`: expected one of {', '.join(models)}, found {name!r}.")
     if needed := models[name].needs:
         require_extra("torch", f"The model {name}", needed)
-    module, _, class_name = models[name].path.rpartition(".")
+    return imported(models[name].path)
+
+
+def imported(path: str) -> Any:
+    """The class at one of an entry's paths."""
+    module, _, class_name = path.rpartition(".")
     return getattr(import_module(f"clinecast.{module}"), class_name)

@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 
 from clinecast.core.record import notes
 from clinecast.core.track import along_track_km, time_from_days
+from clinecast.eddies.catalogue.crossings import crossing_days
 from clinecast.eddies.catalogue.detection import LEAST_THICKENING_M, Catalogue
-from clinecast.eddies.warning.targets import crossing_days
 from clinecast.report.eddy_figures import draw_section, track_facts
 from clinecast.report.page import (
     BLUE,

@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 import clinecast
+from clinecast.eddies.catalogue.crossings import overlaps
 from clinecast.eddies.catalogue.detection import find_crossings
 from clinecast.eddies.catalogue.isopycnals import LEVEL_M, displacement, median
-from clinecast.eddies.warning.targets import overlaps
 from clinecast.simulate.drift import synthetic_drift
 from clinecast.simulate.drift_lenses import Lens, displaced, lay_lenses
 

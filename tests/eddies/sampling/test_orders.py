@@ -116,10 +116,10 @@ def test_the_replay_stays_in_a_burst_through_stalls():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"shortest_hours": 0.1}, "--shortest-hours: expected at least 0.33"),
-        ({"casts_per_day": 30, "shortest_hours": 0.5}, "--casts-per-day: expected at most 28.5"),
-        ({"metres_per_day": 22_000, "longest_hours": 2}, "--metres-per-day: expected at most"),
-        ({"bottom_dbar": 2000}, "--bottom: .* 0 to 800 dbar"),
+        ({"shortest_hours": 0.1}, "`shortest_hours`: expected at least 0.33"),
+        ({"casts_per_day": 30, "shortest_hours": 0.5}, "`casts_per_day`: expected at most 28.5"),
+        ({"metres_per_day": 22_000, "longest_hours": 2}, "`metres_per_day`: expected at most"),
+        ({"bottom": 2000}, "`bottom`: .* 0 to 800 dbar"),
     ],
 )
 def test_options_that_cannot_be_flown_are_refused(job, options, message):
@@ -128,8 +128,8 @@ def test_options_that_cannot_be_flown_are_refused(job, options, message):
 
 
 def test_a_profiler_off_its_wire_is_refused():
-    with pytest.raises(clinecast.InputError, match="--at"):
-        clinecast.next_schedule(TRACK, at_dbar=5000)
+    with pytest.raises(clinecast.InputError, match="`at`"):
+        clinecast.next_schedule(TRACK, at=5000)
 
 
 @settings(max_examples=25)
@@ -141,7 +141,7 @@ def test_a_profiler_off_its_wire_is_refused():
     st.sampled_from([41, 365]),
 )
 def test_every_order_can_be_flown(cast, shortest, rate, top, days):
-    options = {"casts_per_day": rate, "mission_days": days, "top_dbar": top, "delay_hours": 0}
+    options = {"casts_per_day": rate, "mission_days": days, "top": top, "delay_hours": 0}
     order = order_after(TRACK, cast, shortest_hours=shortest, **options)
     first_leg = abs(order["to_dbar"] - order["from_dbar"])
     assert 0 < first_leg <= DBAR_PER_HOUR * order["interval_hours"]

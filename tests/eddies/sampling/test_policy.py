@@ -92,7 +92,7 @@ def test_a_replay_sees_only_the_casts_that_it_took(replayed):
 
 
 def test_the_shore_side_gives_the_orders_of_the_replay(replayed):
-    mission = {"casts_per_day": 2, "mission_days": 40 + 1 / 24, "top_dbar": 8, "bottom_dbar": 700}
+    mission = {"casts_per_day": 2, "mission_days": 40 + 1 / 24, "top": 8, "bottom": 700}
     first_burst = replayed.index[replayed["mode"] == "burst"][0]
     for count in (10, first_burst, first_burst + 8):
         order = clinecast.next_schedule(

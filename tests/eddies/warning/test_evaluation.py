@@ -4,10 +4,11 @@ import pytest
 from sklearn import metrics
 
 from clinecast.core.track import days_since_1970
+from clinecast.eddies.catalogue.crossings import Buoy
 from clinecast.eddies.warning.alarm import alarm_score, choose_alarm_level
 from clinecast.eddies.warning.evaluation import Warned, score_warnings
 from clinecast.eddies.warning.folds import split_buoys
-from clinecast.eddies.warning.targets import OUTPUTS, Buoy, label_casts
+from clinecast.eddies.warning.targets import OUTPUTS, label_casts
 from clinecast.simulate.drift import synthetic_drift
 
 TRACK = synthetic_drift(days=59.9, hours_apart=6, lenses=[])[0]

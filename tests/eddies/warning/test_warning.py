@@ -1,31 +1,28 @@
+from dataclasses import replace
 from pathlib import Path
 
-import gsw
 import numpy as np
 import onnxruntime
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score
 
 import clinecast
 from clinecast.core.track import days_since_1970, make_track
+from clinecast.eddies.catalogue.crossings import Buoy
 from clinecast.eddies.catalogue.isopycnals import on_whole_dbar
-from clinecast.eddies.warning.cast_choice import HISTORY_DAYS, density
+from clinecast.eddies.warning.cast_choice import HISTORY_DAYS
+from clinecast.eddies.warning.cast_features import FEATURES
 from clinecast.eddies.warning.classifier import fit_model, load_model
-from clinecast.eddies.warning.targets import INSIDE, Buoy, label_casts
+from clinecast.eddies.warning.targets import INSIDE, label_casts
+from clinecast.nets.model_file import load_model_file
 from clinecast.simulate.drift import synthetic_drift
 
 MODEL = load_model()
 TRACK, TRUTH = synthetic_drift(seed=0, days=70, hours_apart=6, lens_every_km=50, unedited=True)
 SAID = MODEL.classifier.predict(TRACK)
-
-
-def test_the_density_polynomial_follows_gsw():
-    salinity, temperature, dbar = np.meshgrid(np.linspace(24, 36), np.linspace(-2, 12), [0, 300])
-    absolute = gsw.SR_from_SP(salinity)
-    true = gsw.sigma0(absolute, gsw.CT_from_t(absolute, temperature, dbar))
-    np.testing.assert_allclose(density(temperature, salinity) + 27.3, true, atol=0.02)
 
 
 @given(st.integers(1, TRACK.sizes["profile"] - 1))
@@ -108,8 +105,48 @@ def test_other_classifiers_are_causal_and_survive_their_file(name, settings, tmp
     assert early.std(0).min() > 0
 
 
-def test_a_model_file_of_the_first_release_keeps_its_answer():
-    model = load_model(Path(__file__).with_name("tiny_eddy_model.safetensors"))
+def saved_with_features(model, features, path):
+    classifier = replace(model.classifier, features=features)
+    path.write_bytes(replace(model, classifier=classifier).to_bytes())
+    return path
+
+
+def test_a_model_file_gets_the_features_that_it_lists(tmp_path):
+    first, second, *others = MODEL.classifier.features
+    weight = MODEL.classifier.arrays["input.weight"]
+    arrays = MODEL.classifier.arrays | {"input.weight": weight[:, np.r_[1, 0, 2 : weight.shape[1]]]}
+    swapped = replace(MODEL, classifier=replace(MODEL.classifier, arrays=arrays))
+    file = saved_with_features(swapped, [second, first, *others], tmp_path / "m")
+    np.testing.assert_allclose(load_model(file).classifier.predict(TRACK), SAID, atol=1e-5)
+
+
+def test_a_feature_of_a_later_version_asks_for_an_upgrade(tmp_path):
+    file = saved_with_features(MODEL, ["thickening", "spiciness"], tmp_path / "m")
+    with pytest.raises(clinecast.InputError, match=r"found spiciness\. Upgrade"):
+        load_model(file)
+
+
+@pytest.mark.parametrize("name", ["tsmixer", "tsmixer-paper"])
+def test_training_keeps_to_the_device_that_is_asked_for(name, monkeypatch):
+    class TriedError(Exception):
+        pass
+
+    def first_batch(net, batch_loss, *_):
+        assert {weight.device.type for weight in net.parameters()} == {"meta"}
+        raise TriedError(batch_loss(torch.arange(4)).device.type)
+
+    monkeypatch.setattr("clinecast.eddies.warning.cross_entropy.train_network", first_batch)
+    monkeypatch.setattr("clinecast.api.eddies.check_device", lambda device: None)
+    with pytest.raises(TriedError, match="meta"):
+        clinecast.train_eddy_model(TRACK, labels=TRUTH, model=name, device="meta")
+
+
+def test_a_model_file_of_the_first_release_keeps_its_answer(monkeypatch):
+    file = Path(__file__).with_name("tiny_eddy_model.safetensors")
+    assert "features" not in load_model_file(file, "eddies").description["settings"]
+    # Whatever features are added, it goes on reading those that it was trained on.
+    monkeypatch.setitem(FEATURES, "spiciness", FEATURES["cast_age"])
+    model = load_model(file)
     cast, dbar = np.arange(40)[:, None], np.arange(10.0, 300, 2)
     x = (dbar - 120) / 40
     origin = dbar - 25 * x * np.exp(-(x**2) / 2) * np.exp(-(((cast - 39) / 3) ** 2))

@@ -4,14 +4,17 @@ import torch
 from scipy.ndimage import uniform_filter1d
 from scipy.signal import lfilter
 
+import clinecast
 from clinecast.core.errors import InputError
+from clinecast.eddies.catalogue.crossings import Buoy
 from clinecast.eddies.warning.classifier import fit_model, load_model
 from clinecast.eddies.warning.cross_entropy import fit_network
-from clinecast.eddies.warning.targets import Buoy
 from clinecast.nets.training import Schedule, seeded
 from clinecast.papers.buoy.mamba import MambaBlock, selective_scan
-from clinecast.papers.buoy.rivals import RIVALS
+from clinecast.papers.buoy.network_choice import NETWORKS, build_network, sizes_of
 from clinecast.simulate.drift import synthetic_drift
+
+RIVALS = [name for name in NETWORKS if name != "tsmixer"]
 
 
 @pytest.fixture(autouse=True)
@@ -22,14 +25,14 @@ def _seed():
 
 def small(name):
     wanted = {"width": 8, "layers": 1, "feature_hidden": 8}
-    return {size: wanted[size] for size in wanted if size in RIVALS[name].sizes}
+    return {size: wanted[size] for size in wanted if size in sizes_of(name)}
 
 
 @pytest.mark.parametrize("name", RIVALS)
 def test_each_learns_a_rule_that_needs_the_order_of_steps(name):
     x = torch.randn(500, 3, 2)
     rising = (x[:, 2, :1] > x[:, 0, :1]).numpy()
-    net = RIVALS[name](3, 2, 1, **small(name))
+    net = build_network(name, 3, 2, 1, **small(name))
     schedule = Schedule(10, 50, learning_rate=0.02)
     fit_network(net, lambda rows: x[rows], rising[:400].astype("f4"), np.arange(400) < 50, schedule)
     assert ((net(x[400:]) > 0).numpy() == rising[400:]).mean() > 0.8
@@ -47,13 +50,13 @@ def test_each_is_a_causal_classifier_that_survives_its_file(name, tmp_path):
 
 @pytest.mark.parametrize("name", ["rnn", "tcn", "transformer", "itransformer"])
 def test_odd_sizes_work(name):
-    assert RIVALS[name](2, 3, 1, width=7, layers=16)(torch.randn(5, 2, 3)).shape == (5, 1)
+    assert build_network(name, 2, 3, 1, width=7, layers=16)(torch.randn(5, 2, 3)).shape == (5, 1)
 
 
 @pytest.mark.parametrize(("name", "expected"), [("gru", "width, layers"), ("dlinear", "none")])
 def test_a_size_that_a_network_lacks_is_refused(name, expected):
     with pytest.raises(InputError, match=f"expected {expected}.*found time_hidden"):
-        RIVALS[name](4, 3, 1, time_hidden=8)
+        clinecast.train_eddy_model("never read", model=name, size={"time_hidden": 8})
 
 
 def test_a_scan_with_fixed_dynamics_is_a_bank_of_linear_filters():
@@ -88,11 +91,11 @@ def test_a_mamba_block_reads_the_whole_past_and_no_future():
 )
 def test_the_tcns_reach(steps, layers, reach):
     x = torch.randn(8, steps, 3, requires_grad=True)
-    net = RIVALS["tcn"](steps, 3, 1, width=16, layers=layers).eval()
+    net = build_network("tcn", steps, 3, 1, width=16, layers=layers).eval()
     assert steps_read(net(x), x) == list(range(steps - reach, steps))
 
 
 def test_dlinears_trend_is_a_moving_average_with_its_ends_repeated():
     series = torch.randn(40)
-    trend = series @ RIVALS["dlinear"](40, 1, 1).smoothing
+    trend = series @ build_network("dlinear", 40, 1, 1).smoothing
     np.testing.assert_allclose(trend, uniform_filter1d(series, 25, mode="nearest"), atol=1e-6)

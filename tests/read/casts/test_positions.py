@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import clinecast
-from clinecast.eddies.warning.targets import overlaps
+from clinecast.eddies.catalogue.crossings import overlaps
 from clinecast.read.tracks.positions import mend_positions
 from clinecast.simulate.drift import synthetic_drift
 from clinecast.simulate.drift_lenses import Lens

@@ -9,6 +9,7 @@ import xarray as xr
 
 from clinecast.core.errors import InputError
 from clinecast.core.track import USUAL_KM_PER_DAY, along_track_km, days_since_1970, position_km
+from clinecast.eddies.buoy_track import check_track
 from clinecast.eddies.catalogue.isopycnals import (
     LEVEL_DBAR,
     displacement,
@@ -44,16 +45,6 @@ class DensitySection:
     """Potential density less 1000 kg/m3."""
     temperature: np.ndarray
     """Conservative Temperature, degC."""
-
-
-def check_track(track: xr.Dataset) -> None:
-    """Refuse a Track in which no eddy could be seen."""
-    name = track.attrs.get("platform", "input")
-    if "salinity" not in track or not np.isfinite(track.salinity.values).any():
-        raise InputError(
-            f"{name}: expected temperature and salinity, since eddies are found from density, "
-            "but found no salinity. Give casts that have both."
-        )
 
 
 def make_section(track: xr.Dataset) -> DensitySection:

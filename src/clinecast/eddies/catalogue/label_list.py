@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from clinecast.core.errors import InputError
+from clinecast.eddies.catalogue.crossings import TIMES
 from clinecast.read.sources import Paths, Source, find_sources
 from clinecast.read.tables.lists import read_list
 
@@ -18,7 +19,6 @@ _TITLES = {
     "core_depth": ("core depth",),
     "chord_length": ("chord length",),
 }
-_TIMES = ["start", "centre", "end"]
 _SIZES = ["core_depth", "chord_length"]
 """Optional: a replay measures its errors against them."""
 _HALF_CROSSING = pd.Timedelta(hours=18)
@@ -39,7 +39,7 @@ def _read(source: Source, dates: str | None) -> pd.DataFrame:
             "Add a header such as: buoy,centre"
         )
     never = np.full(len(table), "NaT", "datetime64[s]")
-    rows = pd.DataFrame({role: table.times(role) if role in table else never for role in _TIMES})
+    rows = pd.DataFrame({role: table.times(role) if role in table else never for role in TIMES})
     return rows.assign(
         **{role: table.numbers(role) for role in _SIZES if role in table},
         buoy=table.text("buoy") if "buoy" in table else "",
@@ -51,9 +51,9 @@ def deal_labels(
     rows: pd.DataFrame, spans: Mapping[str, tuple[np.datetime64, np.datetime64]]
 ) -> dict[str, pd.DataFrame]:
     """The rows of each buoy that has any, given the buoys' first and last times by name."""
-    rows = rows.reindex(columns=[*_TIMES, *_SIZES, "buoy", "where"])
+    rows = rows.reindex(columns=[*TIMES, *_SIZES, "buoy", "where"])
     rows = rows.astype({"buoy": object, "where": object}).fillna({"buoy": "", "where": "labels"})
-    for name in _TIMES:
+    for name in TIMES:
         rows[name] = pd.to_datetime(rows[name], utc=True).dt.tz_localize(None)
     rows["centre"] = rows.centre.fillna(rows.start + (rows.end - rows.start) / 2)
     owners = []
@@ -81,7 +81,7 @@ def deal_labels(
             f"{rows['where'].iloc[0]}: expected crossings by the buoys given ({drifts}), found "
             f"none among {len(rows)}. Check the dates and the buoy column."
         )
-    return {str(name): own[_TIMES + _SIZES] for name, own in rows.groupby(np.array(owners)) if name}
+    return {str(name): own[TIMES + _SIZES] for name, own in rows.groupby(np.array(owners)) if name}
 
 
 def with_edges(rows: pd.DataFrame, catalogue: pd.DataFrame) -> pd.DataFrame:

@@ -9,6 +9,7 @@ from clinecast.core.errors import InputError
 from clinecast.core.track import days_since_1970
 from clinecast.eddies.sampling.policy import CLIMB_DBAR_PER_S, Budget, travel_hours
 from clinecast.eddies.sampling.stalls import real_casts
+from clinecast.read.reading import Reading
 from clinecast.read.tracks.screen import cast_limits_dbar, find_stubs
 
 _USUAL_CASTS_PER_DAY = 2.0
@@ -24,9 +25,9 @@ class Mission(TypedDict, total=False):
     """Of travel, up or down. Give this or `casts_per_day`."""
     mission_days: float | None
     """From the first cast of the input."""
-    top_dbar: float | None
-    bottom_dbar: float | None
-    """By default, the range that the buoy has been profiling."""
+    top: float | None
+    bottom: float | None
+    """In dbar. By default, the range that the buoy has been profiling."""
     shortest_hours: float | None
     """By default 1."""
     longest_hours: float | None
@@ -35,21 +36,32 @@ class Mission(TypedDict, total=False):
     """Until an order reaches the buoy; by default 1."""
 
 
+class ScheduleOptions(Mission, Reading, total=False):
+    """The mission's limits, and how to read the input."""
+
+
+def split_options(options: ScheduleOptions) -> tuple[Mission, Reading]:
+    """As much of the mission as was given, and the rest."""
+    reading: Any = dict(options)
+    limits = {key: reading.pop(key, None) for key in Mission.__annotations__}
+    mission: Any = {key: value for key, value in limits.items() if value is not None}
+    return mission, reading
+
+
 def budget_for(
     track: xr.Dataset, mission: Mission, *, share: float = 1, more_days: float = 0
 ) -> Budget:
     """Fill in a mission: `share` of the Track's casts a day, until `more_days` past its end."""
     given: dict[str, Any] = dict(mission)
     for name, value in given.items():
-        if not (0 < value < 1e7 or (value == 0 and name in ("top_dbar", "delay_hours"))):
-            flag = name.removesuffix("_dbar").replace("_", "-")
-            raise InputError(f"--{flag}: expected a positive number, found {value}.")
+        if not (0 < value < 1e7 or (value == 0 and name in ("top", "delay_hours"))):
+            raise InputError(f"`{name}`: expected a positive number, found {value}.")
     if {"casts_per_day", "metres_per_day"} <= given.keys():
-        raise InputError("expected --casts-per-day or --metres-per-day, found both. Give one.")
+        raise InputError("expected `casts_per_day` or `metres_per_day`, found both. Give one.")
     days = days_since_1970(track.time)
     top, bottom = _usual_range_dbar(track)
-    top, bottom = given.get("top_dbar", top), given.get("bottom_dbar", bottom)
-    check_on_wire("--bottom", bottom, track)
+    top, bottom = given.get("top", top), given.get("bottom", bottom)
+    check_on_wire("bottom", bottom, track)
     spacing = np.ptp(days) / (len(days) - 1) if np.ptp(days) >= 1 else 1 / _USUAL_CASTS_PER_DAY
     if "metres_per_day" in given:
         unit, per_day, full_cast = "metres", given["metres_per_day"], bottom - top
@@ -86,11 +98,12 @@ def _usual_range_dbar(track: xr.Dataset) -> tuple[float, float]:
     return float(top), float(np.nanquantile(bottoms, 0.95, method="higher"))
 
 
-def check_on_wire(flag: str, dbar: float, track: xr.Dataset) -> None:
+def check_on_wire(keyword: str, dbar: float, track: xr.Dataset) -> None:
+    """Refuse a pressure that the profiler cannot reach."""
     deepest = max(_TETHER_DBAR, np.nanmax(cast_limits_dbar(track)[1]))
     if not 0 <= dbar <= deepest:
         raise InputError(
-            f"{flag}: expected a pressure that the profiler can reach, 0 to {deepest:g} dbar, "
+            f"`{keyword}`: expected a pressure that the profiler can reach, 0 to {deepest:g} dbar, "
             f"found {dbar:g}. Give one on its wire."
         )
 
@@ -106,17 +119,17 @@ def _check_flyable(budget: Budget, mission: Mission) -> None:
     hours, why = climb(budget.burst_turn_dbar)
     if budget.shortest_hours < hours:
         raise InputError(
-            f"--shortest-hours: expected at least {hours:g}, as {why}, found "
-            f"{budget.shortest_hours:g}. Raise it, or narrow --top and --bottom."
+            f"`shortest_hours`: expected at least {hours:g}, as {why}, found "
+            f"{budget.shortest_hours:g}. Raise it, or narrow `top` and `bottom`."
         )
     hours, why = climb(budget.bottom_dbar)
     if f"{budget.unit}_per_day" in mission and budget.fixed_hours < hours:
         raise InputError(
-            f"--{budget.unit}-per-day: expected at most {24 * budget.full_cast / hours:.5g}, as "
+            f"`{budget.unit}_per_day`: expected at most {24 * budget.full_cast / hours:.5g}, as "
             f"{why}, found {budget.per_day:g}. Lower it."
         )
     if "longest_hours" in mission and budget.longest_hours < hours:
         raise InputError(
-            f"--longest-hours: expected at least {hours:g}, as {why}, found "
-            f"{budget.longest_hours:g}. Raise it, or narrow --top and --bottom."
+            f"`longest_hours`: expected at least {hours:g}, as {why}, found "
+            f"{budget.longest_hours:g}. Raise it, or narrow `top` and `bottom`."
         )

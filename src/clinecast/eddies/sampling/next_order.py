@@ -10,7 +10,9 @@ import xarray as xr
 from clinecast.core.track import days_since_1970, time_from_days
 from clinecast.eddies.sampling.mission import Mission, budget_for, check_on_wire, made_casts
 from clinecast.eddies.sampling.policy import decide, next_stop_dbar, travel_hours
-from clinecast.eddies.sampling.replay import Answer, evidence
+from clinecast.eddies.sampling.replay import evidence
+from clinecast.eddies.warning.cast_features import has_signal
+from clinecast.eddies.warning.classifier import Answer
 from clinecast.eddies.warning.screened_casts import ScreenedCasts
 from clinecast.eddies.warning.targets import OUTPUTS
 
@@ -29,7 +31,7 @@ def next_order(
 ) -> dict[str, Any]:
     """The order after the latest cast of `track`, ready for JSON."""
     if at_dbar is not None:
-        check_on_wire("--at", at_dbar, track)
+        check_on_wire("at", at_dbar, track)
     moved = made_casts(track)
     budget = budget_for(track.isel(profile=moved), mission, more_days=_OPEN_ENDED_DAYS)
     casts = ScreenedCasts.of(track)
@@ -41,10 +43,12 @@ def next_order(
         debt_days = spent[-1] / budget.per_day - days[-1]
         budget = replace(budget, mission_days=max(budget.mission_days, days[-1] + 4 * debt_days))
     recalled = np.arange(len(days))[-_RECALLED_CASTS:]
-    inputs = np.concatenate(list(casts.inputs(casts.days[recalled])))
-    said, order = answer(inputs), None
-    for cast, own, chances in zip(recalled, inputs, said, strict=True):
-        chance, stall = evidence(casts.only(slice(cast + 1)), own, chances, budget)
+    windows = list(casts.windows(casts.days[recalled]))
+    said = np.concatenate([answer(block) for block in windows])
+    comparables = np.concatenate([has_signal(block) for block in windows])
+    order = None
+    for cast, comparable, chances in zip(recalled, comparables, said, strict=True):
+        chance, stall = evidence(casts.only(slice(cast + 1)), comparable, chances, budget)
         order = decide(order, days[cast], spent[cast], chance, budget, stall)
     assert order is not None
 

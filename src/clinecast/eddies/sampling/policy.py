@@ -48,22 +48,22 @@ class Budget:
     def __post_init__(self) -> None:
         if not 0 <= self.top_dbar <= self.bottom_dbar - _LEAST_RANGE_DBAR < math.inf:
             raise InputError(
-                f"--top, --bottom: expected a range of at least 60 dbar, found {self.top_dbar:g} "
+                f"`top`, `bottom`: expected a range of at least 60 dbar, found {self.top_dbar:g} "
                 f"to {self.bottom_dbar:g}. Widen it."
             )
         if self.total < self.full_cast - 1e-9:
             raise InputError(
-                f"--mission-days: expected a budget for at least one cast, found {self.total:g} "
+                f"`mission_days`: expected a budget for at least one cast, found {self.total:g} "
                 f"{self.unit} in all. Raise it or the daily budget."
             )
         if not self.shortest_hours <= self.longest_hours:
             raise InputError(
-                f"--shortest-hours: expected at most the longest interval, {self.longest_hours:g} "
-                f"h, found {self.shortest_hours:g}. Lower it, or raise --longest-hours."
+                f"`shortest_hours`: expected at most the longest interval, {self.longest_hours:g} "
+                f"h, found {self.shortest_hours:g}. Lower it, or raise `longest_hours`."
             )
         if self.fixed_hours > self.longest_hours * 1.0001:
             raise InputError(
-                f"--longest-hours: expected at least {self.fixed_hours:.1f}, the interval that "
+                f"`longest_hours`: expected at least {self.fixed_hours:.1f}, the interval that "
                 f"{self.per_day:g} {self.unit} a day can pay for, found {self.longest_hours:g}. "
                 "Raise it or the budget."
             )

@@ -1,7 +1,6 @@
 """Runs the policy over a Track. It can only skip casts, and sees only those that it took."""
 
 from collections import deque
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,18 +9,17 @@ import xarray as xr
 
 from clinecast.core.errors import InputError
 from clinecast.core.track import days_since_1970, time_from_days
+from clinecast.eddies.catalogue.crossings import crossing_days, overlaps, within
 from clinecast.eddies.catalogue.detection import find_crossings
 from clinecast.eddies.sampling.policy import Budget, Order, decide, next_stop_dbar, travel_hours
 from clinecast.eddies.sampling.stalls import Stall, latest_stall
 from clinecast.eddies.warning.alarm import alarm_score
 from clinecast.eddies.warning.cast_choice import HISTORY_DAYS
 from clinecast.eddies.warning.cast_features import has_signal
+from clinecast.eddies.warning.classifier import Answer
 from clinecast.eddies.warning.screened_casts import ScreenedCasts
-from clinecast.eddies.warning.targets import OUTPUTS, crossing_days, overlaps, within
+from clinecast.eddies.warning.targets import OUTPUTS
 from clinecast.read.tracks.screen import screen_track
-
-Answer = Callable[[np.ndarray], np.ndarray]
-"""From the warning's inputs to its probabilities."""
 
 Comparison = dict[Any, dict[Any, float]]
 
@@ -32,14 +30,14 @@ _SLACK_DAYS = 0.1 / 24
 
 
 def evidence(
-    casts: ScreenedCasts, inputs: np.ndarray, probabilities: np.ndarray, budget: Budget
+    casts: ScreenedCasts, comparable: bool, probabilities: np.ndarray, budget: Budget
 ) -> tuple[float | str, Stall | None]:
     """The chance or fault, and the stall, that `decide` is told of for the last of `casts`."""
     gap_hours = 24 * np.ptp(casts.days[-2:])
     if gap_hours > 1.5 * max(budget.longest_hours, 24):
         return f"casts are missing from the {gap_hours:.0f} h before the latest", None
     stall = latest_stall(casts, budget.top_dbar)
-    if casts.usable[-1] and has_signal(inputs):
+    if casts.usable[-1] and comparable:
         return float(alarm_score(probabilities)), stall
     if stall:
         return f"the profiler got no higher than {stall.at_dbar:.0f} dbar", stall
@@ -66,9 +64,9 @@ def run_policy(casts: ScreenedCasts, answer: Answer, budget: Budget) -> pd.DataF
             oldest += 1
         # One cast more shows how long a silence was.
         known = casts.only(taken[max(oldest - 1, 0) :])
-        inputs = next(known.inputs(casts.days[[cast]]))
-        said = answer(inputs)[0]
-        chance, stall = evidence(known, inputs[0], said, budget)
+        (window,) = known.windows(casts.days[[cast]])
+        (said,), (comparable,) = answer(window), has_signal(window)
+        chance, stall = evidence(known, comparable, said, budget)
         newest = decide(newest, days[cast], spent, chance, budget, stall)
         rows.append((standing.mode, at_dbar, to_dbar, *said))
         cast_ends = days[cast] + travel_hours(at_dbar, to_dbar) / 24 + _SLACK_DAYS

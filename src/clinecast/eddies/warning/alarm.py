@@ -6,13 +6,15 @@ import numpy as np
 import pandas as pd
 
 from clinecast.core.track import days_since_1970
-from clinecast.eddies.warning.targets import INSIDE, SOON, SOON_DAYS, Buoy, crossing_days, within
+from clinecast.eddies.catalogue.crossings import Buoy, crossing_days, within
+from clinecast.eddies.warning.targets import INSIDE, SOON, SOON_DAYS
+from clinecast.nets.arrays import Array
 
 FALSE_ALARMS_PER_30_DAYS = 0.8
 """Aimed at on the training buoys. It leaves room for a new buoy to stay within one."""
 
 
-def alarm_score(probabilities: np.ndarray) -> np.ndarray:
+def alarm_score(probabilities: Array) -> Array:
     """The chance of being inside an eddy now or within a day."""
     inside = probabilities[..., INSIDE]
     return inside + (1 - inside) * probabilities[..., SOON]

@@ -1,16 +1,18 @@
 """Training examples for the default network. Real crossings alone are too few to learn from."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
+from clinecast.eddies.catalogue.crossings import TIMES, Buoy, overlaps
 from clinecast.eddies.catalogue.detection import find_crossings
 from clinecast.eddies.catalogue.isopycnals import COLUMNS
+from clinecast.eddies.warning.cast_features import lens_signal, network_inputs
 from clinecast.eddies.warning.screened_casts import ScreenedCasts
-from clinecast.eddies.warning.targets import Buoy, label_casts, overlaps
+from clinecast.eddies.warning.targets import label_casts
 from clinecast.read.tracks.screen import screen_track
 from clinecast.simulate.drift import add_faults, synthetic_drift
 from clinecast.simulate.drift_lenses import displaced, lay_lenses, random_lenses
@@ -18,11 +20,11 @@ from clinecast.simulate.drift_lenses import displaced, lay_lenses, random_lenses
 _SPACINGS_HOURS = ((6, 18), (6, 18), (6, 18), 6, 6, (6, 6, 6, 18), 12, 3, 1)
 _MOST_EXAMPLES = 900
 _BLOCK_DAYS, _BLOCKS_PER_HELD_BACK = 25, 6
-_TIMES = ["start", "centre", "end"]
 
 
 class LabelledCasts(NamedTuple):
     inputs: np.ndarray
+    lens_signal: np.ndarray
     labels: np.ndarray
     held_back: np.ndarray
     """For validation: whole stretches of a drift, the same in every copy of it."""
@@ -33,7 +35,7 @@ def joined(parts: Iterable[LabelledCasts]) -> LabelledCasts:
     return LabelledCasts(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def simulated_examples(seed: int) -> LabelledCasts:
+def simulated_examples(seed: int, features: Sequence[str]) -> LabelledCasts:
     """One synthetic drift, labelled by the catalogue as a real one would be."""
     rng = np.random.default_rng([seed, 1])
     spacing = _SPACINGS_HOURS[rng.integers(len(_SPACINGS_HOURS))]
@@ -46,15 +48,17 @@ def simulated_examples(seed: int) -> LabelledCasts:
     )
     crossings = find_crossings(track).crossings
     casts = ScreenedCasts.of(add_faults(track, rng) if rng.random() < 0.5 else track)
-    return _examples(casts, crossings, np.full(len(casts.days), seed % 12 == 0), rng)
+    return _examples(casts, crossings, np.full(len(casts.days), seed % 12 == 0), features, rng)
 
 
-def varied_examples(buoy: Buoy, copy: int, rng: np.random.Generator) -> LabelledCasts:
+def varied_examples(
+    buoy: Buoy, copy: int, features: Sequence[str], rng: np.random.Generator
+) -> LabelledCasts:
     """A buoy as it might have been. Copy 0 is the buoy itself.
 
     Others are stretched in depth, and in turn run backwards or have synthetic lenses laid in.
     """
-    track, crossings = buoy.track.sel(pressure=slice(0, 1.3 * COLUMNS)), buoy.crossings[_TIMES]
+    track, crossings = buoy.track.sel(pressure=slice(0, 1.3 * COLUMNS)), buoy.crossings[TIMES]
     elapsed = (track.time - track.time[0]).values // np.timedelta64(_BLOCK_DAYS, "D")
     track = track.assign(held_back=("profile", elapsed % _BLOCKS_PER_HELD_BACK == 2))
     if copy % 2:
@@ -68,11 +72,11 @@ def varied_examples(buoy: Buoy, copy: int, rng: np.random.Generator) -> Labelled
         track, truth = lay_lenses(track, random_lenses(track, rng, every_km=120))
         found = find_crossings(screen_track(track)).crossings
         laid = overlaps(found, truth).any(1) & ~overlaps(found, crossings).any(1)
-        crossings = pd.concat([crossings, found[_TIMES].iloc[np.flatnonzero(laid)]])
+        crossings = pd.concat([crossings, found[TIMES].iloc[np.flatnonzero(laid)]])
     if copy % 3 == 2:
         track = add_faults(track, rng)
     return _examples(
-        ScreenedCasts.of(track), crossings, track.held_back.values, rng, thin=copy >= 2
+        ScreenedCasts.of(track), crossings, track.held_back.values, features, rng, thin=copy >= 2
     )
 
 
@@ -80,7 +84,7 @@ def _backwards(track: xr.Dataset, crossings: pd.DataFrame) -> tuple[xr.Dataset, 
     first, last = track.time.values[[0, -1]]
     track = track.isel(profile=slice(None, None, -1))
     mirrored = {
-        new: first + (last - crossings[old]) for new, old in zip(_TIMES, _TIMES[::-1], strict=True)
+        new: first + (last - crossings[old]) for new, old in zip(TIMES, TIMES[::-1], strict=True)
     }
     times = track.time.copy(data=first + (last - track.time.values))
     return track.assign_coords(time=times), pd.DataFrame(mirrored)
@@ -90,6 +94,7 @@ def _examples(
     casts: ScreenedCasts,
     crossings: pd.DataFrame,
     held_back: np.ndarray,
+    features: Sequence[str],
     rng: np.random.Generator,
     thin: bool = True,
 ) -> LabelledCasts:
@@ -100,5 +105,10 @@ def _examples(
         taken = np.diff(np.floor(casts.days / gap_days), prepend=0) != 0
         casts, held_back = casts.only(taken), held_back[taken]
     asked = np.sort(rng.permutation(len(casts.days))[: _MOST_EXAMPLES if thin else None])
-    inputs = np.concatenate(list(casts.inputs(casts.days[asked])), dtype=np.float16)
-    return LabelledCasts(inputs, label_casts(casts.days[asked], crossings), held_back[asked])
+    windows = list(casts.windows(casts.days[asked]))
+    return LabelledCasts(
+        inputs=np.concatenate([network_inputs(one, features) for one in windows], dtype=np.float16),
+        lens_signal=np.concatenate([lens_signal(one) for one in windows]),
+        labels=label_casts(casts.days[asked], crossings),
+        held_back=held_back[asked],
+    )

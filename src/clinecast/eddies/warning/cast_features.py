@@ -1,107 +1,173 @@
-"""The network's inputs: how recent casts differ from a background of earlier ones.
+"""The warning's features: how recent casts differ from a background of earlier ones.
 
-Like `history`, this is array code that exports to ONNX. Nothing in it tells one buoy or basin from
-another but the water's stratification and restlessness.
+Each is a function of a `CastWindow` that answers on (column, answer, step), in units that make it
+about one in an eddy. Nothing in them tells one buoy or basin from another but the water's
+stratification and scatter.
+
+Model files list features by name. So a feature never changes: a better one gets a new name.
 """
 
-from types import ModuleType
+from collections.abc import Callable, Sequence
 
-import numpy as np
+from clinecast.eddies.warning.cast_window import CastWindow, band_means
+from clinecast.nets.arrays import Array, namespace
 
-from clinecast.eddies.catalogue.isopycnals import Array, displacement, median
-from clinecast.eddies.warning.cast_choice import DEPTH_M, STEPS, Choice
-
-SCALE_M = 20.0
-_LEVELS, _BLOCKS = len(DEPTH_M), 12
-_BLOCK, _SPLITS = _LEVELS // _BLOCKS, _BLOCKS - 1
+_THICKENING_UNIT_M = 20.0
+_SCATTER_UNIT_M = _THICKENING_UNIT_M / 3
+_WARMING_UNIT_DEGC = 0.25
+_DISTANCE_UNIT_KM = 5.0
+_USUAL_LOG_KG_M4 = -5.0
+"""Stratification of 0.007 kg/m4, as in the lower halocline."""
+_LOG_STRATIFICATION_WEIGHT = 0.3
+_SOFT_LIMIT = 3.0
+"""No input exceeds this, so that one wild cast cannot swamp the network."""
 _PINCH_WEIGHT = 0.7
 """The catalogue asks about half as much evidence again of a cyclone."""
-_SAMPLED = slice(6 + 3 + 2 * _SPLITS, 6 + 3 + 2 * _SPLITS + _BLOCKS)
-FEATURES = _SAMPLED.stop + 3 * _BLOCKS + 2
-
-_POOL = np.repeat(np.eye(_BLOCKS, dtype=np.float32), _BLOCK, axis=1) / _BLOCK
-_SMOOTH = np.mean([np.eye(_LEVELS, k=k, dtype=np.float32) for k in (-1, 0, 0, 1)], 0) / SCALE_M
-_GRADIENT = np.array(np.gradient(np.eye(_LEVELS, dtype=np.float32), DEPTH_M, axis=0))
-_BESIDE_SPLIT = (_POOL[1:] + _POOL[:-1]) @ _POOL.T * _BLOCK
-_ABOVE_M = (_POOL @ DEPTH_M)[:-1] - (_POOL @ DEPTH_M)[:, None]
-# On (block, lobe and split): added to a block's peak, this hides it from all but nearby splits.
-_OUT_OF_REACH = np.where(
-    np.hstack([(_ABOVE_M >= 0) & (_ABOVE_M < 70), (_ABOVE_M < 0) & (_ABOVE_M > -100)]), 0, -9
-).astype(np.float32)
-_STEP_BEFORE = np.eye(STEPS, k=-1, dtype=np.float32)
+_LEAST_SAMPLED_BANDS = 2
 
 
-def window_inputs(levels: Array, choice: Choice, xp: ModuleType = np) -> Array:
-    """Inputs on (answer, `STEPS`, `FEATURES`) from the chosen casts' `screened_levels`."""
-    levels = xp.where(choice.found[..., None], levels, xp.nan)
-    past = xp.matrix_transpose(levels[:, :, STEPS:])
-    usual = median(past, xp)
-    density, temperature = xp.unstack(levels[:, :, :STEPS])
-    usual_density, usual_temperature = xp.unstack(usual)
-    shift_m, warmth = displacement(
-        density, temperature, usual_density, usual_temperature, DEPTH_M, xp
+def thickening(window: CastWindow) -> Array:
+    """The most that any layer has thickened: raised water above it, and lowered water below."""
+    return _strongest(window.lens.balanced_m) / _THICKENING_UNIT_M
+
+
+def thinning(window: CastWindow) -> Array:
+    """The most that any layer has thinned: lowered water above it, and raised water below."""
+    return _strongest(window.pinch.balanced_m) / _THICKENING_UNIT_M
+
+
+def held_thickening(window: CastWindow) -> Array:
+    """Thickening that the step before shows too, as an internal wave's would not."""
+    return _strongest(window.lens.held_m) / _THICKENING_UNIT_M
+
+
+def held_thinning(window: CastWindow) -> Array:
+    """Thinning that the step before shows too."""
+    return _strongest(window.pinch.held_m) / _THICKENING_UNIT_M
+
+
+def thickening_signal_to_noise(window: CastWindow) -> Array:
+    """The most that any layer has thickened, for the background's scatter at its depth."""
+    return _strongest(window.lens.signal_to_noise)
+
+
+def thinning_signal_to_noise(window: CastWindow) -> Array:
+    """The same for thinning."""
+    return _strongest(window.pinch.signal_to_noise)
+
+
+def tracked_change(window: CastWindow) -> Array:
+    """The past of the layer that has changed most now: whether it is growing or fading."""
+    return _tracked(window, window.lens.balanced_m, window.pinch.balanced_m) / _THICKENING_UNIT_M
+
+
+def tracked_held_change(window: CastWindow) -> Array:
+    """As much of that layer's change as the step before shows too."""
+    return _tracked(window, window.lens.held_m, window.pinch.held_m) / _THICKENING_UNIT_M
+
+
+def tracked_signal_to_noise(window: CastWindow) -> Array:
+    """That layer's change, for the background's scatter at its depth."""
+    return _tracked(window, window.lens.signal_to_noise, window.pinch.signal_to_noise)
+
+
+def lobe_sums(window: CastWindow) -> Array:
+    """For each split from the top, the sum of a lens's two lobes, and then of a pinch's."""
+    xp = namespace(window.found)
+    sums_m = xp.stack([window.lens.lobe_sum_m, window.pinch.lobe_sum_m], axis=1)
+    return xp.reshape(sums_m, (-1, *window.found.shape)) / _THICKENING_UNIT_M
+
+
+def sampled_share(window: CastWindow) -> Array:
+    """For each band, the share of its levels whose water was found in the background."""
+    xp, displacement_m = namespace(window.found), window.displacement_m
+    return band_means(xp.astype(~xp.isnan(displacement_m), displacement_m.dtype))
+
+
+def temperature_anomaly(window: CastWindow) -> Array:
+    """For each band, how much warmer it is than background water of the same density."""
+    return band_means(window.warming_degc) / _WARMING_UNIT_DEGC
+
+
+def background_scatter(window: CastWindow) -> Array:
+    """For each band, how far density surfaces stray among the background's own casts."""
+    return _at_every_step(window, window.scatter_m / _SCATTER_UNIT_M)
+
+
+def background_stratification(window: CastWindow) -> Array:
+    """For each band, the logarithm of the background's density gradient."""
+    logarithm = namespace(window.found).log(window.stratification_kg_m4)
+    return _at_every_step(window, (logarithm - _USUAL_LOG_KG_M4) * _LOG_STRATIFICATION_WEIGHT)
+
+
+def cast_age(window: CastWindow) -> Array:
+    """The square root of the cast's age in days."""
+    return namespace(window.found).sqrt(window.age_days)[None]
+
+
+def cast_distance(window: CastWindow) -> Array:
+    """The square root of the cast's distance from the newest."""
+    return namespace(window.found).sqrt(window.away_km / _DISTANCE_UNIT_KM)[None]
+
+
+FEATURES: dict[str, Callable[[CastWindow], Array]] = {
+    feature.__name__: feature
+    for feature in (
+        thickening,
+        thinning,
+        held_thickening,
+        held_thinning,
+        thickening_signal_to_noise,
+        thinning_signal_to_noise,
+        tracked_change,
+        tracked_held_change,
+        tracked_signal_to_noise,
+        lobe_sums,
+        sampled_share,
+        temperature_anomaly,
+        background_scatter,
+        background_stratification,
+        cast_age,
+        cast_distance,
     )
-    missing = xp.isnan(shift_m)
-
-    def mixed(matrix: np.ndarray, values: Array) -> Array:
-        """Levels mixed into features. From here on these come first, where reducing is fastest."""
-        flat = xp.asarray(matrix) @ xp.reshape(values, (-1, _LEVELS)).T
-        return xp.reshape(flat, (len(matrix), values.shape[0], -1))
-
-    # How stratified the background is, and how far its surfaces stray.
-    absent = xp.isnan(usual_density)
-    rise = xp.where(absent, 0.0, usual_density) @ xp.asarray(_GRADIENT.T)
-    rise = mixed(_POOL, xp.where(absent, 0.0, xp.clip(rise, 0.0, 0.2)) + 3e-4)
-    stray = xp.abs(past[0] - usual_density[..., None])
-    stray = xp.mean(xp.where(xp.isnan(stray), 0.0, stray), axis=-1)
-    noise = mixed(_POOL * (3 / SCALE_M), stray) / rise
-    setting = xp.concat([noise, xp.log(rise) * 0.3 + 1.5])
-
-    shift = mixed(_SMOOTH, xp.where(missing, 0.0, shift_m))
-    inputs = xp.concat(
-        [
-            *_lenses(shift, noise, xp),
-            mixed(_POOL, xp.astype(~missing, xp.float32)),
-            mixed(_POOL * 4, xp.where(missing, 0.0, warmth)),
-            xp.broadcast_to(setting, (2 * _BLOCKS, *shift.shape[1:])),
-            xp.sqrt(xp.stack([choice.age_days, choice.away_km * 0.2])),
-        ]
-    )
-    found = xp.astype(choice.found[:, :STEPS], xp.float32)
-    return xp.permute_dims(xp.tanh(inputs * (1 / 3)) * (3.0 * found), (1, 2, 0))
+}
 
 
-def _lenses(shift: Array, noise: Array, xp: ModuleType) -> list[Array]:
-    """The catalogue's measures of a lens and a pinch, from displacement on (level, answer, step).
-
-    A lens is raised water just above a split in depth and lowered water just below it.
-    """
-    tail = (-1, STEPS)
-    signed = xp.stack([-shift, shift], axis=1)
-    held = xp.minimum(signed, signed @ xp.asarray(_STEP_BEFORE))
-    peaks = xp.max(xp.reshape(xp.stack([signed, held], axis=1), (_BLOCKS, _BLOCK, 1, -1)), axis=1)
-    lobes = xp.max(peaks + xp.asarray(_OUT_OF_REACH[..., None]), axis=0)
-    upper, lower = xp.unstack(xp.reshape(lobes, (2, _SPLITS, 2, 2, *tail)))
-    lower = xp.flip(lower, axis=2)
-    # On (split, alone or held with the step before, lens or pinch, answer, step).
-    spread = upper + lower
-    lens = xp.clip(xp.minimum(spread, xp.minimum(6.0 * upper, 3.0 * lower)), 0.0, None)
-    local_noise = xp.asarray(_BESIDE_SPLIT * 2) @ noise[..., 0] + 0.3
-    measures = xp.concat([lens, lens[:, :1] / local_noise[:, None, None, :, None]], axis=1)
-    strongest = xp.reshape(xp.max(measures, axis=0), (6, *tail))
-
-    # The past of whatever is strongest now shows whether it is growing or fading.
-    latest = lens[:, :1, ..., :1]
-    is_best = xp.astype(latest >= xp.max(latest, axis=(0, 2), keepdims=True), xp.float32)
-    followed = xp.max(measures * is_best, axis=(0, 2))
-    return [strongest, followed, xp.reshape(spread[:, 0], (2 * _SPLITS, *tail))]
+def network_inputs(window: CastWindow, names: Sequence[str]) -> Array:
+    """The features called `names`, side by side on (answer, step, column); zero with no cast."""
+    xp = namespace(window.found)
+    columns = xp.concat([FEATURES[name](window) for name in names])
+    limited = xp.tanh(columns / _SOFT_LIMIT) * (_SOFT_LIMIT * xp.astype(window.found, xp.float32))
+    return xp.permute_dims(limited, (1, 2, 0))
 
 
-def lens_signal(inputs: Array, xp: ModuleType = np) -> Array:
-    """The latest cast's strongest thickening or thinning, in `SCALE_M`, on (answer, 1)."""
-    return xp.maximum(inputs[:, 0, :1], _PINCH_WEIGHT * inputs[:, 0, 1:2])
+def lens_signal(window: CastWindow) -> Array:
+    """The newest cast's strongest thickening or thinning, on (answer, 1)."""
+    thicker, thinner = _of_newest(window, "thickening"), _of_newest(window, "thinning")
+    return namespace(thicker).maximum(thicker, _PINCH_WEIGHT * thinner)
 
 
-def has_signal(inputs: np.ndarray) -> bool:
-    """Whether one answer's latest cast could be compared with a background over some depth."""
-    return bool(inputs[0, _SAMPLED].sum() >= 2)
+def has_signal(window: CastWindow) -> Array:
+    """For each answer, whether its newest cast could be set beside a background over some depth."""
+    shares = _of_newest(window, "sampled_share")
+    return namespace(shares).sum(shares, axis=-1) >= _LEAST_SAMPLED_BANDS
+
+
+def _of_newest(window: CastWindow, name: str) -> Array:
+    return network_inputs(window, [name])[:, 0]
+
+
+def _strongest(by_split: Array) -> Array:
+    return namespace(by_split).max(by_split, axis=0, keepdims=True)
+
+
+def _tracked(window: CastWindow, of_lens: Array, of_pinch: Array) -> Array:
+    """At every step, a measure of the split and polarity that are strongest in the newest cast."""
+    xp = namespace(of_lens)
+    newest_m = xp.concat([window.lens.balanced_m, window.pinch.balanced_m])[..., :1]
+    is_strongest = newest_m >= _strongest(newest_m)
+    return _strongest(xp.where(is_strongest, xp.concat([of_lens, of_pinch]), 0.0))
+
+
+def _at_every_step(window: CastWindow, by_band: Array) -> Array:
+    return namespace(by_band).broadcast_to(by_band, (by_band.shape[0], *window.found.shape))

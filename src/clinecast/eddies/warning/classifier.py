@@ -1,6 +1,6 @@
 """What every eddy classifier takes, gives and does."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
@@ -9,12 +9,18 @@ import numpy as np
 import xarray as xr
 
 from clinecast.core.errors import InputError
+from clinecast.eddies.catalogue.crossings import Buoy
 from clinecast.eddies.warning.alarm import alarm_score, choose_alarm_level
-from clinecast.eddies.warning.targets import Buoy
+from clinecast.eddies.warning.cast_features import FEATURES
+from clinecast.eddies.warning.cast_window import CastWindow
+from clinecast.eddies.warning.migration import with_feature_names
+from clinecast.nets.arrays import CPU
 from clinecast.nets.model_file import ModelFile, building_model, load_model_file
 from clinecast.nets.registry import CLASSIFIERS, model_class
 
 Arrays = dict[str, np.ndarray]
+Answer = Callable[[CastWindow], np.ndarray]
+"""From recent casts and their background to probabilities."""
 
 WEIGHTS = Path(__file__).parents[2] / "weights"
 SHIPPED = WEIGHTS / "eddies.safetensors"
@@ -25,13 +31,13 @@ class Classifier(Protocol):
 
     arrays: Arrays
 
-    def fit(self, buoys: Sequence[Buoy], seed: int) -> list[np.ndarray] | None:
+    def fit(self, buoys: Sequence[Buoy], seed: int, device: str = CPU) -> list[np.ndarray] | None:
         """Learn from labelled buoys, and from no other real data.
 
         It may return what it said of each buoy while that one was left out, to set the alarm by.
         """
 
-    def predict(self, track: xr.Dataset) -> np.ndarray:
+    def predict(self, track: xr.Dataset, device: str = CPU) -> np.ndarray:
         """Probabilities on (cast, `OUTPUTS`) for an unscreened Track; none uses a later cast."""
 
 
@@ -67,15 +73,18 @@ def new_classifier(name: str, **settings: Any) -> Classifier:
     if unknown := sorted(settings.keys() - known):
         raise InputError(
             f"{name}: expected settings among ({', '.join(known)}), found {', '.join(unknown)}. "
-            "Leave that out, or choose another --model."
+            "Leave that out, or choose another `model`."
         )
     return make(**{**CLASSIFIERS[name].settings, **settings})
 
 
-def fit_model(name: str, buoys: Sequence[Buoy], *, seed: int = 0, **settings: Any) -> EddyModel:
+def fit_model(
+    name: str, buoys: Sequence[Buoy], *, seed: int = 0, device: str = CPU, **settings: Any
+) -> EddyModel:
     """Fit a classifier, then set its alarm on the same buoys."""
     classifier = new_classifier(name, **settings)
-    said = classifier.fit(buoys, seed) or [classifier.predict(buoy.track) for buoy in buoys]
+    said = classifier.fit(buoys, seed, device)
+    said = said or [classifier.predict(buoy.track, device) for buoy in buoys]
     level = choose_alarm_level(buoys, said)
     return EddyModel(name, classifier, level, [buoy.name for buoy in buoys])
 
@@ -89,13 +98,28 @@ def load_model(path: Path | str | None = None) -> EddyModel:
             f"{path}: expected a finished eddy model, found weights with no alarm level. "
             "Give a file written by `clinecast eddies train`."
         )
+    settings = with_feature_names(about["model"], about["settings"])
+    _check_runnable(path, about["model"], settings)
     with building_model(Path(path or SHIPPED)):
-        classifier = new_classifier(about["model"], **about["settings"])
+        classifier = new_classifier(about["model"], **settings)
         classifier.arrays = file.arrays
         if path:
             # Only an answer shows that the arrays and settings fit together.
             classifier.predict(_trial_track())
     return EddyModel(about["model"], classifier, about["alarm_level"], about["trained_on"])
+
+
+def _check_runnable(path: Path | str | None, name: str, settings: dict[str, Any]) -> None:
+    """Refuse a sound file that needs more than this install has, so as not to call it damaged."""
+    if name in CLASSIFIERS:
+        model_class(CLASSIFIERS, name)
+    with building_model(Path(path or SHIPPED)):
+        unknown = sorted(set(settings.get("features", ())) - FEATURES.keys())
+    if unknown:
+        raise InputError(
+            f"{path}: expected features that this version computes, found "
+            f"{', '.join(map(str, unknown))}. Upgrade clinecast to open it."
+        )
 
 
 def _trial_track() -> xr.Dataset:

@@ -1,6 +1,7 @@
 """Fits a torch network to labelled windows of casts."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 
 import numpy as np
 import torch
@@ -22,13 +23,13 @@ def fit_network(
     bfloat16: bool = False,
 ) -> LearningCurve:
     """Binary cross-entropy over the labels that are not NaN; `held_back` examples validate."""
-    device = torch.device(schedule.device)
+    device = schedule.device
     net.to(device)
     targets = torch.from_numpy(labels)
     training, validation = (torch.from_numpy(np.flatnonzero(k)) for k in (~held_back, held_back))
 
     def loss(examples: Tensor) -> Tensor:
-        with torch.autocast(device.type, torch.bfloat16, enabled=bfloat16):
+        with precision(device, bfloat16):
             logits = net(windows(examples).to(device))
         wanted = targets[examples].to(device)
         return nn.functional.binary_cross_entropy_with_logits(
@@ -45,6 +46,11 @@ def fit_network(
     )
     net.cpu()
     return history
+
+
+def precision(device: str, bfloat16: bool) -> AbstractContextManager[object]:
+    """Inside this, networks on `device` multiply in bfloat16 if that is asked for."""
+    return torch.autocast(torch.device(device).type, torch.bfloat16) if bfloat16 else nullcontext()
 
 
 def weights_of(net: nn.Module) -> dict[str, np.ndarray]:

@@ -7,17 +7,12 @@ import numpy as np
 import pandas as pd
 
 from clinecast.core.resampling import bootstrap_interval
+from clinecast.eddies.catalogue.crossings import Buoy, crossing_days, within
 from clinecast.eddies.warning.alarm import worst_by_quiet_day
 from clinecast.eddies.warning.classifier import EddyModel
 from clinecast.eddies.warning.screened_casts import ScreenedCasts
-from clinecast.eddies.warning.targets import (
-    OUTPUTS,
-    SOON_DAYS,
-    Buoy,
-    crossing_days,
-    label_casts,
-    within,
-)
+from clinecast.eddies.warning.targets import OUTPUTS, SOON_DAYS, label_casts
+from clinecast.nets.arrays import CPU
 
 _RESAMPLES = 300
 _FEWEST_STRETCHES = 3
@@ -34,9 +29,9 @@ class Warned(NamedTuple):
     alarm: np.ndarray
 
 
-def warn_buoy(model: EddyModel, buoy: Buoy) -> Warned:
+def warn_buoy(model: EddyModel, buoy: Buoy, device: str = CPU) -> Warned:
     """Run `model` over `buoy`."""
-    probabilities = model.classifier.predict(buoy.track)
+    probabilities = model.classifier.predict(buoy.track, device)
     return Warned(buoy, probabilities, model.alarm(probabilities))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from clinecast.core.errors import InputError
-from clinecast.eddies.warning.targets import Buoy
+from clinecast.eddies.catalogue.crossings import Buoy
 
 
 def split_buoys(buoys: Sequence[Buoy], folds: int) -> Iterator[tuple[list[Buoy], list[Buoy]]]:

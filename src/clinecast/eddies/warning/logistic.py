@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from clinecast.nets.arrays import Array, namespace
 
-def sigmoid(logits: np.ndarray) -> np.ndarray:
+
+def sigmoid(logits: Array) -> Array:
     """The logistic function, without overflow."""
-    return 0.5 + 0.5 * np.tanh(0.5 * logits)
+    return 0.5 + 0.5 * namespace(logits).tanh(0.5 * logits)
 
 
 def fit_calibration(

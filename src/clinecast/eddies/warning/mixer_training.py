@@ -8,23 +8,23 @@ import numpy as np
 import torch
 
 from clinecast.core.progress import watched
+from clinecast.eddies.catalogue.crossings import Buoy
 from clinecast.eddies.warning.augmentation import (
     LabelledCasts,
     joined,
     simulated_examples,
     varied_examples,
 )
-from clinecast.eddies.warning.cast_choice import STEPS
-from clinecast.eddies.warning.cast_features import FEATURES, lens_signal
 from clinecast.eddies.warning.classifier import WEIGHTS, Arrays
 from clinecast.eddies.warning.cross_entropy import fit_network, weights_of, with_weights
 from clinecast.eddies.warning.folds import split_buoys
 from clinecast.eddies.warning.logistic import fit_calibration, sigmoid
-from clinecast.eddies.warning.small_mixer import mixer_logits
-from clinecast.eddies.warning.targets import OUTPUTS, Buoy
+from clinecast.eddies.warning.targets import OUTPUTS
+from clinecast.nets.arrays import CPU
 from clinecast.nets.model_file import load_model_file
 from clinecast.nets.training import Schedule, seeded
-from clinecast.nets.tsmixer import TSMixer
+from clinecast.nets.tsmixer import tsmixer_logits
+from clinecast.nets.tsmixer_parameters import TSMixer
 
 SIZES = {"width": 32, "layers": 2, "time_hidden": 16, "feature_hidden": 64, "dropout": 0.0}
 PRETRAINED = WEIGHTS / "eddies_simulated.safetensors"
@@ -36,25 +36,36 @@ _COPIES = 8
 _INNER_FOLDS = 3
 _MOST_VARIED_CASTS = 200_000
 _CALIBRATION_PRIOR = 30.0
+_PRETRAINING_RATE, _TUNING_RATE = 4e-3, 1e-3
 
 
-def build_network(sizes: Mapping[str, Any]) -> TSMixer:
-    """The default network, with fresh weights."""
-    chosen: dict[str, Any] = {**SIZES, **sizes}
-    return TSMixer(STEPS, FEATURES, len(OUTPUTS), pooled=False, **chosen)
-
-
-def pretrain(sizes: Mapping[str, Any], *, drifts: int, epochs: int, seed: int = 0) -> Arrays:
+def pretrain(
+    sizes: Mapping[str, Any],
+    features: Sequence[str],
+    *,
+    drifts: int,
+    epochs: int,
+    seed: int = 0,
+    device: str = CPU,
+) -> Arrays:
     """Weights learnt from synthetic drifts with Gaussian lenses."""
     seeds = range(_FIRST_SEED, _FIRST_SEED + drifts)
-    examples = joined(simulated_examples(number) for number in watched(seeds, "Simulating"))
+    examples = joined(
+        simulated_examples(number, features) for number in watched(seeds, "Simulating")
+    )
     with seeded(seed):
-        net = build_network(sizes)
-    return _trained(net, examples, Schedule(epochs, 256, 4e-3, 0.05, anneal=True, seed=seed))
+        net = _network(sizes, examples)
+    return _trained(net, examples, _schedule(epochs, _PRETRAINING_RATE, seed, device))
 
 
 def fit_to_buoys(
-    buoys: Sequence[Buoy], sizes: Mapping[str, Any], epochs: int, seed: int
+    buoys: Sequence[Buoy],
+    sizes: Mapping[str, Any],
+    features: Sequence[str],
+    *,
+    epochs: int,
+    seed: int,
+    device: str,
 ) -> tuple[Arrays, list[np.ndarray]]:
     """Calibrated weights, and each buoy's probabilities from a network that did not see it.
 
@@ -62,34 +73,34 @@ def fit_to_buoys(
     tuned, each without some buoys; those buoys calibrate, and the weights are averaged. The
     calibration also says how far to trust the plain lens signal, which a new basin cannot confuse.
     """
-    if {**SIZES, **sizes} == SIZES:
-        start = load_model_file(PRETRAINED, "eddies").arrays
-    else:
-        logging.getLogger("clinecast").warning("These sizes must first learn from simulations.")
-        start = pretrain(sizes, drifts=240, epochs=3, seed=seed)
+    start = _starting_weights(sizes, features, seed, device)
     rng = np.random.default_rng(seed)
-    real = {buoy.name: varied_examples(buoy, 0, rng) for buoy in buoys}
+    real = {buoy.name: varied_examples(buoy, 0, features, rng) for buoy in buoys}
     labels = np.concatenate([examples.labels for examples in real.values()])
     copies = range(1, int(np.clip(_MOST_VARIED_CASTS / len(labels), 2, _COPIES)))
     varied = {
-        buoy.name: joined([real[buoy.name], *(varied_examples(buoy, n, rng) for n in copies)])
+        buoy.name: joined(
+            [real[buoy.name], *(varied_examples(buoy, n, features, rng) for n in copies)]
+        )
         for buoy in watched(buoys, "Varying buoys")
     }
     # Simulations keep alive the spacings and faults that these buoys happen to lack.
     rehearsal = [
-        simulated_examples(2 * _FIRST_SEED + n) for n in range(4 + 4 * min(len(buoys), 20))
+        simulated_examples(2 * _FIRST_SEED + n, features)
+        for n in range(4 + 4 * min(len(buoys), 20))
     ]
-    schedule = Schedule(epochs, 256, 1e-3, 0.05, anneal=True, seed=seed)
+    schedule = _schedule(epochs, _TUNING_RATE, seed, device)
     splits = split_buoys(buoys, _INNER_FOLDS) if len(buoys) > 1 else [(buoys, buoys)]
     tuned, logits = [], {}
     for training, left_out in splits:
         examples = joined([*(varied[buoy.name] for buoy in training), *rehearsal])
-        tuned.append(_trained(with_weights(build_network(sizes), start), examples, schedule))
+        tuned.append(_trained(with_weights(_network(sizes, examples), start), examples, schedule))
         for buoy in left_out:
-            logits[buoy.name] = mixer_logits(tuned[-1], real[buoy.name].inputs.astype(np.float32))
+            inputs = real[buoy.name].inputs.astype(np.float32)
+            logits[buoy.name] = tsmixer_logits(tuned[-1], inputs, pooled=False)
 
     unseen = [logits[buoy.name] for buoy in buoys]
-    signals = [lens_signal(examples.inputs).astype(np.float32) for examples in real.values()]
+    signals = [examples.lens_signal for examples in real.values()]
     scores = [np.concatenate(unseen), np.concatenate(signals)]
     slope, signal, offset = fit_calibration(scores, labels, _CALIBRATION_PRIOR)
     weights = {name: np.mean([one[name] for one in tuned], axis=0) for name in start}
@@ -99,7 +110,40 @@ def fit_to_buoys(
     return weights | {"signal": signal}, said
 
 
+def _starting_weights(
+    sizes: Mapping[str, Any], features: Sequence[str], seed: int, device: str
+) -> Arrays:
+    shipped = load_model_file(PRETRAINED, "eddies")
+    if {**SIZES, **sizes} == SIZES and list(features) == shipped.description["features"]:
+        return shipped.arrays
+    logging.getLogger("clinecast").warning(
+        "A network of this shape must first learn from simulations."
+    )
+    return pretrain(sizes, features, drifts=240, epochs=3, seed=seed, device=device)
+
+
+def _network(sizes: Mapping[str, Any], examples: LabelledCasts) -> TSMixer:
+    """With fresh weights."""
+    _, steps, columns = examples.inputs.shape
+    chosen: dict[str, Any] = {**SIZES, **sizes}
+    return TSMixer(steps, columns, len(OUTPUTS), pooled=False, **chosen)
+
+
+def _schedule(epochs: int, learning_rate: float, seed: int, device: str) -> Schedule:
+    return Schedule(
+        epochs,
+        batch_size=256,
+        learning_rate=learning_rate,
+        weight_decay=0.05,
+        anneal=True,
+        seed=seed,
+        device=device,
+    )
+
+
 def _trained(net: torch.nn.Module, examples: LabelledCasts, schedule: Schedule) -> Arrays:
     inputs = torch.from_numpy(examples.inputs)
-    fit_network(net, lambda rows: inputs[rows].float(), *examples[1:], schedule)
+    fit_network(
+        net, lambda rows: inputs[rows].float(), examples.labels, examples.held_back, schedule
+    )
     return weights_of(net)

@@ -4,24 +4,19 @@ import logging
 import warnings
 from typing import Any
 
-import array_api_compat.torch as xp
 import torch
+from onnx import TensorProto
+from onnxscript import opset18 as op
 from torch import Tensor, nn
 
 from clinecast.core.errors import InputError
 from clinecast.core.version import __version__
 from clinecast.eddies.catalogue.isopycnals import COLUMNS
 from clinecast.eddies.warning.alarm import alarm_score
-from clinecast.eddies.warning.cast_choice import (
-    HISTORY_DAYS,
-    choose_casts,
-    screened_levels,
-    usable_casts,
-)
-from clinecast.eddies.warning.cast_features import lens_signal, window_inputs
+from clinecast.eddies.warning.cast_choice import HISTORY_DAYS, choose_casts
+from clinecast.eddies.warning.cast_screen import screened_levels, usable_casts
+from clinecast.eddies.warning.cast_window import CastWindow
 from clinecast.eddies.warning.classifier import EddyModel
-from clinecast.eddies.warning.cross_entropy import with_weights
-from clinecast.eddies.warning.mixer_training import build_network
 from clinecast.eddies.warning.small_mixer import SmallMixer
 from clinecast.eddies.warning.targets import OUTPUTS
 
@@ -37,20 +32,16 @@ _MANUAL = (
 class _Warning(nn.Module):
     def __init__(self, small: SmallMixer, alarm_level: float) -> None:
         super().__init__()
-        self.net = with_weights(build_network(small.sizes), small.arrays)
-        self.signal, self.alarm_level = torch.tensor(small.arrays["signal"]), alarm_level
+        self.small, self.alarm_level = small, alarm_level
 
     def forward(
         self, days: Tensor, lon: Tensor, lat: Tensor, temperature: Tensor, salinity: Tensor
     ) -> tuple[Any, ...]:
-        choice = choose_casts(days[-1:], days, lon, lat, usable_casts(salinity, xp), xp)
+        choice = choose_casts(days[-1:], days, lon, lat, usable_casts(salinity))
         # Only the chosen casts are screened, so the time hardly grows with the history given.
         rows = choice.cast[0]
-        levels = screened_levels(
-            temperature.index_select(0, rows), salinity.index_select(0, rows), xp
-        )
-        inputs = window_inputs(levels[:, None], choice, xp)
-        said = (self.net(inputs) + self.signal * lens_signal(inputs, xp)).sigmoid()
+        levels = screened_levels(temperature.index_select(0, rows), salinity.index_select(0, rows))
+        said = self.small.answer(CastWindow.of(levels[:, None], choice))
         return (*said.unbind(1), alarm_score(said) >= self.alarm_level)
 
 
@@ -58,7 +49,7 @@ def export_onnx(model: EddyModel) -> bytes:
     """The contents of the ONNX file."""
     small = model.classifier
     if not isinstance(small, SmallMixer):
-        raise InputError(f"--model: expected a tsmixer model to export, found {model.name}.")
+        raise InputError(f"`model`: expected a tsmixer model to export, found {model.name}.")
     warning = _Warning(small, model.alarm_level)
     example = (
         *(torch.arange(5, dtype=torch.float64) for _ in range(3)),
@@ -79,19 +70,10 @@ def export_onnx(model: EddyModel) -> bytes:
 
 def to_onnx(net: nn.Module, example: tuple[Tensor, ...], **options: Any) -> Any:
     """`net` as an ONNX model, without the exporter's notes, which hold this machine's paths."""
-    try:
-        from onnxscript import opset18 as op
-    except ImportError as fault:
-        raise InputError(
-            "Exporting needs the onnx extra, which is not installed. "
-            "Run: pip install 'clinecast[onnx]'"
-        ) from fault
-
-    def sort(values: Any, stable: bool = True, dim: int = -1, descending: bool = False) -> Any:
-        count: Any = op.Constant(value_ints=[values.shape[dim]])
-        return op.TopK(values, count, axis=dim, largest=int(descending))
-
-    options["custom_translation_table"] = {torch.ops.aten.sort.stable: sort}
+    options["custom_translation_table"] = {
+        torch.ops.aten.sort.stable: _sort,
+        torch.ops.aten.searchsorted.Tensor: _searchsorted,
+    }
     chatter = logging.getLogger("torch.onnx")
     level = chatter.level
     chatter.setLevel(logging.ERROR)
@@ -107,3 +89,16 @@ def to_onnx(net: nn.Module, example: tuple[Tensor, ...], **options: Any) -> Any:
         del part.metadata_props[:]
     del graph.value_info[:]
     return model
+
+
+def _sort(values: Any, stable: bool = True, dim: int = -1, descending: bool = False) -> Any:
+    count: Any = op.Constant(value_ints=[values.shape[dim]])
+    return op.TopK(values, count, axis=dim, largest=int(descending))
+
+
+def _searchsorted(ordered: Any, values: Any, side: str = "left") -> Any:
+    """ONNX has no binary search, so this counts the entries that come before each value."""
+    last_axis: Any = op.Constant(value_ints=[-1])
+    compare: Any = op.LessOrEqual if side == "right" else op.Less
+    before: Any = op.Cast(compare(ordered, op.Unsqueeze(values, last_axis)), to=TensorProto.INT64)
+    return op.ReduceSum(before, last_axis, keepdims=0)

@@ -14,13 +14,15 @@ _RECALLED_CASTS = 150
 """Far more than it takes to judge a clock."""
 
 
-def predict_as_received(classifier: Classifier, given: xr.Dataset, track: xr.Dataset) -> np.ndarray:
+def predict_as_received(
+    classifier: Classifier, given: xr.Dataset, track: xr.Dataset, device: str
+) -> np.ndarray:
     """Probabilities for each cast of `track`, which is `given` at its true times.
 
     Dates are put right in hindsight. Where the casts so far would have been dated otherwise, the
     answer is worked out again from those alone.
     """
-    said = classifier.predict(track)
+    said = classifier.predict(track, device)
     given = without_repeats(given)
     stamps = Stamps.of(given)
     hindsight = true_days(stamps)
@@ -37,5 +39,5 @@ def predict_as_received(classifier: Classifier, given: xr.Dataset, track: xr.Dat
         known = given.isel(profile=stamps.row[: cast + 1][read])
         known = known.assign_coords(time=("profile", time_from_days(days[read]))).sortby("time")
         row = np.abs(days_since_1970(track.time) - hindsight[cast]) < _SECOND_DAYS
-        said[row] = classifier.predict(known)[-1]
+        said[row] = classifier.predict(known, device)[-1]
     return said

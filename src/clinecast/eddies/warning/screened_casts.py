@@ -9,8 +9,9 @@ import xarray as xr
 
 from clinecast.core.track import days_since_1970, distance_km
 from clinecast.eddies.catalogue.isopycnals import on_whole_dbar
-from clinecast.eddies.warning.cast_choice import choose_casts, screened_levels, usable_casts
-from clinecast.eddies.warning.cast_features import window_inputs
+from clinecast.eddies.warning.cast_choice import choose_casts
+from clinecast.eddies.warning.cast_screen import screened_levels, usable_casts
+from clinecast.eddies.warning.cast_window import CastWindow
 from clinecast.read.tracks.screen import cast_limits_dbar
 
 _BLOCK_CASTS = 64
@@ -49,12 +50,12 @@ class ScreenedCasts:
         lon, lat, days = self.lon_deg[-2:], self.lat_deg[-2:], np.ptp(self.days[-2:])
         return float(distance_km(lon[0], lat[0], lon[-1], lat[-1]) / (days or np.nan))
 
-    def inputs(self, now: np.ndarray | None = None) -> Iterator[np.ndarray]:
-        """The network's inputs at each time in `now`, by default at each cast, in blocks."""
+    def windows(self, now: np.ndarray | None = None) -> Iterator[CastWindow]:
+        """What the warning reads at each time in `now`, by default at each cast, in blocks."""
         now = self.days if now is None else now
         for first in range(0, len(now), _BLOCK_CASTS):
             with np.errstate(invalid="ignore", divide="ignore"):
                 times = now[first : first + _BLOCK_CASTS]
                 choice = choose_casts(times, self.days, self.lon_deg, self.lat_deg, self.usable)
-                block = window_inputs(self.levels[:, choice.cast], choice)
+                block = CastWindow.of(self.levels[:, choice.cast], choice)
             yield block

@@ -1,60 +1,45 @@
-"""The default warning: a small TSMixer on inputs that carry over from one buoy to another."""
+"""The default warning: a small TSMixer on features that carry over from one buoy to another."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import count, takewhile
 
 import numpy as np
 import xarray as xr
 
-from clinecast.eddies.warning.cast_features import lens_signal
+from clinecast.eddies.catalogue.crossings import Buoy
+from clinecast.eddies.warning.cast_features import FEATURES, lens_signal, network_inputs
+from clinecast.eddies.warning.cast_window import CastWindow
 from clinecast.eddies.warning.logistic import sigmoid
 from clinecast.eddies.warning.screened_casts import ScreenedCasts
-from clinecast.eddies.warning.targets import Buoy
+from clinecast.nets.arrays import CPU, Array, like
+from clinecast.nets.tsmixer import tsmixer_logits
 
 
 @dataclass
 class SmallMixer:
-    """Trains with torch and answers with NumPy, which starts in a fraction of torch's time."""
+    """Trains with PyTorch on any device. It is so small that it always answers with NumPy."""
 
     sizes: dict[str, float] = field(default_factory=dict)
-    """Any of TSMixer's. Other sizes than the shipped ones must first learn from simulations."""
+    """Any of TSMixer's."""
+    features: list[str] = field(default_factory=lambda: list(FEATURES))
+    """Like sizes, others than the shipped ones must first learn from simulations."""
     epochs: int = 3
     arrays: dict[str, np.ndarray] = field(default_factory=dict)
 
-    def fit(self, buoys: Sequence[Buoy], seed: int) -> list[np.ndarray]:
+    def fit(self, buoys: Sequence[Buoy], seed: int, device: str = CPU) -> list[np.ndarray]:
         from clinecast.eddies.warning.mixer_training import fit_to_buoys
 
-        self.arrays, said = fit_to_buoys(buoys, self.sizes, self.epochs, seed)
+        self.arrays, said = fit_to_buoys(
+            buoys, self.sizes, self.features, epochs=self.epochs, seed=seed, device=device
+        )
         return said
 
-    def predict(self, track: xr.Dataset) -> np.ndarray:
-        return np.concatenate([self.answer(block) for block in ScreenedCasts.of(track).inputs()])
+    def predict(self, track: xr.Dataset, device: str = CPU) -> np.ndarray:
+        return np.concatenate([self.answer(block) for block in ScreenedCasts.of(track).windows()])
 
-    def answer(self, inputs: np.ndarray) -> np.ndarray:
-        """Probabilities from the warning's inputs."""
-        return sigmoid(
-            mixer_logits(self.arrays, inputs) + self.arrays["signal"] * lens_signal(inputs)
-        )
-
-
-def mixer_logits(weights: dict[str, np.ndarray], x: np.ndarray) -> np.ndarray:
-    """What `nets.tsmixer.TSMixer` gives with these weights."""
-
-    def linear(name: str, x: np.ndarray) -> np.ndarray:
-        return x @ weights[f"{name}.weight"].T + weights[f"{name}.bias"]
-
-    def mlp(name: str, x: np.ndarray) -> np.ndarray:
-        return linear(f"{name}.3", np.maximum(linear(f"{name}.0", x), 0))
-
-    def norm(name: str, x: np.ndarray) -> np.ndarray:
-        x = x - x.mean(-1, keepdims=True)
-        x /= np.sqrt((x * x).mean(-1, keepdims=True) + 1e-5)
-        return x * weights[f"{name}.weight"] + weights[f"{name}.bias"]
-
-    x = linear("input", x)
-    names = (f"layers.{number}" for number in count())
-    for layer in takewhile(lambda name: f"{name}.time.0.bias" in weights, names):
-        x = norm(f"{layer}.time_norm", x + mlp(f"{layer}.time", x.mT).mT)
-        x = norm(f"{layer}.feature_norm", x + mlp(f"{layer}.feature", x))
-    return linear("head", x[:, 0])
+    def answer(self, window: CastWindow) -> Array:
+        """Probabilities on (answer, `OUTPUTS`): the network's, weighed with the lens signal."""
+        inputs = network_inputs(window, self.features)
+        weights = {name: like(array, inputs) for name, array in self.arrays.items()}
+        logits = tsmixer_logits(weights, inputs, pooled=False)
+        return sigmoid(logits + weights["signal"] * lens_signal(window))

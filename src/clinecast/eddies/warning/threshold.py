@@ -7,10 +7,16 @@ import numpy as np
 import xarray as xr
 
 from clinecast.core.track import days_since_1970
+from clinecast.eddies.catalogue.crossings import Buoy
 from clinecast.eddies.warning.cast_features import lens_signal
+from clinecast.eddies.warning.cast_window import CastWindow
 from clinecast.eddies.warning.logistic import fit_calibration, sigmoid
 from clinecast.eddies.warning.screened_casts import ScreenedCasts
-from clinecast.eddies.warning.targets import Buoy, label_casts
+from clinecast.eddies.warning.targets import label_casts
+from clinecast.nets.arrays import CPU
+
+_PRIOR_WEIGHT = 0.1
+"""Only enough to keep the fit finite where the signal parts the classes cleanly."""
 
 
 @dataclass
@@ -19,18 +25,17 @@ class LensThreshold:
 
     arrays: dict[str, np.ndarray] = field(default_factory=dict)
 
-    def fit(self, buoys: Sequence[Buoy], seed: int) -> None:
-        signal = [
-            lens_signal(block) for buoy in buoys for block in ScreenedCasts.of(buoy.track).inputs()
-        ]
+    def fit(self, buoys: Sequence[Buoy], seed: int, device: str = CPU) -> None:
+        casts = [ScreenedCasts.of(buoy.track) for buoy in buoys]
+        signal = [lens_signal(block) for own in casts for block in own.windows()]
         labels = [label_casts(days_since_1970(b.track.time), b.crossings) for b in buoys]
-        fitted = fit_calibration([np.concatenate(signal)], np.concatenate(labels), 0.1)
+        fitted = fit_calibration([np.concatenate(signal)], np.concatenate(labels), _PRIOR_WEIGHT)
         self.arrays = {"calibration": fitted}
 
-    def predict(self, track: xr.Dataset) -> np.ndarray:
-        return np.concatenate([self.answer(block) for block in ScreenedCasts.of(track).inputs()])
+    def predict(self, track: xr.Dataset, device: str = CPU) -> np.ndarray:
+        return np.concatenate([self.answer(block) for block in ScreenedCasts.of(track).windows()])
 
-    def answer(self, inputs: np.ndarray) -> np.ndarray:
-        """Probabilities from the warning's inputs."""
+    def answer(self, window: CastWindow) -> np.ndarray:
+        """Probabilities on (answer, `OUTPUTS`)."""
         slope, offset = self.arrays["calibration"]
-        return sigmoid(slope * lens_signal(inputs) + offset)
+        return sigmoid(slope * lens_signal(window) + offset)

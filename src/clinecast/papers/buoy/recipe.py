@@ -3,7 +3,7 @@
 The paper's network has one output. Here it has three, so that it can be scored on every label.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -13,15 +13,13 @@ from torch import nn
 
 from clinecast.core.errors import InputError
 from clinecast.core.track import days_since_1970
+from clinecast.eddies.catalogue.crossings import Buoy
 from clinecast.eddies.catalogue.isopycnals import on_whole_dbar
-from clinecast.eddies.warning.cross_entropy import fit_network, weights_of, with_weights
-from clinecast.eddies.warning.targets import OUTPUTS, Buoy, label_casts
+from clinecast.eddies.warning.cross_entropy import fit_network, precision, weights_of, with_weights
+from clinecast.eddies.warning.targets import OUTPUTS, label_casts
+from clinecast.nets.arrays import CPU, to_numpy
 from clinecast.nets.training import Schedule, seeded
-from clinecast.nets.tsmixer import TSMixer
-from clinecast.papers.buoy.rivals import RIVALS
-
-NETWORKS: dict[str, Callable[..., nn.Module]] = {"tsmixer": TSMixer, **RIVALS}
-"""Each is called with (steps, features, outputs, **sizes), and maps windows to logits."""
+from clinecast.papers.buoy.network_choice import build_network, check_sizes
 
 _TOP_DBAR, _BOTTOM_DBAR = 10, 200
 _VALIDATION_SHARE = 0.25
@@ -52,7 +50,10 @@ class PaperRecipe:
     bfloat16: bool = False
     arrays: dict[str, np.ndarray] = field(default_factory=dict)
 
-    def fit(self, buoys: Sequence[Buoy], seed: int) -> None:
+    def __post_init__(self) -> None:
+        check_sizes(self.network, self.sizes)
+
+    def fit(self, buoys: Sequence[Buoy], seed: int, device: str = CPU) -> None:
         vectors: list[np.ndarray] = []
         labels, rows = [], []
         for buoy in buoys:
@@ -77,18 +78,25 @@ class PaperRecipe:
             lambda examples: scaled[windows[examples]],
             wanted,
             order < _VALIDATION_SHARE * len(table),
-            Schedule(self.epochs, batch_size=32, patience_epochs=self.patience_epochs, seed=seed),
+            Schedule(
+                self.epochs,
+                batch_size=32,
+                patience_epochs=self.patience_epochs,
+                seed=seed,
+                device=device,
+            ),
             bfloat16=self.bfloat16,
         )
         self.arrays |= weights_of(net) | {"base_rate": np.nanmean(wanted, axis=0)}
 
-    def predict(self, track: xr.Dataset) -> np.ndarray:
+    def predict(self, track: xr.Dataset, device: str = CPU) -> np.ndarray:
         vectors, kept = paper_inputs(track)
-        net, scaled = with_weights(self.build(), self.arrays), self._scaled(vectors)
+        net = with_weights(self.build(), self.arrays).to(device)
+        scaled = self._scaled(vectors).to(device)
         answers = [self.arrays["base_rate"][None]]
-        with torch.no_grad(), torch.autocast("cpu", torch.bfloat16, enabled=self.bfloat16):
+        with torch.no_grad(), precision(device, self.bfloat16):
             for rows in torch.from_numpy(self._rows(len(kept))).split(64) if len(kept) else ():
-                answers.append(net(scaled[rows]).float().sigmoid().numpy())
+                answers.append(to_numpy(net(scaled[rows]).float().sigmoid()))
         # A cast that the recipe drops keeps the answer of the one before it.
         latest = np.searchsorted(kept, np.arange(track.sizes["profile"]), side="right")
         return np.concatenate(answers)[latest]
@@ -96,7 +104,7 @@ class PaperRecipe:
     def build(self) -> nn.Module:
         """The network, with fresh weights."""
         features = 2 + 2 * (_BOTTOM_DBAR - _TOP_DBAR + 1)
-        return NETWORKS[self.network](self.steps, features, len(OUTPUTS), **self.sizes)
+        return build_network(self.network, self.steps, features, len(OUTPUTS), **self.sizes)
 
     def _rows(self, casts: int) -> np.ndarray:
         return np.maximum(np.arange(casts)[:, None] + np.arange(1 - self.steps, 1), 0)

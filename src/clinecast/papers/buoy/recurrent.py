@@ -6,9 +6,10 @@ from torch import Tensor, nn
 class Recurrent(nn.Module):
     """From (batch, steps, features) to logits, read from the last step's hidden state."""
 
+    kind: type[nn.RNN | nn.LSTM | nn.GRU]
+
     def __init__(
         self,
-        kind: type[nn.RNN | nn.LSTM | nn.GRU],
         steps: int,
         features: int,
         outputs: int,
@@ -19,8 +20,20 @@ class Recurrent(nn.Module):
     ) -> None:
         super().__init__()
         between_layers = dropout if layers > 1 else 0.0
-        self.layers = kind(features, width, layers, batch_first=True, dropout=between_layers)
+        self.layers = self.kind(features, width, layers, batch_first=True, dropout=between_layers)
         self.head = nn.Linear(width, outputs)
 
     def forward(self, x: Tensor) -> Tensor:
         return self.head(self.layers(x)[0][:, -1])
+
+
+class RNN(Recurrent):
+    kind = nn.RNN
+
+
+class LSTM(Recurrent):
+    kind = nn.LSTM
+
+
+class GRU(Recurrent):
+    kind = nn.GRU

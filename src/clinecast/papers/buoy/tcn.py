@@ -5,7 +5,7 @@ import math
 from torch import Tensor, nn
 from torch.nn.utils.parametrizations import weight_norm
 
-from clinecast.nets.tsmixer import FastDropout
+from clinecast.nets.dropout import FastDropout
 
 _KERNEL = 3
 

@@ -5,8 +5,8 @@ import math
 import torch
 from torch import Tensor, nn
 
+from clinecast.nets.dropout import FastDropout
 from clinecast.nets.ocean_mixer import sinusoidal_positions
-from clinecast.nets.tsmixer import FastDropout
 
 _HEADS = 4
 
