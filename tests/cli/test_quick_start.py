@@ -15,7 +15,8 @@ def test_a_stations_forecast_loads_no_library_that_it_can_spare(cli, tmp_path, n
     sea = synthetic_sea(years=8, shape=(2, 2), levels=8, land_share=0)
     station = sea.isel(lat=0, lon=0)
     station.to_netcdf(tmp_path / "station.nc")
-    station[["temperature", "salinity"]].to_dataframe().to_csv(tmp_path / "station.csv")
+    # Without positions: grouping casts by those is a job for SciPy.
+    station.to_dataframe()[["temperature", "salinity"]].to_csv(tmp_path / "station.csv")
     # xarray imports pint wherever that is installed, and pint imports SciPy.
     (tmp_path / "pint.py").write_text("raise ImportError")
     traced = os.environ | {"PYTHONVERBOSE": "1"}
