@@ -76,3 +76,10 @@ def test_commas_in_titles_do_not_split_a_table_of_tabs(table):
         2.5,
         3.5,
     ]
+
+
+@pytest.mark.parametrize(("highest", "rows"), [("30,20,33", 30), ("31,5,33.1", 32)])
+def test_opening_rows_are_left_out_only_if_they_sum_up_the_rest(table, highest, rows):
+    body = "".join(f"{k},{20.5 - k / 2},{30 + k / 10}\n" for k in range(1, 31))
+    cast = convert_input(table(f"depth,temp,sal\n{highest}\n15.5,12.75,31.55\n\n{body}"))
+    assert cast.sizes["depth"] == rows

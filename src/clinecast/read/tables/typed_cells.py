@@ -23,6 +23,8 @@ _MISSING = {
 }
 _FULL_WIDTH = {ord(sign) + 0xFEE0: sign for sign in "0123456789.-"}
 """East Asian keyboards type these, and station 59 must stay one station."""
+_MOST_SUMMARY_ROWS, _FEWEST_SUMMED_ROWS, _FEWEST_SUMMED_COLUMNS = 5, 20, 3
+_ROUNDING = 0.002
 SAMPLE = 500
 """Spellings that are enough to tell what a column holds."""
 
@@ -58,7 +60,7 @@ class Table:
 
     @classmethod
     def of_sheets(cls, sheets: Sequence[Sheet]) -> Self:
-        """Without empty rows, repeated headers, remarks and totals."""
+        """Without empty rows, repeated headers, remarks, totals and summaries."""
         header = sheets[0].header
         width = len(header.titles)
         frame, sheet, lines = split_cells(sheets)
@@ -75,6 +77,8 @@ class Table:
         for k in known if sheets[0].units else ():
             if re.search(r"[^\W\d]", unit := sheets[0].units[k]) and header.roles[k] != "salinity":
                 keep &= ~_where(cells[k], unit.__eq__)
+        if len(sheets) == 1:
+            keep &= ~_summary_rows(cells[:width], keep)
         units = list(sheets[0].units or [""] * width)
         places = [one.place for one in sheets]
         kept = [column[keep] for column in cells[:width]]
@@ -214,3 +218,16 @@ def _first_row(frame: pd.DataFrame) -> list[str]:
 def _where(cells: pd.Series, test: Callable[[str], object]) -> np.ndarray:
     passes = [bool(test(text.strip())) for text in cells.cat.categories.tolist()]
     return np.array(passes, bool)[cells.cat.codes.to_numpy()]
+
+
+def _summary_rows(cells: Sequence[pd.Series], keep: np.ndarray) -> np.ndarray:
+    """A few opening rows, set off from the rest, of which one holds each column's maximum."""
+    rows, summary = np.flatnonzero(keep), np.zeros(len(keep), bool)
+    gaps = np.flatnonzero(np.diff(rows[: _MOST_SUMMARY_ROWS + 1]) > 1)
+    if not gaps.size or len(cells) < _FEWEST_SUMMED_COLUMNS or len(rows) < _FEWEST_SUMMED_ROWS:
+        return summary
+    count = gaps[0] + 1
+    values = np.column_stack([pd.to_numeric(c.astype(str), errors="coerce") for c in cells])[rows]
+    at_maximum = np.isclose(values[:count], values[count:].max(axis=0), rtol=_ROUNDING)
+    summary[rows[:count]] = count > 1 and at_maximum.all(axis=1).any()
+    return summary
