@@ -46,7 +46,7 @@ def test_titles_stay_text_in_the_command():
 
 @pytest.mark.parametrize("read", [convert_input, inspect_input])
 def test_a_result_with_no_values_is_refused(read, monkeypatch):
-    monkeypatch.setattr("clinecast.read.inputs._PROBED_VALUES", 10)
+    monkeypatch.setattr("clinecast.read.opening._PROBED_VALUES", 10)
     sea = synthetic_sea(years=1, shape=(2, 2), levels=2, land_share=0)
     sea.temperature[:-1] = sea.salinity[:] = np.nan
     read(sea)

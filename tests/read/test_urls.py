@@ -196,7 +196,7 @@ def test_an_opendap_data_set_is_cut_where_it_lies(opendap, ending):
 
 def test_too_much_of_an_opendap_data_set_is_refused(opendap, monkeypatch):
     _sea, address = opendap
-    monkeypatch.setattr("clinecast.read.inputs.MOST_DOWNLOAD_BYTES", 5000)
+    monkeypatch.setattr("clinecast.read.opening.MOST_DOWNLOAD_BYTES", 5000)
     with pytest.raises(InputError, match="`region`"):
         open_record(address)
     assert open_record(address, period=("2001", "2001")).sizes["time"] == 12

@@ -10,7 +10,7 @@ from clinecast.core.errors import InputError
 from clinecast.core.record import label
 from clinecast.core.track import is_track
 from clinecast.read.grids.join import undated_error
-from clinecast.read.inputs import (
+from clinecast.read.opening import (
     Input,
     announced,
     check_has_values,

@@ -15,10 +15,10 @@ from clinecast.read.casts.stray_dates import KEPT_NOTE, find_strays
 from clinecast.read.formats import argo, cf_casts
 from clinecast.read.grids import roms_run
 from clinecast.read.grids.claims import check_claims
-from clinecast.read.grids.fields import Piece, count_places, is_field, read_field
 from clinecast.read.grids.formulas import terrain_dim
 from clinecast.read.grids.join import join_pieces
 from clinecast.read.grids.meanings import description, sample
+from clinecast.read.grids.pieces import GridPiece, count_places, is_field, read_field
 from clinecast.read.grids.roles import Roles, find_sensors, may_be_water
 from clinecast.read.grids.stored import Stored
 from clinecast.read.reading import ReadOptions
@@ -74,7 +74,7 @@ class ArrayReader:
             probed.add(kind)
         return self._without_strays(join_pieces(pieces), pieces)
 
-    def _without_strays(self, record: xr.Dataset, pieces: list[Piece]) -> xr.Dataset:
+    def _without_strays(self, record: xr.Dataset, pieces: list[GridPiece]) -> xr.Dataset:
         if "time" not in record.coords or any(note.startswith(KEPT_NOTE) for note in notes(record)):
             return record
         as_stored = np.concatenate([p.coords["time"].values for p in pieces if "time" in p.coords])

@@ -12,8 +12,8 @@ from clinecast.core.record import TEMPERATURE_KINDS
 from clinecast.read.casts.samples import LABELS, Casts, table_name
 from clinecast.read.grids.axes import read_position, read_vertical
 from clinecast.read.grids.decoding import numbers
-from clinecast.read.grids.fields import kept_attrs
 from clinecast.read.grids.horizontal import fixed_positions
+from clinecast.read.grids.pieces import kept_attrs
 from clinecast.read.grids.quality import unflagged
 from clinecast.read.grids.roles import Roles
 from clinecast.read.grids.stored import Stored

@@ -10,8 +10,8 @@ import xarray as xr
 from clinecast.core.errors import InputError
 from clinecast.core.lazy import Part, as_slice, on_demand, take
 from clinecast.core.record import ATTRS, MEASURED, with_note
-from clinecast.read.grids.fields import Piece
 from clinecast.read.grids.overlaps import SAME_VALUE, conflict, shared_stamps
+from clinecast.read.grids.pieces import GridPiece
 from clinecast.read.grids.site_files import is_one_column, join_columns
 
 
@@ -46,7 +46,7 @@ def _stacked(levels: list[xr.Variable | None], dtype: np.dtype, part: Part) -> n
     return values
 
 
-def join_pieces(pieces: Sequence[Piece]) -> xr.Dataset:
+def join_pieces(pieces: Sequence[GridPiece]) -> xr.Dataset:
     """One lazy Record, in order of time."""
     _check_same_kind(pieces)
     if len(pieces) > 1 and all(is_one_column(piece) for piece in pieces):
@@ -66,9 +66,9 @@ def join_pieces(pieces: Sequence[Piece]) -> xr.Dataset:
     return with_note(record, *(note for piece in pieces for note in piece.notes))
 
 
-def _by_level(pieces: Sequence[Piece]) -> list[list[Piece]]:
+def _by_level(pieces: Sequence[GridPiece]) -> list[list[GridPiece]]:
     """The files of each depth from the top, if each file has one depth."""
-    levels: dict[float, list[Piece]] = {}
+    levels: dict[float, list[GridPiece]] = {}
     for piece in pieces:
         if piece.coords["depth"].size > 1:
             return []
@@ -76,7 +76,7 @@ def _by_level(pieces: Sequence[Piece]) -> list[list[Piece]]:
     return [levels[depth_m] for depth_m in sorted(levels)]
 
 
-def _stack(levels: list[list[Piece]]) -> xr.Dataset:
+def _stack(levels: list[list[GridPiece]]) -> xr.Dataset:
     """Levels that share no time with the top one are of different products."""
     records = [_join_alike(pieces) for pieces in levels]
     top = records[0]
@@ -111,7 +111,7 @@ def _at_times(record: xr.Dataset, name: Hashable, time: xr.Variable | None) -> x
     return on_demand({**variable.sizes, "time": time.size}, read, dtype=variable.dtype)
 
 
-def _join_alike(pieces: Sequence[Piece]) -> xr.Dataset:
+def _join_alike(pieces: Sequence[GridPiece]) -> xr.Dataset:
     first = pieces[0]
     coords = {name: variable.load() for name, variable in first.coords.items()}
     for piece in pieces[1:]:
@@ -141,7 +141,7 @@ def undated_error(name: str) -> InputError:
 
 
 def _along_time(
-    name: str, holders: list[tuple[Piece, np.ndarray]], times: np.ndarray
+    name: str, holders: list[tuple[GridPiece, np.ndarray]], times: np.ndarray
 ) -> xr.Variable:
     variables = [piece.values[name] for piece, _ in holders]
     if len(holders) == 1 and np.array_equal(holders[0][1], times):
@@ -174,8 +174,8 @@ def _agree(first: np.ndarray, second: np.ndarray) -> bool:
     return np.allclose(first, second, rtol=0, atol=SAME_VALUE, equal_nan=True)
 
 
-def _check_same_grid(first: Piece, other: Piece, ignored: Set[str] = frozenset()) -> None:
-    def sizes(piece: Piece) -> dict[Hashable, int]:
+def _check_same_grid(first: GridPiece, other: GridPiece, ignored: Set[str] = frozenset()) -> None:
+    def sizes(piece: GridPiece) -> dict[Hashable, int]:
         return {dim: size for dim, size in piece.main.sizes.items() if dim != "time"}
 
     problem = f"sizes {sizes(first)} and {sizes(other)}" if sizes(first) != sizes(other) else ""
@@ -197,7 +197,7 @@ def _check_same_grid(first: Piece, other: Piece, ignored: Set[str] = frozenset()
         )
 
 
-def _check_same_kind(pieces: Sequence[Piece]) -> None:
+def _check_same_kind(pieces: Sequence[GridPiece]) -> None:
     kinds = {
         piece.values["temperature"].attrs["standard_name"]: piece.name
         for piece in pieces

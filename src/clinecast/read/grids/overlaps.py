@@ -7,13 +7,13 @@ import numpy as np
 from clinecast.core.errors import InputError
 from clinecast.core.months import month_numbers
 from clinecast.core.record import usual_spacing_days
-from clinecast.read.grids.fields import Piece
+from clinecast.read.grids.pieces import GridPiece
 
 SAME_VALUE = 2e-3
 """Files packed with different scales round the same value differently."""
 
 
-def shared_stamps(pieces: Sequence[Piece]) -> list[np.ndarray]:
+def shared_stamps(pieces: Sequence[GridPiece]) -> list[np.ndarray]:
     """Each file's times. Monthly means that files stamp on different days get one stamp."""
     stamps = [piece.coords["time"].values for piece in pieces]
     main = [s for p, s in zip(pieces, stamps, strict=True) if "temperature" in p.values] or stamps
@@ -31,7 +31,7 @@ def shared_stamps(pieces: Sequence[Piece]) -> list[np.ndarray]:
     return [shared(own) for own in stamps]
 
 
-def conflict(first: Piece, second: Piece, name: str, time: np.datetime64) -> InputError:
+def conflict(first: GridPiece, second: GridPiece, name: str, time: np.datetime64) -> InputError:
     names = " and ".join(dict.fromkeys([first.name, second.name]))
     return InputError(
         f"{names}: expected one {name} for {time}, found two that differ. "

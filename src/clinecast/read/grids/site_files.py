@@ -8,8 +8,8 @@ import numpy as np
 import xarray as xr
 
 from clinecast.core.record import ATTRS, MEASURED, station_key
-from clinecast.read.grids.fields import Piece
 from clinecast.read.grids.overlaps import SAME_VALUE, conflict, shared_stamps
+from clinecast.read.grids.pieces import GridPiece
 
 _SAME_SITE_KM = 2.2
 _SAME_NAME_KM = 15.0
@@ -20,12 +20,12 @@ _TWIN_SENSORS = 0.2
 _HANDOVER_SHARE = 0.1
 
 
-def is_one_column(piece: Piece) -> bool:
+def is_one_column(piece: GridPiece) -> bool:
     sizes = [size for dim, size in piece.main.sizes.items() if dim not in ("time", "depth")]
     return "time" in piece.coords and all(size == 1 for size in sizes)
 
 
-def join_columns(pieces: Sequence[Piece]) -> xr.Dataset:
+def join_columns(pieces: Sequence[GridPiece]) -> xr.Dataset:
     """A station for each site, on the depths of all."""
     depth_m = np.unique(np.concatenate([_depths_m(piece) for piece in pieces]))
     sites = _sites(pieces)
@@ -49,28 +49,28 @@ def join_columns(pieces: Sequence[Piece]) -> xr.Dataset:
     return record.transpose("time", "depth", "station")
 
 
-def _names(piece: Piece) -> list[str]:
+def _names(piece: GridPiece) -> list[str]:
     station = piece.coords.get("station")
     is_named = station is not None and station.dtype.kind in "US"
     own = [str(station.values[0])] if station is not None and (is_named or station[0]) else []
     return [name for name in (*own, *piece.site_names) if name]
 
 
-def _position(piece: Piece) -> list[float]:
+def _position(piece: GridPiece) -> list[float]:
     return [piece.coords[n].values.item() if n in piece.coords else np.nan for n in ("lat", "lon")]
 
 
-def _depths_m(piece: Piece) -> np.ndarray:
+def _depths_m(piece: GridPiece) -> np.ndarray:
     return piece.coords["depth"].values.round(3)
 
 
-def _sites(pieces: Sequence[Piece]) -> list[list[Piece]]:
+def _sites(pieces: Sequence[GridPiece]) -> list[list[GridPiece]]:
     times = [piece.coords["time"].values for piece in pieces]
     starts, ends = (np.array([end(own) for own in times]) for end in (np.nanmin, np.nanmax))
     holds = np.array([[n in piece.values for n in MEASURED] for piece in pieces])
     files = np.unique([piece.name for piece in pieces], return_inverse=True)[1]
     site_of = np.full(len(pieces), -1)
-    founders: list[Piece] = []
+    founders: list[GridPiece] = []
     for k, piece in enumerate(pieces):
         shared = np.minimum(ends, ends[k]) - np.maximum(starts, starts[k])
         at_once = shared > np.minimum(ends - starts, ends[k] - starts[k]) / 2
@@ -82,7 +82,7 @@ def _sites(pieces: Sequence[Piece]) -> list[list[Piece]]:
     return [list(compress(pieces, site_of == n)) for n in range(len(founders))]
 
 
-def _one_place(piece: Piece, other: Piece, run_together: bool) -> bool:
+def _one_place(piece: GridPiece, other: GridPiece, run_together: bool) -> bool:
     """Whether names or positions show one place or, with neither, the files follow one another."""
     (lat, lon), (other_lat, other_lon) = _position(piece), _position(other)
     east_deg = ((lon - other_lon + 180) % 360 - 180) * np.cos(np.radians(lat))
@@ -96,7 +96,7 @@ def _one_place(piece: Piece, other: Piece, run_together: bool) -> bool:
     return alike and not run_together
 
 
-def _join_site(pieces: list[Piece], depth_m: np.ndarray) -> xr.Dataset:
+def _join_site(pieces: list[GridPiece], depth_m: np.ndarray) -> xr.Dataset:
     stamps = shared_stamps(pieces)
     times = np.unique(np.concatenate(stamps))
     times = times[~np.isnat(times)]
@@ -115,7 +115,7 @@ def _join_site(pieces: list[Piece], depth_m: np.ndarray) -> xr.Dataset:
 
 
 def _filled(
-    name: str, holders: list[tuple[Piece, np.ndarray]], times: np.ndarray, depth_m: np.ndarray
+    name: str, holders: list[tuple[GridPiece, np.ndarray]], times: np.ndarray, depth_m: np.ndarray
 ) -> np.ndarray:
     """Each value at its own time and depth. Where two sensors share both, the earlier stays."""
     model = holders[0][0].values[name]

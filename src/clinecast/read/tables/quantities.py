@@ -24,7 +24,7 @@ _AIR_DBAR = (9.5, 10.7)
 
 
 @dataclass
-class Quantities:
+class QuantityColumns:
     table: Table
     options: ReadOptions
     flags: Flags

@@ -20,7 +20,7 @@ from clinecast.read.tables.gaps import garbled_rows
 from clinecast.read.tables.level_columns import VERTICAL, Level, find_levels
 from clinecast.read.tables.position_columns import read_position
 from clinecast.read.tables.preamble import BOTTOM_DEPTH, SURFACE_DEPTH
-from clinecast.read.tables.quantities import Quantities
+from clinecast.read.tables.quantities import QuantityColumns
 from clinecast.read.tables.table_times import row_times
 from clinecast.read.tables.typed_cells import Table, TitledColumn
 from clinecast.read.tables.vertical import Vertical
@@ -84,7 +84,7 @@ class TableSamples:
         heads, head_columns = self._heads(clues)
         casts = _day_numbers(table, heads)
         modes = table.text(columns["data_mode"][0].position) if "data_mode" in columns else None
-        quantities = Quantities(table, self.options, flags, self.notes, casts, modes)
+        quantities = QuantityColumns(table, self.options, flags, self.notes, casts, modes)
         depths = Vertical(quantities, columns, heads.get("lat", np.nan))
         samples = [_measured(level, quantities) | depths.read(level) for level in levels]
         vertical = samples[0].get("depth", samples[0].get("pressure"))
@@ -220,7 +220,7 @@ class TableSamples:
         return ", ".join(chosen) + f"; not read: {unread}" * bool(unread)
 
 
-def _measured(level: Level, quantities: Quantities) -> dict[str, np.ndarray]:
+def _measured(level: Level, quantities: QuantityColumns) -> dict[str, np.ndarray]:
     found = {
         role: quantities.read(level.columns[role]) for role in MEASURED if role in level.columns
     }

@@ -9,7 +9,7 @@ from clinecast.core.errors import InputError
 from clinecast.read.tables.column_roles import Columns
 from clinecast.read.tables.gaps import has_values
 from clinecast.read.tables.level_columns import VERTICAL, Level
-from clinecast.read.tables.quantities import Quantities
+from clinecast.read.tables.quantities import QuantityColumns
 from clinecast.read.tables.typed_cells import TitledColumn
 from clinecast.read.vocabulary import units
 
@@ -18,7 +18,7 @@ _AIR_HPA = (940, 1060)
 
 @dataclass
 class Vertical:
-    quantities: Quantities
+    quantities: QuantityColumns
     columns: Columns
     """Of the whole table. A depth that proves to be the sea floor's is added to that role."""
     lat_deg: np.ndarray | float

@@ -35,7 +35,7 @@ _WATCH_CIRCLE_DEG = 0.1
 
 
 @dataclass
-class Piece:
+class GridPiece:
     """The part of a Record that one file holds. Plain variables cost far less than a Dataset."""
 
     name: str
@@ -82,7 +82,7 @@ def count_places(stored: Stored, roles: Roles) -> int:
     return math.prod(stored.sizes[dim] for dim in stored.dims(roles.main) if dim not in axes)
 
 
-def read_field(stored: Stored, roles: Roles, options: ReadOptions, probe: bool = True) -> Piece:
+def read_field(stored: Stored, roles: Roles, options: ReadOptions, probe: bool = True) -> GridPiece:
     """`probe` reads a few values, to catch a unit that is stated wrongly."""
     terrain = terrain_dim(stored, roles)
     if terrain and stored.dims(roles.vertical) != (terrain,):
@@ -128,7 +128,7 @@ def read_field(stored: Stored, roles: Roles, options: ReadOptions, probe: bool =
     for name, coordinate in coords.items():
         coordinate.attrs = ATTRS.get(name, coordinate.attrs)
     names = site_names(stored, roles)
-    piece = Piece(stored.name, values, coords, kept_attrs(stored), stored.notes, names)
+    piece = GridPiece(stored.name, values, coords, kept_attrs(stored), stored.notes, names)
     piece.attrs.setdefault("platform", next(iter(names), None))
     return _practical(_sorted_by_depth(piece))
 
@@ -185,7 +185,7 @@ def _laid_out(variable: xr.Variable, dims: list[str]) -> xr.Variable:
     return on_demand(sizes, read, variable.attrs, variable.encoding, variable.dtype)
 
 
-def _sorted_by_depth(piece: Piece) -> Piece:
+def _sorted_by_depth(piece: GridPiece) -> GridPiece:
     depth_m = piece.coords["depth"].values
     order = np.argsort(depth_m)[: np.isfinite(depth_m).sum()]
     if not order.size or (np.diff(depth_m[order]) == 0).any():
@@ -200,7 +200,7 @@ def _sorted_by_depth(piece: Piece) -> Piece:
     return piece
 
 
-def _practical(piece: Piece) -> Piece:
+def _practical(piece: GridPiece) -> GridPiece:
     salinity = piece.values.get("salinity")
     if salinity is None or salinity.attrs["standard_name"] == ATTRS["salinity"]["standard_name"]:
         return piece
