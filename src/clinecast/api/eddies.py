@@ -20,7 +20,7 @@ from clinecast.eddies.warning.unseen_buoys import cross_validate, seen_buoys, tr
 from clinecast.eddies.warning.warning_table import note_doubtful_positions, warning_table
 from clinecast.nets.arrays import check_device
 from clinecast.nets.registry import CLASSIFIERS, DEFAULT_CLASSIFIER
-from clinecast.read.inputs import Input
+from clinecast.read.opening import Input
 from clinecast.read.reading import Reading
 from clinecast.simulate.label import is_synthetic
 from clinecast.write.atomic import atomic_output

@@ -18,7 +18,7 @@ from clinecast.eddies.sampling.mission_replay import gain_curve, replay_mission
 from clinecast.eddies.sampling.next_order import next_order
 from clinecast.eddies.warning.model_choice import Model, answer_of, open_model
 from clinecast.eddies.warning.warning_table import note_limits
-from clinecast.read.inputs import Input
+from clinecast.read.opening import Input
 from clinecast.simulate.label import is_synthetic
 from clinecast.write.atomic import atomic_output
 from clinecast.write.csv_table import write_table

@@ -11,7 +11,7 @@ import xarray as xr
 
 from clinecast.core.paths import user_path
 from clinecast.core.zarr_store import is_zarr
-from clinecast.read.inputs import Input, input_paths
+from clinecast.read.opening import Input, input_paths
 from clinecast.read.sources import Source
 from clinecast.write.atomic import check_output
 

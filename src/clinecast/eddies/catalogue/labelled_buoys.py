@@ -16,7 +16,7 @@ from clinecast.eddies.buoy_track import at_true_times_and_places, buoy_name
 from clinecast.eddies.catalogue.crossings import Buoy
 from clinecast.eddies.catalogue.detection import find_crossings
 from clinecast.eddies.catalogue.label_list import deal_labels, read_label_list, with_edges
-from clinecast.read.inputs import Input
+from clinecast.read.opening import Input
 from clinecast.read.sources import Paths
 from clinecast.read.tracks.screen import screen_track
 
