@@ -11,7 +11,7 @@ import xarray as xr
 from clinecast import InputError, convert_input, inspect_input
 from clinecast.cli.command_line import CommandLine
 from clinecast.cli.main import app
-from clinecast.cli.options import with_reading
+from clinecast.cli.shared_options import with_reading
 from clinecast.read.reading import Reading, ReadOptions
 from clinecast.simulate.sea import synthetic_sea
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clinecast.water.crossings import DEEPEST_START_M
+from clinecast.water.threshold_depths import DEEPEST_START_M
 
 REACH = 0.5
 """A sample speaks for the water down to this share of its own depth below it."""

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 from typer import Option
 
-from clinecast.cli.options import Inputs, Output, Report, with_options, with_reading
+from clinecast.cli.shared_options import Inputs, Output, Report, with_options, with_reading
 
 app = typer.Typer(no_args_is_help=True, help="Find and foresee eddies under a drifting buoy.")
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import typer
 
-from clinecast.cli.options import Inputs, Output, Report, Scheduler, with_reading
+from clinecast.cli.shared_options import Inputs, Output, Report, Scheduler, with_reading
 from clinecast.core.wording import for_caller
 
 app = typer.Typer()

@@ -5,7 +5,14 @@ from typing import Annotated, Any
 
 import typer
 
-from clinecast.cli.options import Inputs, Output, Report, Scheduler, with_options, with_reading
+from clinecast.cli.shared_options import (
+    Inputs,
+    Output,
+    Report,
+    Scheduler,
+    with_options,
+    with_reading,
+)
 from clinecast.cli.water import Bounds, CriticalGradient, Isotherm, Place
 from clinecast.nets.registry import DEFAULT_FORECASTER, FORECASTERS
 

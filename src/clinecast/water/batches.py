@@ -6,11 +6,11 @@ import numpy as np
 
 from clinecast.water.clines import Cline, presence
 from clinecast.water.criteria import DENSITY, SALINITY, TEMPERATURE, Criteria
-from clinecast.water.crossings import isotherm_depth, mixed_layer
 from clinecast.water.duct import find_duct
 from clinecast.water.layer_attrs import ON_LEVELS, describe
 from clinecast.water.profiles import Profiles, close_gaps, gap_order
 from clinecast.water.seawater import Seawater, Setting
+from clinecast.water.threshold_depths import isotherm_depth, mixed_layer
 
 BATCH_VALUES = 2**17
 """Values worked on at once: enough to hide Python's cost, few enough to stay in the cache."""

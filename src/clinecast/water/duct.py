@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clinecast.water.crossings import DEEPEST_START_M
 from clinecast.water.profiles import Profiles, at, first, level_numbers
+from clinecast.water.threshold_depths import DEEPEST_START_M
 
 NOISE_M_S = 0.25
 """A smaller dip in sound speed, worth under 0.1 degC, does not end the duct."""

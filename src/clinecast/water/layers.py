@@ -10,8 +10,8 @@ from clinecast.core.errors import InputError
 from clinecast.core.record import temperature_kind
 from clinecast.water.batches import layer_arrays
 from clinecast.water.criteria import SHELF_DEPTH_M, TEMPERATURE, Criteria
-from clinecast.water.crossings import DEEPEST_START_M
 from clinecast.water.layer_attrs import ON_LEVELS, describe
+from clinecast.water.threshold_depths import DEEPEST_START_M
 
 _MOST_THREADS = 8
 

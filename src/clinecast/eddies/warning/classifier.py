@@ -96,7 +96,7 @@ def load_model(path: Path | str | None = None) -> EddyModel:
     if not about.keys() >= {"model", "settings", "alarm_level", "trained_on"}:
         raise InputError(
             f"{path}: expected a finished eddy model, found weights with no alarm level. "
-            "Give a file written by `clinecast eddies train`."
+            "Give an eddy model that clinecast trained and saved."
         )
     settings = with_feature_names(about["model"], about["settings"])
     _check_runnable(path, about["model"], settings)

@@ -7,9 +7,9 @@ import numpy as np
 from clinecast.forecast.panel import Panel
 from clinecast.forecast.seasons import mean_observed, without_gaps
 from clinecast.water.criteria import DENSITY, TEMPERATURE
-from clinecast.water.crossings import mixed_layer
 from clinecast.water.profiles import close_gaps
 from clinecast.water.surface_fits import sigma_fit
+from clinecast.water.threshold_depths import mixed_layer
 
 MOST_YEARS = 32
 FEWEST_SHAPES = 12
