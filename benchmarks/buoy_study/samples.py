@@ -9,7 +9,7 @@ import torch
 from clinecast.core.track import days_since_1970
 from clinecast.eddies.warning.folds import split_buoys
 from clinecast.eddies.warning.targets import NEAR, label_casts
-from clinecast.papers.buoy.recipe import paper_inputs
+from clinecast.papers.buoy.paper_recipe import paper_inputs
 
 FOLDS = 5
 SPLITS = {"random": "Random split (leaky)", "unseen": "Unseen buoys"}

@@ -40,7 +40,7 @@ def _paper_forecaster(class_name: str, *, network: bool) -> Entry:
 
 
 def _paper_classifier(name: str, network: str) -> Entry:
-    return Entry("papers.buoy.recipe.PaperRecipe", {"network": name}, network, needs="torch")
+    return Entry("papers.buoy.paper_recipe.PaperRecipe", {"network": name}, network, needs="torch")
 
 
 FORECASTERS = {
