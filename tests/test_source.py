@@ -11,7 +11,7 @@ PACKAGE = Path(clinecast.__file__).parent
 TREES = {
     file.relative_to(PACKAGE): ast.parse(file.read_text("utf-8")) for file in PACKAGE.rglob("*.py")
 }
-TWINS_TO_RENAME = {"Budget", "Columns", "Examples", "Piece", "Quantities", "Run"}
+TWINS_TO_RENAME = {"Budget", "Columns", "Examples", "Run"}
 FLAG = re.compile(r"(?<![\w-])(?:--[a-z][a-z-]+|-o\b)")
 
 
