@@ -9,7 +9,8 @@ from clinecast.forecast.models.ocean_mixer.features.catalogue import BY_LEAD, BY
 from clinecast.forecast.models.ocean_mixer.features.recipe import AnchorQuantities
 from clinecast.forecast.models.ocean_mixer.features.setting import Points
 from clinecast.forecast.models.ocean_mixer.history import split_seasons
-from clinecast.forecast.models.ocean_mixer.inputs import Given
+from clinecast.forecast.models.ocean_mixer.inputs import Given, network_inputs
+from clinecast.forecast.models.ocean_mixer.released import RELEASED_FEATURES
 
 LEADS = np.arange(1, 13)
 
@@ -72,3 +73,25 @@ def test_empty_constant_and_unlocated_series_have_finite_features(per_year):
     known = features_of(values, per_year, located=np.nan)
     assert [name for name in BY_SERIES | BY_LEAD if not np.isfinite(known[name]).all()] == []
     assert not known["log_depth"].any() and not known["partner.trend"].any()
+
+
+def test_a_season_never_seen_is_not_taken_for_noise_in_the_cycle():
+    values = 15 + red_noise(0.0, 2)
+    values[3::12, 0] = np.nan
+    noise = features_of(values)["climatology_noise"]
+    assert not noise[..., 0].any() and noise[..., 1].all()
+
+
+def test_empty_and_constant_anchors_do_not_dilute_the_regional_mean():
+    values = red_noise(0.9, 3)
+    values[:, 1], values[:, 2] = np.nan, 3.0
+    known = features_of(values)
+    np.testing.assert_allclose(known["regional.trend"], known["trend"][0, 0], rtol=1e-5)
+
+
+@pytest.mark.parametrize("step_months", [1, 2, 3])
+def test_a_step_fills_each_of_its_months_in_the_networks_window(step_months):
+    known = features_of(red_noise(0.0, 2, steps=60), per_year=12 // step_months)
+    last_steps = known["history"].anomaly[-36 // step_months :, 0]
+    window = network_inputs(known, RELEASED_FEATURES).window
+    np.testing.assert_array_equal(window[:, 0], last_steps.repeat(step_months, axis=0))
