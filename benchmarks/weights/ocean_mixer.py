@@ -1,6 +1,6 @@
 """Rebuild the shipped Ocean-Mixer weights from simulations alone.
 
-Takes about 15 minutes of one core and 5 GB of memory.
+Takes about 20 minutes of one core and 5 GB of memory.
 """
 
 import argparse

@@ -4,9 +4,8 @@ import torch
 from torch import nn
 
 from clinecast.core.errors import InputError
-from clinecast.eddies.warning.cross_entropy import weights_of
 from clinecast.nets.dropout import FastDropout
-from clinecast.nets.training import seeded
+from clinecast.nets.training import seeded, weights_of
 from clinecast.nets.tsmixer import checked_sizes, tsmixer_logits
 from clinecast.nets.tsmixer_parameters import TSMixer
 

@@ -55,8 +55,9 @@ def test_the_published_mixer_has_embedding_4_and_a_narrower_channel_mlp():
 @pytest.mark.parametrize("rival", [LSTMForecaster, SCINetForecaster, PaperOceanMixer])
 def test_a_network_follows_its_forecasters_device_whenever_that_is_set(rival):
     forecaster, design = rival(), (Shape(12, 3, 4, 1), rival.candidates[0], 0)
-    forecaster.learner = forecaster.new_learner(*design)
+    forecaster.learner = before = forecaster.new_learner(*design)
     forecaster.device = "meta"
+    assert not any(weight.is_meta for weight in before.net.parameters())
     for learner in (forecaster.learner, forecaster.new_learner(*design)):
         assert all(weight.is_meta for weight in learner.net.parameters())
         assert learner.net(torch.empty(2, 12, 3, device=learner.device)).is_meta

@@ -51,14 +51,3 @@ def fit_network(
 def precision(device: str, bfloat16: bool) -> AbstractContextManager[object]:
     """Inside this, networks on `device` multiply in bfloat16 if that is asked for."""
     return torch.autocast(torch.device(device).type, torch.bfloat16) if bfloat16 else nullcontext()
-
-
-def weights_of(net: nn.Module) -> dict[str, np.ndarray]:
-    """A network's weights as plain arrays."""
-    return {name: tensor.numpy().copy() for name, tensor in net.state_dict().items()}
-
-
-def with_weights(net: nn.Module, arrays: dict[str, np.ndarray]) -> nn.Module:
-    """`net` in evaluation mode, with its weights taken from `arrays`."""
-    net.load_state_dict({name: torch.tensor(arrays[name]) for name in net.state_dict()})
-    return net.eval()

@@ -16,13 +16,13 @@ from clinecast.eddies.warning.augmentation import (
     varied_examples,
 )
 from clinecast.eddies.warning.classifier import WEIGHTS, Arrays
-from clinecast.eddies.warning.cross_entropy import fit_network, weights_of, with_weights
+from clinecast.eddies.warning.cross_entropy import fit_network
 from clinecast.eddies.warning.folds import split_buoys
 from clinecast.eddies.warning.logistic import fit_calibration, sigmoid
 from clinecast.eddies.warning.targets import OUTPUTS
 from clinecast.nets.arrays import CPU
 from clinecast.nets.model_file import load_model_file
-from clinecast.nets.training import Schedule, seeded
+from clinecast.nets.training import Schedule, seeded, weights_of, with_weights
 from clinecast.nets.tsmixer import tsmixer_logits
 from clinecast.nets.tsmixer_parameters import TSMixer
 

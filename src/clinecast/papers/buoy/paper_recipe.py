@@ -15,10 +15,10 @@ from clinecast.core.errors import InputError
 from clinecast.core.track import days_since_1970
 from clinecast.eddies.catalogue.crossings import Buoy
 from clinecast.eddies.catalogue.isopycnals import on_whole_dbar
-from clinecast.eddies.warning.cross_entropy import fit_network, precision, weights_of, with_weights
+from clinecast.eddies.warning.cross_entropy import fit_network, precision
 from clinecast.eddies.warning.targets import OUTPUTS, label_casts
 from clinecast.nets.arrays import CPU, to_numpy
-from clinecast.nets.training import Schedule, seeded
+from clinecast.nets.training import Schedule, seeded, weights_of, with_weights
 from clinecast.papers.buoy.network_choice import build_network, check_sizes
 
 _TOP_DBAR, _BOTTOM_DBAR = 10, 200

@@ -1,8 +1,9 @@
 """The LSTM, SCINet and the published Ocean-Mixer, all trained alike."""
 
+import copy
 import math
 from collections.abc import Callable
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 import torch
@@ -34,9 +35,12 @@ class _NetworkLearner:
         self.rate, self.seed = rate, seed
         self.device = CPU
 
-    def move_to(self, device: str) -> None:
-        self.net.to(device)
-        self.device = device
+    def on(self, device: str) -> Self:
+        """A copy there, so that other forecasters which hold this one keep their own device."""
+        moved = copy.deepcopy(self)
+        moved.net.to(device)
+        moved.device = device
+        return moved
 
     def learn(self, training: Examples, validation: Examples) -> None:
         inputs = torch.as_tensor(training.inputs, device=self.device)
@@ -97,16 +101,14 @@ class NetworkRival(Rival):
     def device(self, device: str) -> None:
         self._device = device
         if isinstance(learner := getattr(self, "learner", None), _NetworkLearner):
-            learner.move_to(device)
+            self.learner = learner.on(device)
 
     def new_learner(self, shape: Shape, settings: Settings, seed: int) -> _NetworkLearner:
         sizes = dict(settings)
         rate = sizes.pop("learning_rate", _LEARNING_RATE)
         with seeded(seed):
             net = type(self).network(*shape, **sizes)
-        learner = _NetworkLearner(net, self.epochs, self.updates, rate, seed)
-        learner.move_to(self.device)
-        return learner
+        return _NetworkLearner(net, self.epochs, self.updates, rate, seed).on(self.device)
 
 
 class LSTMForecaster(NetworkRival):
