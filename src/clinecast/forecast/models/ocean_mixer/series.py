@@ -22,7 +22,7 @@ from clinecast.nets.arrays import CPU, Array, namespace, on_device
 
 ANCHORS = 160
 """How many series stand for a region. Each series is compared with these alone."""
-_PIECE_SERIES = 2000
+_PIECE_SERIES = 1500
 """Counted once for each start. Even, so that no piece parts the variables of a point."""
 _GPU_PIECE_SERIES = 30_000
 """A GPU pays for each operation that it starts, so it gets fewer and larger ones."""
