@@ -11,7 +11,6 @@ PACKAGE = Path(clinecast.__file__).parent
 TREES = {
     file.relative_to(PACKAGE): ast.parse(file.read_text("utf-8")) for file in PACKAGE.rglob("*.py")
 }
-TWINS_TO_RENAME = {"Budget", "Columns", "Examples", "Run"}
 FLAG = re.compile(r"(?<![\w-])(?:--[a-z][a-z-]+|-o\b)")
 
 
@@ -39,4 +38,4 @@ def test_only_the_command_line_spells_flags():
 def test_no_two_classes_share_a_name():
     counts = Counter(node.name.lstrip("_") for _file, node in nodes(ast.ClassDef))
     assert counts["InputError"] == 1
-    assert {name for name, count in counts.items() if count > 1} <= TWINS_TO_RENAME
+    assert [name for name, count in counts.items() if count > 1] == []

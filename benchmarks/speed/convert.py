@@ -70,10 +70,10 @@ def main():
             source = folder / str(asked.side) / source
             source.parent.mkdir(parents=True, exist_ok=True)
             if not source.exists():
-                measure.call("convert_speed", "store", ([source, asked.side], {}))
+                measure.call("benchmarks.speed.convert", "store", ([source, asked.side], {}))
             ours = measure.command("-m", "clinecast", "convert", source, "-o", results / output)
             copy = [source, results / f"xarray_{output}"]
-            peer = measure.call("convert_speed", "copy_with_xarray", (copy, {}))
+            peer = measure.call("benchmarks.speed.convert", "copy_with_xarray", (copy, {}))
             shutil.rmtree(results)
             figures = *ours[:2], *peer[:2], ours.process_s / peer.process_s
             print(f"| {layout} |", " | ".join(f"{x:.2f}" for x in figures), "|", flush=True)

@@ -7,7 +7,7 @@ import xarray as xr
 
 from clinecast import make_forecast, run_hindcast
 from clinecast.forecast.engine.job import Job
-from clinecast.forecast.models.borrowing.drift import next_year
+from clinecast.forecast.models.borrowing.local_trend import next_year
 from clinecast.forecast.models.borrowing.remainder import forecast_remainder
 
 YEARS = 24

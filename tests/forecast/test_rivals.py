@@ -9,7 +9,7 @@ from clinecast.forecast.models.baselines import Climatology
 from clinecast.forecast.models.trained import new_forecaster
 from clinecast.forecast.panel import Panel
 from clinecast.nets.registry import FORECASTERS
-from clinecast.papers.ocean_mixer.windows import Examples, Windows, place_bounds
+from clinecast.papers.ocean_mixer.windows import WindowExamples, Windows, place_bounds
 
 PER_YEAR = 4
 
@@ -87,7 +87,7 @@ def test_neighbours_average_only_what_was_observed():
     inputs = np.zeros((4, 12, 7), np.float32)
     inputs[:, :, 0] = np.array([0, 0.1, 0.2, 9])[:, None]
     targets = np.array([1, np.nan, 3, 100], np.float32)[:, None, None].repeat(PER_YEAR, 1)
-    examples = Examples(inputs, targets, np.ones_like(targets))
+    examples = WindowExamples(inputs, targets, np.ones_like(targets))
     model = new_forecaster("knn")
     model.tune(examples, examples, ({"neighbours": 3},), seed=0)
     np.testing.assert_allclose(model.learner(inputs[:1]), 2)

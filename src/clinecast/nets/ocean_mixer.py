@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clinecast.nets.arrays import Array, Weights, like, namespace
-from clinecast.nets.layers import layer_norm, linear_on_columns, relu, silu, softmax
+from clinecast.nets.network_layers import layer_norm, linear_on_columns, relu, silu, softmax
 
 WINDOW_SLOTS = 36
 """The window's length, whatever the step: three years by the month."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from clinecast.core.errors import InputError
 from clinecast.nets.arrays import Array, Weights, namespace
-from clinecast.nets.layers import layer_norm, linear, relu
+from clinecast.nets.network_layers import layer_norm, linear, relu
 
 _LARGEST_SIZES = {"width": 2048, "layers": 16, "time_hidden": 4096, "feature_hidden": 8192}
 _MOST_DROPOUT = 0.9

@@ -109,7 +109,7 @@ def find_sources(paths: Paths) -> list[Source]:
             )
     if not files:
         raise InputError("expected at least one input, found none. Name a file or a folder.")
-    budget = _Budget()
+    budget = _UnpackingLimit()
     return [source for file in files.values() for source in _unpacked(file, budget)]
 
 
@@ -150,7 +150,7 @@ def _is_clutter(name: str) -> bool:
 
 
 @dataclass
-class _Budget:
+class _UnpackingLimit:
     members: int = 0
     size_bytes: int = 0
 
@@ -165,7 +165,7 @@ class _Budget:
             )
 
 
-def _unpacked(file: Source, budget: _Budget) -> list[Source]:
+def _unpacked(file: Source, budget: _UnpackingLimit) -> list[Source]:
     if file.address:
         return [file]
     try:
@@ -221,7 +221,7 @@ def _refuse_zarr(archive: Source, members: Iterable[str]) -> None:
         )
 
 
-def _tar_members(file: Source, budget: _Budget) -> Iterator[tuple[str, bytes]]:
+def _tar_members(file: Source, budget: _UnpackingLimit) -> Iterator[tuple[str, bytes]]:
     with tarfile.open(file.path) as archive:
         for member in archive:
             _refuse_zarr(file, [member.name])
@@ -231,7 +231,7 @@ def _tar_members(file: Source, budget: _Budget) -> Iterator[tuple[str, bytes]]:
                 yield member.name.removeprefix("./"), stream.read()
 
 
-def _zip_members(file: Source, budget: _Budget) -> Iterator[tuple[str, bytes]]:
+def _zip_members(file: Source, budget: _UnpackingLimit) -> Iterator[tuple[str, bytes]]:
     with zipfile.ZipFile(file.path) as archive:
         members = archive.infolist()
         _refuse_zarr(file, archive.namelist())

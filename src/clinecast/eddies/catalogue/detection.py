@@ -141,7 +141,7 @@ def _lobe(shift_m: np.ndarray, level: int) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class _Run:
+class _CastRun:
     """The casts inside one crossing."""
 
     casts: np.ndarray
@@ -161,7 +161,7 @@ def _run(
     partner: int,
     claimed: np.ndarray,
     least_m: float,
-) -> _Run | None:
+) -> _CastRun | None:
     """Grow a seed out to its edges, given the layer's change of thickness at nearby `casts`."""
     days, passed_km = section.days[casts], section.passed_km[casts]
     # Casts within two hours are averaged, so that edges do not depend on how often the buoy casts.
@@ -207,7 +207,7 @@ def _run(
     # A chord that is not known rules nothing out.
     if chord_km < _CHORD_KM[0] or chord_km > _CHORD_KM[1]:
         return None
-    return _Run(
+    return _CastRun(
         casts[inside], change_m[inside], edge_days, chord_km, peak / noise_m, len(flanks) == 2
     )
 
@@ -224,7 +224,7 @@ def _position(section: DensitySection, days: np.ndarray) -> tuple[np.ndarray, np
 
 def _describe(
     section: DensitySection,
-    run: _Run,
+    run: _CastRun,
     spread_m: np.ndarray,
     warmth: np.ndarray,
     top: int,

@@ -7,7 +7,7 @@ from sklearn.neighbors import NearestNeighbors
 from clinecast.forecast.models.forecaster import Arrays
 from clinecast.forecast.seasons import ratio, without_gaps
 from clinecast.papers.ocean_mixer.rival import Rival, Settings, Shape
-from clinecast.papers.ocean_mixer.windows import SETTING_CHANNELS, Examples
+from clinecast.papers.ocean_mixer.windows import SETTING_CHANNELS, WindowExamples
 
 
 def _features(inputs: np.ndarray, shape: Shape) -> np.ndarray:
@@ -20,7 +20,7 @@ class _RidgeLearner:
     def __init__(self, shape: Shape, alpha: float) -> None:
         self.shape, self.alpha = shape, alpha
 
-    def learn(self, training: Examples, validation: Examples) -> None:
+    def learn(self, training: WindowExamples, validation: WindowExamples) -> None:
         features = _features(training.inputs, self.shape).astype(float)
         # Each lead of each variable has gaps of its own, and so a regression of its own.
         fits = [
@@ -45,7 +45,7 @@ class _NeighboursLearner:
     def __init__(self, shape: Shape, neighbours: int) -> None:
         self.shape, self.neighbours = shape, neighbours
 
-    def learn(self, training: Examples, validation: Examples) -> None:
+    def learn(self, training: WindowExamples, validation: WindowExamples) -> None:
         features, targets = _features(training.inputs, self.shape), training.targets
         seen = ~np.isnan(targets)
         self.load({"features": features, "targets": without_gaps(targets), "seen": seen})

@@ -15,7 +15,7 @@ from clinecast.nets.training import Schedule, seeded, train_network, weights_of,
 from clinecast.papers.ocean_mixer.rival import Rival, Settings, Shape, squared_error
 from clinecast.papers.ocean_mixer.scinet import SCINet
 from clinecast.papers.ocean_mixer.window_nets import PaperOceanMixerNet, WindowLSTM
-from clinecast.papers.ocean_mixer.windows import Examples
+from clinecast.papers.ocean_mixer.windows import WindowExamples
 
 UPDATES = 2500
 _MOST_EPOCHS = 200
@@ -42,7 +42,7 @@ class _NetworkLearner:
         moved.device = device
         return moved
 
-    def learn(self, training: Examples, validation: Examples) -> None:
+    def learn(self, training: WindowExamples, validation: WindowExamples) -> None:
         inputs = torch.as_tensor(training.inputs, device=self.device)
         targets = torch.as_tensor(training.targets, device=self.device)
         seen, targets = targets.isfinite(), targets.nan_to_num(0.0)

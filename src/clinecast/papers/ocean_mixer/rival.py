@@ -11,7 +11,7 @@ from clinecast.forecast.models.baselines import Climatology
 from clinecast.forecast.models.forecaster import Arrays
 from clinecast.forecast.panel import Panel
 from clinecast.forecast.seasons import ratio
-from clinecast.papers.ocean_mixer.windows import WINDOW_YEARS, Examples, Windows, place_bounds
+from clinecast.papers.ocean_mixer.windows import WINDOW_YEARS, WindowExamples, Windows, place_bounds
 
 Settings = dict[str, Any]
 _PIECE_WINDOWS = 2048
@@ -27,9 +27,9 @@ class Shape(NamedTuple):
 
 
 class Learner(Protocol):
-    """One design at one choice of settings, between Examples' inputs and targets."""
+    """One design at one choice of settings, between WindowExamples' inputs and targets."""
 
-    def learn(self, training: Examples, validation: Examples) -> None: ...
+    def learn(self, training: WindowExamples, validation: WindowExamples) -> None: ...
 
     def __call__(self, inputs: np.ndarray) -> np.ndarray: ...
 
@@ -38,7 +38,7 @@ class Learner(Protocol):
     def load(self, arrays: Arrays) -> None: ...
 
 
-def squared_error(learner: Learner, examples: Examples) -> float:
+def squared_error(learner: Learner, examples: WindowExamples) -> float:
     """The mean over the observed targets."""
     return float(np.nanmean((learner(examples.inputs) - examples.targets) ** 2))
 
@@ -62,7 +62,11 @@ class Rival(ABC):
         self.tune(*windows.split_in_time(seed), self.candidates, seed)
 
     def tune(
-        self, training: Examples, validation: Examples, candidates: tuple[Settings, ...], seed: int
+        self,
+        training: WindowExamples,
+        validation: WindowExamples,
+        candidates: tuple[Settings, ...],
+        seed: int,
     ) -> float:
         """Keep the best of `candidates`, and give its validation error."""
         if not all(np.isfinite(part.targets).any(0).all() for part in (training, validation)):

@@ -18,7 +18,7 @@ MOST_TRAINING, MOST_VALIDATION = 32_768, 4096
 _LEAST_SPREAD, _MOST_Z = 1e-3, 10
 
 
-class Examples(NamedTuple):
+class WindowExamples(NamedTuple):
     """What a model learns from, or is validated on."""
 
     inputs: np.ndarray
@@ -96,7 +96,9 @@ class Windows:
             self._in_year(self.panel.axis.targets(starts, self.per_year)), points[:, None]
         ]
 
-    def examples(self, chosen: np.ndarray, last_target: int, most: int, seed: int) -> Examples:
+    def examples(
+        self, chosen: np.ndarray, last_target: int, most: int, seed: int
+    ) -> WindowExamples:
         """A seeded draw of the whole windows `chosen`, on (start, point), that have a target."""
         seen = np.cumulative_sum(
             ~np.isnan(self.z[: last_target + 1]).all(2), axis=0, dtype=np.int32
@@ -107,9 +109,11 @@ class Windows:
         drawn = np.random.default_rng(seed).permutation(len(rows))[:most]
         starts, points = starts[rows[drawn]], points[drawn]
         targets = self._values(self.panel.axis.targets(starts, self.per_year), points, last_target)
-        return Examples(self.inputs(starts, points), targets, self.half_widths(starts, points))
+        return WindowExamples(
+            self.inputs(starts, points), targets, self.half_widths(starts, points)
+        )
 
-    def split_in_time(self, seed: int) -> tuple[Examples, Examples]:
+    def split_in_time(self, seed: int) -> tuple[WindowExamples, WindowExamples]:
         """Training and validation examples. Every validation target follows all training ones."""
         observed = np.flatnonzero(~np.isnan(self.z[: self.last_step + 1]).all((1, 2)))
         held = max(round(VALIDATION_SHARE * np.ptp(observed)), self.per_year)

@@ -49,7 +49,7 @@ class _Field:
 
 
 @dataclass
-class _Columns:
+class _TerrainColumns:
     """What the variables of a file share: its levels, its floor and its surface."""
 
     formula: Formula
@@ -97,7 +97,7 @@ class _Interpolation:
 class _OnDepths:
     """Interpolates one variable in depth, a time and a block of columns at a go."""
 
-    columns: _Columns
+    columns: _TerrainColumns
     source: xr.Variable
     interpolate: _Interpolation
 
@@ -250,7 +250,7 @@ def on_depth_levels(
         half = np.abs(np.diff(shares)).max(initial=0) / 2 + 1e-4
         ends, basis = (bool(shares.min() <= half), bool(shares.max() >= 1 - half)), levels.kind
         is_level = levels.surface is None
-        columns = _Columns(
+        columns = _TerrainColumns(
             levels, dim, time_dims, tuple(places), floor, surface, np.argsort(shares)
         )
         reader = partial(_OnDepths, columns)

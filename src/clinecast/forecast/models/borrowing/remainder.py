@@ -10,7 +10,7 @@ import numpy as np
 
 from clinecast.core.student import student_quantile
 from clinecast.forecast.distribution import COVERAGE
-from clinecast.forecast.models.borrowing.drift import next_year
+from clinecast.forecast.models.borrowing.local_trend import next_year
 from clinecast.forecast.seasons import mean_observed, ratio, without_gaps
 
 _FEWEST_REPEATS = 3
