@@ -1,8 +1,9 @@
 """The LSTM, SCINet and the published Ocean-Mixer, all trained alike."""
 
+import copy
 import math
 from collections.abc import Callable
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 import torch
@@ -14,7 +15,7 @@ from clinecast.nets.training import Schedule, seeded, train_network, weights_of,
 from clinecast.papers.ocean_mixer.rival import Rival, Settings, Shape, squared_error
 from clinecast.papers.ocean_mixer.scinet import SCINet
 from clinecast.papers.ocean_mixer.window_nets import PaperOceanMixerNet, WindowLSTM
-from clinecast.papers.ocean_mixer.windows import Examples
+from clinecast.papers.ocean_mixer.windows import WindowExamples
 
 UPDATES = 2500
 _MOST_EPOCHS = 200
@@ -34,11 +35,14 @@ class _NetworkLearner:
         self.rate, self.seed = rate, seed
         self.device = CPU
 
-    def move_to(self, device: str) -> None:
-        self.net.to(device)
-        self.device = device
+    def on(self, device: str) -> Self:
+        """A copy there, so that other forecasters which hold this one keep their own device."""
+        moved = copy.deepcopy(self)
+        moved.net.to(device)
+        moved.device = device
+        return moved
 
-    def learn(self, training: Examples, validation: Examples) -> None:
+    def learn(self, training: WindowExamples, validation: WindowExamples) -> None:
         inputs = torch.as_tensor(training.inputs, device=self.device)
         targets = torch.as_tensor(training.targets, device=self.device)
         seen, targets = targets.isfinite(), targets.nan_to_num(0.0)
@@ -97,16 +101,14 @@ class NetworkRival(Rival):
     def device(self, device: str) -> None:
         self._device = device
         if isinstance(learner := getattr(self, "learner", None), _NetworkLearner):
-            learner.move_to(device)
+            self.learner = learner.on(device)
 
     def new_learner(self, shape: Shape, settings: Settings, seed: int) -> _NetworkLearner:
         sizes = dict(settings)
         rate = sizes.pop("learning_rate", _LEARNING_RATE)
         with seeded(seed):
             net = type(self).network(*shape, **sizes)
-        learner = _NetworkLearner(net, self.epochs, self.updates, rate, seed)
-        learner.move_to(self.device)
-        return learner
+        return _NetworkLearner(net, self.epochs, self.updates, rate, seed).on(self.device)
 
 
 class LSTMForecaster(NetworkRival):
