@@ -29,7 +29,7 @@ def test_the_command_needs_no_heavy_library_and_records_its_rule(tmp_path):
 def test_streaming_gives_the_same_file(tmp_path, monkeypatch):
     synthetic_sea(years=1).to_netcdf(tmp_path / "sea.nc")
     whole = compute_layers(tmp_path / "sea.nc")
-    monkeypatch.setattr("clinecast.api.files.IN_MEMORY_BYTES", 0)
+    monkeypatch.setattr("clinecast.read.opening.IN_MEMORY_BYTES", 0)
     streamed = compute_layers(tmp_path / "sea.nc", output=tmp_path / "out.zarr")
     assert streamed.chunks and not whole.chunks
     xr.testing.assert_equal(streamed.compute(), whole)

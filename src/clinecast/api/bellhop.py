@@ -9,10 +9,11 @@ import xarray as xr
 from clinecast.acoustics.bellhop_files import Link, Sediment, companions, write_environment
 from clinecast.acoustics.moment import When, at_time
 from clinecast.acoustics.scene import Depths, depth_list, set_scene
-from clinecast.api.files import Input, Reading, input_paths, open_input
 from clinecast.core.errors import InputError
 from clinecast.core.record import label, with_note
 from clinecast.forecast.saved import one_member, open_saved_forecast
+from clinecast.read.opening import Input, input_paths, open_input
+from clinecast.read.reading import Reading
 from clinecast.water.layers import as_record
 from clinecast.water.locate import Where
 from clinecast.write.atomic import check_output

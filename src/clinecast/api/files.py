@@ -5,7 +5,6 @@ from typing import Unpack
 
 import xarray as xr
 
-from clinecast.core.chunking import in_blocks
 from clinecast.core.errors import InputError
 from clinecast.core.record import label
 from clinecast.core.track import is_track
@@ -15,6 +14,7 @@ from clinecast.read.opening import (
     announced,
     check_has_values,
     input_paths,
+    open_input,
     read_input,
     screened_track,
 )
@@ -22,20 +22,6 @@ from clinecast.read.reading import Reading
 from clinecast.write.atomic import check_output
 from clinecast.write.names import DATASET, PAGE, Destination, output_path, output_paths
 from clinecast.write.provenance import stamp
-
-__all__ = [
-    "Input",
-    "Reading",
-    "convert_input",
-    "input_paths",
-    "inspect_input",
-    "open_input",
-    "open_record",
-    "open_track",
-]
-
-IN_MEMORY_BYTES = 256e6
-"""Records up to this size are read at once, and never touch Dask."""
 
 
 def open_record(
@@ -80,24 +66,9 @@ def open_track(source: Input, *, screen: bool = True, **reading: Unpack[Reading]
     return announced(screened_track(track) if screen else track)
 
 
-def open_input(
-    source: Input, *, chunked: bool = True, keeps_days: bool = False, **reading: Unpack[Reading]
-) -> xr.Dataset:
-    """A Record or, for the casts of a moving platform, an unscreened Track."""
-    dataset = read_input(source, reading, keeps_days=keeps_days)
-    # A few means of very many days are still a large read.
-    size_bytes = dataset.encoding["read_bytes"] if chunked else dataset.nbytes
-    if size_bytes <= IN_MEMORY_BYTES or is_track(dataset):
-        dataset = dataset.load()
-    elif chunked:
-        dataset = in_blocks(dataset)
-    check_has_values(dataset)
-    return announced(dataset)
-
-
 def inspect_input(source: Input, *, report: Destination = None, **reading: Unpack[Reading]) -> str:
     """Say what was understood, assumed and dropped; `report` is a page that shows it."""
-    from clinecast.api.describe import describe
+    from clinecast.report.input_text import describe
 
     page = output_path(report, PAGE)
     dataset = read_input(source, reading)

@@ -7,7 +7,7 @@ from typing import Any, Unpack, cast
 
 import xarray as xr
 
-from clinecast.api.files import Input, input_paths, open_record
+from clinecast.api.files import open_record
 from clinecast.core.dates import Date
 from clinecast.core.errors import InputError
 from clinecast.forecast.engine import workflows
@@ -15,6 +15,7 @@ from clinecast.forecast.engine.options import Fitting, Forecasting
 from clinecast.forecast.engine.regular_steps import on_regular_steps
 from clinecast.forecast.engine.run import Run
 from clinecast.forecast.models.trained import TrainedModel
+from clinecast.read.opening import Input, input_paths
 from clinecast.read.reading import Reading, ReadOptions
 from clinecast.write.atomic import atomic_output, check_output
 from clinecast.write.cluster import computing

@@ -7,11 +7,12 @@ from typing import Unpack
 import numpy as np
 import xarray as xr
 
-from clinecast.api.files import Input, Reading, input_paths, open_input
 from clinecast.core.errors import InputError
 from clinecast.core.record import ATTRS, label, notes, with_note
 from clinecast.core.track import is_track
 from clinecast.forecast.saved import with_layers_of_members
+from clinecast.read.opening import Input, input_paths, open_input
+from clinecast.read.reading import Reading
 from clinecast.water.clines import Bounds
 from clinecast.water.criteria import Criteria, checked_sea_floor
 from clinecast.water.layers import layers, limits

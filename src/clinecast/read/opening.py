@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal, cast
+from typing import Literal, Unpack, cast
 
 import numpy as np
 import pandas as pd
@@ -27,12 +27,29 @@ from clinecast.read.sources import Paths, Source, as_texts, find_sources
 
 Input = xr.Dataset | pd.DataFrame | Sequence[pd.DataFrame] | Paths
 _DATA_ENDINGS = (".nc", ".nc4", ".cdf", ".zarr")
+IN_MEMORY_BYTES = 256e6
+"""Records up to this size are read at once, and never touch Dask."""
 _PROBED_VALUES = 2_000_000
 
 
 def input_paths(dataset: xr.Dataset) -> list[Path]:
     """The files behind what an `open_` function returned, which no result may replace."""
     return list(dataset.encoding.get("paths", ()))
+
+
+def open_input(
+    source: Input, *, chunked: bool = True, keeps_days: bool = False, **reading: Unpack[Reading]
+) -> xr.Dataset:
+    """A Record or, for the casts of a moving platform, an unscreened Track."""
+    dataset = read_input(source, reading, keeps_days=keeps_days)
+    # A few means of very many days are still a large read.
+    size_bytes = dataset.encoding["read_bytes"] if chunked else dataset.nbytes
+    if size_bytes <= IN_MEMORY_BYTES or is_track(dataset):
+        dataset = dataset.load()
+    elif chunked:
+        dataset = in_blocks(dataset)
+    check_has_values(dataset)
+    return announced(dataset)
 
 
 def read_input(

@@ -79,9 +79,12 @@ def _visited_side_by_side(marks: pd.DataFrame) -> pd.Index:
 
 def _within(fixes: pd.DataFrame, radius_km: float) -> np.ndarray:
     """Each fix that has no number yet gives one to itself and to those near it."""
+    points = fixes[_XYZ].drop_duplicates().to_numpy()
+    # Importing SciPy would add a quarter to the forecast of one station.
+    if len(points) == 1:
+        return np.zeros(len(fixes), int)
     from scipy.spatial import KDTree
 
-    points = fixes[_XYZ].drop_duplicates().to_numpy()
     tree, centre = KDTree(points), np.full(len(points), -1)
     for index, point in enumerate(points):
         if centre[index] < 0:
