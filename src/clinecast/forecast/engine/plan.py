@@ -20,6 +20,8 @@ SAMPLE_SERIES_OF_WEEKS = 1024
 """Fewer, as each comes with four times the steps, and with its days."""
 TESTED_SERIES = 4096
 """A forecast's report is tested on about this many at most, each from many starts."""
+TESTED_FORECASTS = 250_000
+"""And on at most so many series times starts, or a long record's test would take minutes."""
 _SAMPLE_PLACES_AT_LEAST = 64
 
 

@@ -11,6 +11,7 @@ from clinecast.forecast.engine.blocks import run_everywhere, scores_at
 from clinecast.forecast.engine.delivery import check_room, deliver
 from clinecast.forecast.engine.options import Fitting
 from clinecast.forecast.engine.plan import (
+    TESTED_FORECASTS,
     TESTED_SERIES,
     checked_leads,
     default_last_training_step,
@@ -108,7 +109,8 @@ def _recent_scores(run: Run, leads: int) -> xr.Dataset | None:
             f"trained until {trained.training.last_date}."
         )
     job = replace(run.job(trained, starts, leads, scored=True), gives_fields=False, criteria=None)
-    tested = sample_places(run.sampled, run.columns.places.series_each, TESTED_SERIES)
+    most_series = min(TESTED_SERIES, TESTED_FORECASTS // len(starts))
+    tested = sample_places(run.sampled, run.columns.places.series_each, most_series)
     scores = scores_at(job, run.columns, np.sort(tested))
     return labelled_scores(scores, run.record, job, len(tested))
 
