@@ -63,6 +63,14 @@ def test_few_levels_get_a_series_each_and_no_word_of_layers(page, sea, command, 
         assert ("Skill by depth" in sections) == (len(levels) > 1)
 
 
+@pytest.mark.parametrize("command", [make_forecast, run_hindcast])
+def test_loggers_at_depths_of_their_own_share_a_map(page, sea, command):
+    row = sea.isel(lat=[0], depth=slice(6))
+    loggers = row.where(xr.DataArray(np.eye(6, 3)[::-1] > 0, dims=("depth", "lon")))
+    _result, sections, text = page(command, loggers, **BASELINE)
+    assert not OF_LAYERS.search(text) and "Anomaly map at each place's own depth" in sections
+
+
 def test_a_series_shows_the_record_its_normal_and_the_forecast(page, sea):
     place = sea[["temperature"]].isel(depth=[0], lat=[1], lon=[2])
     result, sections, _text = page(make_forecast, place, **BASELINE)

@@ -11,7 +11,12 @@ from clinecast.core.record import notes, variables
 from clinecast.forecast.engine.history import Histories, History
 from clinecast.report.depth_text import level_name, metres
 from clinecast.report.facts import FROZEN_DEGC, evenly, render_result, shown_place, values_by_place
-from clinecast.report.levels import has_few_levels, is_profile, levels_with_values
+from clinecast.report.levels import (
+    has_one_level_a_place,
+    is_profile,
+    levels_with_values,
+    shows_layers,
+)
 from clinecast.report.maps import can_map, map_figure
 from clinecast.report.page import Section, figure_style
 from clinecast.report.profile_panels import bands_figure, gradients_figure, profiles_figure
@@ -87,7 +92,7 @@ def forecast_sections(
 
 def without_unshown_notes(result: xr.Dataset, record: xr.Dataset) -> xr.Dataset:
     """A page that shows no layers need not say what they lack."""
-    if not has_few_levels(result):
+    if shows_layers(result):
         return result
     unshown = limits(record, criteria_of(result))
     return result.assign_attrs(
@@ -109,7 +114,7 @@ def _series_sections(column: xr.Dataset, history: History, where: str) -> list[S
 
 
 def _profile_sections(column: xr.Dataset, observed: xr.Dataset | None, where: str) -> list[Section]:
-    columns, layered, unit = {"Forecast": column}, _has_layers(column), unit_of(column)
+    columns, layered, unit = {"Forecast": column}, shows_layers(column), unit_of(column)
     if observed is not None:
         if layered:
             observed = observed.assign(layers(observed, criteria_of(column)))
@@ -148,10 +153,6 @@ def _profile_sections(column: xr.Dataset, observed: xr.Dataset | None, where: st
     return [*sections, Section(f"Anomaly at {where}", text, figure)]
 
 
-def _has_layers(forecast: xr.Dataset) -> bool:
-    return "thermocline_depth" in forecast and not has_few_levels(forecast)
-
-
 def criteria_of(result: xr.Dataset) -> Criteria:
     """The rule that the result's own thermocline was found by."""
     attrs = result.attrs
@@ -180,7 +181,7 @@ def _outlook(column: xr.Dataset, where: str) -> str:
     if not is_profile(column):
         for level in deeper:
             text += f". At {level_name(level['depth'])} it is {float(level):+z.1f} °C"
-    if not (is_profile(column) and _has_layers(column)):
+    if not shows_layers(column):
         return f"{text}."
     strength = column["thermocline_strength"].values
     if np.isnan(strength).all():
@@ -205,24 +206,27 @@ def _maps(
     anomaly = forecast["temperature_anomaly"]
     filled = anomaly.isel(time=0).count(list(sites.sizes)).values
     level = int((filled >= 0.9 * filled.max()).argmax())
+    levels, depth_name = [level], level_name(forecast["depth"][level])
+    if np.count_nonzero(filled) > 1 and has_one_level_a_place(forecast):
+        levels, depth_name = np.flatnonzero(filled).tolist(), "each place's own depth"
     fields = {}
     for step in evenly(len(labels), 4) if truth is None else sorted({0, len(labels) // 2}):
-        here = {"time": step, "depth": level}
-        fields[labels[step]] = anomaly.isel(here)
+        here = {"time": step, "depth": levels}
+        fields[labels[step]] = anomaly.isel(here).mean("depth")
         if truth is not None:
             observed = _observed_anomaly(forecast.isel(here), truth.isel(here))
-            fields[f"{labels[step]}, observed"] = observed
+            fields[f"{labels[step]}, observed"] = observed.mean("depth")
     text = "Temperature less the seasonal average. The ring marks the place shown above."
     if (forecast["temperature"].isel(time=0, depth=level) < FROZEN_DEGC).any():
         text += " Water that is always under ice stays at its freezing point, and has no anomaly."
     sections = [
         Section(
-            f"Anomaly map at {level_name(forecast['depth'][level])}",
+            f"Anomaly map at {depth_name}",
             text,
             map_figure("temperature_anomaly", fields, sites, wet, place),
         )
     ]
-    if not _has_layers(forecast):
+    if not shows_layers(forecast):
         return sections
     depth = forecast["thermocline_depth"].compute()
     found = depth.count(list(sites.sizes)).values

@@ -12,7 +12,7 @@ from clinecast.forecast.engine.history import Histories
 from clinecast.report.depth_text import metres
 from clinecast.report.facts import evenly, render_result, shown_place, values_by_place
 from clinecast.report.forecast_page import criteria_of, forecast_sections, without_unshown_notes
-from clinecast.report.levels import has_few_levels
+from clinecast.report.levels import shows_layers
 from clinecast.report.page import BLUE, RED, Section, figure_style, new_figure
 from clinecast.report.series import interval_sentence
 from clinecast.report.skill import layer_table, skill_by_depth, skill_by_lead
@@ -49,7 +49,7 @@ def write_hindcast_page(
     starts, sections = start_labels(result), [skill_by_lead(result)]
     if result.sizes["depth"] > 1:
         sections.append(skill_by_depth(result))
-    if "thermocline_depth_crps" in result and not has_few_levels(result):
+    if shows_layers(result):
         sections.append(_thermocline_scores(result, tested, sites))
     sections.append(
         Section(

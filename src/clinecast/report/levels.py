@@ -11,6 +11,19 @@ def has_few_levels(result: xr.Dataset) -> bool:
     return result.sizes["depth"] <= FEW_LEVELS
 
 
+def has_one_level_a_place(result: xr.Dataset) -> bool:
+    """As in a surface record, or among loggers that each hang at a depth of their own."""
+    seen = result["temperature_last_observed"].isel(init=-1, missing_dims="ignore")
+    return bool(seen.count("depth").max() <= 1)
+
+
+def shows_layers(result: xr.Dataset) -> bool:
+    """Whether a forecast or hindcast has layers that are worth a place on its page."""
+    if "thermocline_depth" not in result:
+        return False
+    return not (has_few_levels(result) or has_one_level_a_place(result))
+
+
 def levels_with_values(field: xr.DataArray) -> np.ndarray:
     """The positions of those of one place's levels that have a value at some time."""
     return np.flatnonzero(field.count("time").values)
