@@ -19,16 +19,18 @@ _FINE_SPACING_DAYS = 11
 _MOST_BYTES_SEARCHED = 256e6
 
 
-def average_steps(record: xr.Dataset, months: int = 1) -> xr.Dataset:
+def average_steps(record: xr.Dataset, months: int = 1, *, keeps_days: bool = False) -> xr.Dataset:
     """Means over whole steps of `months` calendar months. A step with no values is NaN.
 
     Input that covers only part of its first or last step loses that step, whose mean would lean
     towards one end of the season. So does each series in any step that it `covered_in_part`.
-    Input that is large, or in Dask blocks, gives a lazy result.
+    Input that is large, or in Dask blocks, gives a lazy result. If the caller `keeps_days` to
+    forecast from, the notes say so.
     """
     times = record.time.values
     step = month_numbers(times) // months
-    first, last = whole_steps(times[with_values(record)], months)
+    observed_times = times[with_values(record)]
+    first, last = whole_steps(observed_times, months)
     edges = np.searchsorted(step, np.arange(first, last + 2))
     stamps = step_stamps(first, last, months)
     position = position_in_step(times, months)
@@ -52,7 +54,9 @@ def average_steps(record: xr.Dataset, months: int = 1) -> xr.Dataset:
         means["observed_time"] = (late.dims, observed, ATTRS["observed_time"])
     span = "months" if months == 1 else f"steps of {months} months"
     means = with_note(means, f"Averaged {len(times):,} times into {len(stamps):,} {span}.")
-    if (first, last) != (step[0], step[-1]):
+    if keeps_days:
+        means = _with_notes_of_ends(means, observed_times, first, last, months)
+    elif (first, last) != (step[0], step[-1]):
         means = with_note(means, PARTIAL_ENDS_NOTE)
     for name, count in gaps.items():
         if count:
@@ -61,6 +65,22 @@ def average_steps(record: xr.Dataset, months: int = 1) -> xr.Dataset:
                 means, f"Dropped {dropped} whose sensor covers the step only in part."
             )
     return sized_like(record, means)
+
+
+def _with_notes_of_ends(
+    means: xr.Dataset, times: np.ndarray, first: int, last: int, months: int
+) -> xr.Dataset:
+    """`first` and `last` are the whole steps of `months` among `times`."""
+    opening, closing = month_numbers(times[[0, -1]]) // months
+    if opening < first:
+        means = with_note(means, "Dropped a first step that the input covers only in part.")
+    if closing > last:
+        means = with_note(
+            means,
+            f"The input ends on {str(times[-1])[:10]}, partway through a step. A forecast begins "
+            "with that step, and every model but the baselines reads its days so far.",
+        )
+    return means
 
 
 def lazy_means(

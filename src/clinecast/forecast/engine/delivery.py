@@ -21,7 +21,9 @@ _IN_SECONDS = xr.coders.CFDatetimeCoder(time_unit="s")
 
 def check_room(run: Run, forecasts: int) -> None:
     """Refuse before the work if so many forecast steps would not fit."""
-    size = result_bytes(run.record, forecasts, run.members, run.criteria)
+    size = result_bytes(
+        run.record, forecasts, run.members, run.criteria, has_days=run.days is not None
+    )
     if run.output:
         check_output(run.output, run.inputs, size)
     elif size > MOST_BYTES_IN_MEMORY:

@@ -27,11 +27,27 @@ def distribution_fields(
         mean, lower, upper = (panel.pick(name, part) for part in forecast)
         fields[name] = xr.Variable(_DIMS, mean, attrs[name])
         for end, values in (("lower", lower), ("upper", upper)):
-            meaning = f"{end} end of the central {COVERAGE:.0%} interval of {name}"
+            meaning = f"{end} end of the central {COVERAGE:.0%} interval of the step's mean {name}"
             fields[f"{name}_{end}"] = _field(_DIMS, values, meaning, attrs[name]["units"])
         anomaly, meaning = mean - panel.pick(name, normal), f"{name} minus its seasonal mean"
         fields[f"{name}_anomaly"] = _field(_DIMS, anomaly, meaning, DIFFERENCE_UNITS[name])
+    for field in fields.values():
+        field.attrs["cell_methods"] = "time: mean"
     return fields
+
+
+def day_range_fields(panel: Panel, of_days: Distribution, attrs: Attributes) -> Fields:
+    """The range that a single day of each step is likely to lie in."""
+    return {
+        f"{name}_day_{end}": _field(
+            _DIMS,
+            panel.pick(name, values),
+            f"{end} end of the central {COVERAGE:.0%} range of {name} on single days of the step",
+            attrs[name]["units"],
+        )
+        for name in panel.variables
+        for end, values in (("lower", of_days.lower), ("upper", of_days.upper))
+    }
 
 
 def last_observed_fields(panel: Panel, standing: Standing) -> Fields:

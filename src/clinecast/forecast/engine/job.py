@@ -6,13 +6,16 @@ from typing import NamedTuple
 import numpy as np
 import xarray as xr
 
-from clinecast.core.time_axis import TimeAxis
+from clinecast.core.time_axis import MonthAxis, TimeAxis
+from clinecast.forecast.days.day_range import day_range
+from clinecast.forecast.days.latest import with_latest_days
 from clinecast.forecast.distribution import Distribution
 from clinecast.forecast.distribution.members import Members
 from clinecast.forecast.distribution.possible import PossibleWater
 from clinecast.forecast.engine.fields import (
     DIFFERENCE_UNITS,
     Fields,
+    day_range_fields,
     distribution_fields,
     last_observed_fields,
     layer_fields,
@@ -114,6 +117,9 @@ class Job:
             own_normal = np.where(np.isnan(borrowed_normal), normal, borrowed_normal)
             fields = distribution_fields(panel, forecast, own_normal, self.attrs)
             fields |= last_observed_fields(panel, standing)
+            if panel.days:
+                of_days = water.bounded(day_range(forecast, panel, self.starts))
+                fields |= day_range_fields(panel, of_days, self.attrs)
             if self.members:
                 fields |= member_fields(panel, members.draw(forecast, self.members), self.attrs)
             if layers:
@@ -147,6 +153,9 @@ class Job:
             if weak.any():
                 lenders = self.sample, self.longest_years, predict
                 forecast, normal = borrow(forecast, water.block, self.starts, weak, *lenders)
+            # The models of weeks read the days themselves.
+            if water.block.days and isinstance(self.axis, MonthAxis):
+                forecast = with_latest_days(forecast, water.block, self.starts)
             forecast = water.stable(forecast)
         mean = np.where(np.isnan(forecast.upper), np.nan, forecast.mean)
         return Borrowed(water.bounded(forecast._replace(mean=mean)), normal)

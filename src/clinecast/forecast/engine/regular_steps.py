@@ -58,12 +58,14 @@ def _stepped(record: xr.Dataset, step: Step, train_until: Date | None) -> Steppe
         )
         return Stepped(*average_weeks(record if days is None else days, last_day), days)
     if days is not None:
-        return Stepped(*_averaged(record, step or 1), days)
+        return Stepped(*_averaged(record, step or 1, keeps_days=True), days)
     return Stepped(*_on_own_months(record), None)
 
 
-def _averaged(record: xr.Dataset, step_months: int) -> tuple[xr.Dataset, MonthAxis]:
-    means = average_steps(record, step_months)
+def _averaged(
+    record: xr.Dataset, step_months: int, *, keeps_days: bool = False
+) -> tuple[xr.Dataset, MonthAxis]:
+    means = average_steps(record, step_months, keeps_days=keeps_days)
     return means, MonthAxis(int(month_numbers(means["time"])[0]), step_months)
 
 

@@ -1,0 +1,1 @@
+"""What a Record's daily values add to any forecaster's answer."""
