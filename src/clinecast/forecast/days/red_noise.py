@@ -18,11 +18,13 @@ BLOCK_DAYS = 2 ** np.arange(7)
 """The variances are fitted to the changes between neighbouring means of so many days."""
 FITTED_DAYS = 2048
 """A whole number of the longest blocks, within the years of days that a Panel holds."""
-_PRIOR_CHANGES = 4.0
+_PRIOR_CHANGES = 1.0
 """The prior's shape counts for so many changes at each length of block."""
+_MOST_CHANGES = 40.0
+"""No length counts for more, or the many daily changes would rule the slow processes too."""
 _LARGEST_CHANGE = 8.0
 """In mean absolute changes. Keeps a wild reading from ruling a variance."""
-_ROUNDS = 100
+_ROUNDS = 60
 """Of the fit. With fewer, the slow processes keep too much of their prior share."""
 _LEAST_VARIANCE = 1e-10
 """In the variable's units, squared. Lets a constant series be divided."""
@@ -89,12 +91,15 @@ def fit_variances(anomalies: np.ndarray, weights: np.ndarray) -> np.ndarray:
     Each day counts by its weight, from 0 to 1. The fit is by maximum likelihood, taking the
     squared changes as independent, with multiplicative steps that keep the variances positive.
     """
-    squares, counts = _squared_changes(anomalies, weights)
+    sums, counts = _squared_changes(anomalies, weights)
+    mean_squares, counts = sums / counts.clip(min=1), counts.clip(max=_MOST_CHANGES)
     response = change_variance()
 
     usual = (PRIOR_SHARES @ response)[:, None]
-    total = (squares / usual).sum(0) / counts.sum(0).clip(min=1) + _LEAST_VARIANCE
-    squares, counts = squares / total + _PRIOR_CHANGES * usual, counts + _PRIOR_CHANGES
+    log_sizes = np.log(mean_squares / usual + _LEAST_VARIANCE)
+    total = np.exp((counts * log_sizes).sum(0) / counts.sum(0).clip(min=1))
+    squares = counts * mean_squares / total + _PRIOR_CHANGES * usual
+    counts = counts + _PRIOR_CHANGES
     shares = PRIOR_SHARES[:, None] * np.ones_like(total)
     for _round in range(_ROUNDS):
         fitted = response.T @ shares
