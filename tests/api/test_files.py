@@ -6,7 +6,6 @@ import xarray as xr
 from distributed import Client
 
 from clinecast import convert_input, open_record
-from clinecast.api import files
 from clinecast.read.grids import stored
 from clinecast.simulate.sea import synthetic_sea
 
@@ -26,7 +25,7 @@ def folder(sea, tmp_path_factory):
 
 @pytest.fixture
 def all_is_large(monkeypatch):
-    monkeypatch.setattr(files, "IN_MEMORY_BYTES", 0)
+    monkeypatch.setattr("clinecast.read.opening.IN_MEMORY_BYTES", 0)
     monkeypatch.setattr(stored, "_READ_AT_ONCE_VALUES", 50)
     monkeypatch.setattr(stored, "_SLAB_VALUES", 20)
 

@@ -151,8 +151,8 @@ def test_a_model_on_another_record_is_right_or_refused(sea, model):
     ("steps", "options", "message"),
     [
         (20, {}, "at least 2 years"),
-        (None, {"horizon": 13}, "horizon of 1 to 12"),
-        (None, {"horizon": 0}, "horizon of 1 to 12"),
+        (None, {"horizon": 25}, "horizon of 1 to 24"),
+        (None, {"horizon": 0}, "horizon of 1 to 24"),
         (None, {"model": "oracle"}, "one of ocean-mixer"),
         (None, {"model": "climatology", "epochs": 3}, "a model that trains"),
         (None, {"members": -1}, "`members`"),
@@ -214,3 +214,18 @@ def test_a_keyword_that_a_function_lacks_is_named(sea, run, keyword):
 def test_a_device_that_is_not_there_is_refused(sea, device):
     with pytest.raises(InputError, match="`device`: expected"):
         make_forecast(sea, device=device)
+
+
+@pytest.mark.parametrize(
+    ("run", "options", "message"),
+    [
+        (make_forecast, {"layers": False, "isotherm": 18}, "`isotherm` defines a layer"),
+        (run_hindcast, {"model": "ridge"}, "pip install"),
+        (make_forecast, {"epochs": 1}, "pip install"),
+        (train_forecaster, {}, "pip install"),
+    ],
+)
+def test_options_are_refused_before_the_input_is_opened(run, options, message, monkeypatch):
+    monkeypatch.setattr("clinecast.core.extras.find_spec", lambda _name: None)
+    with pytest.raises(InputError, match=message):
+        run("no such file.nc", **options)

@@ -8,7 +8,6 @@ import pytest
 from distributed import Client, LocalCluster
 
 from clinecast import InputError, compute_layers, convert_input
-from clinecast.api import files
 from clinecast.simulate.sea import synthetic_sea
 from clinecast.write.dataset import write_dataset
 
@@ -38,7 +37,7 @@ def unshared(tmp_path_factory):
 @pytest.mark.parametrize("name", ["out.nc", "out.zarr"])
 @pytest.mark.parametrize("job", [convert_input, compute_layers])
 def test_a_folder_that_workers_cannot_see_is_refused(job, name, unshared, monkeypatch):
-    monkeypatch.setattr(files, "IN_MEMORY_BYTES", 0)
+    monkeypatch.setattr("clinecast.read.opening.IN_MEMORY_BYTES", 0)
     folder, address = unshared
     with pytest.raises(InputError, match="cannot see it"):
         job(SEA, output=folder / name, scheduler=address)

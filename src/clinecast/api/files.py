@@ -44,7 +44,7 @@ def open_record(
         raise InputError(
             f"{label(record)}: expected fixed places, found casts that move from place to place. "
             "If they repeat stations, name that column with `names={'station': 'NAME'}`. "
-            "A drifting platform suits `layers` and `eddies`."
+            "The layers and eddies commands take a drifting platform."
         )
     if dated and "time" not in record.coords:
         raise undated_error(label(record))

@@ -11,8 +11,8 @@ from clinecast.api.files import open_record
 from clinecast.core.dates import Date
 from clinecast.core.errors import InputError
 from clinecast.forecast.engine import workflows
-from clinecast.forecast.engine.options import Fitting, Forecasting
 from clinecast.forecast.engine.regular_steps import on_regular_steps
+from clinecast.forecast.engine.request import Fitting, Forecasting, Request
 from clinecast.forecast.engine.run import Run
 from clinecast.forecast.models.trained import TrainedModel
 from clinecast.read.opening import Input, input_paths
@@ -64,7 +64,9 @@ def make_forecast(
         if page:
             from clinecast.report.forecast_page import write_forecast_page
 
-            write_forecast_page(page, result, run.record, run.columns.history, scores, run.at)
+            write_forecast_page(
+                page, result, run.record, run.columns.history, scores, run.request.at
+            )
     return result
 
 
@@ -93,7 +95,7 @@ def run_hindcast(
         if page:
             from clinecast.report.hindcast_page import write_hindcast_page
 
-            write_hindcast_page(page, result, run.record, run.columns.history, run.at)
+            write_hindcast_page(page, result, run.record, run.columns.history, run.request.at)
     return result
 
 
@@ -112,7 +114,6 @@ def train_forecaster(
     `open_record` are as for `make_forecast`.
     """
     path = output_path(output, MODEL)
-    options["epochs"] = workflows.epochs_to_save(options)
     with _started(source, options, Fitting, path, None, train_until) as run:
         trained = workflows.train(run, train_until)
     if path:
@@ -133,10 +134,11 @@ def _started(
     """A Run on the input, with its outputs checked. Options that `kind` lacks are the reader's."""
     own = {key: value for key, value in options.items() if key in kind.__annotations__}
     reading = {key: value for key, value in options.items() if key not in own}
-    with computing(own.get("scheduler")):
+    request = Request(cast(Forecasting, own), saves=kind is Fitting)
+    with computing(request.scheduler):
         record = open_record(source, chunked=False, keeps_days=True, **reading)
         stepped = on_regular_steps(record, ReadOptions.checked(reading).step, train_until)
-        with closing(Run(stepped, input_paths(record), output, cast(Forecasting, own))) as run:
+        with closing(Run(stepped, input_paths(record), output, request)) as run:
             for path in filter(None, (output, page)):
                 check_output(path, run.inputs)
             yield run

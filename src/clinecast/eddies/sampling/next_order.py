@@ -74,7 +74,7 @@ def next_order(
         "buoy": str(track.attrs["platform"]),
         "mode": order.mode,
         "next_time": _iso(casts.days[-1] + wait_hours / 24) if going else None,
-        "interval_hours": round(interval_hours, 2) if going else None,
+        "interval_hours": round(float(interval_hours), 2) if going else None,
         "from_dbar": at_dbar,
         "to_dbar": to_dbar if going else None,
         "top_dbar": budget.top_dbar,

@@ -22,7 +22,7 @@ _IN_SECONDS = xr.coders.CFDatetimeCoder(time_unit="s")
 def check_room(run: Run, forecasts: int) -> None:
     """Refuse before the work if so many forecast steps would not fit."""
     size = result_bytes(
-        run.record, forecasts, run.members, run.criteria, has_days=run.days is not None
+        run.record, forecasts, run.request.members, run.criteria, has_days=run.days is not None
     )
     if run.output:
         check_output(run.output, run.inputs, size)
@@ -54,7 +54,7 @@ def deliver(
         "hindcast" if job.scored else "forecast",
         model=run.name,
         horizon=job.leads,
-        seed=run.seed,
+        seed=run.request.seed,
         epochs=model.training.epochs,
         **criteria,
         **options,

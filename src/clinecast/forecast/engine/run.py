@@ -7,13 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from clinecast.core.errors import InputError
-from clinecast.core.paths import user_path
 from clinecast.core.record import label, temperature_kind, variables, with_note
 from clinecast.core.time_axis import WeekAxis
 from clinecast.forecast.engine.columns import Columns, in_tiles, last_observed_step
 from clinecast.forecast.engine.job import Job
 from clinecast.forecast.engine.notes import list_wild_values, weak_series_notes, wild_values_note
-from clinecast.forecast.engine.options import Forecasting, Model
 from clinecast.forecast.engine.plan import (
     SAMPLE_SERIES,
     SAMPLE_SERIES_OF_WEEKS,
@@ -21,18 +19,16 @@ from clinecast.forecast.engine.plan import (
     sample_places,
 )
 from clinecast.forecast.engine.regular_steps import Stepped
+from clinecast.forecast.engine.request import Request
 from clinecast.forecast.models.baselines import BASELINES
 from clinecast.forecast.models.trained import TrainedModel, Training, new_forecaster, placed_on
 from clinecast.forecast.panel import DAILY_YEARS, Panel
 from clinecast.forecast.screening import screened
 from clinecast.forecast.standing import Standing
-from clinecast.nets.arrays import CPU, check_device
-from clinecast.nets.registry import DEFAULT_FORECASTER, FORECASTERS
-from clinecast.water.criteria import Criteria
+from clinecast.nets.registry import FORECASTERS
 from clinecast.water.layers import limits
 from clinecast.water.locate import Sites
 
-MOST_MEMBERS = 1000
 _LOG = logging.getLogger("clinecast")
 
 
@@ -40,27 +36,15 @@ class Run:
     """One command's work on one Record."""
 
     def __init__(
-        self, stepped: Stepped, inputs: list[Path], output: Path | None, options: Forecasting
+        self, stepped: Stepped, inputs: list[Path], output: Path | None, request: Request
     ) -> None:
         """`inputs` are the Record's files. Scratch files lie beside `output` until `close`."""
         record, self.axis, self.days = stepped
-        self.source, self.inputs, self.output = label(record), inputs, output
-        self.seed, self.epochs = options.get("seed", 0), options.get("epochs")
-        self.horizon, self.at = options.get("horizon"), options.get("at")
-        self.criteria, self.members = _criteria(options), options.get("members", 0)
-        self.device = options.get("device", CPU)
+        self.source, self.inputs, self.output = label(record), [*inputs, *request.files], output
+        self.request, self.name, self.given = request, request.name, request.given
         self._scratch = ExitStack()
-        if self.seed < 0:
-            raise InputError(f"`seed`: expected 0 or more, found {self.seed}.")
-        if not 0 <= self.members <= MOST_MEMBERS:
-            raise InputError(f"`members`: expected 0 to {MOST_MEMBERS}, found {self.members}.")
-        check_device(self.device)
-        if self.at is not None:
-            Sites(record).find(self.at)
-
-        model = options.get("model", DEFAULT_FORECASTER)
-        self.given = self._given_model(model)
-        self.name = self.given.forecaster.name if self.given else str(model).lower()
+        if request.at is not None:
+            Sites(record).find(request.at)
         if isinstance(self.axis, WeekAxis) and not FORECASTERS[self.name].portable:
             raise InputError(
                 f"{self.source}: expected steps of months for {self.name}, found weeks. The "
@@ -71,34 +55,15 @@ class Run:
         self.record = in_tiles(record)
         self.record.encoding = record.encoding
         self.depth_m = self.record["depth"].values
-        if len(self.depth_m) == 1 and "salinity" not in record:
-            self.criteria = None
+        has_layers = len(self.depth_m) > 1 or "salinity" in record
+        self.criteria = request.criteria if has_layers else None
         if self.given:
             self.given.check_suits(self.axis, variables(record), self.depth_m, self.source)
-
-    def _given_model(self, model: Model) -> TrainedModel | None:
-        if isinstance(model, str) and model.lower() in FORECASTERS:
-            return None
-        if self.epochs is not None:
-            raise InputError("`epochs`: expected a model's name, found a trained one. Give one.")
-        if isinstance(model, TrainedModel):
-            return model
-        path = user_path(model)
-        if not path.is_file():
-            raise InputError(
-                f"{model}: expected a model file or one of {', '.join(FORECASTERS)}, found neither."
-            )
-        self.inputs = [*self.inputs, path]
-        return TrainedModel.from_file(path)
 
     @property
     def count(self) -> int:
         """Of the Record's steps."""
         return self.record.sizes["time"]
-
-    @property
-    def _training_epochs(self) -> int | None:
-        return self.given.training.epochs if self.given else self.epochs
 
     def note(self, text: str) -> None:
         """Tell the user now, and in the result."""
@@ -161,7 +126,7 @@ class Run:
             return
         first_day = self.axis.first_days(first_start - DAILY_YEARS * self.axis.per_year)
         # Training on weeks starts from every step.
-        trains = isinstance(self.axis, WeekAxis) and self._training_epochs
+        trains = isinstance(self.axis, WeekAxis) and self.request.epochs
         days = self.days if trains else self.days.sel(time=slice(first_day, None))
         self.columns.add_days(days)
         self._day_count = days.sizes["time"]
@@ -195,16 +160,16 @@ class Run:
 
     def train(self, last_step: int) -> TrainedModel:
         """A new model of the kind asked for, fitted on the steps up to `last_step`."""
-        epochs = self._training_epochs
-        forecaster = placed_on(self.device, new_forecaster(self.name, epochs))
+        epochs = self.request.epochs
+        forecaster = placed_on(self.request.device, new_forecaster(self.name, epochs))
         self.check_training_years(last_step)
-        forecaster.fit(self.sample(last_step).until(last_step), self.seed)
+        forecaster.fit(self.sample(last_step).until(last_step), self.request.seed)
         training = Training(
             source=self.source,
             **Training.of_steps(self.axis, last_step),
             variables=list(variables(self.record)),
             depth_m=self.depth_m.tolist(),
-            seed=self.seed,
+            seed=self.request.seed,
             epochs=epochs,
         )
         return TrainedModel(forecaster, training)
@@ -216,7 +181,7 @@ class Run:
         rivals = [baseline() for baseline in BASELINES if scored and baseline.name != self.name]
         forecasters = [
             (forecaster, forecaster.summarise(sample, starts))
-            for forecaster in (placed_on(self.device, model.forecaster), *rivals)
+            for forecaster in (placed_on(self.request.device, model.forecaster), *rivals)
         ]
         return Job(
             forecasters=forecasters,
@@ -224,24 +189,15 @@ class Run:
             leads=leads,
             attrs={name: self.record[name].attrs for name in sample.variables},
             temperature_kind=temperature_kind(self.record),
-            seed=self.seed,
+            seed=self.request.seed,
             sample=sample,
             longest_years=Standing.of(sample, starts).longest_years,
             suspects=self._suspects.get(starts[0]),
             day_count=self._day_count,
             criteria=self.criteria,
-            members=self.members,
+            members=self.request.members,
         )
 
     def close(self) -> None:
         """Remove the scratch files."""
         self._scratch.close()
-
-
-def _criteria(options: Forecasting) -> Criteria | None:
-    criteria = Criteria(
-        options.get("critical_gradient"),
-        options.get("bounds", Criteria.bounds),
-        options.get("isotherm", Criteria.isotherm_degc),
-    )
-    return criteria if options.get("layers", True) else None

@@ -9,7 +9,6 @@ from clinecast.core.dates import Date
 from clinecast.core.errors import InputError
 from clinecast.forecast.engine.blocks import run_everywhere, scores_at
 from clinecast.forecast.engine.delivery import check_room, deliver
-from clinecast.forecast.engine.options import Fitting
 from clinecast.forecast.engine.plan import (
     TESTED_FORECASTS,
     TESTED_SERIES,
@@ -23,13 +22,12 @@ from clinecast.forecast.engine.plan import (
 from clinecast.forecast.engine.result import as_forecast, as_hindcast, labelled_scores
 from clinecast.forecast.engine.run import Run
 from clinecast.forecast.models.trained import TrainedModel
-from clinecast.nets.registry import DEFAULT_FORECASTER, FORECASTERS, model_class
 
 
 def forecast(run: Run, *, tested: bool) -> tuple[xr.Dataset, xr.Dataset | None]:
     """The steps after the Record's last, and if `tested`, the scores of its last years."""
     run.drop_empty_end()
-    leads = checked_leads(run.horizon, run.axis, run.name, run.source)
+    leads = checked_leads(run.request.horizon, run.axis, run.name, run.source)
     last = run.count - 1
     check_room(run, leads)
     run.note_layer_limits()
@@ -47,7 +45,7 @@ def forecast(run: Run, *, tested: bool) -> tuple[xr.Dataset, xr.Dataset | None]:
     job = run.job(trained, np.array([last]), leads, scored=False)
     fields, _no_scores = run_everywhere(job, run.columns)
     result = as_forecast(fields, run.record, job)
-    return deliver(result, run, trained, job, members=run.members), scores
+    return deliver(result, run, trained, job, members=run.request.members), scores
 
 
 def hindcast(run: Run, train_until: Date | None, *, scores_only: bool) -> xr.Dataset:
@@ -55,10 +53,10 @@ def hindcast(run: Run, train_until: Date | None, *, scores_only: bool) -> xr.Dat
     if train_until is None:
         # Empty years would use up the steps that are kept for scoring.
         run.drop_empty_end(fewest_steps=run.axis.per_year)
-    leads = checked_leads(run.horizon, run.axis, run.name, run.source)
+    leads = checked_leads(run.request.horizon, run.axis, run.name, run.source)
     last = _last_training_step(run, train_until)
     left = run.count - 1 - last
-    if run.horizon is None and 0 < left < leads:
+    if run.request.horizon is None and 0 < left < leads:
         leads = left
         run.note(f"Only {left} steps follow training, so the horizon is {left} steps.")
     starts = hindcast_starts(last, leads, run.count, run.axis, run.source)
@@ -82,14 +80,6 @@ def train(run: Run, train_until: Date | None) -> TrainedModel:
         last = min(last, step_until(train_until, run.axis, run.source))
     run.read(last, first_start=last)
     return run.train(last)
-
-
-def epochs_to_save(options: Fitting) -> int | None:
-    """For how long `train` trains. Only a model's name will do there, not a trained one."""
-    name = str(options.get("model", DEFAULT_FORECASTER)).lower()
-    model_class(FORECASTERS, name)
-    epochs = options.get("epochs")
-    return FORECASTERS[name].saved_epochs if epochs is None else epochs
 
 
 def _recent_scores(run: Run, leads: int) -> xr.Dataset | None:

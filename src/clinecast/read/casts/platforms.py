@@ -68,7 +68,7 @@ def shape_casts(casts: Casts, options: ReadOptions, name: str, moving: bool) -> 
 def not_one_platform(name: str, places: int) -> InputError:
     return InputError(
         f"{name}: expected the casts of one moving platform, found {places:,} fixed places. "
-        "Give a buoy's or a float's casts; fixed places suit `forecast` and `layers`."
+        "Give a buoy's or a float's casts; fixed places can be forecast instead."
     )
 
 
