@@ -114,6 +114,16 @@ def test_no_sentence_says_month_of_a_week(page, daily):
     assert len(titles) == 9 and titles[:2] == ["From 11 Jun", "From 2 Jul"]
 
 
+def test_the_range_of_single_days_is_drawn_and_tabulated(page, daily):
+    result, sections, text = page(make_forecast, daily.isel(depth=[0]), horizon=2, **BASELINE)
+    assert "Single days stray further" in text
+    for name, series in zip(("temperature", "salinity"), sections.values(), strict=False):
+        lower, upper = (result[f"{name}_day_{end}"].values.ravel() for end in ("lower", "upper"))
+        assert series.table["80% range of single days"][1] == f"{lower[1]:.2f} to {upper[1]:.2f}"
+        bars = series.figure.axes[0].containers[-1]
+        np.testing.assert_allclose([bar.get_y() + bar.get_height() for bar in bars], upper, 1e-6)
+
+
 def test_printed_scores_of_many_weeks_fit_a_terminal(page, daily):
     surface = daily.isel(depth=[0])
     options = {"step": "week", "horizon": 26, "train_until": "2005-03-10"}

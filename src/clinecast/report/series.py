@@ -34,7 +34,7 @@ def interval_sentence(forecast: xr.Dataset) -> str:
         )
     return (
         f"The 80% interval is for the mean of a {step}. Single days stray further, so they have "
-        "a wider range, which should hold 80% of them. Use it for a limit that matters on any day."
+        "a wider range, which should hold 80% of them: one day in ten lies above even that."
     )
 
 
