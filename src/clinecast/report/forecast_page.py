@@ -8,7 +8,7 @@ import pandas as pd
 import xarray as xr
 
 from clinecast.core.record import notes, variables
-from clinecast.forecast.engine.history import Histories, History
+from clinecast.forecast.engine.history import PlacePast, PlacePasts
 from clinecast.report.depth_text import level_name, metres
 from clinecast.report.facts import FROZEN_DEGC, evenly, render_result, shown_place, values_by_place
 from clinecast.report.levels import (
@@ -46,7 +46,7 @@ def write_forecast_page(
     path: Path,
     result: xr.Dataset,
     record: xr.Dataset,
-    histories: Histories,
+    histories: PlacePasts,
     scores: xr.Dataset | None,
     at: Where | None = None,
 ) -> None:
@@ -76,7 +76,7 @@ def forecast_sections(
     sites: Sites,
     wet: np.ndarray,
     place: int,
-    history: History,
+    history: PlacePast,
 ) -> list[Section]:
     """The figures of one forecast on `time`, beside the observed Record `truth` if there is one."""
     column, where = _column(forecast, sites, place), sites.name(place)
@@ -100,7 +100,7 @@ def without_unshown_notes(result: xr.Dataset, record: xr.Dataset) -> xr.Dataset:
     )
 
 
-def _series_sections(column: xr.Dataset, history: History, where: str) -> list[Section]:
+def _series_sections(column: xr.Dataset, history: PlacePast, where: str) -> list[Section]:
     """Every level of a few. Of a profile, the top one: its temperature, and any range of days."""
     sections = []
     for name in variables(column):

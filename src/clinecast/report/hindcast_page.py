@@ -8,7 +8,7 @@ import xarray as xr
 
 from clinecast.core.months import month_of_year
 from clinecast.core.record import variables
-from clinecast.forecast.engine.history import Histories
+from clinecast.forecast.engine.history import PlacePasts
 from clinecast.report.depth_text import metres
 from clinecast.report.facts import evenly, render_result, shown_place, values_by_place
 from clinecast.report.forecast_page import criteria_of, forecast_sections, without_unshown_notes
@@ -29,7 +29,7 @@ def write_hindcast_page(
     path: Path,
     result: xr.Dataset,
     record: xr.Dataset,
-    histories: Histories,
+    histories: PlacePasts,
     at: Where | None = None,
 ) -> None:
     """`record` holds the observations, on the hindcast's steps. `at` picks the place shown."""

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from clinecast.core.months import DAY
-from clinecast.forecast.engine.history import History
+from clinecast.forecast.engine.history import PlacePast
 from clinecast.forecast.seasons import seasonal_mean
 from clinecast.report.depth_text import level_name
 from clinecast.report.page import BLUE, GREY, RED, Section, new_figure
@@ -41,7 +41,7 @@ def interval_sentence(forecast: xr.Dataset) -> str:
 class Series:
     """One variable at one level of a place's forecast, with what came before it."""
 
-    def __init__(self, column: xr.Dataset, history: History, name: str, level: int) -> None:
+    def __init__(self, column: xr.Dataset, history: PlacePast, name: str, level: int) -> None:
         self.name, self.level, self.forecast = name, level, column.isel(depth=level)
         self.panel, axis, leads = history.panel, history.panel.axis, column.sizes["time"]
         first = axis.holding(column["time"].values[0])

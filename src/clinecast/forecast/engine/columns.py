@@ -14,7 +14,7 @@ from clinecast.core.chunking import BLOCK_BYTES, in_blocks
 from clinecast.core.months import DAY
 from clinecast.core.record import variables
 from clinecast.core.time_axis import TimeAxis
-from clinecast.forecast.engine.history import History
+from clinecast.forecast.engine.history import PlacePast
 from clinecast.forecast.engine.inventory import Inventory
 from clinecast.forecast.engine.places import Block, Places, boxes, place_numbers
 from clinecast.forecast.engine.spool import Spool, spool_tile
@@ -112,10 +112,10 @@ class Columns:
         dates = self._days.places.record["time"].values.astype("datetime64[D]")
         return Store(steps, self._days.spool() if shared else self._days, dates)
 
-    def history(self, place: int) -> History:
+    def history(self, place: int) -> PlacePast:
         """Of one place, for a report."""
         panel = self.store().panel(self.places.block(np.array([place])))
-        return History(screened(panel, self._last_training_step, None), self._last_training_step)
+        return PlacePast(screened(panel, self._last_training_step, None), self._last_training_step)
 
     def inventory(self) -> Inventory:
         """Of all places that were ever observed."""

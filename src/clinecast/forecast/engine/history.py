@@ -6,12 +6,12 @@ from typing import NamedTuple
 from clinecast.forecast.panel import Panel
 
 
-class History(NamedTuple):
+class PlacePast(NamedTuple):
     panel: Panel
     """Of one place, screened as the forecasts saw it."""
     last_training_step: int
     """The seasonal mean is that of the steps up to this one."""
 
 
-Histories = Callable[[int], History]
-"""Gives the History of a numbered place."""
+PlacePasts = Callable[[int], PlacePast]
+"""Gives the PlacePast of a numbered place."""
