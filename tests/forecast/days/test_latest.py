@@ -78,6 +78,14 @@ def test_a_forecast_is_the_hindcasts_from_the_same_start(logger):
         np.testing.assert_allclose(forecast[name], hindcast[name].isel(init=0), atol=1e-3)
 
 
+def test_a_later_logger_leaves_the_forecasts_of_a_survey_alone(logger):
+    record = logger(places=2)
+    record = record.sel(time=(record.time.dt.day == 15) | (record.time.dt.year == 2015))
+    hindcast = run_hindcast(record, horizon=2, train_until="2013-08").isel(init=0)
+    np.testing.assert_allclose(until(record, "2013-08-31").temperature, hindcast.temperature, 1e-5)
+    assert hindcast.temperature_day_lower.isnull().all()
+
+
 def test_baselines_keep_their_definitions(logger):
     record = logger(places=2).sel(time=slice("2015-06-25"))
     both = record, open_record(record, step=1)

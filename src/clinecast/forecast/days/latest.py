@@ -31,6 +31,8 @@ _CYCLE_RIDGE_STEPS = 0.03
 """Holds a harmonic that a long gap leaves free."""
 _SEASON_FOCUS = 2.0
 """In the fit of the variances, a day three months from the start's date weighs e to the -2."""
+_FEWEST_DAYS_RUNNING, _LOGGED_WITHIN_DAYS = 3, 365
+"""So many days that follow another, of late, tell a logger from the survey that came before it."""
 _NEIGHBOUR_DAYS = 2
 _LONE_DEVIATIONS = 3.0
 """How far a day may lie beyond all its neighbours, in deviations of the change from day to day."""
@@ -94,7 +96,9 @@ class _Origin:
         gain = np.sqrt(fine.error_variance / coarse.error_variance).clip(max=1)
         cycle = self._terms(self._targets) @ amplitudes
         offset = cycle + fine.values - gain * (cycle + coarse.values)
-        usable = self._seen_in_season(steps) & ~np.isnan(latest).all(0)
+        seen = ~np.isnan(values[-_LOGGED_WITHIN_DAYS:])
+        is_logged = (seen[1:] & seen[:-1]).sum(0) >= _FEWEST_DAYS_RUNNING
+        usable = is_logged & ~np.isnan(latest).all(0) & self._seen_in_season(steps)
         return np.where(usable, offset, 0), np.where(usable, gain, 1)
 
     def _cycle(self, steps: np.ndarray, values: np.ndarray) -> np.ndarray:
