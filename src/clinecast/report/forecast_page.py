@@ -8,7 +8,7 @@ import pandas as pd
 import xarray as xr
 
 from clinecast.core.record import notes, variables
-from clinecast.forecast.engine.history import PlacePast, PlacePasts
+from clinecast.forecast.engine.place_past import PlacePast, PlacePasts
 from clinecast.report.depth_text import level_name, metres
 from clinecast.report.facts import FROZEN_DEGC, evenly, render_result, shown_place, values_by_place
 from clinecast.report.levels import (
@@ -21,9 +21,9 @@ from clinecast.report.maps import can_map, map_figure
 from clinecast.report.page import Section, figure_style
 from clinecast.report.profile_panels import bands_figure, gradients_figure, profiles_figure
 from clinecast.report.sections import section_figure
-from clinecast.report.series import Series, has_day_range, interval_sentence
 from clinecast.report.skill import skill_by_lead
 from clinecast.report.step_text import span_label, step_labels, unit_of
+from clinecast.report.time_series import TimeSeriesFigure, has_day_range, interval_sentence
 from clinecast.report.verdict import verdicts
 from clinecast.water.criteria import Criteria
 from clinecast.water.layers import layers, limits
@@ -109,7 +109,9 @@ def _series_sections(column: xr.Dataset, history: PlacePast, where: str) -> list
             if name != "temperature" and not has_day_range(column, name):
                 continue
             levels = levels[:1]
-        sections += [Series(column, history, name, level).section(where) for level in levels]
+        sections += [
+            TimeSeriesFigure(column, history, name, level).section(where) for level in levels
+        ]
     return sections
 
 

@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 
 from clinecast.report.page import BLUE, GREY, RED, new_figure
 from clinecast.report.sections import time_axis
-from clinecast.report.series import has_day_range
 from clinecast.report.step_text import panel_titles
+from clinecast.report.time_series import has_day_range
 
 MOST_PANELS = 12
 

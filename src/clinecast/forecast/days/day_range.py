@@ -8,7 +8,7 @@ import numpy as np
 
 from clinecast.core.months import DAY
 from clinecast.core.time_axis import TimeAxis, WeekAxis
-from clinecast.forecast.days.known import between, pieces
+from clinecast.forecast.days.flat_days import between, pieces
 from clinecast.forecast.distribution import Distribution
 from clinecast.forecast.nan_math import ratio, without_gaps
 from clinecast.forecast.panel import DAILY_YEARS, Days, Panel

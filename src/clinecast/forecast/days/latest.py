@@ -12,7 +12,7 @@ import numpy as np
 from clinecast.core.months import DAY
 from clinecast.core.time_axis import YEAR_DAYS, share_of_year
 from clinecast.forecast.days import red_noise
-from clinecast.forecast.days.known import between, padded_rows, pieces
+from clinecast.forecast.days.flat_days import between, padded_rows, pieces
 from clinecast.forecast.days.red_noise import FITTED_DAYS, Means
 from clinecast.forecast.distribution import Distribution
 from clinecast.forecast.nan_math import mean_observed

@@ -14,8 +14,8 @@ from clinecast.core.chunking import BLOCK_BYTES, in_blocks
 from clinecast.core.months import DAY
 from clinecast.core.record import variables
 from clinecast.core.time_axis import TimeAxis
-from clinecast.forecast.engine.history import PlacePast
 from clinecast.forecast.engine.inventory import Inventory
+from clinecast.forecast.engine.place_past import PlacePast
 from clinecast.forecast.engine.places import Block, Places, boxes, place_numbers
 from clinecast.forecast.engine.spool import Spool, spool_tile
 from clinecast.forecast.panel import Days, Panel

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from clinecast.core.months import DAY
-from clinecast.forecast.engine.history import PlacePast
+from clinecast.forecast.engine.place_past import PlacePast
 from clinecast.forecast.seasons import seasonal_mean
 from clinecast.report.depth_text import level_name
 from clinecast.report.page import BLUE, GREY, RED, Section, new_figure
@@ -38,7 +38,7 @@ def interval_sentence(forecast: xr.Dataset) -> str:
     )
 
 
-class Series:
+class TimeSeriesFigure:
     """One variable at one level of a place's forecast, with what came before it."""
 
     def __init__(self, column: xr.Dataset, history: PlacePast, name: str, level: int) -> None:
