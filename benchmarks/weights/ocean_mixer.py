@@ -41,6 +41,7 @@ LINEAR_PATH = Path(__file__).with_name("linear_path.safetensors")
 FEATURES = RELEASED_FEATURES
 """What the new weights read, for each of the network's inputs."""
 
+SIZES = Sizes()
 MONTHLY = MonthAxis(first_month=0, step_months=1)
 RECORDS_A_BATCH = 16
 STARTS_A_RECORD = 6
@@ -103,13 +104,13 @@ def random_points(rng, shape):
     return Points(*np.float32(np.broadcast_arrays(80 * lat, 180 * lon, depth_m, variable)))
 
 
-def simulated_examples(count, seeds):
+def simulated_examples(count, seeds, batch=simulated_batch):
     """`count` examples from each seed, in half precision."""
     store, filled = None, 0
     for number, seed in enumerate(seeds, 1):
         rng = np.random.default_rng(seed)
         while filled < number * count:
-            for parts in simulated_batch(rng):
+            for parts in batch(rng):
                 store = store or [x.new_empty(len(seeds) * count, *x.shape[1:]) for x in parts]
                 taken = min(len(parts[0]), number * count - filled)
                 for whole, part in zip(store, parts, strict=True):
@@ -127,17 +128,19 @@ class LinearPath(OceanMixerNet):
         return weigh_predictors(dict(self.named_parameters()), inputs, no_findings)
 
 
-def pretrain(training, validation, epochs, network=OceanMixerNet):
+def pretrain(
+    training, validation, epochs, network=OceanMixerNet, features=FEATURES, sizes=SIZES, rate=5e-3
+):
     with seeded(0):
-        net = network(Sizes(), feature_counts(FEATURES))
-    schedule = Schedule(epochs, 1024, 5e-3, weight_decay=0.05, anneal=True, max_gradient_norm=1.0)
+        net = network(sizes, feature_counts(features))
+    schedule = Schedule(epochs, 1024, rate, weight_decay=0.05, anneal=True, max_gradient_norm=1.0)
     losses = fit_network(net, training, validation, schedule)
     print(network.__name__, "validation loss by epoch:", np.round(losses, 4))
     return net
 
 
-def save(net, path):
-    network = Network(FEATURES, net.sizes, weights_of(net))
+def save(net, path, features=FEATURES, unit=MonthAxis.unit):
+    network = Network(features, net.sizes, weights_of(net), unit)
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(ModelFile("forecast", *OceanMixer(network=network).state()).to_bytes())
 

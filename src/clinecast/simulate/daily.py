@@ -24,8 +24,12 @@ def synthetic_days(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Records on (record, day, place, depth, variable): as observed with gaps, and without."""
     sea = _DailySea(rng, count, days + _SPIN_UP_DAYS, shape)
-    anomaly = sea.mixed_layer() + sea.storms() + sea.eddies() + sea.slow_parts() + sea.tide()
-    values = sea.smoothed(sea.frozen(sea.lopsided(anomaly) + sea.cycle)) + sea.reading_errors()
+    weather = sea.heaved(sea.mixed_layer(), 0.4) + sea.heaved(sea.storms() + sea.eddies(), 0.8)
+    anomaly = weather + sea.slow_parts() + sea.tide()
+    values = (
+        sea.smoothed(sea.frozen(sea.lopsided(anomaly) + sea.cycle) + sea.drift())
+        + sea.reading_errors()
+    )
     values = values[:, _SPIN_UP_DAYS:]
     observed = np.where(sea.missed_days()[:, _SPIN_UP_DAYS:], np.float32(np.nan), values)
     return observed.reshape(count, days, *shape), values.reshape(count, days, *shape)
@@ -45,6 +49,8 @@ class _DailySea(MonthlySea):
         self.summer_phase += self.depth * self.uniform(0, 1.5) + self.variable * self.uniform(0, 6)
         self.summer = self.harmonic_sum([1.0], self.summer_phase)
         self.cycle = self.daily_cycle()
+        self.heave = self.chance(0.65) * self.uniform(0.4, 0.98) * np.sign(self.uniform(-2, 1))
+        """How salinity goes with temperature when their gradients are moved."""
 
     def harmonic_sum(self, sizes: list, phases: np.ndarray) -> np.ndarray:
         """Of the year's first harmonics, with `phases` on (record, harmonic, series)."""
@@ -101,19 +107,36 @@ class _DailySea(MonthlySea):
         field = _unit(_red(field, period_days[..., :1] * self.uniform(0.01, 0.15)))
         return field * (self.chance(0.3) * self.log_uniform(0.3, 3))
 
+    def heaved(self, field: np.ndarray, least_share: float) -> np.ndarray:
+        """Salinity follows temperature in quick changes, and not in those of the water mass."""
+        if self.shape[2] == 2:
+            correlation = self.heave * self.uniform(least_share, 1)
+            field[..., 1::2] *= np.sqrt(1 - correlation**2)
+            field[..., 1::2] += correlation * field[..., ::2]
+        return field
+
     def slow_parts(self) -> np.ndarray:
         """A region's warm and cold years, El Nino, drift, warming and a cycle that changes."""
         years = self.waves(self.log_uniform(3, 24), 0, self.log_uniform(0.1, 1.5), 3)
         years *= self.log_uniform(0.3, 1.8) * self.by_season(
             1 + self.season_pattern() * self.uniform(0, 0.35)
         )
-        monthly = years + 0.7 * self.swings() + self.slow_changes() + 0.6 * self.seasonal_memory()
+        monthly = years + self.swings() + 0.85 * self.slow_changes() + 0.6 * self.seasonal_memory()
+        monthly *= np.where(self.variable, self.log_uniform(0.3, 1.5), 1)
         decades = np.arange(self.months, dtype=np.float32)[:, None] / (10 * MONTHS_IN_YEAR)
         monthly += decades * self.uniform(-0.1, 0.5) * (self.variable == 0)
         month, share = np.divmod(self.day / _MONTH_DAYS, 1)
         before = month.astype(int).ravel()
         rise = np.diff(monthly, axis=1).take(before, 1)
         return monthly.take(before, 1) + rise * share.astype(np.float32)
+
+    def drift(self) -> np.ndarray:
+        """In deep water, a steady rise or a long wander can outweigh seasons and weather."""
+        wander = self.normal(self.days, 4).cumsum(1) / np.float32(math.sqrt(YEAR_DAYS))
+        rise = self.day.astype(np.float32) / np.float32(YEAR_DAYS) * self.normal(1, 4)
+        paths = wander * self.log_uniform(0.05, 2) + rise * self.log_uniform(0.05, 1)
+        size = self.chance(0.1) * self.log_uniform(1, 30)
+        return self.spread_over_places(paths.view(np.complex64), 1.0) * size
 
     def tide(self) -> np.ndarray:
         """Fortnightly beats, as in a strait or in readings that follow the high tide."""

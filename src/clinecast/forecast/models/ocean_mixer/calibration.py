@@ -21,6 +21,7 @@ def width_factors(
     starts: np.ndarray,
     per_year: int,
     look_back_years: int = LOOK_BACK_YEARS,
+    by_season: bool = True,
 ) -> np.ndarray:
     """Factors for the half-widths, on (start, lead).
 
@@ -42,7 +43,7 @@ def width_factors(
         same_season = (age_steps + leads[:, None, None]) % per_year == 0
         departures = sum(
             _needed(weights * group, counts[recent], held[recent], overall) - overall
-            for group in (same_lead, same_season)
+            for group in ((same_lead, same_season) if by_season else (same_lead,))
         )
         factors[row] = np.exp(
             overall * years / (years + _PRIOR_YEARS)

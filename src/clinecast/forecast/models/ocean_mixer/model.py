@@ -135,18 +135,17 @@ class OceanMixer:
     def summarise(self, sample: Panel, starts: np.ndarray) -> Arrays:
         """The anchors at each start, and how wide the last years' intervals should have been."""
         series, per_year = self._series(sample), sample.axis.per_year
-        first = max(starts.min() - series.look_back_years * per_year, _FIRST_YEARS * per_year - 1)
+        rows, own_row = np.unique(series.summarised_at(starts), return_inverse=True)
+        first = max(rows[0] - series.look_back_years * per_year, _FIRST_YEARS * per_year - 1)
         tried = np.arange(min(first, starts.min()), starts.max() + 1)
         region = self._region(series, tried)
         chosen = series.subset(_CALIBRATION_POINTS, starts.min(), FIXED_DRAW)
         excess = self._log_excess(chosen, tried, region)
         excess[tried < first] = np.nan
         by_variable = np.unstack(excess.reshape(*excess.shape[:2], -1, series.variables), axis=-1)
-        widths = [
-            width_factors(part, tried, starts, per_year, series.look_back_years)
-            for part in by_variable
-        ]
-        kept = np.searchsorted(series.summarised_at(tried), series.summarised_at(starts))
+        settings = per_year, series.look_back_years, series.calibrates_seasons
+        widths = [width_factors(part, tried, rows, *settings)[own_row] for part in by_variable]
+        kept = np.searchsorted(np.unique(series.summarised_at(tried)), rows)
         summary = {name: to_numpy(part).take(kept, -2) for name, part in region.items()}
         return summary | {_WIDTHS: np.stack(widths, axis=-1)}
 

@@ -69,6 +69,7 @@ class Series:
 
     choices: ClassVar = CHOICES
     look_back_years: ClassVar = LOOK_BACK_YEARS
+    calibrates_seasons: ClassVar = True
 
     @classmethod
     def of(cls, panel: Panel, leads: int, device: str, wet: np.ndarray | None = None) -> Self:
@@ -98,7 +99,7 @@ class Series:
         return self.of(self.panel, self.leads, self.device, self.wet[points[:most_points]])
 
     def summarised_at(self, starts: np.ndarray) -> np.ndarray:
-        """The steps that the region's summary for `starts` has a row for."""
+        """For each start, the step at which the region is summarised and widths are calibrated."""
         return starts
 
     def region(self, starts: np.ndarray, features: FeatureNames) -> Region:

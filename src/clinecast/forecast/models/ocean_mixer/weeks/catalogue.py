@@ -2,11 +2,12 @@
 
 Model files hold these names, so a released name never changes its meaning or its scaling.
 
-Recipes start from the fields of `cycle.Split`, and from "salinity_flags", "starts", "leads" and
+Recipes start from the fields of `cycle.Split`, and from "starts", "leads" and
 "variables". "close." and "broad." are means of the anchors, and "partner." is the other variable.
 """
 
 from collections.abc import Callable
+from operator import mul, sub
 from typing import Any
 
 import numpy as np
@@ -71,6 +72,10 @@ def _unit_anomaly(weekly: recent.Signal) -> Array:
     return neighbours.unit_anomaly(until_refit(weekly.anomaly))
 
 
+def _swapped(statistic: Array, variables: int) -> Array:
+    return neighbours.from_partner(statistic, 1, variables)
+
+
 def _lead_years(weeks: Array, leads: int) -> Array:
     return like(np.arange(1, leads + 1)[:, None, None] * WeekAxis.step_years, weeks)
 
@@ -87,11 +92,12 @@ _CURVES = {
     },
     "slow_cycle_noise": Recipe(curves.cycle_noise, "amplitudes", "history", numbers=(1, 2)),
     "fast_cycle_noise": Recipe(curves.cycle_noise, "amplitudes", "history", numbers=(3, 4)),
+    "trend": Recipe(curves.trend, "history"),
     "tide": Recipe(curves.tide, "history"),
     "season_tide": Recipe(curves.season_tide, "history", days_later=0),
     "season_tide_on_last_day": Recipe(curves.season_tide, "history", days_later=3),
     "season_spread": Recipe(curves.season_spread, "history").scaled(2),
-    "season_volatility": Recipe(curves.season_volatility, "history").scaled(2),
+    "season_volatility": Recipe(curves.season_spread, "changes.history").scaled(2),
     "close.season_spread": Recipe(curves.season_spread, "close.history").scaled(2),
     "season_years": Recipe(curves.season_years, "history").scaled(offset=-2),
     "cycle": Recipe(curves.cycle_shape, "amplitudes", weeks_before=0),
@@ -103,7 +109,7 @@ _FADING_MEANS = {
     **_fading_means("", daily=True),
     **_fading_means("close.", daily=True),
     **_fading_means("broad.", daily=False),
-    **_fading_means("partner.", daily=False),
+    **_fading_means("partner.", daily=True),
 }
 
 BY_STEP = {
@@ -136,7 +142,7 @@ BY_SERIES = {
     "cycle_size": _by_start(curves.cycle_size, "amplitudes").scaled(offset=-1),
     **{
         f"{name}_size": _by_start(curves.curve_size, name).scaled(0.5, offset=2.5)
-        for name in ("tide", "season_tide", "season_detail")
+        for name in ("trend", "tide", "season_tide", "season_detail")
     },
     **{
         f"daily_roughness_{lag}d": Recipe(
@@ -164,7 +170,12 @@ BY_SERIES = {
     "neighbour_agreement": Recipe(
         interactions.level_agreement, "fading_mean_7d", "broad.fading_mean_7d"
     ),
-    "abs.partner_correlation": _by_start(interactions.magnitude, "partner_correlation"),
+    "abs.change_correlation": _by_start(interactions.magnitude, "change_correlation").scaled(2),
+    "partner_agreement": _by_start(mul, "change_correlation", "partner_correlation").scaled(3),
+    **{
+        f"partner.variogram_{lag}w": Recipe(_swapped, f"variogram_{lag}w", "variables")
+        for lag in (1, 8, 32)
+    },
     **{
         f"{kind}_correlation": _by_start(
             neighbours.mean_correlation, "correlation", f"{kind}_weights"
@@ -209,6 +220,7 @@ BY_LEAD = {
             ("in_season", "season_moments", "season_departures", slice(None)),
         )
     },
+    "trend_rise": Recipe(sub, "target.trend", "start.trend").scaled(4),
     "autocorrelation": _by_start(regression.autocorrelation, "moments", "leads").scaled(2),
     "season_autocorrelation": _by_start(
         regression.autocorrelation, "season_moments", "leads"
@@ -222,12 +234,17 @@ _INTERMEDIATES = {
     "weekly": Recipe(recent.signal, "weeks", per_week=1),
     "daily": Recipe(recent.signal, "days", per_week=DAYS_IN_WEEK),
     "history": Recipe(_history, "weekly"),
+    "changes": Recipe(recent.changes, "weekly"),
+    "changes.history": Recipe(_history, "changes"),
     # Neighbours
     "weekly_anchors": Recipe(recent.signal, "anchors.weeks", per_week=1),
     "daily_anchors": Recipe(recent.signal, "anchors.days", per_week=DAYS_IN_WEEK),
     "unit_anomaly": Recipe(_unit_anomaly, "weekly"),
     "unit_anchors": Recipe(_unit_anomaly, "weekly_anchors"),
-    "correlation": Recipe(neighbours.correlation, "unit_anchors", "unit_anomaly"),
+    "any_correlation": Recipe(neighbours.correlation, "unit_anchors", "unit_anomaly"),
+    "correlation": Recipe(
+        recent.of_same_variable, "any_correlation", "anchors.salinity_flags", "salinity_flags"
+    ),
     "correlation_with_others": Recipe(neighbours.correlation_with_others, "correlation"),
     "close_weights": Recipe(neighbours.close_weights, "correlation_with_others"),
     "broad_weights": Recipe(neighbours.broad_weights, "correlation_with_others"),
@@ -238,7 +255,13 @@ _INTERMEDIATES = {
     },
     "close.history": Recipe(_smoothed, "close.weekly", "history"),
     "partner_correlation": Recipe(neighbours.partner_correlation, "unit_anomaly", "variables"),
-    "partner.weekly": Recipe(recent.of_partner, "weekly", "partner_correlation", "variables"),
+    "unit_changes": Recipe(_unit_anomaly, "changes"),
+    # Quick changes show how the variables heave together. The rest is water mass, and lasts.
+    "change_correlation": Recipe(neighbours.partner_correlation, "unit_changes", "variables"),
+    **{
+        f"partner.{signal}": Recipe(recent.of_partner, signal, "change_correlation", "variables")
+        for signal in ("weekly", "daily")
+    },
     # Regressions
     "terms": Recipe(regression.terms, "weekly", "broad.weekly", "partner.weekly"),
     "moments": Recipe(regression.moments, "terms", in_season=False),

@@ -1,4 +1,4 @@
-"""What the date alone says of a series: its seasons and its tides.
+"""What the date alone says of a series: its seasons, its trend and its tides.
 
 Each function gives a curve on (`WEEKS_AHEAD`, refit, series), to be read at a start or a target.
 """
@@ -7,12 +7,12 @@ import math
 
 import numpy as np
 
-from clinecast.core.time_axis import DAYS_IN_WEEK
+from clinecast.core.time_axis import DAYS_IN_WEEK, WeekAxis
 from clinecast.forecast.models.ocean_mixer.history import Anomalies
-from clinecast.forecast.models.ocean_mixer.sums import sum_of_squares, weighted_sum
+from clinecast.forecast.models.ocean_mixer.sums import sum_of_products, sum_of_squares, weighted_sum
 from clinecast.forecast.models.ocean_mixer.weeks.cycle import HARMONICS, season_kernel, waves
 from clinecast.forecast.models.ocean_mixer.weeks.refits import WEEKS_AHEAD
-from clinecast.nets.arrays import Array, namespace
+from clinecast.nets.arrays import Array, like, namespace
 
 _MEAN_PRIOR_WEEKS = 1.0
 """So many weeks with no anomaly steady a season that was seldom seen."""
@@ -40,15 +40,10 @@ def season_mean(history: Anomalies, width_weeks: float, half_life_years: float =
 
 def season_spread(history: Anomalies) -> Array:
     """log of the root mean square anomaly at that time of year, over the whole year's."""
-    return _log_spread(history.anomaly**2 / history.variance, history.seen)
-
-
-def season_volatility(history: Anomalies) -> Array:
-    """The same for changes from week to week, which show a season's weather and no slow level."""
-    pairs = history.seen[1:] * history.seen[:-1]
-    change = (history.anomaly[1:] - history.anomaly[:-1]) * pairs
-    usual = sum_of_squares(change) / history.count + _VARIANCE_FLOOR
-    return _log_spread(change**2 / usual, pairs)
+    kernel = season_kernel(history.seen.shape[0], _SPREAD_WIDTH_WEEKS)
+    squares = weighted_sum(kernel, history.anomaly**2) / history.variance + _SPREAD_PRIOR_WEEKS
+    seen = weighted_sum(kernel, history.seen) + _SPREAD_PRIOR_WEEKS
+    return namespace(seen).log(squares / seen) / 2
 
 
 def season_years(history: Anomalies) -> Array:
@@ -79,6 +74,16 @@ def cycle_size(amplitudes: Array) -> Array:
     return namespace(amplitudes).log1p(sum_of_squares(amplitudes) ** 0.5)
 
 
+def trend(history: Anomalies) -> Array:
+    """The least-squares line through the anomalies, carried on."""
+    count = history.seen.shape[0]
+    years = np.arange(1 - count, 1) * WeekAxis.step_years
+    mean_years = weighted_sum(years, history.seen) / history.count
+    centred = (like(years[:, None, None], mean_years) - mean_years) * history.seen
+    slope = sum_of_products(centred, history.anomaly) / (sum_of_squares(centred) + 1)
+    return slope * (like(WEEKS_AHEAD[:, None, None] * WeekAxis.step_years, slope) - mean_years)
+
+
 def tide(history: Anomalies) -> Array:
     """The fortnightly beat. Spring tides mix a strait, and a daily reading aliases the tide."""
     past = _tide_waves(np.arange(1 - history.seen.shape[0], 1))
@@ -101,12 +106,6 @@ def season_tide(history: Anomalies, days_later: float) -> Array:
 def curve_size(curve: Array) -> Array:
     """log of a curve's mean square, on (refit, series)."""
     return namespace(curve).log(sum_of_squares(curve) / curve.shape[0] + _VARIANCE_FLOOR)
-
-
-def _log_spread(relative_squares: Array, seen: Array) -> Array:
-    kernel = season_kernel(seen.shape[0], _SPREAD_WIDTH_WEEKS)
-    squares = weighted_sum(kernel, relative_squares) + _SPREAD_PRIOR_WEEKS
-    return namespace(seen).log(squares / (weighted_sum(kernel, seen) + _SPREAD_PRIOR_WEEKS)) / 2
 
 
 def _tide_waves(weeks: np.ndarray) -> np.ndarray:

@@ -42,9 +42,11 @@ class Split(NamedTuple):
     """The root mean square of the weekly anomalies, on (refit, series)."""
     amplitudes: Array
     """Of the cosines, then the sines, of the time since the refit; in spreads."""
+    salinity_flags: Array
+    """One for salinity and zero for temperature, on (refit, series)."""
 
 
-def split_cycle(weeks: np.ndarray, days: np.ndarray) -> Split:
+def split_cycle(weeks: np.ndarray, days: np.ndarray, salinity_flags: np.ndarray) -> Split:
     """From values on (week or day, refit, series), which end `LATER_WEEKS` after each refit."""
     since = weeks_since_refit(len(weeks))
     amplitudes = _fit(until_refit(since), until_refit(weeks))
@@ -68,7 +70,7 @@ def split_cycle(weeks: np.ndarray, days: np.ndarray) -> Split:
     anomaly, daily = (
         (part / spread).clip(-LARGEST_ANOMALY, LARGEST_ANOMALY) for part in (anomaly, daily)
     )
-    return Split(anomaly, daily, normal, spread, amplitudes / spread)
+    return Split(anomaly, daily, normal, spread, amplitudes / spread, salinity_flags)
 
 
 def waves(weeks_since: np.ndarray) -> np.ndarray:

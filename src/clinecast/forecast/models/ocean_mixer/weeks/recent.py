@@ -47,10 +47,23 @@ def of_neighbours(anchors: Signal, weights: Array) -> Signal:
     return Signal(weighted_mean(anchors.anomaly, weights), seen, anchors.per_week)
 
 
+def of_same_variable(correlation: Array, anchors_flags: Array, salinity_flags: Array) -> Array:
+    """`correlation` on (anchor, refit, series), with zero between temperature and salinity."""
+    return correlation * (anchors_flags.T[:, :, None] == salinity_flags)
+
+
 def of_partner(own: Signal, correlation: Array, variables: int) -> Signal:
-    """The other variable's anomaly, signed and faded by its correlation with the series."""
-    seen = from_partner(own.seen, namespace(correlation).ones_like(correlation), variables)
+    """The other variable's anomaly times a correlation: the part of the series that it explains."""
+    seen = from_partner(own.seen, 1, variables)
     return Signal(from_partner(own.anomaly, correlation, variables), seen, own.per_week)
+
+
+def changes(series: Signal, lag: int = 1) -> Signal:
+    """Over `lag` days or weeks, where both ends were seen."""
+    xp, pairs = namespace(series.seen), series.seen[lag:] * series.seen[:-lag]
+    change = (series.anomaly[lag:] - series.anomaly[:-lag]) * pairs
+    blank = xp.zeros_like(pairs[:lag])
+    return Signal(xp.concat([blank, change]), xp.concat([blank, pairs]), series.per_week)
 
 
 def fading_mean(
@@ -72,13 +85,10 @@ def roughness(series: Signal, starts: Starts, lag: int, half_life_days: float) -
 
     Noise changes as much in one day as in four, and a smooth series four times less.
     """
-    xp = namespace(series.seen)
-    pairs = series.seen[lag:] * series.seen[:-lag]
-    change = abs(series.anomaly[lag:] - series.anomaly[:-lag]) * pairs
-    size = fading_mean(
-        Signal(change, pairs, series.per_week), starts, half_life_days=half_life_days
-    )
-    known = _faded(pairs, series.per_week, starts, half_life_days)
+    xp, change = namespace(series.seen), changes(series, lag)
+    absolute = change._replace(anomaly=abs(change.anomaly))
+    size = fading_mean(absolute, starts, half_life_days=half_life_days)
+    known = share_seen(change, starts, half_life_days)
     return xp.log(size + _ROUGHNESS_FLOOR) * known / (known + _FALLBACK_SHARE)
 
 

@@ -44,25 +44,27 @@ class WeekSeries(Series):
     choices = by_input(BY_STEP, BY_SERIES, BY_LEAD)
     look_back_years = DAILY_YEARS - 1
     """The last year of days is for the forecasts that are looked back on."""
+    calibrates_seasons = False
+    """One week of the year has too few errors to go by."""
 
     def summarised_at(self, starts: np.ndarray) -> np.ndarray:
-        return np.unique(refit_steps(self.panel.axis, starts))
+        return refit_steps(self.panel.axis, starts)
 
     def region(self, starts: np.ndarray, features: FeatureNames) -> Region:
         """The anomalies of the first series drawn at each refit."""
-        refits = self.summarised_at(starts)
+        refits = np.unique(self.summarised_at(starts))
         anchors = self._drawn(refits, FIXED_DRAW)[:, :ANCHORS]
         parts = [
             anchors_of(self._split(refits[some], anchors[some], starts[-1]))
             for some in self._slices(len(refits), _SERIES_OF_MONTHS * anchors.shape[1])
         ]
         return {
-            name: on_device(np.concatenate([part[name] for part in parts], 1), self.device)
+            name: on_device(np.concatenate([part[name] for part in parts], -2), self.device)
             for name in parts[0]
         }
 
     def pieces(self, starts: np.ndarray, region: Region) -> Iterator[Piece]:
-        own_refits = refit_steps(self.panel.axis, starts)
+        own_refits = self.summarised_at(starts)
         refits, position = np.unique(own_refits, return_inverse=True)
         for columns in self._slices(self.count, _SERIES_OF_MONTHS):
             numbers = np.arange(self.count)[columns]
@@ -73,10 +75,9 @@ class WeekSeries(Series):
                 where = position[theirs] - some.start, (starts - own_refits)[theirs]
                 known = week_quantities(
                     Split(*self._moved(split)),
-                    on_device(self.points.is_salinity[chosen], self.device),
                     Starts(*self._moved(where)),
                     self.variables,
-                    {name: part[:, some] for name, part in region.items()},
+                    {name: part[..., some, :] for name, part in region.items()},
                 )
                 yield Piece(theirs, columns, known)
 
@@ -98,29 +99,34 @@ class WeekSeries(Series):
 
     def _split(self, refits: np.ndarray, columns: np.ndarray, last_start: int) -> Split:
         """The series `columns`, on (refit, series), with nothing from after `last_start`."""
-        ends, days = refits + LATER_WEEKS, self.panel.days
+        ends = refits + LATER_WEEKS
         count = weeks_held(self.summarised_at(np.array([last_start]))[0])
         weeks = _rows_until(self.values[: last_start + 1], ends, count, columns)
-        day_count = DAILY_WEEKS * DAYS_IN_WEEK
+        days = self._last_days(ends, columns, last_start)
+        return split_cycle(weeks, days, self.points.is_salinity[columns])
+
+    def _last_days(self, ends: np.ndarray, columns: np.ndarray, last_start: int) -> np.ndarray:
+        """Those of the `DAILY_WEEKS` up to each of the steps `ends`; NaN if there are none."""
+        days, count = self.panel.days, DAILY_WEEKS * DAYS_IN_WEEK
         if days is None or not len(days.values):
-            return split_cycle(weeks, np.full((day_count, *columns.shape), np.nan, np.float32))
+            return np.full((count, *columns.shape), np.nan, np.float32)
         last_rows = days.rows(self.panel.axis.last_days(np.append(ends, last_start)))
         known = days.values.reshape(len(days.values), -1)[: max(last_rows[-1] + 1, 0)]
         point, variable = np.divmod(columns, self.variables)
         in_panel = self.wet[point] * self.variables + variable
-        return split_cycle(weeks, _rows_until(known, last_rows[:-1], day_count, in_panel))
+        return _rows_until(known, last_rows[:-1], count, in_panel)
 
 
 def anchors_of(split: Split) -> dict[str, Array]:
     """All that a series needs to know of these others."""
-    return {f"{OF_ANCHORS}weeks": split.weeks, f"{OF_ANCHORS}days": split.days}
+    return {OF_ANCHORS + name: getattr(split, name) for name in ("weeks", "days", "salinity_flags")}
 
 
 def week_quantities(
-    split: Split, salinity_flags: Array, starts: Starts, variables: int, region: Mapping[str, Array]
+    split: Split, starts: Starts, variables: int, region: Mapping[str, Array]
 ) -> Quantities:
     """Any feature of the series `split`, computed when it is looked up by name."""
-    given = {"salinity_flags": salinity_flags, "starts": starts, "variables": variables}
+    given = {"starts": starts, "variables": variables}
     return Quantities(RECIPES, {**split._asdict(), **given, **region, "leads": WeekAxis.most_leads})
 
 
