@@ -1,0 +1,163 @@
+"""Skill and coverage of weekly forecasts on the two daily records, beside three peers.
+
+Takes about a minute.
+"""
+
+import argparse
+import logging
+import os
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from benchmarks.skill.protocol import TRAINING_SHARE
+from clinecast import run_hindcast
+from clinecast.core.days import FEWEST_DAYS_IN_WEEK
+from clinecast.core.record import MEASURED
+from clinecast.core.time_axis import DAYS_IN_WEEK, WeekAxis, share_of_year
+from clinecast.forecast.seasons import fit_harmonics, harmonics
+
+CHRONOS_SKILL = {"bc_lighthouses": 0.350, "vancouver_shelf": 0.356}
+"""Temperature in weeks 1 to 8, from ten years of weekly anomalies. Quoted, and not rerun here."""
+HALF_LIVES_DAYS = (0.5, 3, 15, 90, 700)
+WEEKS_BETWEEN_STARTS = 4
+NEAR, FAR = WeekAxis.usual_leads, WeekAxis.most_leads
+MODELS = ("ocean-mixer", "damped-persistence")
+CUT_DAYS = 731
+WEEKS_BETWEEN_CUTS = 17
+"""A third of a year, less two days, so that the cuts end in every season."""
+
+
+def daily_path(name):
+    return Path(os.environ["CLINECAST_DATA"], "daily", f"{name}.nc")
+
+
+def last_training_day(record):
+    return record.time.values[int(TRAINING_SHARE * record.sizes["time"]) - 1]
+
+
+def weeks_ending(days):
+    """For each day, the mean of the week that ends on it."""
+    return days.rolling(time=DAYS_IN_WEEK, min_periods=FEWEST_DAYS_IN_WEEK).mean()
+
+
+class Truth:
+    """One variable's weeks, and the cycle of its training days, by the last day of each week."""
+
+    def __init__(self, days):
+        self.training = {"time": slice(last_training_day(days))}
+        phase = 2 * np.pi * share_of_year(days.time.values)
+        known = days.sel(self.training).values
+        amplitudes = fit_harmonics(phase[: len(known)], known)
+        cycle = days.copy(data=np.tensordot(harmonics(phase), amplitudes, 1))
+        self.name, self.daily_anomaly = days.name, days - cycle
+        self.weeks, self.normal = weeks_ending(days), weeks_ending(cycle)
+
+    def skill(self, mean, last_days):
+        """Over the observed weeks. A missing forecast counts as the cycle."""
+        observed, normal = self.weeks.sel(time=last_days), self.normal.sel(time=last_days)
+        errors = ((mean.fillna(normal) - observed) ** 2).sum()
+        return float(1 - errors / ((normal - observed) ** 2).sum())
+
+    def coverage(self, hindcast):
+        """By lead, over the weeks that were both observed and forecast."""
+        observed = self.weeks.sel(time=hindcast.last_day)
+        lower, upper = hindcast[f"{self.name}_lower"], hindcast[f"{self.name}_upper"]
+        inside = ((lower <= observed) & (observed <= upper)).where((observed + lower).notnull())
+        return inside.mean([dim for dim in inside.dims if dim != "lead"]).values
+
+    def five_means(self, last_days):
+        """Least squares on fading means of the daily anomalies: a fit a lead, for all series."""
+        anomaly = self.daily_anomaly
+        table = pd.DataFrame(anomaly.values.reshape(len(anomaly), -1))
+        means = np.stack(
+            [table.ewm(halflife=days).mean().fillna(0) for days in HALF_LIVES_DAYS], -1
+        )
+        weekly = (self.weeks - self.normal).sel(self.training).values.reshape(-1, table.shape[1])
+        by_lead = []
+        for lead in last_days.lead.values:
+            later = lead * DAYS_IN_WEEK
+            seen = np.isfinite(weekly[later:])
+            weights = np.linalg.lstsq(means[: len(seen)][seen], weekly[later:][seen])[0]
+            guess = anomaly.copy(data=(means @ weights).reshape(anomaly.shape)).shift(time=later)
+            by_lead.append((self.normal + guess).sel(time=last_days.sel(lead=lead)))
+        return xr.concat(by_lead, "lead", coords="different", compat="equals")
+
+
+def hindcast(record, model, until, horizon):
+    day = str(until.astype("datetime64[D]"))
+    options = {"step": "week", "horizon": horizon, "layers": False}
+    return run_hindcast(record, model=model, train_until=day, **options).drop_dims("model")
+
+
+def whole_record(record, model, horizon):
+    every_start = hindcast(record, model, last_training_day(record), horizon)
+    return every_start.isel(init=slice(None, None, WEEKS_BETWEEN_STARTS))
+
+
+def two_year_cuts(record, model):
+    """Forecasts that each know only the two years up to their start, if half of that was seen."""
+    times, forecasts = record.time.values, []
+    first = np.searchsorted(times, last_training_day(record)) + 1
+    ahead = NEAR * DAYS_IN_WEEK
+    for end in range(first, len(times) - ahead, WEEKS_BETWEEN_CUTS * DAYS_IN_WEEK):
+        seen = record.temperature[end - CUT_DAYS : end].notnull().any(["station", "depth"])
+        spans_two_years = seen[:DAYS_IN_WEEK].all() and seen[-DAYS_IN_WEEK:].all()
+        if spans_two_years and seen.mean() > 0.5:
+            cut = record.isel(time=slice(end - CUT_DAYS, end + ahead))
+            forecasts.append(hindcast(cut, model, times[end - 1], NEAR))
+    return xr.concat(forecasts, "init", data_vars="minimal", coords="minimal", compat="override")
+
+
+def row(truth, forecasts, *, fitted_peer):
+    ours = forecasts[MODELS[0]]
+    scores = {
+        name: truth.skill(each[truth.name], each.last_day) for name, each in forecasts.items()
+    }
+    if fitted_peer:
+        scores["five means"] = truth.skill(truth.five_means(ours.last_day), ours.last_day)
+    coverage = truth.coverage(ours)
+    return scores | {
+        "starts": ours.sizes["init"],
+        "coverage by lead": " ".join(f"{100 * share:.0f}" for share in coverage),
+    }
+
+
+def score_record(name, record):
+    truths = [Truth(record[variable]) for variable in MEASURED]
+    far = {"lead": slice(NEAR, None)}
+    cases = {
+        f"weeks 1-{NEAR}": {model: whole_record(record, model, NEAR) for model in MODELS},
+        f"weeks {NEAR + 1}-{FAR}": {
+            model: whole_record(record, model, FAR).isel(far) for model in MODELS
+        },
+        "two-year cuts": {model: two_year_cuts(record, model) for model in MODELS},
+    }
+    return {
+        (name, truth.name, case): row(truth, forecasts, fitted_peer=case.startswith("weeks"))
+        for truth in truths
+        for case, forecasts in cases.items()
+    }
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--validation", action="store_true", help="score inside the training years, to try designs"
+    )
+    options, rows = parser.parse_args(), {}
+    logging.getLogger("clinecast").setLevel(logging.ERROR)
+    for name in CHRONOS_SKILL:
+        record = xr.load_dataset(daily_path(name))
+        if options.validation:
+            record = record.sel(time=slice(last_training_day(record)))
+        rows |= score_record(name, record)
+    print(pd.DataFrame.from_dict(rows, orient="index").round(3).to_string())
+    if not options.validation:
+        print("Chronos-2, temperature, weeks 1-8 (quoted, not rerun):", CHRONOS_SKILL)
+
+
+if __name__ == "__main__":
+    main()
