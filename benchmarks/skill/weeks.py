@@ -21,6 +21,7 @@ from clinecast.forecast.seasons import fit_harmonics, harmonics
 
 CHRONOS_SKILL = {"bc_lighthouses": 0.350, "vancouver_shelf": 0.356}
 """Temperature in weeks 1 to 8, from ten years of weekly anomalies. Quoted, and not rerun here."""
+UNSEEN_SEA = "formats/tao/t0n140w_dy.cdf"
 HALF_LIVES_DAYS = (0.5, 3, 15, 90, 700)
 WEEKS_BETWEEN_STARTS = 4
 NEAR, FAR = WeekAxis.usual_leads, WeekAxis.most_leads
@@ -92,11 +93,6 @@ def hindcast(record, model, until, horizon):
     return run_hindcast(record, model=model, train_until=day, **options).drop_dims("model")
 
 
-def whole_record(record, model, horizon):
-    every_start = hindcast(record, model, last_training_day(record), horizon)
-    return every_start.isel(init=slice(None, None, WEEKS_BETWEEN_STARTS))
-
-
 def two_year_cuts(record, model):
     """Forecasts that each know only the two years up to their start, if half of that was seen."""
     times, forecasts = record.time.values, []
@@ -127,11 +123,16 @@ def row(truth, forecasts, *, fitted_peer):
 
 def score_record(name, record):
     truths = [Truth(record[variable]) for variable in MEASURED]
-    far = {"lead": slice(NEAR, None)}
+    near, far = (
+        {model: hindcast(record, model, last_training_day(record), horizon) for model in MODELS}
+        for horizon in (NEAR, FAR)
+    )
+    some = {"init": slice(None, None, WEEKS_BETWEEN_STARTS)}
     cases = {
-        f"weeks 1-{NEAR}": {model: whole_record(record, model, NEAR) for model in MODELS},
+        f"weeks 1-{NEAR}": {model: near[model].isel(some) for model in MODELS},
+        f"weeks 1-{NEAR}, every start": near,
         f"weeks {NEAR + 1}-{FAR}": {
-            model: whole_record(record, model, FAR).isel(far) for model in MODELS
+            model: far[model].isel(**some, lead=slice(NEAR, None)) for model in MODELS
         },
         "two-year cuts": {model: two_year_cuts(record, model) for model in MODELS},
     }
@@ -140,6 +141,15 @@ def score_record(name, record):
         for truth in truths
         for case, forecasts in cases.items()
     }
+
+
+def print_unseen_sea():
+    """The hindcast's own scores, at a mooring that had no part in the design or the weights."""
+    scores = run_hindcast(Path(os.environ["CLINECAST_DATA"], UNSEEN_SEA), step="week", layers=False)
+    skill = pd.Series(scores.temperature_skill, scores.model_name)[list(MODELS)]
+    print(
+        UNSEEN_SEA, skill.round(3).to_dict(), scores.temperature_coverage_by_lead[0].values.round(2)
+    )
 
 
 def main():
@@ -157,6 +167,7 @@ def main():
     print(pd.DataFrame.from_dict(rows, orient="index").round(3).to_string())
     if not options.validation:
         print("Chronos-2, temperature, weeks 1-8 (quoted, not rerun):", CHRONOS_SKILL)
+        print_unseen_sea()
 
 
 if __name__ == "__main__":
