@@ -11,16 +11,16 @@ from clinecast.core.record import notes, variables
 from clinecast.forecast.engine.place_past import PlacePast, PlacePasts
 from clinecast.report.depth_text import level_name, metres
 from clinecast.report.facts import FROZEN_DEGC, evenly, render_result, shown_place, values_by_place
-from clinecast.report.levels import (
+from clinecast.report.maps import can_map, map_figure
+from clinecast.report.page import Section, figure_style
+from clinecast.report.profile_panels import bands_figure, gradients_figure, profiles_figure
+from clinecast.report.sections import section_figure
+from clinecast.report.shown_levels import (
     has_one_level_a_place,
     is_profile,
     levels_with_values,
     shows_layers,
 )
-from clinecast.report.maps import can_map, map_figure
-from clinecast.report.page import Section, figure_style
-from clinecast.report.profile_panels import bands_figure, gradients_figure, profiles_figure
-from clinecast.report.sections import section_figure
 from clinecast.report.skill import skill_by_lead
 from clinecast.report.step_text import span_label, step_labels, unit_of
 from clinecast.report.time_series import TimeSeriesFigure, has_day_range, interval_sentence

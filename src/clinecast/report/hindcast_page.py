@@ -12,8 +12,8 @@ from clinecast.forecast.engine.place_past import PlacePasts
 from clinecast.report.depth_text import metres
 from clinecast.report.facts import evenly, render_result, shown_place, values_by_place
 from clinecast.report.forecast_page import criteria_of, forecast_sections, without_unshown_notes
-from clinecast.report.levels import shows_layers
 from clinecast.report.page import BLUE, RED, Section, figure_style, new_figure
+from clinecast.report.shown_levels import shows_layers
 from clinecast.report.skill import layer_table, skill_by_depth, skill_by_lead
 from clinecast.report.step_text import month_label, start_labels
 from clinecast.report.time_series import interval_sentence

@@ -10,7 +10,6 @@ from matplotlib.figure import Figure
 from clinecast.core.months import month_of_year
 from clinecast.report.depth_text import level_name, metres
 from clinecast.report.facts import evenly, render_result, shown_place, values_by_place
-from clinecast.report.levels import FEW_LEVELS, is_profile, levels_with_values
 from clinecast.report.maps import can_map, map_figure
 from clinecast.report.page import (
     BLUE,
@@ -23,6 +22,7 @@ from clinecast.report.page import (
     new_figure,
 )
 from clinecast.report.sections import FIELDS, section_figure, time_axis
+from clinecast.report.shown_levels import FEW_LEVELS, is_profile, levels_with_values
 from clinecast.report.step_text import month_label
 from clinecast.water.layers import as_record
 from clinecast.water.locate import Sites, Where

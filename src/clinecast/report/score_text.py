@@ -5,7 +5,7 @@ import math
 import numpy as np
 import xarray as xr
 
-from clinecast.report.levels import has_few_levels
+from clinecast.report.shown_levels import has_few_levels
 from clinecast.report.step_text import lead_lengths, unit_of
 from clinecast.report.verdict import model_names
 

@@ -6,8 +6,8 @@ import xarray as xr
 from matplotlib.axes import Axes
 
 from clinecast.report.depth_text import metres
-from clinecast.report.levels import has_few_levels
 from clinecast.report.page import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, Section, new_figure
+from clinecast.report.shown_levels import has_few_levels
 from clinecast.report.step_text import lead_lengths, unit_of
 from clinecast.report.verdict import model_names, scored_variables
 
