@@ -62,8 +62,12 @@ class Members:
         """Each on (variable, level, pool and place, member)."""
 
         def of_all_pools(draw: Callable[[int, int], np.ndarray]) -> np.ndarray:
-            pools = np.unique(self._past.pools)
-            return np.concatenate([np.ascontiguousarray(draw(pool, count).T) for pool in pools], 2)
+            # Filled in place: fresh memory for a second copy would cost as much as the draws.
+            pools, first = self._past.pools.max() + 1, draw(0, count).T
+            drawn = np.empty((*first.shape[:2], pools, *first.shape[2:]), first.dtype)
+            for pool in range(pools):
+                drawn[:, :, pool] = draw(pool, count).T if pool else first
+            return drawn.reshape(*first.shape[:2], -1, count)
 
         if count not in self._shapes:
             self._shapes[count] = (
