@@ -10,7 +10,9 @@ def ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
 
 def without_gaps(values: np.ndarray) -> np.ndarray:
     """`values` with zero for NaN, ready to be summed."""
-    return np.where(np.isnan(values), 0, values)
+    filled = np.array(values)
+    np.copyto(filled, 0, where=np.isnan(filled))
+    return filled
 
 
 def mean_observed(values: np.ndarray, axis: int | tuple[int, ...]) -> np.ndarray:
