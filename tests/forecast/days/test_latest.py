@@ -1,4 +1,4 @@
-"""Monthly forecasts from synthetic days, whose best possible forecast is known."""
+"""Monthly forecasts from synthetic days, whose best possible forecast is flat_days."""
 
 from dataclasses import replace
 
@@ -8,7 +8,7 @@ import xarray as xr
 
 from clinecast import make_forecast, open_record, run_hindcast
 from clinecast.core.time_axis import MonthAxis
-from clinecast.forecast.days import known
+from clinecast.forecast.days import flat_days
 from clinecast.forecast.days.day_range import day_range
 from clinecast.forecast.days.latest import with_latest_days
 from clinecast.forecast.distribution import Distribution
@@ -108,7 +108,7 @@ def test_a_start_reads_only_its_own_series_and_its_last_years(logger, method, mo
     whole = np.stack(method(forecast, panel, starts))
     assert np.isfinite(whole[:, :, :, [0, 1, 3]]).all()
 
-    monkeypatch.setattr(known, "_SERIES_AT_ONCE", 1)
+    monkeypatch.setattr(flat_days, "_SERIES_AT_ONCE", 1)
     cut = panel.until(150)
     oldest = axis.first_days(150 - 12 * DAILY_YEARS)
     cut = replace(cut, days=Days(cut.days.values[cut.days.rows(oldest) :], oldest))
