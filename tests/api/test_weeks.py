@@ -148,6 +148,49 @@ def test_an_hourly_table_gives_what_its_daily_means_do(step):
     np.testing.assert_allclose(found.temperature.squeeze(), expected.temperature[..., 0], atol=1e-3)
 
 
+@pytest.mark.parametrize(("step", "first"), [("week", "2005-07-24"), (1, "2005-07-15")])
+def test_a_logger_back_from_an_outage_is_forecast_from_its_last_day(step, first):
+    record = loggers(last="2005-07-20")
+    record = record.where(
+        (record.time < np.datetime64("2005-06-05")) | (record.time > np.datetime64("2005-07-17"))
+    )
+    result = make_forecast(record, step=step)
+    assert days_of(result.time[0]) == first and result.temperature.notnull().all()
+    assert set(days_of(result.temperature_last_observed.values.ravel())) == {"2005-07-20"}
+
+
+def test_a_silent_sensor_is_named(caplog):
+    record = loggers()
+    record.temperature[-23:, 1, 0] = np.nan
+    result = make_forecast(record, step="week")
+    assert "less sure: 1 of 6 temperature series, at 10 m" in caplog.text
+    assert days_of(result.temperature_last_observed[1]) == ["2009-09-27", "2009-10-20"]
+
+
+def test_a_logger_that_followed_a_survey_keeps_its_days():
+    record = loggers(stations=1)[["temperature"]]
+    rows = record.to_dataframe().reset_index().drop(columns="station")
+    table = rows[(rows.time.dt.day == 15) | (rows.time.dt.year >= 2008)]
+    result = make_forecast(table)
+    assert set(days_of(result.temperature_last_observed.values.ravel())) == {"2009-10-20"}
+    width = result.temperature_upper - result.temperature_lower
+    assert (width[0] < width[2] / 2).all()
+
+
+@pytest.mark.parametrize("step", ["week", 1, 3])
+def test_two_years_of_days_are_enough_whenever_they_begin(step):
+    result = make_forecast(loggers("2001-05-16", "2003-05-15"), step=step)
+    assert result[ENDS].notnull().to_dataarray().all()
+    with pytest.raises(InputError, match=r"at least 2 years .* found 1\.[5-9]"):
+        make_forecast(loggers("2001-05-16", "2003-03-15"), step=step)
+
+
+def test_a_model_of_weeks_forecasts_weeks():
+    record = loggers()
+    model = train_forecaster(record, step="week", model="persistence")
+    assert "first_day" in make_forecast(record, model=model).coords
+
+
 def test_converted_weeks_are_forecast_as_they_are():
     record, options = loggers(), {"step": "week", "model": "damped-persistence"}
     weeks = open_record(record, step="week")

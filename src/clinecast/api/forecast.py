@@ -135,6 +135,8 @@ def _started(
     own = {key: value for key, value in options.items() if key in kind.__annotations__}
     reading = {key: value for key, value in options.items() if key not in own}
     request = Request(cast(Forecasting, own), saves=kind is Fitting)
+    if request.given and request.given.training.by_weeks and reading.get("step") is None:
+        reading["step"] = "week"
     with computing(request.scheduler):
         record = open_record(source, chunked=False, keeps_days=True, **reading)
         stepped = on_regular_steps(record, ReadOptions.checked(reading).step, train_until)

@@ -21,6 +21,12 @@ def are_daily(times: np.ndarray) -> bool:
     return usual_spacing_days(times[times > times[-1] - 365 * DAY]) <= _DAILY_SPACING_DAYS
 
 
+def are_weekly(times: np.ndarray) -> bool:
+    """Whether increasing times are a week apart, but for missing weeks."""
+    gaps = np.diff(times.astype("datetime64[D]"))
+    return usual_spacing_days(times) == DAYS_IN_WEEK and not (gaps % WEEK).any()
+
+
 def whole_days(times: np.ndarray) -> np.ndarray:
     """The starts of the UTC days that increasing times fall in, less a last one cut short."""
     days, counts = np.unique(times.astype("datetime64[D]"), return_counts=True)
@@ -50,7 +56,7 @@ def average_weeks(
     if are_daily(days):
         fewest, first_day, end = FEWEST_DAYS_IN_WEEK, days[0], days[-1] + DAY
         first_day += ((end if last_day is None else last_day + DAY) - first_day) % WEEK
-    elif len(days) > 1 and not (np.diff(days) % WEEK).any() and np.median(np.diff(days)) == WEEK:
+    elif are_weekly(days):
         fewest, first_day, end = 1, days[0] - MID_WEEK, days[-1] - MID_WEEK + WEEK
     else:
         found = f"times {usual_spacing_days(days):.3g} days apart" if len(days) > 1 else "one time"

@@ -170,19 +170,23 @@ def _observed_anomaly(forecast: xr.Dataset, truth: xr.Dataset) -> xr.DataArray:
     return truth["temperature"] - average
 
 
+def _beside_usual(anomaly_degc: float) -> str:
+    if not round(anomaly_degc, 1):
+        return "near the seasonal average"
+    side = "above" if anomaly_degc > 0 else "below"
+    return f"{abs(anomaly_degc):.1f} °C {side} the seasonal average"
+
+
 def _outlook(column: xr.Dataset, where: str) -> str:
     """The forecast for one place in a sentence."""
     anomaly = column["temperature_anomaly"].dropna("depth", how="all").mean("time")
     if not anomaly.size:
         return f"There is no forecast at {where}, which has no observations."
     top, *deeper = anomaly
-    text = (
-        f"At {where}, water at {level_name(top['depth'])} averages {float(top):+z.1f} °C against "
-        "the seasonal average"
-    )
+    text = f"At {where}, water at {level_name(top['depth'])} is on the whole {_beside_usual(float(top))}"
     if not is_profile(column):
         for level in deeper:
-            text += f". At {level_name(level['depth'])} it is {float(level):+z.1f} °C"
+            text += f". At {level_name(level['depth'])} it is {_beside_usual(float(level))}"
     if not shows_layers(column):
         return f"{text}."
     strength = column["thermocline_strength"].values

@@ -1,4 +1,4 @@
-"""Monthly forecasts from synthetic days, whose best possible forecast is flat_days."""
+"""Monthly forecasts from synthetic days, whose best possible forecast is known."""
 
 from dataclasses import replace
 

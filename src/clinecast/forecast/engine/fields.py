@@ -5,7 +5,7 @@ import xarray as xr
 
 from clinecast.forecast.distribution import COVERAGE, Distribution
 from clinecast.forecast.layers.member_layers import MemberLayers, forecast_attributes
-from clinecast.forecast.panel import Panel
+from clinecast.forecast.panel import Days, Panel
 from clinecast.forecast.standing import Standing
 from clinecast.water.layer_attrs import Attributes
 
@@ -15,6 +15,7 @@ Fields = dict[str, xr.Variable]
 DAY_NUMBERS = "days since 1970-01-01"
 """The units of dates in `Fields`."""
 DIFFERENCE_UNITS = {"temperature": "K", "salinity": "1"}
+_SEARCHED_DAYS = 366
 _DIMS = ("init", "lead", "place", "depth")
 
 
@@ -50,19 +51,33 @@ def day_range_fields(panel: Panel, of_days: Distribution, attrs: Attributes) -> 
     }
 
 
-def last_observed_fields(panel: Panel, standing: Standing) -> Fields:
+def last_observed_fields(panel: Panel, standing: Standing, starts: np.ndarray) -> Fields:
     """How old each series' newest value was at each start."""
     days = panel.axis.stamps(np.arange(len(panel.values))).astype("datetime64[D]").astype("f4")
     last_day = np.where(standing.years > 0, days[standing.last_step], np.nan)
+    if panel.days:
+        last_day = _last_days_with_values(panel.days, panel.last_known_days(starts), last_day)
     return {
         f"{name}_last_observed": _field(
             ("init", "place", "depth"),
             panel.pick(name, last_day),
-            f"last step up to the start at which {name} was observed",
+            f"last step or day up to the start at which {name} was observed",
             DAY_NUMBERS,
         )
         for name in panel.variables
     }
+
+
+def _last_days_with_values(days: Days, until: np.ndarray, of_steps: np.ndarray) -> np.ndarray:
+    """As day numbers on (start, ...), for each date `until`. A longer silence keeps `of_steps`."""
+    found, day_numbers = of_steps.copy(), days.dates.astype("f4")
+    for start, row in enumerate(days.rows(until)):
+        recent = slice(max(row + 1 - _SEARCHED_DAYS, 0), max(row + 1, 0))
+        newest_first = ~np.isnan(days.values[recent][::-1])
+        if len(newest_first):
+            latest = day_numbers[recent][::-1][newest_first.argmax(0)]
+            found[start] = np.where(newest_first.any(0), latest, found[start])
+    return found
 
 
 def member_fields(panel: Panel, members: np.ndarray, attrs: Attributes) -> Fields:

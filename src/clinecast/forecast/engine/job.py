@@ -116,7 +116,7 @@ class Job:
         if self.gives_fields:
             own_normal = np.where(np.isnan(borrowed_normal), normal, borrowed_normal)
             fields = distribution_fields(panel, forecast, own_normal, self.attrs)
-            fields |= last_observed_fields(panel, standing)
+            fields |= last_observed_fields(panel, standing, self.starts)
             if panel.days:
                 of_days = water.bounded(day_range(forecast, panel, self.starts))
                 fields |= day_range_fields(panel, of_days, self.attrs)

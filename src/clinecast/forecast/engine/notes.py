@@ -4,12 +4,13 @@ import numpy as np
 import xarray as xr
 
 from clinecast.core.record import variables
-from clinecast.core.time_axis import TimeAxis
+from clinecast.core.time_axis import TimeAxis, WeekAxis
 from clinecast.forecast.panel import Panel
 from clinecast.forecast.standing import STALE_AFTER_YEARS, Standing
 from clinecast.water.locate import Sites
 
 _MOST_NAMED = 3
+_SILENT_WEEKS = 2
 _MOST_DEPTHS_NAMED = 12
 
 
@@ -47,6 +48,12 @@ def weak_series_notes(sample: Panel, *, whole: bool) -> list[str]:
                 f"Silent for over {STALE_AFTER_YEARS} years: {stale.sum():,} {out_of}, at "
                 f"{_depths(sample.depth_m[stale.any(0)])}; one of them since "
                 f"{sample.axis.date(last_step[stale].min())}. See {name}_last_observed."
+            )
+        silent = (years > 0) & ~stale & (last_step < len(sample.values) - _SILENT_WEEKS)
+        if isinstance(sample.axis, WeekAxis) and silent.any():
+            notes.append(
+                f"Silent for {_SILENT_WEEKS} weeks or more, so less sure: {silent.sum():,} "
+                f"{out_of}, at {_depths(sample.depth_m[silent.any(0)])}. See {name}_last_observed."
             )
         if short_lived := np.count_nonzero(sample.pick(name, weak[0]) & ~stale):
             notes.append(

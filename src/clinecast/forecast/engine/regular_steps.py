@@ -8,7 +8,7 @@ import xarray as xr
 
 from clinecast.core.averaging import average_steps, without_wild_readings
 from clinecast.core.dates import Date, date_span
-from clinecast.core.days import are_daily, average_days, average_weeks
+from clinecast.core.days import are_daily, are_weekly, average_days, average_weeks
 from clinecast.core.errors import InputError
 from clinecast.core.months import (
     DAY,
@@ -42,8 +42,8 @@ def on_regular_steps(
     stepped = _stepped(record, step, train_until)
     for text in notes(stepped.record)[len(notes(record)) :]:
         _LOG.warning(text)
-    if step is None and stepped.days is not None:
-        _LOG.warning("The record has daily values, so `step='week'` can forecast its next weeks.")
+    if step is None and (stepped.days is not None or are_weekly(record["time"].values)):
+        _LOG.warning("Forecasting months. For this record, `step='week'` gives weeks instead.")
     return stepped
 
 

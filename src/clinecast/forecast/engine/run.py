@@ -1,6 +1,7 @@
 """What `forecast`, `hindcast` and `train` share: the Record, its sample and the model."""
 
 import logging
+import math
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -73,6 +74,8 @@ class Run:
     def drop_empty_end(self, fewest_steps: int = 1) -> None:
         """End the Record at its last observation, as files are often laid out for years ahead."""
         count = last_observed_step(self.record) + 1
+        if 0 < count < self.count:
+            count = max(count, self._steps_before_last_day(count))
         if 0 < count <= self.count - fewest_steps:
             empty, encoding = self.count - count, self.record.encoding
             self.record = self.record.isel(time=slice(count))
@@ -81,6 +84,18 @@ class Run:
                 f"Left out {empty:,} empty step{'s' * (empty > 1)} at the end: the last "
                 f"observations are from {self.axis.date(count - 1)}."
             )
+
+    def _steps_before_last_day(self, first_empty_step: int) -> int:
+        """A logger that is back from an outage may have days too few to make a step."""
+        if self.days is None:
+            return 0
+        later = self.days.sel(time=slice(self.axis.first_days(first_empty_step), None))
+        row = last_observed_step(in_tiles(later)) if later.sizes["time"] else -1
+        if row < 0:
+            return 0
+        last_days = self.axis.last_days(np.arange(self.count))
+        last_day = later["time"].values[row]
+        return int(np.searchsorted(last_days, last_day, side="right"))
 
     def note_layer_limits(self) -> None:
         """Say what the layers will lack. Nobody expects any of a single level."""
@@ -151,11 +166,14 @@ class Run:
         self._check_length(observed_years(self.sample(last_step).until(last_step)), last_step)
 
     def _check_length(self, years: float, last_step: int) -> None:
-        if years < (needed := FORECASTERS[self.name].min_years):
+        needed = FORECASTERS[self.name].min_years
+        # Two years of days hold a step less than that, unless they begin just as a step does.
+        lost_steps = 0 if self.days is None else 1
+        if round(years * self.axis.per_year) + lost_steps < needed * self.axis.per_year:
             raise InputError(
                 f"{self.source}: expected at least {needed} years of observations for {self.name} "
-                f"to learn the seasons from, found {years:.1f} up to {self.axis.date(last_step)}. "
-                "Give a longer record, or train on more of it."
+                f"to learn the seasons from, found {math.floor(10 * years) / 10} up to "
+                f"{self.axis.end_date(last_step)}. Give a longer record, or train on more of it."
             )
 
     def train(self, last_step: int) -> TrainedModel:

@@ -7,6 +7,7 @@ import xarray as xr
 
 from clinecast.core.dates import Date
 from clinecast.core.errors import InputError
+from clinecast.core.time_axis import WeekAxis
 from clinecast.forecast.engine.blocks import run_everywhere, scores_at
 from clinecast.forecast.engine.delivery import check_room, deliver
 from clinecast.forecast.engine.plan import (
@@ -40,7 +41,8 @@ def forecast(run: Run, *, tested: bool) -> tuple[xr.Dataset, xr.Dataset | None]:
         )
     run.note_weak_series(last)
     if unseen := unseen_months(run.sample(last), leads):
-        run.note(f"Nothing was ever observed in {', '.join(unseen)}: no forecast for then.")
+        part = "all or part of " * isinstance(run.axis, WeekAxis)
+        run.note(f"Nothing was ever observed in {part}{', '.join(unseen)}: no forecast for then.")
     scores = _recent_scores(run, leads) if tested else None
     job = run.job(trained, np.array([last]), leads, scored=False)
     fields, _no_scores = run_everywhere(job, run.columns)

@@ -61,9 +61,13 @@ class Training:
             "step_months": axis.step_units if isinstance(axis, MonthAxis) else 0,
         }
 
+    @property
+    def by_weeks(self) -> bool:
+        return not self.step_months
+
     def last_step(self, axis: TimeAxis) -> int:
         """The first step of `axis` after which the model has seen nothing."""
-        if not self.step_months:
+        if self.by_weeks:
             return axis.holding(np.datetime64(self.last_date))
         latest_month = self.last_month + self.step_months - 1
         if not isinstance(axis, MonthAxis):

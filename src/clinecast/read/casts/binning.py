@@ -72,7 +72,7 @@ def bin_casts(
     else:
         levels = own_levels(rows)
     by_days = options.step == "week" or (
-        options.keeps_days and logged and are_daily(np.unique(times))
+        binned and options.keeps_days and _ends_with_daily_logger(times, place)
     )
     position = None
     if binned and by_days:
@@ -122,8 +122,8 @@ def bin_casts(
         ):
             means[partial] = np.nan
             casts.notes.append(
-                f"Dropped {partial.sum():,} means of {role} whose sensor covers the step only "
-                "in part."
+                f"Dropped {partial.sum():,} mean{'s' * int(partial.sum() > 1)} of {role} whose "
+                "sensor covers the step only in part."
             )
         means = means.astype(np.float32).transpose(0, 2, 1).copy()
         record[role] = xr.Variable(("time", "depth", "station"), means, ATTRS[role])
@@ -185,6 +185,12 @@ def _is_logged(times: np.ndarray, place: np.ndarray) -> bool:
     is_usual = gaps == gaps.groupby(visits["place"]).transform("median")
     evenly = is_usual.groupby(visits["place"]).mean() >= _EVEN_SHARE
     return bool((all_through & evenly).mean() > 0.5)
+
+
+def _ends_with_daily_logger(times: np.ndarray, place: np.ndarray) -> bool:
+    """A logger may have followed a survey."""
+    late = times > times.max() - 365 * DAY
+    return are_daily(np.unique(times)) and _is_logged(times[late], place[late])
 
 
 class _Steps(NamedTuple):
