@@ -183,7 +183,9 @@ def _outlook(column: xr.Dataset, where: str) -> str:
     if not anomaly.size:
         return f"There is no forecast at {where}, which has no observations."
     top, *deeper = anomaly
-    text = f"At {where}, water at {level_name(top['depth'])} is on the whole {_beside_usual(float(top))}"
+    text = (
+        f"At {where}, water at {level_name(top['depth'])} is forecast {_beside_usual(float(top))}"
+    )
     if not is_profile(column):
         for level in deeper:
             text += f". At {level_name(level['depth'])} it is {_beside_usual(float(level))}"
