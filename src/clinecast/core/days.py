@@ -4,6 +4,7 @@ import numpy as np
 import xarray as xr
 
 from clinecast.core.averaging import lazy_means, sized_like, with_values
+from clinecast.core.dates import YEAR
 from clinecast.core.errors import InputError
 from clinecast.core.months import DAY
 from clinecast.core.record import label, usual_spacing_days, with_note
@@ -18,7 +19,7 @@ _LEAST_SHARE_OF_DAY = 0.5
 
 def are_daily(times: np.ndarray) -> bool:
     """Whether the last year of increasing times is daily or finer. A logger may follow a survey."""
-    return usual_spacing_days(times[times > times[-1] - 365 * DAY]) <= _DAILY_SPACING_DAYS
+    return usual_spacing_days(times[times > times[-1] - YEAR]) <= _DAILY_SPACING_DAYS
 
 
 def are_weekly(times: np.ndarray) -> bool:

@@ -8,6 +8,7 @@ import xarray as xr
 
 from clinecast.core.averaging import PARTIAL_ENDS_NOTE, whole_steps
 from clinecast.core.coverage import Tally, covered_in_part, quarter_bits
+from clinecast.core.dates import YEAR
 from clinecast.core.days import are_daily, whole_days
 from clinecast.core.errors import InputError
 from clinecast.core.months import (
@@ -189,7 +190,7 @@ def _is_logged(times: np.ndarray, place: np.ndarray) -> bool:
 
 def _ends_with_daily_logger(times: np.ndarray, place: np.ndarray) -> bool:
     """A logger may have followed a survey."""
-    late = times > times.max() - 365 * DAY
+    late = times > times.max() - YEAR
     return are_daily(np.unique(times)) and _is_logged(times[late], place[late])
 
 
