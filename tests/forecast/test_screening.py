@@ -3,8 +3,10 @@ import pytest
 import xarray as xr
 
 from clinecast import make_forecast, open_record, run_hindcast
+from clinecast.core.months import month_numbers
 from clinecast.core.record import MEASURED
 from clinecast.core.time_axis import MonthAxis
+from clinecast.core.wild_readings import find_wild_readings
 from clinecast.forecast.panel import Panel
 from clinecast.forecast.screening import find_wild_values
 
@@ -129,3 +131,14 @@ def test_a_wild_day_does_not_hide_in_its_month_but_upwelling_stays():
     means = open_record(logger, step=1)
     np.testing.assert_allclose(means.temperature, expected, atol=0.02)
     assert "Dropped 1 wild temperature reading" in means.attrs["notes"]
+
+
+@pytest.mark.parametrize(("per_day", "days_of_july"), [(1, 1), (1, 5), (24, 1)])
+def test_a_month_that_has_just_begun_is_judged_with_the_one_before(per_day, days_of_july):
+    days = np.arange((365 + 181 + days_of_july) * per_day) / per_day
+    degc = 14 - 8 * np.cos(days * 2 * np.pi / 365)
+    times = np.datetime64("2001-01-01", "s") + (days * 86400).round().astype("m8[s]")
+    degc = np.stack([degc] * 3, 1)
+    degc[-per_day:, 1:] = 35, 8
+    wild = find_wild_readings("temperature", degc, month_numbers(times))
+    assert wild[-per_day:, 1].all() and wild.sum() == per_day
