@@ -13,7 +13,9 @@ from clinecast.core.months import DAY
 from clinecast.core.time_axis import YEAR_DAYS, share_of_year
 from clinecast.forecast.days import red_noise
 from clinecast.forecast.days.flat_days import between, padded_rows, pieces
+from clinecast.forecast.days.lone_readings import LONE_DEVIATIONS, drawn_in, neighbours
 from clinecast.forecast.days.red_noise import FITTED_DAYS, Means
+from clinecast.forecast.days.silent_levels import shared_with_silent_levels
 from clinecast.forecast.distribution import Distribution
 from clinecast.forecast.nan_math import mean_observed
 from clinecast.forecast.panel import Days, Panel
@@ -33,9 +35,7 @@ _SEASON_FOCUS = 2.0
 """In the fit of the variances, a day three months from the start's date weighs e to the -2."""
 _FEWEST_DAYS_RUNNING, _LOGGED_WITHIN_DAYS = 3, 365
 """So many days that follow another, of late, tell a logger from the survey that came before it."""
-_NEIGHBOUR_DAYS = 2
-_LONE_DEVIATIONS = 3.0
-"""How far a day may lie beyond all its neighbours, in deviations of the change from day to day."""
+_SILENT_AFTER_DAYS = 7
 
 
 def with_latest_days(forecast: Distribution, block: Panel, starts: np.ndarray) -> Distribution:
@@ -44,12 +44,19 @@ def with_latest_days(forecast: Distribution, block: Panel, starts: np.ndarray) -
     steps = block.values.reshape(len(block.values), -1)
     offset = np.zeros((*shape[:2], steps.shape[1]), np.float32)
     gain = np.ones_like(offset)
+    is_live = np.zeros((len(starts), steps.shape[1]), bool)
     origins = [_Origin(block, start, leads=shape[1]) for start in starts]
     for series, days in pieces(block):
         own_steps = steps[:, series]
         for row, origin in enumerate(origins):
-            offset[row][:, series], gain[row][:, series] = origin.correction(own_steps, days)
-    return Distribution(*(offset.reshape(shape) + gain.reshape(shape) * part for part in forecast))
+            correction = origin.correction(own_steps, days)
+            offset[row][:, series], gain[row][:, series], is_live[row, series] = correction
+    moved = Distribution(*(offset.reshape(shape) + gain.reshape(shape) * part for part in forecast))
+    shifts = [
+        shared_with_silent_levels(shift, live.reshape(shape[2:]), block, start)
+        for shift, live, start in zip(moved.mean - forecast.mean, is_live, starts, strict=True)
+    ]
+    return moved.moved_to(forecast.mean + np.stack(shifts))
 
 
 class _Origin:
@@ -74,8 +81,11 @@ class _Origin:
         days = self._day_zero + np.arange(-FITTED_DAYS, self._end) * DAY
         self._daily_terms = harmonics(2 * np.pi * share_of_year(days).astype(np.float32))
 
-    def correction(self, steps: np.ndarray, days: Days) -> tuple[np.ndarray, np.ndarray]:
-        """An offset and a gain for a forecast on (lead, series). Both inputs may run on later."""
+    def correction(self, steps: np.ndarray, days: Days) -> tuple[np.ndarray, ...]:
+        """An offset and a gain for a forecast on (lead, series), and which series are live.
+
+        Both inputs may run on later.
+        """
         steps = steps[: self._start + 1]
         values = between(days, self._day_zero - FITTED_DAYS * DAY, self._day_zero + self._end * DAY)
         amplitudes = self._cycle(steps, values[:FITTED_DAYS])
@@ -99,7 +109,8 @@ class _Origin:
         seen = ~np.isnan(values[-_LOGGED_WITHIN_DAYS:])
         is_logged = (seen[1:] & seen[:-1]).sum(0) >= _FEWEST_DAYS_RUNNING
         usable = is_logged & ~np.isnan(latest).all(0) & self._seen_in_season(steps)
-        return np.where(usable, offset, 0), np.where(usable, gain, 1)
+        is_live = usable.any(0) & seen[-_SILENT_AFTER_DAYS:].any(0)
+        return np.where(usable, offset, 0), np.where(usable, gain, 1), is_live
 
     def _cycle(self, steps: np.ndarray, values: np.ndarray) -> np.ndarray:
         """On (term, series): the harmonics whose means best fit those of the steps and days."""
@@ -138,13 +149,7 @@ def _season_weights() -> np.ndarray:
 
 def _without_lone_readings(anomalies: np.ndarray, variances: np.ndarray) -> np.ndarray:
     """On (day, series). A far reading is drawn in, unless a day near it bears it out."""
-    count = len(anomalies)
-    shifts = [shift for shift in range(-_NEIGHBOUR_DAYS, _NEIGHBOUR_DAYS + 1) if shift]
-    near = np.stack([padded_rows(anomalies, shift, count + shift) for shift in shifts])
-    reach = _LONE_DEVIATIONS * np.sqrt(red_noise.change_variance()[:, 0] @ variances)
+    reach = LONE_DEVIATIONS * np.sqrt(red_noise.change_variance()[:, 0] @ variances)
     # A reading with no neighbour is held to the series' whole spread.
-    usual = _LONE_DEVIATIONS * np.sqrt(variances.sum(0))
-    alone = np.isnan(near).all(0)
-    lowest = np.where(alone, -usual, np.fmin.reduce(near))
-    highest = np.where(alone, usual, np.fmax.reduce(near))
-    return anomalies.clip(lowest - reach, highest + reach)
+    usual = LONE_DEVIATIONS * np.sqrt(variances.sum(0))
+    return drawn_in(anomalies, neighbours(anomalies), (-usual, usual), reach)

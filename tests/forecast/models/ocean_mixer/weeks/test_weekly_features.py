@@ -195,7 +195,7 @@ def test_a_neighbour_that_leads_is_followed_and_one_that_mirrors_is_turned():
 
 def test_salinity_speaks_as_a_partner_by_its_quick_changes_and_never_as_a_neighbour():
     heave = noise(0, 5) + 5 * (abs(DAYS - LAST_DAY) < 14)
-    found = features((heave + noise(1, 2000), -heave))
+    found = features((15 + heave + noise(1, 2000), 30 - heave))
     assert found("abs.change_correlation") / 2 > 0.97
     assert found("partner.fading_mean_2d") == pytest.approx(
         weekly(heave)[START] / weekly(heave).std(), rel=0.15

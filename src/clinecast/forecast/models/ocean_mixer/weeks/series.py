@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from clinecast.core.time_axis import DAYS_IN_WEEK, WeekAxis
+from clinecast.forecast.days.lone_readings import weeks_without_lone_readings
 from clinecast.forecast.models.forecaster import FIXED_DRAW
 from clinecast.forecast.models.ocean_mixer.features.recipe import OF_ANCHORS, Quantities
 from clinecast.forecast.models.ocean_mixer.inputs import FeatureNames, Region, by_input
@@ -103,7 +104,8 @@ class WeekSeries(Series):
         count = weeks_held(self.summarised_at(np.array([last_start]))[0])
         weeks = _rows_until(self.values[: last_start + 1], ends, count, columns)
         days = self._last_days(ends, columns, last_start)
-        return split_cycle(weeks, days, self.points.is_salinity[columns])
+        is_salinity = self.points.is_salinity[columns]
+        return split_cycle(*weeks_without_lone_readings(weeks, days, is_salinity), is_salinity)
 
     def _last_days(self, ends: np.ndarray, columns: np.ndarray, last_start: int) -> np.ndarray:
         """Those of the `DAILY_WEEKS` up to each of the steps `ends`; NaN if there are none."""
