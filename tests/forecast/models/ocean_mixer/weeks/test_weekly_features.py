@@ -202,3 +202,13 @@ def test_salinity_speaks_as_a_partner_by_its_quick_changes_and_never_as_a_neighb
     )
     assert found("partner.variogram_8w") > found("variogram_8w")
     assert found("close.fading_mean_2d") == 0
+
+
+def test_no_harmonic_of_a_summer_logger_passes_for_noise():
+    degc = 15 + noise(0, 20)
+    whole, summers = (
+        features(each) for each in (degc, np.where(np.cos(ANGLE) > 0.5, degc, np.nan))
+    )
+    for name in ("target.slow_cycle_noise", "target.fast_cycle_noise"):
+        assert abs(whole(name)).max() > 0.01
+        assert not summers(name).any()
