@@ -195,10 +195,20 @@ def test_a_neighbour_that_leads_is_followed_and_one_that_mirrors_is_turned():
 
 def test_salinity_speaks_as_a_partner_by_its_quick_changes_and_never_as_a_neighbour():
     heave = noise(0, 5) + 5 * (abs(DAYS - LAST_DAY) < 14)
-    found = features((heave + noise(1, 2000), -heave))
+    found = features((15 + heave + noise(1, 2000), 30 - heave))
     assert found("abs.change_correlation") / 2 > 0.97
     assert found("partner.fading_mean_2d") == pytest.approx(
         weekly(heave)[START] / weekly(heave).std(), rel=0.15
     )
     assert found("partner.variogram_8w") > found("variogram_8w")
     assert found("close.fading_mean_2d") == 0
+
+
+def test_no_harmonic_of_a_summer_logger_passes_for_noise():
+    degc = 15 + noise(0, 20)
+    whole, summers = (
+        features(each) for each in (degc, np.where(np.cos(ANGLE) > 0.5, degc, np.nan))
+    )
+    for name in ("target.slow_cycle_noise", "target.fast_cycle_noise"):
+        assert abs(whole(name)).max() > 0.01
+        assert not summers(name).any()
