@@ -19,6 +19,7 @@ SECOND = np.timedelta64(1, "s")
 YEAR = np.timedelta64(365, "D")
 HOUR_S, DAY_S = 3600, 86400
 MEAN_YEAR_DAYS = 365.25
+MEAN_YEAR = np.timedelta64(round(MEAN_YEAR_DAYS * DAY_S), "s")
 CLOCK = (
     r"(?P<hour>\d{1,2})[:h](?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?\s*"
     rf"(?P<half>[ap])?(?(half)\.?m\.?)\s*(?:z|(?P<zone>{'|'.join(ZONE_MINUTES)})\b)?\s*"

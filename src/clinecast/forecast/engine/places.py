@@ -8,6 +8,7 @@ from itertools import product
 import numpy as np
 import xarray as xr
 
+from clinecast.core.dates import MEAN_YEAR
 from clinecast.core.record import place_dims, variables
 from clinecast.core.time_axis import TimeAxis
 from clinecast.forecast.panel import Days, Panel
@@ -97,7 +98,7 @@ class Places:
             return None
         observed = self.record.variables["observed_time"].compute()
         late = observed - self.record.variables["time"].to_base_variable()
-        years = (late / np.timedelta64(31_557_600, "s")).fillna(0).astype("float32")
+        years = (late / MEAN_YEAR).fillna(0).astype("float32")
         steps = self.record.sizes["time"]
         return years.set_dims({"time": steps, **self.sizes}).values.reshape(steps, self.count)
 

@@ -6,12 +6,11 @@ from typing import Any
 import cftime
 import numpy as np
 
-from clinecast.core.dates import DAY_S
+from clinecast.core.dates import DAY_S, SECOND
 from clinecast.core.months import month_numbers, month_start
 from clinecast.read.tables.date_columns import parse_dates
 
 REAL_CALENDARS = ("standard", "proleptic_gregorian")
-SECOND = np.timedelta64(1, "s")
 
 # Both tables go by how a word starts, since files spell far more than cftime accepts.
 _SECONDS = {

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from clinecast.core.dates import DAY_S
+from clinecast.core.dates import DAY_S, SECOND
 from clinecast.core.months import month_start
-from clinecast.read.grids.calendars import REAL_CALENDARS, SECOND, counted, months_after
+from clinecast.read.grids.calendars import REAL_CALENDARS, counted, months_after
 
 _JULIAN_DAY_OF_1970 = 2_440_588
 """The chronological one, which starts at midnight. The astronomical one starts 12 hours later."""

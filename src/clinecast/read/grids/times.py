@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from clinecast.core.dates import SECOND
 from clinecast.core.errors import InputError
 from clinecast.core.months import month_numbers, month_start
-from clinecast.read.grids.calendars import REAL_CALENDARS, SECOND, calendar_named, real_dates
+from clinecast.read.grids.calendars import REAL_CALENDARS, calendar_named, real_dates
 from clinecast.read.grids.decoding import unpacked
 from clinecast.read.grids.stored import Stored
 from clinecast.read.grids.time_units import Clock, find_clock, interval_in
