@@ -1,6 +1,8 @@
-"""The forecast protocol: the four records, their training years, and how a model is scored."""
+"""The forecast protocol: the records and ERSST boxes, their training years and their starts."""
 
 import os
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -8,10 +10,7 @@ import xarray as xr
 
 from clinecast.core.record import MEASURED
 from clinecast.core.time_axis import MonthAxis
-from clinecast.forecast.models.baselines import DampedPersistence
 from clinecast.forecast.panel import Panel
-from clinecast.forecast.seasons import seasonal_mean
-from clinecast.forecast.verify.scores import score_sums, scores_from_sums
 
 RECORDS = ("yellow_sea", "korea_strait", "equatorial_pacific", "black_sea")
 _BOTH = ("temperature", "salinity")
@@ -30,24 +29,56 @@ POOL = {
 """The rows of the pool. Black Sea salinity is left out: it is all drift."""
 TRAINING_SHARE = 0.7
 
+BOXES = {
+    "Kuroshio Extension": (36, 160),
+    "Gulf of Alaska": (48, 214),
+    "West Pacific warm pool": (6, 156),
+    "East equatorial Pacific": (0, 240),
+    "Tasman Sea": (-38, 162),
+    "Southeast Pacific": (-30, 260),
+    "Subpolar North Atlantic": (54, 330),
+    "Tropical North Atlantic": (16, 316),
+    "South Atlantic": (-26, 350),
+    "Arabian Sea": (12, 64),
+    "South Indian Ocean": (-24, 86),
+    "Southern Ocean": (-50, 30),
+}
+"""Centres in degrees north and east. Spread over the ice-free basins before any was scored."""
+BOX_REACH_DEG = 4
+"""From the centre, which gives five by five of ERSST's cells."""
+LAST_ERSST_TRAINING_YEAR = "2000"
+
 
 def record_path(name):
     return Path(os.environ["CLINECAST_DATA"], "records", f"{name}.nc")
 
 
-def load_panel(name):
-    """A record, read without clinecast's readers so that peers are not timed on them."""
-    record = xr.load_dataset(record_path(name)).transpose("time", "station", "depth")
-    values = np.stack([record[v].values for v in ("temperature", "salinity") if v in record], -1)
+def climate_path(file):
+    return Path(os.environ["CLINECAST_DATA"], "climate", file)
+
+
+def panel_of(record):
+    """Without clinecast's readers and screens, so that truth is the file as it is."""
+    names = tuple(name for name in MEASURED if name in record)
+    record = record.transpose("time", ..., "depth")
+    values = np.stack([record[name].values for name in names], -1)
+    values = values.reshape(len(values), -1, *values.shape[-2:])
     months = (record.time.dt.year * 12 + record.time.dt.month - 1).values.tolist()
-    place = record.depth.values, record.lat.values, record.lon.values
-    return Panel(
-        values, MonthAxis(months[0], months[1] - months[0]), MEASURED[: values.shape[-1]], *place
-    )
+    lat, lon = (each.values.ravel() for each in xr.broadcast(record.lat, record.lon))
+    axis = MonthAxis(months[0], months[1] - months[0])
+    return Panel(values, axis, names, record.depth.values, lat, lon)
+
+
+def load_panel(name):
+    return panel_of(xr.load_dataset(record_path(name)))
+
+
+def training_steps(count):
+    return int(TRAINING_SHARE * count)
 
 
 def last_training_step(panel):
-    return int(TRAINING_SHARE * len(panel.values)) - 1
+    return training_steps(len(panel.values)) - 1
 
 
 def scored_starts(panel):
@@ -55,26 +86,59 @@ def scored_starts(panel):
     return np.arange(last_training_step(panel), len(panel.values) - panel.axis.per_year)
 
 
-def hindcast(forecaster, panel):
-    starts = scored_starts(panel)
-    forecaster.fit(panel.until(starts[0]), 0)
-    summary = forecaster.summarise(panel, starts)
-    return forecaster.predict(panel, summary, starts, panel.axis.per_year)
+@dataclass(frozen=True)
+class Case:
+    """A record to hindcast, and which of its variables and steps are scored."""
+
+    name: str
+    record: xr.Dataset
+    variables: tuple[str, ...]
+    training_steps: int
+    year_ahead: int = 1
+    """Whose leads are scored. Forecasts run to its end."""
+
+    @classmethod
+    def of_record(cls, name):
+        record = xr.load_dataset(record_path(name))
+        return cls(name, record, POOL[name], training_steps(record.sizes["time"]))
+
+    @cached_property
+    def panel(self):
+        return panel_of(self.record)
+
+    @property
+    def leads(self):
+        return self.year_ahead * self.panel.axis.per_year
+
+    @property
+    def starts(self):
+        return np.arange(self.training_steps - 1, self.record.sizes["time"] - self.leads)
+
+    @property
+    def targets(self):
+        return self.panel.axis.targets(self.starts, self.leads)
+
+    def within_training(self):
+        """The same protocol inside the training years, on which designs may be chosen."""
+        return self._cut(slice(self.training_steps))
+
+    def last_years(self, years):
+        return self._cut(slice(-years * self.panel.axis.per_year, None))
+
+    def single_columns(self):
+        for at in range(self.record.sizes["station"]):
+            yield replace(self, record=self.record.isel(station=[at]))
+
+    def _cut(self, steps):
+        record = self.record.isel(time=steps)
+        return replace(self, record=record, training_steps=training_steps(record.sizes["time"]))
 
 
-def sums_by_year(prediction, panel, rival=None):
-    """The scorer's sums, with `rival` or else damped persistence as the second model."""
-    starts = scored_starts(panel)
-    targets = panel.axis.targets(starts, panel.axis.per_year)
-    return score_sums(
-        [prediction, rival or hindcast(DampedPersistence(), panel)],
-        panel.values[targets],
-        seasonal_mean(panel, starts[0], targets),
-        np.ones(len(panel.lat_deg)),
-        panel.axis.year(targets),
-    )
-
-
-def score(prediction, panel):
-    units = dict.fromkeys(("temperature", "salinity")[: panel.values.shape[3]], "")
-    return scores_from_sums(sums_by_year(prediction, panel), units)
+def box_cases():
+    with xr.open_dataset(climate_path("ersst5.nc")) as ersst:
+        globe = ersst.sst.load().sortby("lat").expand_dims(depth=[0.0], axis=1)
+    known_steps = globe.sel(time=slice(LAST_ERSST_TRAINING_YEAR)).sizes["time"]
+    for name, centre in BOXES.items():
+        lat, lon = (slice(deg - BOX_REACH_DEG, deg + BOX_REACH_DEG) for deg in centre)
+        box = globe.sel(lat=lat, lon=lon).astype(np.float32).to_dataset(name="temperature")
+        yield Case(name, box, ("temperature",), known_steps)

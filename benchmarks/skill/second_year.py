@@ -5,40 +5,32 @@ With --training, each record is cut to its training years first: designs are cho
 
 import argparse
 import logging
+from dataclasses import replace
+from functools import partial
 
-import numpy as np
-import xarray as xr
-
-from benchmarks.skill.pool import print_row, skill_and_coverage
-from benchmarks.skill.protocol import POOL, TRAINING_SHARE, record_path
-from clinecast import run_hindcast
+from benchmarks.skill.own_forecasts import own_forecast
+from benchmarks.skill.protocol import POOL, Case
+from benchmarks.skill.scorer import coverage, skill
+from benchmarks.skill.tables import Scoreboard, print_table
 
 MODELS = ("recent-climatology", "ocean-mixer")
-
-
-def second_year(observed, model):
-    per_year = round(np.timedelta64(365, "D") / observed.time.diff("time").mean().values)
-    hindcast = run_hindcast(observed, model=model, horizon=2 * per_year, layers=False)
-    return hindcast.isel(lead=slice(per_year, None))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--training", action="store_true")
-    share = TRAINING_SHARE if parser.parse_args().training else 1
+    options = parser.parse_args()
     logging.disable(logging.WARNING)
-    print(
-        "| Record | Recent climatology | Coverage | clinecast | Coverage |\n|---|---|---|---|---|"
-    )
-    rows = []
-    for record, names in POOL.items():
-        observed = xr.load_dataset(record_path(record))
-        observed = observed.isel(time=slice(int(share * observed.sizes["time"])))
-        hindcasts = [second_year(observed, model) for model in MODELS]
-        for name in names:
-            rows.append(np.ravel([skill_and_coverage(each, observed[name]) for each in hindcasts]))
-            print_row(f"{record}, {name}", rows[-1])
-    print_row("**Pool**", np.mean(rows, axis=0))
+    cases = [replace(Case.of_record(name), year_ahead=2) for name in POOL]
+    if options.training:
+        cases = [case.within_training() for case in cases]
+    board = Scoreboard(cases, {model: partial(own_forecast, model) for model in MODELS})
+    columns = {
+        f"{model}: {score.__name__}": partial(board.cell, score, model)
+        for model in MODELS
+        for score in (skill, coverage)
+    }
+    print_table("Months 13 to 24", board.each_row() | {"**Pool**": board.rows}, columns)
 
 
 if __name__ == "__main__":

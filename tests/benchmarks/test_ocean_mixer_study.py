@@ -6,8 +6,9 @@ import pytest
 from benchmarks.cells import Cells
 from benchmarks.ocean_mixer_study import run as study
 from benchmarks.ocean_mixer_study.experiment import Experiment, subsets
-from benchmarks.skill.protocol import hindcast, score
+from benchmarks.skill.protocol import scored_starts
 from clinecast.forecast.models.trained import new_forecaster
+from clinecast.forecast.seasons import seasonal_mean
 
 
 def test_a_tiny_run_gives_every_table_and_figure_and_goes_on_from_its_cells(
@@ -31,10 +32,15 @@ def test_a_tiny_run_gives_every_table_and_figure_and_goes_on_from_its_cells(
 def test_the_later_split_scores_what_a_hindcast_scores(name):
     panel = study.synthetic_panel()
     cell = Experiment("synthetic_sea", panel, "later", updates=1, folds=1).run(name)
-    scores = score(hindcast(new_forecaster(name), panel), panel).isel(model=0)
-    np.testing.assert_allclose(
-        cell["skill"], [scores.temperature_skill, scores.salinity_skill], 1e-5
+    forecaster, starts, leads = new_forecaster(name), scored_starts(panel), panel.axis.per_year
+    forecaster.fit(panel.until(starts[0]), 0)
+    forecast = forecaster.predict(panel, forecaster.summarise(panel, starts), starts, leads)
+    targets = panel.axis.targets(starts, leads)
+    error, reference = (
+        np.nansum((guess - panel.values[targets]) ** 2, (0, 1, 2, 3), float)
+        for guess in (forecast.mean, seasonal_mean(panel, starts[0], targets))
     )
+    np.testing.assert_allclose(cell["skill"], 1 - error / reference, 1e-5)
 
 
 def test_the_random_split_shares_targets_but_no_windows():
