@@ -10,7 +10,7 @@ from PIL import Image
 
 import clinecast
 from benchmarks.skill.protocol import record_path
-from clinecast.report.facts import shown_place, values_by_place
+from clinecast.report.facts import shown_place
 from clinecast.report.page import figure_style
 from clinecast.report.sections import section_figure
 from clinecast.water.locate import Sites
@@ -22,7 +22,7 @@ forecast = clinecast.make_forecast(record.sel(time=slice("2022")))
 observed = record.sel(time=forecast.time)
 observed = observed.assign(clinecast.compute_layers(observed))
 sites = Sites(record)
-place = shown_place(sites, values_by_place(observed.temperature, sites), None)
+place = shown_place(sites, observed.temperature, None)
 
 panels = {
     f"Yellow Sea, {sites.name(place)}: forecast made in December 2022": forecast,
