@@ -47,6 +47,9 @@ def make_forecast(
         step: "week" forecasts seven-day means, counted back from the last day of input.
         horizon: How many steps to forecast, up to 24 months or 26 weeks. The default is 12 months
             or 8 weeks.
+        predictors: A monthly global grid of sea surface temperature or sea level, or a table of
+            climate indices: a path, a Dataset or a DataFrame, or a list of those. Each series draws
+            on a forecast of the climate as far as its own past supports. Not for weeks.
         at: The station, or longitude and latitude, that the report shows.
         layers: False leaves out the thermocline, the other layers and sound speed, to save time.
         critical_gradient, bounds, isotherm: As for `compute_layers`.
@@ -141,6 +144,10 @@ def _started(
         record = open_record(source, chunked=False, keeps_days=True, **reading)
         stepped = on_regular_steps(record, ReadOptions.checked(reading).step, train_until)
         with closing(Run(stepped, input_paths(record), output, request)) as run:
+            if (given := own.get("predictors")) is not None:
+                from clinecast.read.predictors.given import read_predictors
+
+                run.take_predictors(*read_predictors(given))
             for path in filter(None, (output, page)):
                 check_output(path, run.inputs)
             yield run

@@ -43,6 +43,11 @@ _FORECASTING = _FITTING | {
         "How many steps to forecast, up to 24 months or 26 weeks.  [default: 12 months, 8 weeks]",
     ),
     "members": _option(int, "N", "Also save N whole profiles drawn from the forecast."),
+    "predictors": _option(
+        list[str],
+        "FILE",
+        "Also draw on a global SST or sea-level grid, or a table of climate indices. Repeatable.",
+    ),
     "report": Report,
     "at": Place,
     "layers": Annotated[

@@ -27,6 +27,11 @@ def month_start(numbers: Any) -> np.ndarray:
     return months.astype("datetime64[s]")
 
 
+def month_text(number: int) -> str:
+    """A numbered month, as in 2020-12."""
+    return str(month_start(number).astype("datetime64[M]"))
+
+
 def mid_month(numbers: Any) -> np.ndarray:
     """The 15th of each numbered month."""
     return month_start(numbers) + MID_MONTH

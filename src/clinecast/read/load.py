@@ -62,7 +62,7 @@ class Loader:
 
     def from_sources(self, sources: Sequence[Source]) -> Loaded:
         formats = {source: format_of(source) for source in watched(sources, "Opening files")}
-        files = {source: _opened(source) for source in sources if formats[source] is ARRAYS}
+        files = {source: opened_arrays(source) for source in sources if formats[source] is ARRAYS}
         others = {source: found for source, found in formats.items() if source not in files}
         own = _own_results(files, sources)
         files = {source: stored for source, stored in files.items() if source not in own}
@@ -171,7 +171,7 @@ def _has_ascii_names(casts: Casts) -> bool:
     return all(name.isascii() for name in casts.rows["station"].unique())
 
 
-def _opened(source: Source) -> Stored:
+def opened_arrays(source: Source) -> Stored:
     return open_zarr(source) if not source.address and source.path.is_dir() else open_netcdf(source)
 
 

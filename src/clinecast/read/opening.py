@@ -97,9 +97,14 @@ def _check_hemispheres(dataset: xr.Dataset, options: ReadOptions, name: str) -> 
             )
 
 
-def _from_dataset(source: xr.Dataset, options: ReadOptions, moving: bool) -> xr.Dataset:
+def opened_from(source: xr.Dataset) -> list[Path]:
+    """The files that xarray read a Dataset from."""
     encodings = [source.encoding, *(variable.encoding for variable in source.variables.values())]
-    opened = sorted({Path(encoding["source"]) for encoding in encodings if encoding.get("source")})
+    return sorted({Path(encoding["source"]) for encoding in encodings if encoding.get("source")})
+
+
+def _from_dataset(source: xr.Dataset, options: ReadOptions, moving: bool) -> xr.Dataset:
+    opened = opened_from(source)
     files = _listed(opened) or source.attrs.get("input_files")
     name = source.encoding.get("label") or files or "the dataset"
     dataset = Loader(name, options, moving).from_dataset(source)

@@ -15,6 +15,7 @@ from clinecast.water.locate import Sites, Where
 _FACTS = {
     "input_files": "Input",
     "source": "Source",
+    "predictors": "Predictors",
     "model": "Model",
     "last_training_date": "Trained until",
     "scored_years": "Years scored",

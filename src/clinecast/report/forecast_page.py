@@ -13,6 +13,7 @@ from clinecast.report.depth_text import level_name, metres
 from clinecast.report.facts import FROZEN_DEGC, evenly, render_result, shown_place, values_by_place
 from clinecast.report.maps import can_map, map_figure
 from clinecast.report.page import Section, figure_style
+from clinecast.report.predictor_text import predictor_paragraphs
 from clinecast.report.profile_panels import bands_figure, gradients_figure, profiles_figure
 from clinecast.report.sections import section_figure
 from clinecast.report.shown_levels import (
@@ -61,6 +62,7 @@ def write_forecast_page(
         f"Forecast for {span_label(result)}. {outlook}",
         interval_sentence(result),
         *verdicts(scores),
+        *predictor_paragraphs(result, scores, _column(result, sites, place), sites.name(place)),
     ]
     sections = forecast_sections(result, None, sites, wet, place, histories(place))
     if scores is not None:

@@ -13,6 +13,7 @@ from clinecast.report.depth_text import metres
 from clinecast.report.facts import evenly, render_result, shown_place, values_by_place
 from clinecast.report.forecast_page import criteria_of, forecast_sections, without_unshown_notes
 from clinecast.report.page import BLUE, RED, Section, figure_style, new_figure
+from clinecast.report.predictor_text import predictor_paragraphs
 from clinecast.report.shown_levels import shows_layers
 from clinecast.report.skill import layer_table, skill_by_depth, skill_by_lead
 from clinecast.report.step_text import month_label, start_labels
@@ -67,7 +68,7 @@ def write_hindcast_page(
         path,
         "Hindcast",
         without_unshown_notes(result, record),
-        [scope, *verdicts(result)],
+        [scope, *verdicts(result), *predictor_paragraphs(result, result)],
         sections,
     )
 

@@ -41,6 +41,12 @@ def score_text(scores: xr.Dataset) -> str:
             f"{names[0]} minus {names[int(of('best_baseline'))]}: {of('gain'):+.3f} "
             f"({_interval(of('gain_low'), of('gain_high'))})"
         )
+        if f"{variable}_predictor_gain" in scores:
+            lines.append(
+                f"Skill without the predictors: {of('skill_without_predictors'):z.3f}. They add "
+                f"{of('predictor_gain'):+z.3f} "
+                f"({_interval(of('predictor_gain_low'), of('predictor_gain_high'))})"
+            )
         for some in rows_of_leads:
             lines += ["", _row("skill by lead", [leads[lead] for lead in some], 6)]
             for name, skills in zip(names, of("skill_by_lead"), strict=True):

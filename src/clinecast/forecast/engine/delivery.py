@@ -21,9 +21,9 @@ _IN_SECONDS = xr.coders.CFDatetimeCoder(time_unit="s")
 
 def check_room(run: Run, forecasts: int) -> None:
     """Refuse before the work if so many forecast steps would not fit."""
-    size = result_bytes(
-        run.record, forecasts, run.request.members, run.criteria, has_days=run.days is not None
-    )
+    # The members, both ends of the range of days, and the predictors' part.
+    further_fields = run.request.members + 2 * (run.days is not None) + bool(run.predictors)
+    size = result_bytes(run.record, forecasts, further_fields, run.criteria)
     if run.output:
         check_output(run.output, run.inputs, size)
     elif size > MOST_BYTES_IN_MEMORY:
@@ -46,6 +46,7 @@ def deliver(
         "last_training_date": model.training.last_date,
         "critical_gradient": criteria.get("critical_gradient"),
         "thermocline_bounds": criteria.get("bounds"),
+        "predictors": "\n".join(predictor.label for predictor in run.predictors) or None,
         "wild_values": "\n".join(run.wild_values) or None,
     }
     result = stamp(

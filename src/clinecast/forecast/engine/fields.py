@@ -37,6 +37,19 @@ def distribution_fields(
     return fields
 
 
+def predictor_fields(panel: Panel, change: np.ndarray) -> Fields:
+    """How far the predictors moved each mean."""
+    return {
+        f"{name}_from_predictors": _field(
+            _DIMS,
+            panel.pick(name, change),
+            f"{name} minus its forecast without the predictors",
+            DIFFERENCE_UNITS[name],
+        )
+        for name in panel.variables
+    }
+
+
 def day_range_fields(panel: Panel, of_days: Distribution, attrs: Attributes) -> Fields:
     """The range that a single day of each step is likely to lie in."""
     return {

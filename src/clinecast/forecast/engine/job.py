@@ -1,7 +1,7 @@
 """All that is done for one block of places: its forecast, layers and share of the scores."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import xarray as xr
@@ -20,20 +20,25 @@ from clinecast.forecast.engine.fields import (
     last_observed_fields,
     layer_fields,
     member_fields,
+    predictor_fields,
 )
 from clinecast.forecast.engine.places import Block
 from clinecast.forecast.layers.member_layers import MemberLayers
 from clinecast.forecast.models.baselines import Baseline, Climatology
-from clinecast.forecast.models.borrowing import Borrowed, borrow
+from clinecast.forecast.models.borrowing import borrow
 from clinecast.forecast.models.forecaster import Arrays, Forecaster
 from clinecast.forecast.panel import Panel
 from clinecast.forecast.screening import screened
 from clinecast.forecast.seasons import seasonal_mean
 from clinecast.forecast.standing import Standing
 from clinecast.forecast.verify.layer_scores import layer_score_sums, layer_scores_from_sums
+from clinecast.forecast.verify.predictor_scores import WITHOUT, predictor_scores
 from clinecast.forecast.verify.scores import score_sums, scores_from_sums
 from clinecast.water.criteria import Criteria
 from clinecast.water.layer_attrs import Attributes
+
+if TYPE_CHECKING:
+    from clinecast.forecast.climate.influence import Influence
 
 BLOCK_VALUES = 16_000_000
 """Bounds the memory of a block, in float32 values of its history and its results."""
@@ -45,6 +50,14 @@ class Outcome(NamedTuple):
 
     fields: Fields
     sums: Arrays
+
+
+class Answer(NamedTuple):
+    """One forecaster's, for a block."""
+
+    forecast: Distribution
+    borrowed_normal: np.ndarray
+    without_predictors: Distribution | None
 
 
 @dataclass(frozen=True)
@@ -71,6 +84,8 @@ class Job:
     """By which layers are found; None leaves them out."""
     members: int = 0
     gives_fields: bool = True
+    influence: "Influence | None" = None
+    """Of the predictors, on the model alone."""
 
     @property
     def axis(self) -> TimeAxis:
@@ -102,7 +117,7 @@ class Job:
         standing = Standing.of(panel, self.starts)
         water = PossibleWater(panel, self.starts, self.leads, self.temperature_kind)
         answers = [self._forecast(*each, water, standing) for each in self.forecasters]
-        forecast, borrowed_normal = answers[0]
+        forecast, borrowed_normal, without_predictors = answers[0]
         normal = seasonal_mean(panel, self.starts[0], self.targets)
 
         members, layers = Members(water, self.seed), None
@@ -117,6 +132,8 @@ class Job:
             own_normal = np.where(np.isnan(borrowed_normal), normal, borrowed_normal)
             fields = distribution_fields(panel, forecast, own_normal, self.attrs)
             fields |= last_observed_fields(panel, standing, self.starts)
+            if without_predictors:
+                fields |= predictor_fields(panel, forecast.mean - without_predictors.mean)
             if panel.days:
                 of_days = water.bounded(day_range(forecast, panel, self.starts))
                 fields |= day_range_fields(panel, of_days, self.attrs)
@@ -128,6 +145,9 @@ class Job:
             forecasts = [answer.forecast for answer in answers]
             observed, years = panel.values[self.targets], self.axis.year(self.targets)
             sums = score_sums(forecasts, observed, normal, block.area, years)
+            if without_predictors:
+                alone = score_sums([without_predictors], observed, normal, block.area, years)
+                sums[WITHOUT] = alone["by_year"]
             if layers:
                 sums |= layer_score_sums(layers, forecasts, observed, block.area, years)
         return Outcome(fields, sums)
@@ -136,11 +156,11 @@ class Job:
         """The scores that the sums of all blocks add up to."""
         scores = scores_from_sums(sums, {name: DIFFERENCE_UNITS[name] for name in self.attrs})
         of_layers = layer_scores_from_sums(sums, self.names.index(Climatology.name))
-        return scores.assign(of_layers.variables)
+        return scores.assign(of_layers.variables).assign(predictor_scores(sums, list(self.attrs)))
 
     def _forecast(
         self, forecaster: Forecaster, summary: Arrays, water: PossibleWater, standing: Standing
-    ) -> Borrowed:
+    ) -> Answer:
         """A forecaster's answer for a block, as possible water that has an honest interval."""
 
         def predict(panel: Panel) -> Distribution:
@@ -148,17 +168,28 @@ class Job:
 
         forecast, normal = predict(water.block), np.array(np.nan, np.float32)
         # Baselines keep to their definitions, as scores are measured against them.
-        if not isinstance(forecaster, Baseline):
-            weak = standing.weak(self.longest_years)
-            if weak.any():
-                lenders = self.sample, self.longest_years, predict
-                forecast, normal = borrow(forecast, water.block, self.starts, weak, *lenders)
-            # The models of weeks read the days themselves.
-            if water.block.days and isinstance(self.axis, MonthAxis):
-                forecast = with_latest_days(forecast, water.block, self.starts)
-            forecast = water.stable(forecast)
-        mean = np.where(np.isnan(forecast.upper), np.nan, forecast.mean)
-        return Borrowed(water.bounded(forecast._replace(mean=mean)), normal)
+        if isinstance(forecaster, Baseline):
+            return Answer(_bounded(forecast, water), normal, None)
+        weak = standing.weak(self.longest_years)
+        if weak.any():
+            lenders = self.sample, self.longest_years, predict
+            forecast, normal = borrow(forecast, water.block, self.starts, weak, *lenders)
+        alone = self._finished(forecast, water)
+        if not self.influence:
+            return Answer(alone, normal, None)
+        informed = self.influence.on(forecast, water.block, self.starts, weak)
+        return Answer(self._finished(informed, water), normal, alone)
+
+    def _finished(self, forecast: Distribution, water: PossibleWater) -> Distribution:
+        # The models of weeks read the days themselves.
+        if water.block.days and isinstance(self.axis, MonthAxis):
+            forecast = with_latest_days(forecast, water.block, self.starts)
+        return _bounded(water.stable(forecast), water)
+
+
+def _bounded(forecast: Distribution, water: PossibleWater) -> Distribution:
+    mean = np.where(np.isnan(forecast.upper), np.nan, forecast.mean)
+    return water.bounded(forecast._replace(mean=mean))
 
 
 def add_sums(*parts: Arrays) -> Arrays:

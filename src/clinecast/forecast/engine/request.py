@@ -1,8 +1,12 @@
 """The keywords that forecasts, hindcasts and training share, checked before any reading."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TypedDict
+
+import pandas as pd
+import xarray as xr
 
 from clinecast.core.errors import InputError
 from clinecast.core.paths import user_path
@@ -15,6 +19,8 @@ from clinecast.water.locate import Where
 
 Model = str | os.PathLike[str] | TrainedModel
 """A model's name, its file, or what `train_forecaster` gave."""
+
+PredictorSource = str | os.PathLike[str] | xr.Dataset | xr.DataArray | pd.DataFrame | pd.Series
 
 MOST_MEMBERS = 1000
 _OF_LAYERS = ("critical_gradient", "bounds", "isotherm")
@@ -35,6 +41,7 @@ class Forecasting(Fitting, total=False):
 
     horizon: int | None
     members: int
+    predictors: PredictorSource | Sequence[PredictorSource] | None
     at: Where | None
     layers: bool
     critical_gradient: float | None

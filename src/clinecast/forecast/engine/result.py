@@ -33,15 +33,17 @@ def other_sizes(field: xr.Variable) -> dict[str, int]:
 
 
 def result_bytes(
-    record: xr.Dataset, forecasts: int, members: int, criteria: Criteria | None, *, has_days: bool
+    record: xr.Dataset, forecasts: int, further_fields: int, criteria: Criteria | None
 ) -> int:
-    """The size of so many forecast steps of `record`, with their intervals and any layers."""
+    """The size of so many forecast steps of `record`, with their intervals and any layers.
+
+    Each variable has `further_fields` beside its mean, its interval and its anomaly.
+    """
     steps, levels = record.sizes["time"], record.sizes["depth"]
     layers = {}
     if criteria:
         layers = forecast_attributes(criteria, levels=levels, has_salinity="salinity" in record)
-    # The mean, both ends of its interval, the anomaly, and both ends of the range of days.
-    each_variable = 4 + 2 * has_days + members
+    each_variable = 4 + further_fields
     on_levels = each_variable * len(variables(record)) + sum(name in ON_LEVELS for name in layers)
     each_place = on_levels * levels + sum(name not in ON_LEVELS for name in layers)
     return 4 * forecasts * each_place * record["temperature"].size // (steps * levels)

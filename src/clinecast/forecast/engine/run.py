@@ -2,12 +2,15 @@
 
 import logging
 import math
+from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from clinecast.core.errors import InputError
+from clinecast.core.predictor import Predictor
 from clinecast.core.record import label, temperature_kind, variables, with_note
 from clinecast.core.time_axis import WeekAxis
 from clinecast.forecast.engine.columns import Columns, in_tiles, last_observed_step
@@ -30,6 +33,9 @@ from clinecast.nets.registry import FORECASTERS
 from clinecast.water.layers import limits
 from clinecast.water.locate import Sites
 
+if TYPE_CHECKING:
+    from clinecast.forecast.climate.influence import Influence
+
 _LOG = logging.getLogger("clinecast")
 
 
@@ -44,6 +50,7 @@ class Run:
         self.source, self.inputs, self.output = label(record), [*inputs, *request.files], output
         self.request, self.name, self.given = request, request.name, request.given
         self._scratch = ExitStack()
+        self.predictors: Sequence[Predictor] = ()
         if request.at is not None:
             Sites(record).find(request.at)
         if isinstance(self.axis, WeekAxis) and not FORECASTERS[self.name].portable:
@@ -70,6 +77,21 @@ class Run:
         """Tell the user now, and in the result."""
         _LOG.warning(text)
         self.record = with_note(self.record, text)
+
+    def take_predictors(self, predictors: Sequence[Predictor], files: list[Path]) -> None:
+        """Let the forecasts draw on `predictors`, which were read from `files`."""
+        if predictors and isinstance(self.axis, WeekAxis):
+            raise InputError(
+                f"{self.source}: expected steps of months for `predictors`, found weeks. The "
+                "climate changes too slowly to help there. Leave them out, or give `step=1`."
+            )
+        if predictors and self.name in (baseline.name for baseline in BASELINES):
+            raise InputError(
+                f"`predictors`: expected a model that can draw on them, found {self.name}, which "
+                "is a baseline and keeps to its definition. Leave out either."
+            )
+        self.predictors = predictors
+        self.inputs += files
 
     def drop_empty_end(self, fewest_steps: int = 1) -> None:
         """End the Record at its last observation, as files are often laid out for years ahead."""
@@ -214,7 +236,20 @@ class Run:
             day_count=self._day_count,
             criteria=self.criteria,
             members=self.request.members,
+            influence=self._influence(sample, starts, leads),
         )
+
+    def _influence(self, sample: Panel, starts: np.ndarray, leads: int) -> "Influence | None":
+        if not self.predictors:
+            return None
+        from clinecast.forecast.climate.influence import Influence
+
+        return Influence.of(self.predictors, sample, starts, leads)
+
+    def note_predictors(self, job: Job) -> None:
+        """Say which predictors some of the job's starts must do without."""
+        for text in job.influence.notes(job.sample, job.starts) if job.influence else ():
+            self.note(text)
 
     def close(self) -> None:
         """Remove the scratch files."""

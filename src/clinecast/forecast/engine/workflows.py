@@ -45,6 +45,7 @@ def forecast(run: Run, *, tested: bool) -> tuple[xr.Dataset, xr.Dataset | None]:
         run.note(f"Nothing was ever observed in {part}{', '.join(unseen)}: no forecast for then.")
     scores = _recent_scores(run, leads) if tested else None
     job = run.job(trained, np.array([last]), leads, scored=False)
+    run.note_predictors(job)
     fields, _no_scores = run_everywhere(job, run.columns)
     result = as_forecast(fields, run.record, job)
     return deliver(result, run, trained, job, members=run.request.members), scores
@@ -67,6 +68,7 @@ def hindcast(run: Run, train_until: Date | None, *, scores_only: bool) -> xr.Dat
     run.read(last, first_start=last)
     trained = run.given or run.train(last)
     job = replace(run.job(trained, starts, leads, scored=True), gives_fields=not scores_only)
+    run.note_predictors(job)
     fields, scores = run_everywhere(job, run.columns)
     places = int(run.columns.in_training.sum())
     labelled = labelled_scores(xr.Dataset(scores), run.record, job, places)

@@ -60,10 +60,7 @@ class SheetReader:
     """A folder's files mostly share their header, and finding it costs more than all the rest."""
 
     def sheets(self, source: Source) -> list[Sheet]:
-        # Some servers give delimited text the ending .xls.
-        if source.suffix in WORKBOOK_ENDINGS and (
-            source.suffix != ".xls" or source.read(4).startswith(_WORKBOOK_MAGIC)
-        ):
+        if _is_workbook(source):
             texts = _sheets_as_text(source)
             return [self.sheet(source, t, name * (len(texts) > 1)) for name, t in texts.items()]
         text = source.text(self.encoding)
@@ -95,6 +92,18 @@ class SheetReader:
         if "temperature" in header.roles and not header.listed:
             self._last = lines[header.line], header
         return header
+
+
+def texts_of(source: Source) -> dict[str, str]:
+    """Each sheet of a workbook as CSV, or else the file's own text."""
+    return _sheets_as_text(source) if _is_workbook(source) else {"": source.text().content}
+
+
+def _is_workbook(source: Source) -> bool:
+    # Some servers give delimited text the ending .xls.
+    return source.suffix in WORKBOOK_ENDINGS and (
+        source.suffix != ".xls" or source.read(4).startswith(_WORKBOOK_MAGIC)
+    )
 
 
 def _sheets_as_text(source: Source) -> dict[str, str]:

@@ -1,0 +1,143 @@
+"""The state of the climate, and its forecasts from the months of one year."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from clinecast.core.months import MONTHS_IN_YEAR
+from clinecast.core.predictor import Predictor
+from clinecast.forecast.climate.gaps import filled
+from clinecast.forecast.climate.inverse_model import Course, InverseModel
+from clinecast.forecast.climate.patterns import FORGOTTEN_AFTER_MONTHS, components
+from clinecast.forecast.seasons import harmonics
+
+MOST_YEARS = 60
+MOST_COMPONENTS = 80
+"""Bounds the time of a fit. Those of least weight give way."""
+_MODES = 20
+_TELLING_LEADS = slice(3, 9)
+"""The modes are those best foreseen four to nine months ahead. Sooner, a series foresees itself."""
+_FOLDS, _FOLD_MONTHS = 5, 48
+"""Runs of months are left out in turn, each about as long as a cycle of El Nino."""
+_USUAL_TRUST, _TRUST_RIDGES_MONTHS = np.array([0.8, 0]), np.diag([30, 90])
+"""Of the model's forecast and of persistence, until the months left out show otherwise."""
+_SEASONAL_SHARE = 0.3
+"""The prior variance of a response that changes with the season, against that of a steady one."""
+
+
+@dataclass(frozen=True)
+class ClimateState:
+    """Fitted on the months up to a December, and read from then until the next November.
+
+    Its modes are scaled by how far they can be foreseen. Each is there three times: as it is, and
+    times the cosine and the sine of the year.
+    """
+
+    months: np.ndarray
+    modes: np.ndarray
+    """On (month, mode). No row from December on depends on a later month."""
+    forecasts: np.ndarray
+    """On (start, lead in months, mode), from each of the last twelve `months`."""
+    known: np.ndarray
+    """At those starts, the share of the modes' variance that the predictors still show."""
+    used: tuple[int, ...]
+    """The numbers of the predictors that it draws on."""
+
+    @property
+    def last_fitted_month(self) -> int:
+        return int(self.months[-MONTHS_IN_YEAR])
+
+
+def last_december(months: np.ndarray) -> np.ndarray:
+    """At or before each of the numbered `months`."""
+    return (months + 1) // MONTHS_IN_YEAR * MONTHS_IN_YEAR - 1
+
+
+def climate_state(
+    predictors: Sequence[Predictor], december: int, lead_months: int
+) -> ClimateState | None:
+    """None if no predictor is both long enough and recent by that numbered `december`."""
+    fitted = MOST_YEARS * MONTHS_IN_YEAR
+    months = december + np.arange(1 - fitted, MONTHS_IN_YEAR)
+    parts = [components(predictor, months, fitted) for predictor in predictors]
+    used = tuple(number for number, part in enumerate(parts) if len(part.weights))
+    if not used:
+        return None
+    values, weights = (np.concatenate(each, -1) for each in zip(*parts, strict=True))
+    # Beside a long predictor, a short one would fit chance.
+    lengths = (~np.isnan(values[:fitted])).sum(0)
+    weights = weights * lengths.clip(min=1) / lengths.max(initial=1)
+    kept = np.argsort(-weights, kind="stable")[:MOST_COMPONENTS]
+    first = int((~np.isnan(values[:, kept])).any(1).argmax())
+    months, values, weights, fitted = (
+        months[first:],
+        values[first:, kept],
+        weights[kept],
+        fitted - first,
+    )
+
+    past, seen = Course.of(months[:fitted], filled(values[:fitted])), ~np.isnan(values[:fitted])
+    model = InverseModel.fit(past, seen, weights)
+    settled = fitted - FORGOTTEN_AFTER_MONTHS
+    latest, errors = model.continued(past[:settled], values[settled:])
+    course = Course.of(months, np.concatenate([past.state[:settled], latest]))
+
+    leads = max(lead_months, _TELLING_LEADS.stop)
+    tried = _left_out_forecasts(past, seen, weights, leads)
+    trust = _trust(tried, past.state, seen)
+    starts = course[-MONTHS_IN_YEAR:]
+    forecasts = _trusted(model.forecast(starts, leads), starts.state, trust)
+    modes = _foreseeable_modes(_trusted(tried, past.state, trust), past.state, weights)
+    unknown = np.einsum("cm,scd,dm->s", modes, errors[-MONTHS_IN_YEAR:], modes, optimize=True)
+    return ClimateState(
+        months,
+        _by_season(course.state @ modes, months),
+        _by_season(forecasts @ modes, starts.months[:, None] + np.arange(1, leads + 1)),
+        (1 - unknown).clip(0, 1),
+        used,
+    )
+
+
+def _left_out_forecasts(
+    past: Course, seen: np.ndarray, weights: np.ndarray, leads: int
+) -> np.ndarray:
+    """On (start, lead, component), each by a model that was not fitted to its run of months."""
+    forecasts = np.empty((len(seen), leads, len(weights)))
+    folds = np.arange(len(seen)) // _FOLD_MONTHS % _FOLDS
+    for fold in np.unique(folds):
+        left_out = folds == fold
+        model = InverseModel.fit(past, seen & ~left_out[:, None], weights)
+        forecasts[left_out] = model.forecast(past[left_out], leads)
+    return forecasts
+
+
+def _trust(tried: np.ndarray, state: np.ndarray, seen: np.ndarray) -> np.ndarray:
+    """On (lead, component, 2): the best weights for the forecasts `tried` and for persistence."""
+    trust = []
+    for lead in range(1, tried.shape[1] + 1):
+        both = np.stack([tried[:-lead, lead - 1], state[:-lead]], -1) * seen[lead:, :, None]
+        both = both.transpose(1, 2, 0)
+        gram = both @ both.mT + _TRUST_RIDGES_MONTHS
+        products = both @ state[lead:].T[..., None] + (_TRUST_RIDGES_MONTHS @ _USUAL_TRUST)[:, None]
+        trust.append(np.linalg.solve(gram, products)[..., 0])
+    return np.array(trust)
+
+
+def _trusted(forecasts: np.ndarray, state: np.ndarray, trust: np.ndarray) -> np.ndarray:
+    return np.asarray(trust[..., 0] * forecasts + trust[..., 1] * state[:, None])
+
+
+def _foreseeable_modes(forecasts: np.ndarray, state: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """On (component, mode): the leading patterns of the forecasts. Their variances sum to one."""
+    weighted = (forecasts[:, _TELLING_LEADS] * weights).reshape(-1, len(weights))
+    variances, vectors = np.linalg.eigh(weighted.T @ weighted)
+    variances, modes = variances[-_MODES:].clip(min=0), vectors[:, -_MODES:] * weights[:, None]
+    spread = (state @ modes).std(0).clip(min=np.finfo(np.float32).eps)
+    return np.asarray(modes / spread * np.sqrt(variances / variances.sum()))
+
+
+def _by_season(modes: np.ndarray, months: np.ndarray) -> np.ndarray:
+    cycle = harmonics(2 * np.pi * (months % MONTHS_IN_YEAR) / MONTHS_IN_YEAR, 1)
+    cycle *= np.sqrt([1, _SEASONAL_SHARE, _SEASONAL_SHARE])
+    return (cycle[..., None] * modes[..., None, :]).reshape(*months.shape, -1).astype(np.float32)

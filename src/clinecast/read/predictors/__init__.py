@@ -1,0 +1,1 @@
+"""Reads predictors: grids of sea surface temperature or sea level, and tables of indices."""

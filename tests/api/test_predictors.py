@@ -1,0 +1,182 @@
+"""Predictors through the public functions, on a synthetic recharge oscillator."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import xarray as xr
+from typer.testing import CliRunner
+
+from clinecast import InputError, make_forecast, run_hindcast
+from clinecast.cli.main import app
+from clinecast.forecast.engine.job import Job
+
+TIMES = pd.date_range("1960-01", "2009-12", freq="MS") + pd.Timedelta(days=14)
+LAST_YEARS = {"train_until": "2007-06", "layers": False}
+
+
+@pytest.fixture(scope="module")
+def indices():
+    """Stored heat leads the surface by a quarter of a cycle. Only the surface shows in the sea."""
+    random, state = np.random.default_rng(0), [0j]
+    for _ in TIMES[1:]:
+        kick = 0.15 * random.normal() + 0.4j * random.normal()
+        state.append(0.95 * np.exp(2j * np.pi / 36) * state[-1] + kick)
+    return pd.DataFrame({"surface": np.real(state), "heat": np.imag(state)}, TIMES)
+
+
+@pytest.fixture(scope="module")
+def sea(indices):
+    """Temperature follows the oscillator's surface, and salinity is red noise of its own."""
+    random = np.random.default_rng(1)
+    noise = random.normal(size=(2, len(TIMES), 2, 6))
+    for step in range(1, len(TIMES)):
+        noise[:, step] += 0.7 * noise[:, step - 1]
+    climate = indices.surface.to_numpy() + 3 * np.cos(2 * np.pi * TIMES.month.to_numpy() / 12)
+    temperature = [[20], [12]] + climate[:, None, None] + 0.4 * noise[0]
+    temperature[random.random(temperature.shape) < 0.1] = np.nan
+    dims, places = ("time", "depth", "station"), np.arange(6.0)
+    return (
+        xr.Dataset(
+            {"temperature": (dims, temperature), "salinity": (dims, 34 + 0.05 * noise[1])},
+            {"time": TIMES, "depth": [0.0, 50.0], "station": [f"S{k}" for k in range(6)]},
+        )
+        .assign_coords(lat=("station", places), lon=("station", 200 + 3 * places))
+        .sel(time=slice("1975", None))
+    )
+
+
+@pytest.fixture(scope="module")
+def globe(indices):
+    """A grid whose west shows the stored heat, and whose east the surface."""
+    lat, lon = np.arange(-12.0, 13, 4), np.arange(123.0, 280, 6)
+    shapes = np.exp(-(((lon - [[150], [220]]) / 30) ** 2))
+    values = (indices[["heat", "surface"]].to_numpy() @ shapes)[:, None]
+    values = 25 + values + 0.2 * np.random.default_rng(2).normal(size=(len(TIMES), 7, len(lon)))
+    coords = {"time": TIMES, "lat": lat, "lon": lon}
+    return xr.Dataset({"sst": (("time", "lat", "lon"), values)}, coords)
+
+
+@pytest.fixture(scope="module")
+def informed(sea, indices):
+    return run_hindcast(sea, predictors=indices, train_until="1994", layers=False)
+
+
+def test_only_what_follows_the_climate_draws_on_it(informed):
+    assert informed.temperature_predictor_gain_low > 0
+    assert informed.temperature_predictor_gain > 0.05
+    assert abs(informed.salinity_predictor_gain) < 0.005
+    assert 0.74 < informed.temperature_coverage[0] < 0.86
+
+
+def test_the_result_holds_the_forecast_without_them_too(sea, informed):
+    alone = run_hindcast(sea, train_until="1994", layers=False)
+    without = informed.temperature - informed.temperature_from_predictors
+    np.testing.assert_allclose(without, alone.temperature, atol=1e-4)
+    np.testing.assert_allclose(
+        informed.temperature_skill_without_predictors_by_lead, alone.temperature_skill_by_lead[0]
+    )
+    assert informed.attrs["predictors"] == "the predictors (2 indices, 1960-01 to 2009-12)"
+    assert not [name for name in (*alone.variables, *alone.attrs) if "predictor" in name]
+
+
+def test_noise_costs_nothing(sea):
+    noise = pd.DataFrame(np.random.default_rng(3).normal(size=(len(TIMES), 8)), TIMES)
+    slow = noise.ewm(halflife=6).mean().add_prefix("index")
+    scores = run_hindcast(sea, predictors=slow, train_until="1999", layers=False, scores_only=True)
+    assert scores.temperature_predictor_gain > -0.005
+    assert scores.salinity_predictor_gain > -0.005
+
+
+@pytest.mark.parametrize("step", [1, 2, 3])
+def test_nothing_after_a_start_is_read(sea, indices, globe, step):
+    options = LAST_YEARS | {"members": 3, "step": step}
+    late = indices.surface["1990":].shift(2).rename("late")
+    true = run_hindcast(sea, predictors=[globe, indices, late], **options)
+    start = true.init.values[-3]
+    changed = [
+        globe.where(globe.time <= start, 3 * globe.where(globe.lon > 200)),
+        indices[:start],
+        late.where(late.index <= start, -5 * late),
+    ]
+    other_sea = sea.where(sea.time < start + np.timedelta64(45 * (step > 1) + 1, "D"), sea + 0.5)
+    other = run_hindcast(other_sea, predictors=changed, **options)
+    for name in ("temperature", "temperature_lower", "salinity_upper", "temperature_members"):
+        before, after = (each[name].sel(init=slice(start)) for each in (true, other))
+        np.testing.assert_allclose(after, before, atol=1e-5)
+    assert abs(true.temperature_from_predictors).mean() > 0.03
+    assert not np.allclose(*(each.temperature_from_predictors[-1] for each in (true, other)))
+
+
+def test_a_forecast_is_a_hindcasts_start_at_any_horizon(sea, indices, informed):
+    forecast = make_forecast(sea.sel(time=slice("2003-05")), predictors=indices, horizon=24)
+    expected = informed.temperature_from_predictors.sel(init="2003-05-15")
+    np.testing.assert_allclose(forecast.temperature_from_predictors[:12], expected, atol=0.02)
+    assert forecast.temperature.notnull().all()
+
+
+def test_predictors_fade_once_they_end(sea, indices, informed):
+    ended = run_hindcast(sea, predictors=indices[:"2000-06"], train_until="1999", layers=False)
+    change, whole = (abs(each.temperature_from_predictors) for each in (ended, informed))
+    assert change.sel(init="2000-07").mean() > 0.3 * whole.sel(init="2000-07").mean()
+    assert change.sel(init="2003").mean() < 0.1 * whole.sel(init="2003").mean()
+    assert change.sel(init=slice("2004", None)).max() == 0
+    assert "ends in 2000-06" in ended.attrs["notes"]
+
+
+def test_a_predictor_that_starts_late_waits_for_enough_years(sea, indices):
+    result = run_hindcast(sea, predictors=indices["1999":], train_until="2004", layers=False)
+    change = abs(result.temperature_from_predictors)
+    assert change.sel(init=slice("2006-11")).max() == 0 < change.sel(init="2007").mean()
+    assert "at 24 of 49 starts" in result.attrs["notes"]
+
+
+def test_predictors_of_different_spans_are_used_together(sea, indices):
+    apart = [indices.surface, indices.heat["1982":], indices.heat[:"1970"]]
+    scores = run_hindcast(sea, predictors=apart, train_until="1994", layers=False, scores_only=True)
+    assert scores.temperature_predictor_gain > 0.05
+
+
+def test_units_cycles_and_blocks_change_nothing(sea, indices, globe, monkeypatch):
+    expected = run_hindcast(sea, predictors=[globe, indices], **LAST_YEARS)
+    raw = 1e14 * (indices.add(TIMES.month.to_numpy(), axis=0) + 25)
+    kelvin = (globe + 273.15).assign_coords(lon=(globe.lon + 180) % 360 - 180).sortby("lon")
+    monkeypatch.setattr(Job, "places_per_block", 2)
+    found = run_hindcast(sea, predictors=[raw, kelvin.rename(sst="tos")], **LAST_YEARS)
+    for name in ("temperature", "temperature_upper", "temperature_predictor_gain"):
+        np.testing.assert_allclose(found[name], expected[name], atol=2e-3)
+
+
+def test_the_commands_report_them_and_never_replace_them(sea, indices, globe, tmp_path):
+    record, table, grid, page = (tmp_path / n for n in ("sea.nc", "<b>.csv", "sst.nc", "a.html"))
+    sea.isel(station=[0], depth=[0]).to_netcdf(record)
+    indices.to_csv(table)
+    globe.to_netcdf(grid)
+    given = [str(record), "--predictors", str(table), "--predictors", str(grid)]
+
+    def run(command, *more):
+        return CliRunner().invoke(app, [command, *given, *map(str, more)], catch_exceptions=False)
+
+    run("forecast", "-o", tmp_path / "next.nc", "--report", page)
+    assert "The predictors were &lt;b&gt;.csv (2 indices" in page.read_text()
+    assert "they raised the skill for temperature" in page.read_text()
+    assert "Skill without the predictors" in run("hindcast", "--train-until", "2005").output
+    with xr.open_dataset(grid) as opened:
+        for predictors in (grid, opened):
+            with pytest.raises(InputError, match="input"):
+                make_forecast(sea, predictors=predictors, output=grid)
+
+
+def test_weeks_and_baselines_are_refused(sea, indices):
+    with pytest.raises(InputError, match="baseline"):
+        make_forecast(sea, predictors=indices, model="climatology")
+    days = sea.isel(station=[0], time=slice(-40, None)).resample(time="D").ffill()
+    with pytest.raises(InputError, match="steps of months for `predictors`"):
+        make_forecast(days, predictors=indices, step="week")
+
+
+def test_real_predictors_foresee_the_end_of_the_1997_el_nino(real_data):
+    """Nino 3.4 fell from 2.4 degC above normal in December 1997 to 1.3 below in October 1998."""
+    files = [real_data / "climate" / name for name in ("godas_ssh.nc", "oras5_indices.csv")]
+    box = {"region": (190, 240, -1, 1), "period": ("1950", "1998-02")}
+    forecast = make_forecast(real_data / "climate" / "ersst5.nc", predictors=files, **box)
+    assert forecast.temperature_anomaly.sel(time="1998-10").mean() < -0.3
