@@ -4,6 +4,8 @@ Series and regressors are first whitened by the series' autocorrelation. Otherwi
 series would seem related.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.special import softmax
 
@@ -11,8 +13,10 @@ _AUTOCORRELATIONS = np.array([0, 0.3, 0.5, 0.7, 0.85, 0.95])
 """Each series takes the nearest, so that many share one decomposition of the regressors."""
 _SIGNAL_RATIOS = np.r_[0, np.geomspace(0.003, 3, 11)]
 """The variance that the climate might explain, over that of the rest."""
-_LOG_PRIOR = np.log(np.r_[len(_SIGNAL_RATIOS) - 1, np.ones(len(_SIGNAL_RATIOS) - 1)])
-"""Before any evidence, a series is as likely as not to have no part in the climate."""
+_UNRELATED = 0.75
+"""Before any evidence, the chance that a series has no part in the climate."""
+_LOG_PRIOR = np.log(np.where(_SIGNAL_RATIOS, (1 - _UNRELATED) / len(_SIGNAL_RATIOS[1:]), _UNRELATED))
+_LONGER_LAGS = 2, 3, 4
 _LEAST_UNEXPLAINED = 0.03
 """With gaps the sums are approximate, and could explain more than all."""
 _LOCAL_DOUBT = 8
@@ -20,16 +24,27 @@ _LOCAL_DOUBT = 8
 _TINY = 1e-9
 
 
-def autocorrelation(values: np.ndarray, seen: np.ndarray) -> np.ndarray:
-    """At one step, of anomalies on (row, series) with zero in gaps."""
-    variance = (values**2).sum(0) / seen.sum(0).clip(min=1) + _TINY
-    pairs = (seen[1:] & seen[:-1]).sum(0).clip(min=1)
-    return np.asarray(((values[1:] * values[:-1]).sum(0) / pairs / variance).clip(0, 1))
+def autocorrelation(values: np.ndarray, seen: np.ndarray, lags: Sequence[int] = (1,)) -> np.ndarray:
+    """Its mean over `lags`, of anomalies on (row, series) with zero in gaps."""
+
+    def covariance(lag: int) -> np.ndarray:
+        earlier = slice(len(values) - lag)
+        pairs = np.count_nonzero(seen[lag:] & seen[earlier], axis=0).clip(min=1)
+        return np.asarray(np.einsum("rs,rs->s", values[lag:], values[earlier]) / pairs)
+
+    mean = np.mean([covariance(lag) for lag in lags], 0)
+    return np.asarray((mean / (covariance(0) + _TINY)).clip(0, 1))
+
+
+def _redness(values: np.ndarray, seen: np.ndarray) -> np.ndarray:
+    """The autocorrelation to whiten by. At one step, a slow series' noise would hide it."""
+    longer = autocorrelation(values, seen, _LONGER_LAGS) ** (1 / np.mean(_LONGER_LAGS))
+    return np.asarray(np.maximum(autocorrelation(values, seen), longer))
 
 
 def local_slope(values: np.ndarray, seen: np.ndarray, local: np.ndarray) -> np.ndarray:
     """Of each series on its own `local` one, shrunk towards zero unless it is beyond chance."""
-    memory, pairs = autocorrelation(values, seen).clip(max=_AUTOCORRELATIONS[-1]), _pairs(seen)
+    memory, pairs = _redness(values, seen).clip(max=_AUTOCORRELATIONS[-1]), _pairs(seen)
     own, other = (_whitened(each, memory) * pairs for each in (values, local))
     shared, others = (own * other).sum(0), (other**2).sum(0) + _TINY
     explained = shared**2 / others
@@ -44,7 +59,7 @@ def modal_slopes(
 
     `likeness`, on (anchor, series), shares that evidence. The anchors are the first series.
     """
-    nearest = abs(autocorrelation(values, seen) - _AUTOCORRELATIONS[:, None]).argmin(0)
+    nearest = abs(_redness(values, seen) - _AUTOCORRELATIONS[:, None]).argmin(0)
     groups = [(nearest == kind, _AUTOCORRELATIONS[kind]) for kind in np.unique(nearest)]
     fits = [(at, _Ridge(values[:, at], seen[:, at], modes, memory)) for at, memory in groups]
     evidence = np.empty((len(_SIGNAL_RATIOS), values.shape[1]))
