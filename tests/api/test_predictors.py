@@ -79,6 +79,25 @@ def test_the_result_holds_the_forecast_without_them_too(sea, informed):
     assert not [name for name in (*alone.variables, *alone.attrs) if "predictor" in name]
 
 
+def test_a_delayed_response_is_foreseen_with_honest_intervals(sea):
+    """Weather that reaches the sea after five months: nothing but the index can foresee it."""
+    random = np.random.default_rng(4)
+    weather = pd.DataFrame(random.normal(size=(len(TIMES), 4)), TIMES).add_prefix("index")
+    arrived = weather.index2.shift(5)["1975":].to_numpy()[:, None, None]
+    record = xr.Dataset({"temperature": 10 * (sea.salinity - 33) + 2 * arrived})
+    scores = run_hindcast(record, predictors=weather, train_until="1999", layers=False)
+    gain = scores.temperature_predictor_gain_by_lead
+    assert gain[:5].min() > 0.6
+    assert abs(gain[5:]).max() < 0.03
+    assert 0.72 < scores.temperature_coverage_by_lead[0, :5].mean() < 0.88
+
+
+def test_a_wild_index_value_is_a_gap(sea, indices):
+    wild, gap = (indices.mask(indices == indices.heat.iloc[-1], mark) for mark in (-888, np.nan))
+    found, expected = (make_forecast(sea, predictors=each, layers=False) for each in (wild, gap))
+    np.testing.assert_allclose(found.temperature, expected.temperature, atol=1e-3)
+
+
 def test_noise_costs_nothing(sea):
     noise = pd.DataFrame(np.random.default_rng(3).normal(size=(len(TIMES), 8)), TIMES)
     slow = noise.ewm(halflife=6).mean().add_prefix("index")

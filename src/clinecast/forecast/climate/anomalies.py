@@ -1,7 +1,6 @@
 """Series less their seasonal mean and trend, as fitted on their earlier rows."""
 
 import numpy as np
-from scipy.signal import lfilter
 
 from clinecast.forecast.nan_math import without_gaps
 
@@ -26,7 +25,7 @@ class Departures:
         self.normal = sums / np.where(self._counts > 1, self._counts, np.nan)
         departures = values - self.normal[seasons]
         self.seen = ~np.isnan(departures)
-        self.values = without_gaps(departures)
+        self.values = without_gaps(departures.astype(np.float32))
         self.count = self.seen[:fitted].sum(0)
 
     def even_out(self) -> np.ndarray:
@@ -48,7 +47,7 @@ class Departures:
         from_middle = rows[:, None] - rows[known] @ self.seen[known] / self.count.clip(min=1)
         products = rows[known] @ self.values[known]
         squares = np.einsum("rs,rs,rs->s", from_middle[known], from_middle[known], self.seen[known])
-        return np.asarray(from_middle * (products / (squares + _TINY)))
+        return np.asarray(from_middle * (products / (squares + _TINY)), np.float32)
 
     def detrended(self) -> np.ndarray:
         return np.asarray(self.values - self.trend() * self.seen)
@@ -57,4 +56,8 @@ class Departures:
 def fading_mean(values: np.ndarray, half_life_rows: float) -> np.ndarray:
     """At each row, of that row and those before it, counting zeros before the first."""
     kept = 0.5 ** (1 / half_life_rows)
-    return np.asarray(lfilter([1 - kept], [1, -kept], values, axis=0))
+    # Importing SciPy's filters would take longer than all these loops do.
+    means = np.multiply(values, 1 - kept, order="C")
+    for row in range(1, len(means)):
+        means[row] += kept * means[row - 1]
+    return means

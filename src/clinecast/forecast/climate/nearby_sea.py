@@ -4,26 +4,19 @@ The box has a longer and less noisy past than most records, so it shows better h
 follows the climate. The local sea level was tried too, and added nothing.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from clinecast.core.months import MONTHS_IN_YEAR
 from clinecast.core.predictor import FEWEST_YEARS, SEA_SURFACE_TEMPERATURE, Predictor
 from clinecast.forecast.climate.anomalies import Departures
 from clinecast.forecast.climate.own_past import OwnPast
+from clinecast.forecast.climate.patterns import held_to_bounds
+from clinecast.forecast.climate.regressors import Regressors, modes
 from clinecast.forecast.climate.response import modal_slopes
 from clinecast.forecast.climate.state import ClimateState
 
 _REACH_DEG = 6
 """A coastal place may lie in a box that the grid takes for land."""
-
-
-class NearbySea(NamedTuple):
-    """Anomalies of some boxes, laid out as a ClimateState's modes are."""
-
-    values: np.ndarray
-    forecasts: np.ndarray
 
 
 def nearest_boxes(grid: Predictor, lat_deg: np.ndarray, lon_deg: np.ndarray) -> np.ndarray:
@@ -39,21 +32,27 @@ def nearest_boxes(grid: Predictor, lat_deg: np.ndarray, lon_deg: np.ndarray) -> 
     return np.where(within, np.flatnonzero(wet)[nearest], -1)
 
 
-def nearby_sea(grid: Predictor, boxes: np.ndarray, state: ClimateState) -> NearbySea:
-    """Where the grid is silent, a box follows the state. The box -1 is all zeros."""
+def nearby_sea(
+    grid: Predictor, boxes: np.ndarray, state: ClimateState, starts: np.ndarray
+) -> Regressors:
+    """The anomalies of `boxes`, and their forecasts from the numbered months `starts`.
+
+    Where the grid is silent, a box follows the state. The box -1 is all zeros.
+    """
     boxes, own_box = np.unique(boxes, return_inverse=True)
     values = grid.between(state.months[0], state.months[-1], boxes)
     values[:, boxes < 0] = np.nan
     fitted, leads = len(values) - MONTHS_IN_YEAR + 1, state.forecasts.shape[1]
     anomalies = Departures(values, state.months % MONTHS_IN_YEAR, fitted)
     anomalies.even_out()
-    detrended, seen = anomalies.detrended(), anomalies.seen
-    slopes = modal_slopes(detrended[:fitted], seen[:fitted], state.modes[:fitted].astype(float))
-    followed = state.modes @ slopes
-    rest, starts = (detrended - followed) * seen, np.arange(fitted - 1, len(values))
-    of_rest = OwnPast(rest, seen, fitted, 1, leads).forecast(rest, starts)
-    forecasts = state.forecasts @ slopes + of_rest
-    return NearbySea((followed + rest)[:, own_box], forecasts[..., own_box])
+    detrended, seen = held_to_bounds(anomalies.detrended()), anomalies.seen
+    climate = modes(state, starts)
+    slopes = modal_slopes(detrended[:fitted], seen[:fitted], climate.values[:fitted])
+    followed = climate.values @ slopes
+    rest = (detrended - followed) * seen
+    of_rest = OwnPast(rest, seen, fitted, 1, leads).forecast(rest, starts - state.months[0])
+    forecasts = climate.forecasts @ slopes + of_rest
+    return Regressors((followed + rest)[:, own_box], forecasts[..., own_box])
 
 
 def _directions(lat_deg: np.ndarray, lon_deg: np.ndarray) -> np.ndarray:

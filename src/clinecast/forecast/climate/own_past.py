@@ -20,14 +20,14 @@ class OwnPast:
         self, values: np.ndarray, seen: np.ndarray, fitted: int, step_months: int, leads: int
     ) -> None:
         """Of anomalies on (row, series), with zero in gaps. The first `fitted` rows are fitted."""
-        self._seen, self._half_lives = seen, np.array(_HALF_LIVES_MONTHS) / step_months
-        self._weights = self._faded(seen) + _LEAST_WEIGHT
+        self._seen, self._half_lives = seen, [each / step_months for each in _HALF_LIVES_MONTHS]
+        self._weights = self._faded(seen.astype(np.float32)) + _LEAST_WEIGHT
         means = (self._faded(values) / self._weights)[:, :fitted]
         values, seen = values[:fitted], seen[:fitted]
         ridge, memory = _RIDGE_MONTHS / step_months, autocorrelation(values, seen)
         gram = np.einsum("irs,jrs->sij", means, means) * seen.mean(0)[:, None, None]
         inverse = np.linalg.inv(gram + ridge * np.eye(len(means)))
-        self._slopes = np.empty((leads, *inverse.shape[:2]))
+        self._slopes = np.empty((leads, *inverse.shape[:2]), np.float32)
         for lead in range(1, leads + 1):
             products = np.einsum("irs,rs->si", means[:, :-lead], values[lead:])
             products[:, 0] += ridge * (1 - _USUAL_LEVEL_SHARE) * memory**lead
@@ -37,7 +37,8 @@ class OwnPast:
     def forecast(self, values: np.ndarray, starts: np.ndarray) -> np.ndarray:
         """On (start, lead, series), from those of `values` that lie where the series were seen."""
         means = self._faded(values * self._seen)[:, starts] / self._weights[:, starts]
-        return np.asarray(np.einsum("ibs,lsi->bls", means, self._slopes))
+        latest, level = means[:, :, None]
+        return np.asarray(latest * self._slopes[..., 0] + level * self._slopes[..., 1])
 
     def _faded(self, values: np.ndarray) -> np.ndarray:
         return np.stack([fading_mean(values, half_life) for half_life in self._half_lives])

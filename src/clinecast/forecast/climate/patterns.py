@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from clinecast.core.months import MONTHS_IN_YEAR
 from clinecast.core.predictor import FEWEST_YEARS, SEA_LEVEL, Predictor
@@ -20,6 +21,10 @@ _LEAST_SHARE_SEEN = 0.8
 """Of a grid's months. A box that is often under ice or cloud is left out."""
 _LEAST_CHANGE = 1e-5
 """Against its size. A series that varies less holds only rounding."""
+_MOST_DEVIATIONS = 6
+"""The strongest El Ninos reach about three."""
+_WILD_RANGES = 3
+"""A wild value lies so many times the usual range outside it."""
 _SPARE_PATTERNS, _POWER_ITERATIONS = 16, 4
 
 
@@ -33,9 +38,11 @@ class Components(NamedTuple):
 def components(predictor: Predictor, months: np.ndarray, fitted: int) -> Components:
     """On `months`, by what the first `fitted` of them show. None if that is too little."""
     values = predictor.between(months[0], months[-1])
+    if predictor.lat_deg is None:
+        values = _without_wild_values(values, fitted)
     anomalies = Departures(values, months % MONTHS_IN_YEAR, fitted)
     detrended, seen, count = anomalies.detrended(), anomalies.seen, anomalies.count
-    spread = np.sqrt((detrended[:fitted] ** 2).sum(0) / count.clip(min=1))
+    spread = np.sqrt(np.square(detrended[:fitted], dtype=float).sum(0) / count.clip(min=1))
     usable = (
         (count >= FEWEST_YEARS * MONTHS_IN_YEAR)
         & seen[:fitted][-FORGOTTEN_AFTER_MONTHS:].any(0)
@@ -43,7 +50,7 @@ def components(predictor: Predictor, months: np.ndarray, fitted: int) -> Compone
     )
     if predictor.lat_deg is None or not usable.any():
         standardised = np.where(seen, detrended, np.nan)[:, usable] / spread[usable]
-        return Components(standardised, np.full(usable.sum(), _INDEX_WEIGHT))
+        return Components(held_to_bounds(standardised), np.full(usable.sum(), _INDEX_WEIGHT))
 
     usable &= count >= _LEAST_SHARE_SEEN * count[usable].max()
     lat_deg = predictor.lat_deg[usable]
@@ -54,7 +61,19 @@ def components(predictor: Predictor, months: np.ndarray, fitted: int) -> Compone
     sizes = np.sqrt((amplitudes[:fitted] ** 2).sum(0) / seen[:fitted, usable].any(1).sum())
     real = sizes > _LEAST_CHANGE * sizes[0]
     standardised = np.where(held[:, None], amplitudes[:, real] / sizes[real], np.nan)
-    return Components(standardised, sizes[real] / sizes[0])
+    return Components(held_to_bounds(standardised), sizes[real] / sizes[0])
+
+
+def held_to_bounds(standardised: np.ndarray) -> np.ndarray:
+    """So that a faulty month cannot carry a forecast far."""
+    return np.asarray(standardised.clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS))
+
+
+def _without_wild_values(indices: np.ndarray, fitted: int) -> np.ndarray:
+    """Such as a mark of a gap that the reader does not know."""
+    low, high = pd.DataFrame(indices[:fitted]).quantile([0.05, 0.95]).to_numpy()
+    reach = np.where(high > low, _WILD_RANGES * (high - low), np.inf)
+    return np.where((indices < low - reach) | (indices > high + reach), np.nan, indices)
 
 
 def _leading_patterns(field: np.ndarray, count: int) -> np.ndarray:

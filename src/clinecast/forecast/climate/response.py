@@ -15,12 +15,23 @@ _SIGNAL_RATIOS = np.r_[0, np.geomspace(0.003, 3, 11)]
 """The variance that the climate might explain, over that of the rest."""
 _UNRELATED = 0.75
 """Before any evidence, the chance that a series has no part in the climate."""
-_LOG_PRIOR = np.log(np.where(_SIGNAL_RATIOS, (1 - _UNRELATED) / len(_SIGNAL_RATIOS[1:]), _UNRELATED))
+_LOG_PRIOR = np.log(
+    np.where(_SIGNAL_RATIOS, (1 - _UNRELATED) / len(_SIGNAL_RATIOS[1:]), _UNRELATED)
+)
 _LONGER_LAGS = 2, 3, 4
 _LEAST_UNEXPLAINED = 0.03
 """With gaps the sums are approximate, and could explain more than all."""
 _LOCAL_DOUBT = 8
 """A local slope whose t statistic has this square is halved."""
+_SPARSE_ROUNDS = 3
+_SPARSE_SIGNAL_RATIO = 0.2
+"""What one candidate is expected to explain, if it explains anything."""
+_SPARSE_ODDS = 0.1
+"""Before any evidence, that a series follows some one of the candidates."""
+_LEAST_CHANCE = 0.5
+_LEAST_VARIANCE = 1e-3
+"""A candidate that hardly moved while a series was observed must not get a huge slope."""
+_DESCENTS = 2
 _TINY = 1e-9
 
 
@@ -39,12 +50,14 @@ def autocorrelation(values: np.ndarray, seen: np.ndarray, lags: Sequence[int] = 
 def _redness(values: np.ndarray, seen: np.ndarray) -> np.ndarray:
     """The autocorrelation to whiten by. At one step, a slow series' noise would hide it."""
     longer = autocorrelation(values, seen, _LONGER_LAGS) ** (1 / np.mean(_LONGER_LAGS))
-    return np.asarray(np.maximum(autocorrelation(values, seen), longer))
+    return np.asarray(
+        np.maximum(autocorrelation(values, seen), longer).clip(max=_AUTOCORRELATIONS[-1]), "f4"
+    )
 
 
 def local_slope(values: np.ndarray, seen: np.ndarray, local: np.ndarray) -> np.ndarray:
     """Of each series on its own `local` one, shrunk towards zero unless it is beyond chance."""
-    memory, pairs = _redness(values, seen).clip(max=_AUTOCORRELATIONS[-1]), _pairs(seen)
+    memory, pairs = _redness(values, seen), _pairs(seen)
     own, other = (_whitened(each, memory) * pairs for each in (values, local))
     shared, others = (own * other).sum(0), (other**2).sum(0) + _TINY
     explained = shared**2 / others
@@ -68,10 +81,52 @@ def modal_slopes(
     if likeness is not None:
         evidence = (evidence + evidence[:, : len(likeness)] @ likeness) / (1 + likeness.sum(0))
     chances = softmax(evidence + _LOG_PRIOR[:, None], 0)
-    slopes = np.empty((modes.shape[1], values.shape[1]))
+    slopes = np.empty((modes.shape[1], values.shape[1]), np.float32)
     for at, fit in fits:
         slopes[:, at] = fit.slopes(chances[:, at])
     return slopes
+
+
+def sparse_slopes(values: np.ndarray, seen: np.ndarray, candidates: np.ndarray) -> np.ndarray:
+    """On (candidate, series), and all zero unless a few of the many stand out from chance.
+
+    Each round asks which single candidate, if any, explains what is left, and averages over the
+    answers by their evidence.
+    """
+    slopes, rest = np.zeros((candidates.shape[1], values.shape[1]), "f4"), values.copy()
+    series = np.arange(values.shape[1])
+    for _ in range(_SPARSE_ROUNDS):
+        found, chance = _single_effect(rest[:, series], seen[:, series], candidates)
+        series, found = series[chance > _LEAST_CHANCE], found[:, chance > _LEAST_CHANCE]
+        if not len(series):
+            break
+        slopes[:, series] += found
+        rest[:, series] -= candidates @ found * seen[:, series]
+    return slopes
+
+
+def _single_effect(
+    values: np.ndarray, seen: np.ndarray, candidates: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Slopes times their chances under Zellner's g-prior, and the chance of any at all."""
+    memory, pairs = _redness(values, seen), _pairs(seen)
+    own, count = _whitened(values, memory) * pairs, pairs.sum(0, np.float32)
+    # Whitening the candidates for each series would cost far more than these expansions do.
+    weights = np.pad(own, [(1, 0), (0, 0)]) - memory * np.pad(own, [(0, 1), (0, 0)])
+    products = candidates.T @ weights
+    now, before = candidates[1:], candidates[:-1]
+    terms = now**2, -2 * now * before, before**2
+    # On a grid, all series have the same gaps.
+    held = (pairs[:, :1] if (pairs == pairs[:, :1]).all() else pairs).astype(np.float32)
+    squares = sum(term.T @ held * memory**power for power, term in enumerate(terms))
+    squares = np.maximum(squares, _LEAST_VARIANCE * count + _TINY)
+    strength = _SPARSE_SIGNAL_RATIO * count
+    slopes = products / squares * (strength / (1 + strength))
+    unexplained = (1 - slopes * products / ((own**2).sum(0) + _TINY)).clip(min=_LEAST_UNEXPLAINED)
+    log_odds = -(np.log1p(strength) + count * np.log(unexplained)) / 2
+    log_odds += np.log(_SPARSE_ODDS / len(slopes))
+    chances = softmax(np.pad(log_odds, [(1, 0), (0, 0)]), 0)
+    return slopes * chances[1:], 1 - chances[0]
 
 
 class _Ridge:
@@ -100,10 +155,15 @@ class _Ridge:
     def slopes(self, chances: np.ndarray) -> np.ndarray:
         pairs = zip(chances, self._priors, strict=True)
         gain = sum(chance * self._gain(prior) for chance, prior in pairs)
-        slopes = gain * self._products
-        # Half a step towards the fit that the true gaps give.
-        uneven = self._squares * slopes - self._modes.T @ (self._modes @ slopes * self._pairs)
-        return np.asarray(self._axes @ (slopes + gain * uneven / 2))
+        slopes, misfit = np.zeros_like(self._products), self._products
+        # Steepest descent to the fit that the true gaps give. Without gaps, one step reaches it.
+        for _ in range(_DESCENTS):
+            step = gain * misfit
+            with_gaps = self._modes.T @ (self._modes @ step * self._pairs)
+            response = misfit + with_gaps - self._squares * step
+            length = (misfit * step).sum(0) / ((response * step).sum(0) + np.finfo(float).tiny)
+            slopes, misfit = slopes + length * step, misfit - length * response
+        return np.asarray(self._axes @ slopes)
 
     def _gain(self, prior: float) -> np.ndarray:
         return np.asarray(prior / (1 + prior * self._squares))

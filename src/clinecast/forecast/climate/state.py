@@ -10,7 +10,6 @@ from clinecast.core.predictor import Predictor
 from clinecast.forecast.climate.gaps import filled
 from clinecast.forecast.climate.inverse_model import Course, InverseModel
 from clinecast.forecast.climate.patterns import FORGOTTEN_AFTER_MONTHS, components
-from clinecast.forecast.seasons import harmonics
 
 MOST_YEARS = 60
 MOST_COMPONENTS = 80
@@ -22,31 +21,41 @@ _FOLDS, _FOLD_MONTHS = 5, 48
 """Runs of months are left out in turn, each about as long as a cycle of El Nino."""
 _USUAL_TRUST, _TRUST_RIDGES_MONTHS = np.array([0.8, 0]), np.diag([30, 90])
 """Of the model's forecast and of persistence, until the months left out show otherwise."""
-_SEASONAL_SHARE = 0.3
-"""The prior variance of a response that changes with the season, against that of a steady one."""
+_TRIED_YEARS = 20
+"""Forecasts from so many past years are kept, to show how large a series' errors will be."""
 
 
 @dataclass(frozen=True)
 class ClimateState:
-    """Fitted on the months up to a December, and read from then until the next November.
-
-    Its modes are scaled by how far they can be foreseen. Each is there three times: as it is, and
-    times the cosine and the sine of the year.
-    """
+    """Fitted on the months up to a December, and read from then until the next November."""
 
     months: np.ndarray
-    modes: np.ndarray
-    """On (month, mode). No row from December on depends on a later month."""
+    components: np.ndarray
+    """On (month, component), with no gaps. No row from December on depends on a later month."""
+    shown: np.ndarray
+    """Whether any predictor has values in each month."""
     forecasts: np.ndarray
-    """On (start, lead in months, mode), from each of the last twelve `months`."""
+    """On (start, lead in months, component), from each of the last `months`.
+
+    Those from before the December are by models that were not fitted to their months.
+    """
+    modes: np.ndarray
+    """On (component, mode), each scaled by how far it can be foreseen."""
     known: np.ndarray
-    """At those starts, the share of the modes' variance that the predictors still show."""
+    """From the December on, the share of the modes' variance that the predictors still show."""
     used: tuple[int, ...]
     """The numbers of the predictors that it draws on."""
 
     @property
     def last_fitted_month(self) -> int:
         return int(self.months[-MONTHS_IN_YEAR])
+
+    @property
+    def first_start_month(self) -> int:
+        return int(self.months[-len(self.forecasts)])
+
+    def forecasts_from(self, months: np.ndarray) -> np.ndarray:
+        return np.asarray(self.forecasts[months - self.first_start_month])
 
 
 def last_december(months: np.ndarray) -> np.ndarray:
@@ -88,15 +97,14 @@ def climate_state(
     trust = _trust(tried, past.state, seen)
     starts = course[-MONTHS_IN_YEAR:]
     forecasts = _trusted(model.forecast(starts, leads), starts.state, trust)
-    modes = _foreseeable_modes(_trusted(tried, past.state, trust), past.state, weights)
-    unknown = np.einsum("cm,scd,dm->s", modes, errors[-MONTHS_IN_YEAR:], modes, optimize=True)
-    return ClimateState(
-        months,
-        _by_season(course.state @ modes, months),
-        _by_season(forecasts @ modes, starts.months[:, None] + np.arange(1, leads + 1)),
-        (1 - unknown).clip(0, 1),
-        used,
+    tried = _trusted(tried, past.state, trust)
+    modes = _foreseeable_modes(tried, past.state, weights)
+    unknown = (errors[-MONTHS_IN_YEAR:] @ modes * modes).sum((1, 2))
+    kept_forecasts = np.concatenate(
+        [tried[-_TRIED_YEARS * MONTHS_IN_YEAR : -1], forecasts], dtype="f4"
     )
+    shown, known = ~np.isnan(values).all(1), (1 - unknown).clip(0, 1)
+    return ClimateState(months, course.state, shown, kept_forecasts, modes, known, used)
 
 
 def _left_out_forecasts(
@@ -135,9 +143,3 @@ def _foreseeable_modes(forecasts: np.ndarray, state: np.ndarray, weights: np.nda
     variances, modes = variances[-_MODES:].clip(min=0), vectors[:, -_MODES:] * weights[:, None]
     spread = (state @ modes).std(0).clip(min=np.finfo(np.float32).eps)
     return np.asarray(modes / spread * np.sqrt(variances / variances.sum()))
-
-
-def _by_season(modes: np.ndarray, months: np.ndarray) -> np.ndarray:
-    cycle = harmonics(2 * np.pi * (months % MONTHS_IN_YEAR) / MONTHS_IN_YEAR, 1)
-    cycle *= np.sqrt([1, _SEASONAL_SHARE, _SEASONAL_SHARE])
-    return (cycle[..., None] * modes[..., None, :]).reshape(*months.shape, -1).astype(np.float32)

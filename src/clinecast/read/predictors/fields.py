@@ -124,6 +124,11 @@ def _in_boxes(stored: Stored, roles: Roles) -> np.ndarray:
     part = {dim: np.arange(0, raw.sizes[dim], stride) for dim in places}
     sizes = {dim: raw.sizes[dim] for dim in places}
     boxes = _box_of_each(*(one.set_dims(sizes).isel(part).values.ravel() for one in (lat, lon)))
+    if not boxes.nnz:
+        raise InputError(
+            f"{stored.name}: expected a grid of predictors with cells within {MOST_LAT_DEG} "
+            "degrees of the equator, found none. Give a global grid."
+        )
     part |= _top_level(stored, roles, {*places, *time_dims})
 
     rows = np.arange(math.prod(raw.sizes[dim] for dim in time_dims))

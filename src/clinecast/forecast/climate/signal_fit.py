@@ -1,0 +1,184 @@
+"""Splits series into a signal, which follows the climate, and a remainder; and forecasts both."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from clinecast.core.predictor import Predictor
+from clinecast.core.time_axis import MonthAxis
+from clinecast.forecast.climate.anomalies import Departures
+from clinecast.forecast.climate.nearby_sea import nearby_sea, nearest_boxes
+from clinecast.forecast.climate.own_past import OwnPast
+from clinecast.forecast.climate.regressors import Regressors, delayed, modes
+from clinecast.forecast.climate.response import local_slope, modal_slopes, sparse_slopes
+from clinecast.forecast.climate.state import ClimateState
+from clinecast.forecast.panel import Panel
+
+FEWEST_SHARED_YEARS = 4
+"""Of observations while there are predictors. A series with fewer is left as it was."""
+_TRUST = 0.7
+"""Of the signal's forecast. Two forecasts of like skill are better blended than swapped."""
+_HALF_TRUSTED_TREND_YEARS = 15
+_MOST_TRIALS = 96
+"""Past starts on which the size of the errors is measured."""
+_TINY = 1e-12
+
+
+class FlatSeries(NamedTuple):
+    """Series side by side."""
+
+    values: np.ndarray
+    """On (step, series)."""
+    variable: np.ndarray
+    boxes: np.ndarray
+    """On (predictor, series): the nearest, or -1."""
+
+    @classmethod
+    def of(cls, panel: Panel, predictors: Sequence[Predictor]) -> Self:
+        place, _depth, variable = np.indices(panel.values.shape[1:]).reshape(3, -1)
+        boxes = [nearest_boxes(one, panel.lat_deg, panel.lon_deg)[place] for one in predictors]
+        return cls(panel.values.reshape(len(panel.values), -1), variable, np.array(boxes))
+
+    def at(self, series: np.ndarray) -> "FlatSeries":
+        return FlatSeries(*(part[..., series] for part in self))
+
+    def followed_by(self, other: "FlatSeries") -> "FlatSeries":
+        return FlatSeries(*(np.concatenate(pair, -1) for pair in zip(self, other, strict=True)))
+
+    def long_enough(self, axis: MonthAxis, state: ClimateState) -> np.ndarray:
+        """The numbers of the series that can be fitted to `state`."""
+        steps = np.arange(*_fitted_steps(axis, state))
+        count = (~np.isnan(self.values[steps[_are_shown(steps, axis, state)]])).sum(0)
+        return np.flatnonzero(count >= FEWEST_SHARED_YEARS * axis.per_year)
+
+
+class Foresight(NamedTuple):
+    """What the predictors say of some series, in their own units. Series are on the last axis."""
+
+    change: np.ndarray
+    """On (start, lead, series): from the signal's forecast by its own past to the climate's."""
+    plain: np.ndarray
+    """The series' forecast from its own past alone."""
+    share: np.ndarray
+    """Of each series' variance: the signal's."""
+    error: np.ndarray
+    """The root mean square error that the plain forecast has had after such a change."""
+    error_ratio: np.ndarray
+    """On (lead, series): that error over the one before the change."""
+
+
+class SignalFit:
+    """Of some series, on the steps that they share with one year's ClimateState."""
+
+    def __init__(
+        self, flat: FlatSeries, axis: MonthAxis, state: ClimateState, starts: np.ndarray, leads: int
+    ) -> None:
+        self._flat, self._axis, self._state = flat, axis, state
+        first, fitted_end = _fitted_steps(axis, state)
+        steps = np.arange(first, min(axis.last_in(state.months[-1]) + 1, len(flat.values)))
+        self._months = axis.month(steps) - state.months[0]
+        self._series = Departures(flat.values[steps], axis.season(steps), fitted_end - first)
+        self._spread = self._series.even_out()
+        self._shared = np.flatnonzero(_are_shown(steps[: self._series.fitted], axis, state))
+
+        earliest = max(axis.first_from(state.first_start_month), first + axis.per_year)
+        trials = np.linspace(earliest, fitted_end - 2, _MOST_TRIALS).round().astype(int)
+        trials = np.unique(trials[trials >= earliest])
+        self._own_starts, starts = slice(len(trials), None), np.concatenate([trials, starts])
+        self._start_months, self._start_rows = axis.month(starts), starts - first
+        self._target_seasons = axis.season(axis.targets(starts, leads))
+
+    def foresight(self, predictors: Sequence[Predictor], anchors: int) -> Foresight:
+        """The first series are `anchors`."""
+        series, leads = self._series, self._target_seasons.shape[1]
+        trend = series.trend()
+        detrended = ((series.values - trend) * series.seen)[self._shared]
+        signal, foreseen, rest = self._signal(detrended, predictors, anchors)
+        explained = ((detrended**2).sum(0) - (rest**2).sum(0)).clip(min=0)
+
+        # The trend of a short record is mostly chance.
+        years = series.count * self._axis.step_years
+        trend *= years**2 / (years**2 + _HALF_TRUSTED_TREND_YEARS**2)
+        about_trend = (series.values - trend) * series.seen
+        own = OwnPast(about_trend, series.seen, series.fitted, self._axis.step_months, leads)
+        plain = own.forecast(about_trend, self._start_rows) + trend[self._start_rows, None]
+        change = _TRUST * (foreseen - own.forecast(signal, self._start_rows))
+        before, after = (self._past_error(forecast) for forecast in (plain, plain + change))
+
+        starts = self._own_starts
+        seasons = self._target_seasons[starts]
+        return Foresight(
+            change[starts] * self._spread[seasons],
+            series.normal[seasons] + plain[starts] * self._spread[seasons],
+            explained / ((detrended**2).sum(0) + _TINY),
+            after * self._spread[seasons],
+            after / before,
+        )
+
+    def _signal(
+        self, detrended: np.ndarray, predictors: Sequence[Predictor], anchors: int
+    ) -> tuple[np.ndarray, ...]:
+        """The signal on every row, its forecasts, and what it leaves of the shared rows.
+
+        Each kind of regressor is fitted to what the last one left.
+        """
+        state, seen = self._state, self._series.seen[self._shared]
+        rest, signal = detrended.copy(), np.zeros_like(self._series.values)
+        foreseen = np.zeros((*self._target_seasons.shape, rest.shape[1]), np.float32)
+        for number in state.used:
+            if ((boxes := self._flat.boxes[number]) >= 0).any():
+                sea = nearby_sea(predictors[number], boxes, state, self._start_months)
+                past, values, forecasts = self._on_steps(sea)
+                slope = local_slope(rest, seen, past)
+                rest -= slope * past * seen
+                signal += slope * values
+                foreseen += slope * forecasts
+        likeness = self._likeness(detrended, anchors)
+        for kind, fit in (
+            (modes, partial(modal_slopes, likeness=likeness)),
+            (delayed, sparse_slopes),
+        ):
+            past, values, forecasts = self._on_steps(kind(state, self._start_months))
+            slopes = fit(rest, seen, past)
+            rest -= past @ slopes * seen
+            signal += values @ slopes
+            foreseen += np.tensordot(forecasts, slopes, 1)
+        return signal, foreseen, rest
+
+    def _on_steps(self, monthly: Regressors) -> tuple[np.ndarray, ...]:
+        """From the same base as the series: the shared rows detrended, all rows, and forecasts."""
+        series, step = self._series, self._axis.step_months
+        found = Departures(monthly.values[self._months], series.seasons, series.fitted)
+        leads = slice(step - 1, self._target_seasons.shape[1] * step, step)
+        forecasts = monthly.forecasts[:, leads] - found.normal.astype("f4")[self._target_seasons]
+        return found.detrended()[self._shared], found.values, forecasts.astype("f4")
+
+    def _past_error(self, forecasts: np.ndarray) -> np.ndarray:
+        """On (lead, series): the root mean square over the trials, where they were observed."""
+        series, trials = self._series, slice(self._own_starts.start)
+        targets = self._axis.targets(self._start_rows[trials], forecasts.shape[1])
+        fitted = targets < series.fitted
+        seen = series.seen[targets * fitted] & fitted[..., None]
+        squares = ((series.values[targets * fitted] - forecasts[trials]) ** 2 * seen).sum(0)
+        # One more trial, with no skill, keeps a few from claiming too much.
+        variance = (series.values[: series.fitted] ** 2).sum(0) / series.count.clip(min=1) + _TINY
+        return np.asarray(np.sqrt((squares + variance) / (seen.sum(0) + 1)))
+
+    def _likeness(self, anomalies: np.ndarray, anchors: int) -> np.ndarray:
+        """On (anchor, series): the squared correlation, within a variable."""
+        unit = anomalies / (np.linalg.norm(anomalies, axis=0) + _TINY)
+        variable = self._flat.variable
+        same_variable = variable[:anchors, None] == variable
+        return np.asarray((unit[:, :anchors].T @ unit) ** 2 * same_variable)
+
+
+def _are_shown(steps: np.ndarray, axis: MonthAxis, state: ClimateState) -> np.ndarray:
+    return np.asarray(state.shown[axis.month(steps) - state.months[0]])
+
+
+def _fitted_steps(axis: MonthAxis, state: ClimateState) -> tuple[int, int]:
+    """The first, and the one after the last."""
+    first = max(axis.first_from(state.months[0]), 0)
+    return first, max(axis.last_in(state.last_fitted_month) + 1, first)
