@@ -19,16 +19,19 @@ _LOG_PRIOR = np.log(
     np.where(_SIGNAL_RATIOS, (1 - _UNRELATED) / len(_SIGNAL_RATIOS[1:]), _UNRELATED)
 )
 _LONGER_LAGS = 2, 3, 4
+"""In steps. Averaged, as one alone is noisy."""
 _LEAST_UNEXPLAINED = 0.03
 """With gaps the sums are approximate, and could explain more than all."""
 _LOCAL_DOUBT = 8
 """A local slope whose t statistic has this square is halved."""
 _SPARSE_ROUNDS = 3
+"""Enough to build a response that is spread over some months."""
 _SPARSE_SIGNAL_RATIO = 0.2
 """What one candidate is expected to explain, if it explains anything."""
 _SPARSE_ODDS = 0.1
 """Before any evidence, that a series follows some one of the candidates."""
 _LEAST_CHANCE = 0.5
+"""A series goes on only while some candidate is more likely than none."""
 _LEAST_VARIANCE = 1e-3
 """A candidate that hardly moved while a series was observed must not get a huge slope."""
 _DESCENTS = 2
@@ -50,9 +53,8 @@ def autocorrelation(values: np.ndarray, seen: np.ndarray, lags: Sequence[int] = 
 def _redness(values: np.ndarray, seen: np.ndarray) -> np.ndarray:
     """The autocorrelation to whiten by. At one step, a slow series' noise would hide it."""
     longer = autocorrelation(values, seen, _LONGER_LAGS) ** (1 / np.mean(_LONGER_LAGS))
-    return np.asarray(
-        np.maximum(autocorrelation(values, seen), longer).clip(max=_AUTOCORRELATIONS[-1]), "f4"
-    )
+    larger = np.maximum(autocorrelation(values, seen), longer)
+    return np.asarray(larger.clip(max=_AUTOCORRELATIONS[-1]), np.float32)
 
 
 def local_slope(values: np.ndarray, seen: np.ndarray, local: np.ndarray) -> np.ndarray:

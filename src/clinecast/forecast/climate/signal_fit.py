@@ -18,8 +18,10 @@ from clinecast.forecast.panel import Panel
 
 FEWEST_SHARED_YEARS = 4
 """Of observations while there are predictors. A series with fewer is left as it was."""
-_TRUST = 0.7
+_TRUST = 0.75
 """Of the signal's forecast. Two forecasts of like skill are better blended than swapped."""
+_HALF_TRUSTED_SIGNAL_YEARS = 6
+"""A few years show how a series follows the climate from month to month, not from year to year."""
 _HALF_TRUSTED_TREND_YEARS = 15
 _MOST_TRIALS = 96
 """Past starts on which the size of the errors is measured."""
@@ -100,11 +102,13 @@ class SignalFit:
 
         # The trend of a short record is mostly chance.
         years = series.count * self._axis.step_years
-        trend *= years**2 / (years**2 + _HALF_TRUSTED_TREND_YEARS**2)
+        trend *= _grown(years, _HALF_TRUSTED_TREND_YEARS)
         about_trend = (series.values - trend) * series.seen
         own = OwnPast(about_trend, series.seen, series.fitted, self._axis.step_months, leads)
         plain = own.forecast(about_trend, self._start_rows) + trend[self._start_rows, None]
-        change = _TRUST * (foreseen - own.forecast(signal, self._start_rows))
+        shared_years = series.seen[self._shared].sum(0) * self._axis.step_years
+        trust = _TRUST * _grown(shared_years, _HALF_TRUSTED_SIGNAL_YEARS)
+        change = trust * (foreseen - own.forecast(signal, self._start_rows))
         before, after = (self._past_error(forecast) for forecast in (plain, plain + change))
 
         starts = self._own_starts
@@ -172,6 +176,11 @@ class SignalFit:
         variable = self._flat.variable
         same_variable = variable[:anchors, None] == variable
         return np.asarray((unit[:, :anchors].T @ unit) ** 2 * same_variable)
+
+
+def _grown(years: np.ndarray, halfway_years: float) -> np.ndarray:
+    """From zero with no years, to one with many."""
+    return np.asarray(years**2 / (years**2 + halfway_years**2), np.float32)
 
 
 def _are_shown(steps: np.ndarray, axis: MonthAxis, state: ClimateState) -> np.ndarray:
