@@ -7,27 +7,18 @@ work out from a record's past which of them are at play.
 import numpy as np
 from numpy.random import Generator
 
-_SPIN_UP_MONTHS = 24
+SPIN_UP_MONTHS = 24
 _MODES = 10
+WARMING_SPREADS_A_DECADE = 0.3
 
 
 def synthetic_records(
     rng: Generator, count: int, years: int, step_months: int, shape: tuple[int, int, int]
 ) -> tuple[np.ndarray, np.ndarray]:
     """Records on (record, time, place, depth, variable): as observed with gaps, and without."""
-    sea = MonthlySea(rng, count, 12 * years + _SPIN_UP_MONTHS, shape)
-    fast = sea.respond(sea.weather() + sea.local_memory(), sea.swings())
-    monthly = (fast + sea.slow_changes() + sea.seasonal_memory())[:, _SPIN_UP_MONTHS:]
-    monthly *= sea.by_season(np.exp(sea.season_pattern() * sea.uniform(0, 0.3)))[
-        :, _SPIN_UP_MONTHS:
-    ]
-    monthly += sea.seasonal_cycle()[:, _SPIN_UP_MONTHS:]
-    months = monthly.reshape(count, -1, step_months, monthly.shape[-1])
-    # A survey sees one moment of its step, and a model or mooring the mean.
-    values = np.where(sea.chance(0.7), months[:, :, 0], months.mean(2))
-    values += sea.noise(step_months)
-    observed = np.where(sea.gaps(values.shape[1], step_months), np.float32(np.nan), values)
-    return observed.reshape(count, -1, *shape), values.reshape(count, -1, *shape)
+    sea = MonthlySea(rng, count, 12 * years + SPIN_UP_MONTHS, shape)
+    observed, whole = sea.sampled(sea.anomalies(), step_months)
+    return observed.reshape(count, -1, *shape), whole.reshape(count, -1, *shape)
 
 
 class MonthlySea:
@@ -99,6 +90,12 @@ class MonthlySea:
         loadings = np.stack([np.cos(phases), np.sin(phases)], 2).reshape(self.count, 2 * modes, -1)
         size = np.exp(self.pattern() * self.uniform(0, 0.7)) / np.float32(np.sqrt(modes))
         return state.view(np.float32) @ (loadings * size)
+
+    def anomalies(self) -> np.ndarray:
+        """All the processes together."""
+        fast = self.respond(self.weather() + self.local_memory(), self.swings())
+        monthly = fast + self.slow_changes() + self.seasonal_memory() + self.warming()
+        return monthly * self.by_season(np.exp(self.season_pattern() * self.uniform(0, 0.3)))
 
     def weather(self) -> np.ndarray:
         """Red noise that lasts from weeks to a couple of years."""
@@ -200,6 +197,22 @@ class MonthlySea:
             * self.by_season(1 + self.season_pattern() * self.uniform(0, 0.8) / ruling)
         )
 
+    def warming(self) -> np.ndarray:
+        """A rise of temperature that most seas share, and that fades with depth."""
+        decades = np.linspace(-0.5, 0.5, self.months, dtype=np.float32)[:, None] * self.months / 120
+        rate = WARMING_SPREADS_A_DECADE * (1 + 0.7 * self.normal(1, 1)) * self.chance(0.85)
+        by_depth = np.exp(-self.depth * self.uniform(0, 1.5)) * (self.variable == 0)
+        return decades * rate * by_depth * (1 + 0.3 * self.pattern())
+
+    def sampled(self, monthly: np.ndarray, step_months: int) -> tuple[np.ndarray, np.ndarray]:
+        """Anomalies as a record would hold them, with its cycle and noise: with gaps, and whole."""
+        monthly = (monthly + self.seasonal_cycle())[:, SPIN_UP_MONTHS:]
+        months = monthly.reshape(self.count, -1, step_months, self.series)
+        # A survey sees one moment of its step, and a model or mooring the mean.
+        values = np.where(self.chance(0.7), months[:, :, 0], months.mean(2))
+        values += self.noise(step_months)
+        return np.where(self.gaps(values.shape[1], step_months), np.float32(np.nan), values), values
+
     def seasonal_memory(self) -> np.ndarray:
         """Anomalies that belong to one time of year and come back with it."""
         total = np.zeros((self.count, self.months, self.series), np.float32)
@@ -225,8 +238,8 @@ class MonthlySea:
 
     def noise(self, step_months: int) -> np.ndarray:
         """Eddies, sampling and instrument error: heavy-tailed, uneven over seasons and years."""
-        steps = (self.months - _SPIN_UP_MONTHS) // step_months
-        kept = slice(_SPIN_UP_MONTHS, None, step_months)
+        steps = (self.months - SPIN_UP_MONTHS) // step_months
+        kept = slice(SPIN_UP_MONTHS, None, step_months)
         local = self.normal(steps, self.series)
         # A whole cast can be off together, and so can a whole cruise.
         cast = self.normal(steps, self.series // self.shape[1]).reshape(

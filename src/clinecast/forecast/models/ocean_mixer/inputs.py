@@ -43,6 +43,8 @@ class Given(NamedTuple):
     leads: int
     variables: int
     """How many there are at a point. They are adjacent series, except among anchors."""
+    around: Array | None = None
+    """On a grid, the values of four cells around each series, on (side, time, start, series)."""
 
 
 def by_input(by_step: Recipes, by_series: Recipes, by_lead: Recipes) -> dict[str, Recipes]:

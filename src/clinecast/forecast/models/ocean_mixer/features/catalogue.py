@@ -17,6 +17,7 @@ from clinecast.forecast.models.ocean_mixer.features import (
     setting,
     state,
     target_season,
+    travel,
     variability,
 )
 from clinecast.forecast.models.ocean_mixer.features.recipe import OF_ANCHORS, Recipe
@@ -178,6 +179,9 @@ BY_SERIES = {
     "start_sine": Recipe(setting.start_sine, "phase"),
     "start_cosine": Recipe(setting.start_cosine, "phase"),
     "step_length": Recipe(setting.step_years, "history").scaled(12, offset=-2),
+    "curvature": Recipe(travel.curvature, "shapes"),
+    "warming": Recipe(state.warming, "mean_age", "is_salinity"),
+    "warming_alignment": Recipe(interactions.level_agreement, "warming", "regional.trend"),
     **_ALL_PREDICTORS,
     **{f"abs.{name}": Recipe(interactions.magnitude, name) for name in _ALL_PREDICTORS},
     **_STATISTICS,
@@ -228,6 +232,9 @@ BY_LEAD = {
     **_means(_LEAD_PREDICTORS, signed=True),
     **_LEAD_STATISTICS,
     **_means(_LEAD_STATISTICS, signed=False),
+    "advection": Recipe(travel.advection, "responses", "shapes").scaled(2),
+    "diffusion": Recipe(travel.diffusion, "responses", "shapes").scaled(2),
+    "response_size": Recipe(travel.response_size, "responses").scaled(4),
     "rescaled_newest_anomaly": Recipe(
         target_season.rescaled_from_start, "newest_anomaly", "history"
     ).at_targets(),
@@ -254,6 +261,7 @@ _INTERMEDIATES = {
     "step_years": Recipe(setting.step_years, "history"),
     "lead_years": Recipe(setting.lead_years, "history", "leads"),
     "mean_spread": Recipe(target_season.mean_spread, "history"),
+    "mean_age": Recipe(state.mean_age, "history"),
     "changes": Recipe(variability.changes, "history"),
     # Neighbours
     "unit_anomaly": Recipe(neighbours.unit_anomaly, "anomaly"),
@@ -270,6 +278,9 @@ _INTERMEDIATES = {
     **_means(["seen", "window_seen", "mean_spread"], signed=False),
     "smoothed": Recipe(neighbours.smoothed, "close.anomaly", "close.seen", "history"),
     "smoothed.changes": Recipe(variability.changes, "smoothed"),
+    # The cells around
+    "shapes": Recipe(travel.shapes, "around", "history"),
+    "responses": Recipe(travel.responses, "shapes", "history", "leads"),
     # Patterns, which only the anchors have
     "patterns": Recipe(patterns.leading_patterns, "correlation"),
     "regional_state": Recipe(patterns.regional_state, "history", "patterns"),

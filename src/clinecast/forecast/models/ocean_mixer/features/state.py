@@ -14,6 +14,7 @@ _MEAN_PRIOR_STEPS = 0.02
 """So much weight on no anomaly lets a fading mean fall to zero in a long gap."""
 _TREND_PRIOR_YEARS2 = 1.0
 """Added to the sum of squared ages, it flattens a line through very few values."""
+_DECADE_YEARS = 10
 _NEWEST_RATIO = 8.0
 """Each step outweighs the one before by so much that the newest value all but decides."""
 _NEWEST_MOST_STEPS = 36
@@ -45,6 +46,17 @@ def trend(history: History) -> Array:
     age_scatter = age_squares - mean_age * age_sum + _TREND_PRIOR_YEARS2
     slope_with_age = (products - mean_age * anomaly_sum) / age_scatter
     return -slope_with_age * mean_age
+
+
+def mean_age(history: History) -> Array:
+    """Of the values seen, in years: how far the seasonal mean lags behind a steady change."""
+    age = ages_years(history.anomaly.shape[0], history.per_year)
+    return weighted_sum(age, history.seen) / history.count
+
+
+def warming(mean_age: Array, is_salinity: Array) -> Array:
+    """How much warmer than its mean a sea is now, if it warms by one spread a decade."""
+    return (1 - is_salinity) * mean_age / _DECADE_YEARS
 
 
 def newest_anomaly(window: Array, window_seen: Array) -> Array:
