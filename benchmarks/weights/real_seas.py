@@ -116,7 +116,9 @@ def station_batch(rng):
     if depths > 1:
         below = sea.respond(monthly, np.float32(0))
         monthly = np.where(sea.chance(0.5) & (sea.depth > 0), below, monthly)
-    observed, whole = sea.sampled(monthly, step_months)
+    cycle = (field.cycle_at(cells, months) / field.spread[*cells][:, None])[..., sea.place]
+    cycle = np.where(sea.variable == 1, sea.seasonal_cycle(), cycle * np.exp(-sea.depth * sea.uniform(0, 3)))
+    observed, whole = sea.sampled(monthly + cycle, step_months)
     points = points_at(rng, lat_deg[:, sea.place], lon_deg[:, sea.place], shape)
     return Batch(observed, whole, points, months[:, :1] % 12, step_months, variables)
 

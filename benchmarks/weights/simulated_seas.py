@@ -57,7 +57,7 @@ def simulated_batch(rng):
     months = 12 * drawn_years(rng) + SPIN_UP_MONTHS
     is_grid = 4 <= shape[0] <= MOST_GRID_PLACES and rng.random() < GRID_SHARE
     sea = (SimulatedGrid if is_grid else MonthlySea)(rng, RECORDS_A_BATCH, months, shape)
-    observed, whole = sea.sampled(sea.anomalies(), step_months)
+    observed, whole = sea.sampled(sea.anomalies() + sea.seasonal_cycle(), step_months)
     around = None
     if is_grid:
         observed, *sides = np.split(observed, len(STENCIL), axis=-1)

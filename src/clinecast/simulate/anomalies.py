@@ -17,7 +17,7 @@ def synthetic_records(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Records on (record, time, place, depth, variable): as observed with gaps, and without."""
     sea = MonthlySea(rng, count, 12 * years + SPIN_UP_MONTHS, shape)
-    observed, whole = sea.sampled(sea.anomalies(), step_months)
+    observed, whole = sea.sampled(sea.anomalies() + sea.seasonal_cycle(), step_months)
     return observed.reshape(count, -1, *shape), whole.reshape(count, -1, *shape)
 
 
@@ -205,9 +205,8 @@ class MonthlySea:
         return decades * rate * by_depth * (1 + 0.3 * self.pattern())
 
     def sampled(self, monthly: np.ndarray, step_months: int) -> tuple[np.ndarray, np.ndarray]:
-        """Anomalies as a record would hold them, with its cycle and noise: with gaps, and whole."""
-        monthly = (monthly + self.seasonal_cycle())[:, SPIN_UP_MONTHS:]
-        months = monthly.reshape(self.count, -1, step_months, self.series)
+        """Values as a record would hold them, with its step and noise: with gaps, and whole."""
+        months = monthly[:, SPIN_UP_MONTHS:].reshape(self.count, -1, step_months, self.series)
         # A survey sees one moment of its step, and a model or mooring the mean.
         values = np.where(self.chance(0.7), months[:, :, 0], months.mean(2))
         values += self.noise(step_months)

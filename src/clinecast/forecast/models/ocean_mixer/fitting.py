@@ -1,6 +1,6 @@
 """The network's loss, for pretraining and for fine-tuning on a record. Needs PyTorch."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import torch
@@ -23,6 +23,9 @@ _SPIKE_SPREADS = 4.0
 _ERROR_FLOOR = 1e-4
 """Keeps the log of a perfect forecast's error finite."""
 _VALIDATION_BATCH = 2048
+
+Penalty = Callable[[Inputs, Tensor, Tensor], Tensor]
+"""From the inputs, the means and the log widths, a loss on (lead, example)."""
 
 
 class Examples(NamedTuple):
@@ -52,28 +55,37 @@ class Examples(NamedTuple):
 
 
 def fit_network(
-    net: OceanMixerNet, training: Examples, validation: Examples, schedule: Schedule
+    net: OceanMixerNet,
+    training: Examples,
+    validation: Examples,
+    schedule: Schedule,
+    penalty: Penalty | None = None,
 ) -> list[float]:
-    """Train `net` in place, keep the weights that do best on `validation`, and give its losses."""
+    """Train `net` in place, keep the weights that do best on `validation`, and give its losses.
+
+    A `penalty` counts as a further squared error, in training and validation alike.
+    """
     net.to(schedule.device)
 
-    def outcome(examples: Examples, rows: Tensor | slice) -> tuple[Tensor, Tensor]:
+    def outcome(examples: Examples, rows: Tensor | slice) -> tuple[Tensor, Tensor, Tensor]:
+        """The error, the mean's loss and the log width, wherever there is a target."""
         inputs, targets = examples.batch(rows, schedule.device)
         mean, log_width = net(inputs)
-        seen = targets.isfinite()
-        return (mean - targets.nan_to_num(0.0))[seen], log_width[seen]
+        error, seen = mean - targets.nan_to_num(0.0), targets.isfinite()
+        of_mean = _squared(error) + (penalty(inputs, mean, log_width.detach()) if penalty else 0)
+        return error[seen], of_mean[seen], log_width[seen]
 
     def batch_loss(rows: Tensor) -> Tensor:
-        error, log_width = outcome(training, rows)
+        error, of_mean, log_width = outcome(training, rows)
         # Dividing by the width makes small errors count where a series is easy to predict.
         weight = (-log_width.detach()).exp().clamp(max=_LARGEST_ERROR_WEIGHT)
-        loss = weight * _squared(error) + _WIDTH_WEIGHT * _pinball(error.detach(), log_width)
+        loss = weight * of_mean + _WIDTH_WEIGHT * _pinball(error.detach(), log_width)
         return loss.sum() / max(len(loss), 1) + _EMBEDDING_PENALTY * net.embedding_penalty()
 
     def validation_loss() -> float:
         firsts = range(0, len(validation.targets), _VALIDATION_BATCH)
         batches = (slice(first, first + _VALIDATION_BATCH) for first in firsts)
-        return _squared(torch.cat([outcome(validation, rows)[0] for rows in batches])).mean().item()
+        return torch.cat([outcome(validation, rows)[1] for rows in batches]).mean().item()
 
     return train_network(
         net, batch_loss, len(training.targets), validation_loss, schedule
