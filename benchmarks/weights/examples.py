@@ -81,7 +81,9 @@ def at_leads(inputs, targets, leads, kept):
         name: np.take_along_axis(getattr(inputs, name), leads[:, None], 0)
         for name in ("lead_code", "lead_statistics", "lead_predictors")
     }
-    examples = Examples.joined([(inputs._replace(**by_lead), np.take_along_axis(targets, leads, 0))])
+    examples = Examples.joined(
+        [(inputs._replace(**by_lead), np.take_along_axis(targets, leads, 0))]
+    )
     return [part[kept].half() for part in (*examples.inputs, examples.targets)]
 
 

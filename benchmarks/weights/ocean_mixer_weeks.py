@@ -12,11 +12,11 @@ import numpy as np
 import xarray as xr
 
 from benchmarks.skill.weeks import daily_path, last_training_day
-from benchmarks.weights.ocean_mixer import pretrain, save, simulated_examples
+from benchmarks.weights.examples import at_leads, gathered
+from benchmarks.weights.training import save, train, untrained
 from clinecast.core.days import FEWEST_DAYS_IN_WEEK
 from clinecast.core.record import MEASURED
 from clinecast.core.time_axis import DAYS_IN_WEEK, WeekAxis
-from clinecast.forecast.models.ocean_mixer.fitting import Examples
 from clinecast.forecast.models.ocean_mixer.inputs import network_inputs
 from clinecast.forecast.models.ocean_mixer.model import PRETRAINED_FOR_WEEKS
 from clinecast.forecast.models.ocean_mixer.weeks.cycle import Split, split_cycle
@@ -232,14 +232,7 @@ def some_leads(rng, inputs, targets, kept):
     """The examples `kept` in half precision, each with a few leads, more often near than far."""
     shares = (np.arange(LEADS_AN_EXAMPLE)[:, None] + rng.random(len(kept))) / LEADS_AN_EXAMPLE
     leads = (LEADS * shares**2).astype(int)
-    inputs = inputs._replace(
-        **{
-            name: np.take_along_axis(getattr(inputs, name), leads[:, None], 0)
-            for name in ("lead_code", "lead_statistics", "lead_predictors")
-        }
-    )
-    examples = Examples.joined([(inputs, np.take_along_axis(targets, leads, 0))])
-    return [part[kept].half() for part in (*examples.inputs, examples.targets)]
+    return at_leads(inputs, targets, leads, kept)
 
 
 def main():
@@ -248,11 +241,10 @@ def main():
     parser.add_argument("--epochs", type=int, default=4)
     parser.add_argument("--output", type=Path, default=PRETRAINED_FOR_WEEKS)
     options = parser.parse_args()
-    training = simulated_examples(options.examples, seeds=(1,), batch=mixed_batch)
-    validation = simulated_examples(min(40_000, options.examples), (2,), simulated_batch)
-    net = pretrain(
-        training, validation, options.epochs, features=FEATURES, sizes=SIZES, rate=LEARNING_RATE
-    )
+    training = gathered([(options.examples, mixed_batch)], seed=1)
+    validation = gathered([(min(40_000, options.examples), simulated_batch)], seed=2)
+    net = untrained(SIZES, FEATURES)
+    train(net, training, validation, options.epochs, LEARNING_RATE)
     save(net, options.output, FEATURES, WeekAxis.unit)
 
 

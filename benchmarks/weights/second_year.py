@@ -1,19 +1,17 @@
-"""Print the weights of Ocean-Mixer's second year, fitted on simulations alone.
-
-They follow the shipped network, so refit them after it. Takes half a minute.
-"""
+"""Fits the weights of Ocean-Mixer's second year to a network, on simulations alone."""
 
 from dataclasses import replace
+from math import ceil
 
 import numpy as np
 import pandas as pd
 from scipy.optimize import least_squares, minimize
 
-from benchmarks.weights.ocean_mixer import LAYOUTS
+from benchmarks.weights.simulated_seas import LAYOUTS, chosen
 from clinecast.core.record import MEASURED
 from clinecast.core.time_axis import MonthAxis
 from clinecast.forecast.distribution import COVERAGE
-from clinecast.forecast.models.ocean_mixer import OceanMixer, second_year
+from clinecast.forecast.models.ocean_mixer import second_year
 from clinecast.forecast.panel import Panel
 from clinecast.simulate.anomalies import synthetic_records
 
@@ -24,9 +22,9 @@ LEAST_WIDTH = 0.05
 """In spreads. Keeps a few very predictable series from ruling the fit."""
 
 
-def simulated_panels(rng):
-    for _batch in range(BATCHES):
-        places, depths, _ = LAYOUTS[rng.choice(len(LAYOUTS), p=[row[2] for row in LAYOUTS])]
+def simulated_panels(rng, batches):
+    for _batch in range(batches):
+        places, depths = chosen(rng, LAYOUTS)
         names = MEASURED[: rng.integers(1, 3)]
         step_months, years = int(rng.integers(1, 4)), int(rng.integers(6, 56))
         shape = places, depths, len(names)
@@ -43,9 +41,9 @@ def examples(model, panel, rng):
     last = len(panel.values) - 2 * per_year - 1
     starts = np.unique(rng.integers(max(3 * per_year - 1, last // 2), last + 1, STARTS_A_RECORD))
     series = model._series(panel)
-    chosen = series.subset(SERIES_A_START // series.variables, starts[0], 0)
-    [(piece, *answers)] = model._forecasts(chosen, starts, model._region(series, starts))
-    outcome = replace(chosen, leads=2 * per_year).targets(starts, piece)[per_year:]
+    some = series.subset(SERIES_A_START // series.variables, starts[0], 0)
+    [(piece, *answers)] = model._forecasts(some, starts, model._region(series, starts))
+    outcome = replace(some, leads=2 * per_year).targets(starts, piece)[per_year:]
     shape = piece.known["history"].spread.shape
     outcome, anomaly, log_width = (part.reshape(shape) for part in (outcome, *answers))
     seen = np.isfinite(outcome)
@@ -63,9 +61,10 @@ def examples(model, panel, rng):
     )
 
 
-def main():
-    rng, model = np.random.default_rng(5), OceanMixer()
-    drawn = [examples(model, panel, rng) for panel in simulated_panels(rng)]
+def print_second_year(model, share=1.0):
+    """`share` is of the usual number of records."""
+    rng = np.random.default_rng(5)
+    drawn = [examples(model, panel, rng) for panel in simulated_panels(rng, ceil(share * BATCHES))]
     outcome, width, *tables = zip(*drawn, strict=True)
     outcome, width = np.concatenate(outcome), np.concatenate(width)
     of_anomaly, of_width = map(pd.concat, tables)
@@ -90,7 +89,3 @@ def main():
 
 def print_weights(name, table, weights):
     print(name, "=", dict(zip(table.columns[1:], weights.round(2).tolist(), strict=True)))
-
-
-if __name__ == "__main__":
-    main()

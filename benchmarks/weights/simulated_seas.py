@@ -20,6 +20,7 @@ STEPS_MONTHS = {1: 0.55, 2: 0.33, 3: 0.12}
 BOTH_VARIABLES_SHARE = 0.7
 SHORT_SHARE = 0.35
 SHORT_YEARS, LONG_YEARS = (4, 15), (15, 56)
+DEEPEST_M = (20, 1800)
 MOST_GRID_PLACES = 12
 GRID_SHARE = 0.2
 """Of the layouts that have from four to so many places."""
@@ -57,20 +58,22 @@ def simulated_batch(rng):
     months = 12 * drawn_years(rng) + SPIN_UP_MONTHS
     is_grid = 4 <= shape[0] <= MOST_GRID_PLACES and rng.random() < GRID_SHARE
     sea = (SimulatedGrid if is_grid else MonthlySea)(rng, RECORDS_A_BATCH, months, shape)
-    observed, whole = sea.sampled(sea.anomalies() + sea.seasonal_cycle(), step_months)
+    observed, whole = sea.sampled(sea.anomalies(), step_months)
     around = None
     if is_grid:
         observed, *sides = np.split(observed, len(STENCIL), axis=-1)
         whole, around = whole[..., : observed.shape[-1]], np.stack(sides)
-    lat, lon = rng.uniform(-1, 1, (2, RECORDS_A_BATCH, 1))
-    points = points_at(rng, 80 * lat, 180 * lon, shape)
-    first_month = rng.integers(0, 12, (RECORDS_A_BATCH, 1))
+    points, first_month = drawn_points(rng, shape), rng.integers(0, 12, (RECORDS_A_BATCH, 1))
     return Batch(observed, whole, points, first_month, step_months, shape[2], around)
 
 
-def points_at(rng, lat_deg, lon_deg, shape):
-    """With evenly spaced depths for each record, down to between 20 and 1,800 m."""
+def drawn_points(rng, shape):
+    """Evenly spaced depths for each record, which its values do not depend on."""
     _, level, variable = np.indices(shape).reshape(3, -1)
-    deepest_m = np.exp(rng.uniform(3, 7.5, (RECORDS_A_BATCH, 1)))
-    depth_m = deepest_m * level / max(level.max(), 1)
-    return Points(*np.float32(np.broadcast_arrays(lat_deg, lon_deg, depth_m, variable)))
+    deepest_m = np.exp(rng.uniform(*np.log(DEEPEST_M), (RECORDS_A_BATCH, 1)))
+    return points_at(deepest_m * level / max(level.max(), 1), variable)
+
+
+def points_at(depth_m, is_salinity):
+    """With no position, as the network reads none."""
+    return Points(*np.float32(np.broadcast_arrays(np.nan, np.nan, depth_m, is_salinity)))

@@ -9,7 +9,10 @@ from numpy.random import Generator
 
 SPIN_UP_MONTHS = 24
 _MODES = 10
+WARMING_SHARE = 0.85
+"""Of the records. A model's control run has none."""
 WARMING_SPREADS_A_DECADE = 0.3
+"""At the surface, on average."""
 
 
 def synthetic_records(
@@ -17,7 +20,7 @@ def synthetic_records(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Records on (record, time, place, depth, variable): as observed with gaps, and without."""
     sea = MonthlySea(rng, count, 12 * years + SPIN_UP_MONTHS, shape)
-    observed, whole = sea.sampled(sea.anomalies() + sea.seasonal_cycle(), step_months)
+    observed, whole = sea.sampled(sea.anomalies(), step_months)
     return observed.reshape(count, -1, *shape), whole.reshape(count, -1, *shape)
 
 
@@ -200,13 +203,14 @@ class MonthlySea:
     def warming(self) -> np.ndarray:
         """A rise of temperature that most seas share, and that fades with depth."""
         decades = np.linspace(-0.5, 0.5, self.months, dtype=np.float32)[:, None] * self.months / 120
-        rate = WARMING_SPREADS_A_DECADE * (1 + 0.7 * self.normal(1, 1)) * self.chance(0.85)
+        rate = WARMING_SPREADS_A_DECADE * (1 + 0.7 * self.normal(1, 1)) * self.chance(WARMING_SHARE)
         by_depth = np.exp(-self.depth * self.uniform(0, 1.5)) * (self.variable == 0)
         return decades * rate * by_depth * (1 + 0.3 * self.pattern())
 
     def sampled(self, monthly: np.ndarray, step_months: int) -> tuple[np.ndarray, np.ndarray]:
-        """Values as a record would hold them, with its step and noise: with gaps, and whole."""
-        months = monthly[:, SPIN_UP_MONTHS:].reshape(self.count, -1, step_months, self.series)
+        """Anomalies as a record would hold them, with its cycle and noise: with gaps, and whole."""
+        monthly = (monthly + self.seasonal_cycle())[:, SPIN_UP_MONTHS:]
+        months = monthly.reshape(self.count, -1, step_months, self.series)
         # A survey sees one moment of its step, and a model or mooring the mean.
         values = np.where(self.chance(0.7), months[:, :, 0], months.mean(2))
         values += self.noise(step_months)

@@ -31,12 +31,17 @@ LOG_WIDTH_WEIGHTS = {
     "growth_by_lead": 2.44,
 }
 
-_FEATURES = ("season_fading_mean_8y", "adjacent_seasons_fading_mean_8y", "climatology_noise")
+_FEATURES = (
+    "season_fading_mean_8y",
+    "adjacent_seasons_fading_mean_8y",
+    "climatology_noise",
+    "warming",
+)
 _RELAXATION_YEARS = 0.15
 """The simulations' error is least, and flat, from 0.1 to 0.2."""
 _LASTING_POWER = 2
 """Only a level that explains nearly all the variance, as in a drift, is carried on whole."""
-_CLIMATE_HALF_WIDTH = 1.28
+CLIMATE_HALF_WIDTH = 1.28
 """In spreads: that of a Gaussian forecast which explains nothing."""
 
 
@@ -108,7 +113,7 @@ def log_width_blend(log_width: Array) -> Blend:
 def _lasting_share(log_width: Array) -> Array:
     """Of the variance: what the forecast still explains late in its first year."""
     xp = namespace(log_width)
-    return xp.clip(1 - xp.exp(2 * _late(log_width)) / _CLIMATE_HALF_WIDTH**2, min=0)
+    return xp.clip(1 - xp.exp(2 * _late(log_width)) / CLIMATE_HALF_WIDTH**2, min=0)
 
 
 def _share_kept(first_year: Array) -> Array:
