@@ -134,9 +134,10 @@ class Case:
         return replace(self, record=record, training_steps=training_steps(record.sizes["time"]))
 
 
-def box_cases():
-    with xr.open_dataset(climate_path("ersst5.nc")) as ersst:
-        globe = ersst.sst.load().sortby("lat").expand_dims(depth=[0.0], axis=1)
+def box_cases(file="ersst5.nc", variable="sst"):
+    """Of ERSST, or of another global field that then stands for a temperature."""
+    with xr.open_dataset(climate_path(file)) as dataset:
+        globe = dataset[variable].load().sortby("lat").expand_dims(depth=[0.0], axis=1)
     known_steps = globe.sel(time=slice(LAST_ERSST_TRAINING_YEAR)).sizes["time"]
     for name, centre in BOXES.items():
         lat, lon = (slice(deg - BOX_REACH_DEG, deg + BOX_REACH_DEG) for deg in centre)

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import xarray as xr
 
-from benchmarks.skill.protocol import climate_path
+from benchmarks.skill.protocol import LAST_ERSST_TRAINING_YEAR, climate_path
 from benchmarks.weights.examples import RECORDS_A_BATCH, Batch
 from benchmarks.weights.simulated_seas import (
     STENCIL,
@@ -18,7 +18,6 @@ from benchmarks.weights.simulated_seas import (
 )
 from clinecast.simulate.anomalies import SPIN_UP_MONTHS, MonthlySea
 
-LAST_YEAR_LEARNT = 2000
 LEAST_SST_SPREAD_DEGC = 0.15
 """Under ice, ERSST is all but constant."""
 BOX_CELLS = (1, 12)
@@ -37,7 +36,7 @@ class GlobalField:
 
     def __init__(self, file, name, least_spread=0.0):
         with xr.open_dataset(climate_path(file)) as dataset:
-            grid = dataset[name].sel(time=slice(str(LAST_YEAR_LEARNT))).load()
+            grid = dataset[name].sel(time=slice(LAST_ERSST_TRAINING_YEAR)).load()
         self.lat_deg, self.lon_deg = grid.lat.values, grid.lon.values
         by_year = grid.values.astype("f4").reshape(-1, 12, *grid.shape[1:])
         self.years, cycle = len(by_year), by_year.mean(0)

@@ -10,6 +10,7 @@ from clinecast.core.time_axis import TimeAxis
 
 DAILY_YEARS = 6
 """A Panel's days reach back so far before its first start. Nothing may depend on earlier ones."""
+NO_CELL = -1
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,15 @@ class Days:
 
 
 @dataclass(frozen=True)
+class Halo:
+    """The cells around a Panel's places on a grid, whichever block they belong to."""
+
+    cells: "Panel"
+    sides: np.ndarray
+    """On (side, place): numbers in `cells`, back and forth along each axis. NO_CELL if dry."""
+
+
+@dataclass(frozen=True)
 class Panel:
     """Some places of a Record, on regular steps, as plain arrays."""
 
@@ -46,6 +56,7 @@ class Panel:
     """On (time, place): how long after its step's stamp a binned cast was really taken."""
     days: Days | None = None
     """Of a Record with daily or finer values."""
+    halo: Halo | None = None
 
     def __post_init__(self) -> None:
         if len(self.variables) != self.values.shape[-1]:
@@ -77,7 +88,8 @@ class Panel:
         if days is not None:
             count = max(days.rows(self.axis.first_days(last_step + 1)).item(), 0)
             days = replace(days, values=days.values[:count])
-        return replace(self, values=self.values[known], late_years=late_years, days=days)
+        halo = self.halo and replace(self.halo, cells=self.halo.cells.until(last_step))
+        return replace(self, values=self.values[known], late_years=late_years, days=days, halo=halo)
 
     def at(self, places: np.ndarray) -> Self:
         """Some of the places, in the order given."""
@@ -88,10 +100,11 @@ class Panel:
             lon_deg=self.lon_deg[places],
             late_years=None if self.late_years is None else self.late_years[:, places],
             days=self.days and replace(self.days, values=self.days.values.take(places, 1)),
+            halo=self.halo and replace(self.halo, sides=self.halo.sides[:, places]),
         )
 
     def followed_by(self, other: Self) -> Self:
-        """These places, then `other`'s. It keeps only what both have."""
+        """These places, then `other`'s. It keeps only what both have, and no halo."""
         late_years = days = None
         if self.late_years is not None and other.late_years is not None:
             late_years = np.concatenate([self.late_years, other.late_years], 1)
@@ -104,4 +117,5 @@ class Panel:
             lon_deg=np.concatenate([self.lon_deg, other.lon_deg]),
             late_years=late_years,
             days=days,
+            halo=None,
         )

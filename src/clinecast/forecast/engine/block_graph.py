@@ -35,7 +35,7 @@ class BlockGraph:
             wet = columns.wet[inside].reshape([part.stop - part.start for part in box.values()])
             outcome = None
             if wet.any():
-                block = places.block(inside[wet.ravel()])
+                block = places.block_to_forecast(inside[wet.ravel()], columns.wet)
                 outcome = self._add("forecast", _run_block, self._shared, block, wet)
             self._blocks[position] = outcome, wet.shape
         if job.scored:

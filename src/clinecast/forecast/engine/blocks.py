@@ -24,7 +24,7 @@ def run_everywhere(job: Job, columns: Columns) -> tuple[Variables, Variables]:
     at_once = places.count <= job.places_per_block
     # Otherwise one place is enough to show what the result will hold.
     first = wet if at_once else wet[:1]
-    block = places.block(first)
+    block = places.block_to_forecast(first, columns.wet)
     arguments = block, columns.store().panel(block)
     client = active_client() if at_once else None
     fields, sums = client.submit(job.run, *arguments).result() if client else job.run(*arguments)
@@ -50,6 +50,7 @@ def run_everywhere(job: Job, columns: Columns) -> tuple[Variables, Variables]:
 def scores_at(job: Job, columns: Columns, chosen: np.ndarray) -> xr.Dataset:
     """The job's scores on the places `chosen` alone."""
     parts = np.array_split(chosen, -(-len(chosen) // job.places_per_block))
-    blocks = (columns.places.block(part) for part in watched(parts, "Scoring"))
+    places = columns.places
+    blocks = (places.block_to_forecast(part, columns.wet) for part in watched(parts, "Scoring"))
     sums = [job.run(block, columns.store().panel(block)).sums for block in blocks]
     return job.scores(add_sums(*sums))

@@ -2,6 +2,7 @@
 
 import math
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -18,7 +19,7 @@ from clinecast.forecast.engine.inventory import Inventory
 from clinecast.forecast.engine.place_past import PlacePast
 from clinecast.forecast.engine.places import Block, Places, boxes, place_numbers
 from clinecast.forecast.engine.spool import Spool, spool_tile
-from clinecast.forecast.panel import Days, Panel
+from clinecast.forecast.panel import Days, Halo, Panel
 from clinecast.forecast.screening import LIMITS, impossible, screened
 from clinecast.write.atomic import check_output
 from clinecast.write.cluster import dask_work, scratch_folder
@@ -64,13 +65,20 @@ class Store(NamedTuple):
     """Of the rows of `days`."""
 
     def panel(self, block: Block) -> Panel:
-        values = self.steps.read(block.places)
+        if block.around is None or block.sides is None:
+            return block.panel(self.steps.read(block.places), self.days_of(block))
+        cells = block.around.panel(self.steps.read(block.around.places))
+        values = cells.values.take(np.searchsorted(block.around.places, block.places), 1)
+        return replace(block.panel(values, self.days_of(block)), halo=Halo(cells, block.sides))
+
+    def days_of(self, block: Block) -> Days | None:
         if self.days is None:
-            return block.panel(values)
+            return None
         rows = (self.dates - self.dates[0]) // DAY
+        values = self.days.read(block.places)
         every_day = np.full((rows[-1] + 1, *values.shape[1:]), np.nan, np.float32)
-        every_day[rows] = self.days.read(block.places)
-        return block.panel(values, Days(every_day, self.dates[0]))
+        every_day[rows] = values
+        return Days(every_day, self.dates[0])
 
 
 class Columns:

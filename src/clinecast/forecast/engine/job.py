@@ -1,6 +1,6 @@
 """All that is done for one block of places: its forecast, layers and share of the scores."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -112,8 +112,7 @@ class Job:
 
     def run(self, block: Block, panel: Panel) -> Outcome:
         """Forecast `block` from its unscreened `panel`."""
-        suspects = None if self.suspects is None else np.isin(block.places, self.suspects)
-        panel = screened(panel, self.starts[0], suspects)
+        panel = self._screened(block, panel)
         standing = Standing.of(panel, self.starts)
         water = PossibleWater(panel, self.starts, self.leads, self.temperature_kind)
         answers = [self._forecast(*each, water, standing) for each in self.forecasters]
@@ -157,6 +156,13 @@ class Job:
         scores = scores_from_sums(sums, {name: DIFFERENCE_UNITS[name] for name in self.attrs})
         of_layers = layer_scores_from_sums(sums, self.names.index(Climatology.name))
         return scores.assign(of_layers.variables).assign(predictor_scores(sums, list(self.attrs)))
+
+    def _screened(self, block: Block, panel: Panel) -> Panel:
+        if block.around and panel.halo:
+            cells = self._screened(block.around, panel.halo.cells)
+            panel = replace(panel, halo=replace(panel.halo, cells=cells))
+        suspects = None if self.suspects is None else np.isin(block.places, self.suspects)
+        return screened(panel, self.starts[0], suspects)
 
     def _forecast(
         self, forecaster: Forecaster, summary: Arrays, water: PossibleWater, standing: Standing

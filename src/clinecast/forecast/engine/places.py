@@ -1,7 +1,7 @@
 """Between a Record's horizontal dimensions and the flat list of places that forecasters see."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 
@@ -10,8 +10,9 @@ import xarray as xr
 
 from clinecast.core.dates import MEAN_YEAR
 from clinecast.core.record import place_dims, variables
-from clinecast.core.time_axis import TimeAxis
-from clinecast.forecast.panel import Days, Panel
+from clinecast.core.time_axis import MonthAxis, TimeAxis
+from clinecast.forecast.engine.stencil import Stencil
+from clinecast.forecast.panel import NO_CELL, Days, Panel
 
 Box = dict[str, slice]
 """A part of a Record: a slice of each dimension named."""
@@ -31,6 +32,10 @@ class Block:
     area: np.ndarray
     sea_floor_depth_m: np.ndarray | None
     late_years: np.ndarray | None
+    around: "Block | None" = None
+    """On a grid: these places and the wet cells around them."""
+    sides: np.ndarray | None = None
+    """As a Halo's, in `around`."""
 
     def panel(self, values: np.ndarray, days: Days | None = None) -> Panel:
         """The Panel of these places' `values`."""
@@ -71,6 +76,21 @@ class Places:
             None if floor is None else floor[places],
             None if late is None else late[:, places],
         )
+
+    def block_to_forecast(self, places: np.ndarray, wet: np.ndarray) -> Block:
+        """With the cells around them, of those that are `wet`. Only months read those."""
+        if len(self.sizes) != 2 or self.count == 1 or not isinstance(self.axis, MonthAxis):
+            return self.block(places)
+        sides = self._stencil.sides(places)
+        is_wet = (sides != NO_CELL) & wet[sides]
+        around = np.union1d(places, sides[is_wet])
+        numbers = np.where(is_wet, np.searchsorted(around, sides), NO_CELL)
+        return replace(self.block(places), around=self.block(around), sides=numbers)
+
+    @cached_property
+    def _stencil(self) -> Stencil:
+        shape = tuple(self.sizes.values())
+        return Stencil(self._lat_deg.reshape(shape), self._lon_deg.reshape(shape))
 
     def _flat(self, name: str) -> np.ndarray:
         if name not in self.record.variables:

@@ -26,7 +26,7 @@ from clinecast.forecast.models.ocean_mixer.inputs import (
     standardised_targets,
     summarise_region,
 )
-from clinecast.forecast.panel import Panel
+from clinecast.forecast.panel import NO_CELL, Panel
 from clinecast.nets.arrays import CPU, Array, namespace, on_device
 
 ANCHORS = 160
@@ -123,8 +123,9 @@ class Series:
             numbers = np.arange(self.count)[columns]
             for some in self._slices(len(starts), series_each=len(numbers)):
                 given = self._given(starts[some], steps, np.tile(numbers, (len(starts[some]), 1)))
-                around = {name: part[..., some, :] for name, part in region.items()}
-                yield Piece(some, columns, quantities(given, around))
+                given = given._replace(around=self._around(starts[some], steps, numbers))
+                of_anchors = {name: part[..., some, :] for name, part in region.items()}
+                yield Piece(some, columns, quantities(given, of_anchors))
 
     def targets(self, starts: np.ndarray, piece: Piece) -> Array:
         """The anomalies that followed a piece's starts, on (lead, example); NaN if unknown."""
@@ -170,6 +171,21 @@ class Series:
             self.leads,
             self.variables,
         )
+
+    def _around(self, starts: np.ndarray, steps: int, columns: np.ndarray) -> Array | None:
+        """The same variable and level in the cells around some series, as `Given.around`."""
+        halo = self.panel.halo
+        if halo is None:
+            return None
+        values, sides = halo.cells.values, halo.sides[:, self.place[columns]]
+        _, _, depths, variables = values.shape
+        point, variable = np.divmod(columns, variables)
+        theirs = (sides * depths + self.wet[point] % depths) * variables + variable
+        every_start = np.tile(theirs.ravel(), (len(starts), 1))
+        past = align(values.reshape(len(values), -1), starts, steps, every_start)
+        past[..., sides.ravel() == NO_CELL] = np.nan
+        by_side = past.reshape(steps, len(starts), *sides.shape).transpose(2, 0, 1, 3)
+        return on_device(by_side, self.device)
 
     def _drawn(self, starts: np.ndarray, seed: int) -> np.ndarray:
         """The series in a seeded order for each start, those well observed by then first."""

@@ -15,12 +15,12 @@ from clinecast.forecast.models.ocean_mixer.released import RELEASED_FEATURES
 LEADS = np.arange(1, 13)
 
 
-def features_of(values, per_year=12, located=0.0):
+def features_of(values, per_year=12, located=0.0, around=None):
     """Of temperatures on (time, series), which are their own anchors."""
     history = split_seasons(np.float32(values[:, None]), per_year)
     where = np.full((1, values.shape[1]), located, np.float32)
     points = Points(where, where, where, np.zeros_like(where))
-    given = Given(history, points, np.zeros((1, 1), np.float32), len(LEADS), variables=1)
+    given = Given(history, points, np.zeros((1, 1), np.float32), len(LEADS), 1, around)
     return AnchorQuantities(RECIPES, given._asdict())
 
 
@@ -35,6 +35,22 @@ def test_red_noise_has_its_autocorrelations():
         assert 1 - np.exp(known[f"variogram_{name}"].mean()) == pytest.approx(0.8**lag, abs=0.03)
     for name in ("chained_autocorrelation", "start_autocorrelation"):
         np.testing.assert_allclose(known[name].mean((1, 2)) / 2, 0.8**LEADS, atol=0.07)
+
+
+def test_what_a_current_brings_is_foreseen_from_the_cells_around():
+    """White noise moves one cell a month along the first axis, so next month lies upstream."""
+    rng = np.random.default_rng(0)
+    stream, beside = rng.normal(size=(722, 300)), rng.normal(size=(2, 720, 300))
+    upstream, own, downstream = stream[2:], stream[1:-1], stream[:-2]
+    around = np.float32([upstream, downstream, *beside])[:, :, None]
+    known = features_of(own, around=around)
+    # The slope holds half of the upstream cell's variance, and the curvature a quarter.
+    for name, share in (("advection", 1 / 2), ("diffusion", 1 / 4)):
+        next_month, later = known[name][[0, 3], 0] / 2
+        assert np.mean(next_month * upstream[-1]) == pytest.approx(share, abs=0.1)
+        assert later.std() < 0.1
+    mirrored = features_of(own, around=around[[3, 2, 1, 0]])
+    np.testing.assert_allclose(mirrored["advection"], known["advection"], atol=1e-5)
 
 
 def test_white_noise_has_gaussian_moments():

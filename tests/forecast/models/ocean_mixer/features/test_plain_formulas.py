@@ -120,7 +120,43 @@ class Plain:
     def broad_concentration(self):
         return np.log((self.weights(2, 1e-2) ** 2).sum() + 1e-3) / 2 + 1
 
+    # The cells around, which are here the next four series
+
+    @cached_property
+    def shapes(self):
+        seasons = np.arange(len(self.x)) % self.per_year
+        excesses = []
+        for values in self.sea.values[self.number + 1 : self.number + 5]:
+            excess = (values - self.mean[seasons]) / self.spread[seasons] - self.x
+            usual = np.nanmean(excess.reshape(-1, self.per_year), 0)
+            excesses.append(np.nan_to_num(excess - usual[seasons]))
+        back, forth, below, above = excesses
+        shapes = np.array([forth - back, above - below, sum(excesses)])
+        shapes -= np.outer(shapes @ self.z / self.n / self.variance, self.z)
+        return (shapes / np.sqrt((shapes**2).sum(1, keepdims=True) / self.n + 1e-3)).clip(-5, 5)
+
+    def responses(self):
+        return np.array([self.shapes[:, :-lead] @ self.z[lead:] for lead in self.leads]) / self.n
+
+    def advection(self):
+        return 2 * self.responses()[:, :2] @ self.shapes[:2, -1]
+
+    def diffusion(self):
+        return 2 * self.responses()[:, 2] * self.curvature()
+
+    def curvature(self):
+        return self.shapes[2, -1]
+
+    def response_size(self):
+        return 4 * np.linalg.norm(self.responses(), axis=1)
+
     # Setting
+
+    def warming(self):
+        return 0 if self.number % 2 else self.age[np.isfinite(self.x)].mean() / 10
+
+    def warming_alignment(self):
+        return np.tanh(self.warming() * self["regional.trend"])
 
     def globe_x(self):
         return np.cos(np.radians(lat_deg(self.number))) * np.cos(np.radians(lon_deg(self.number)))
@@ -352,7 +388,8 @@ class Plain:
 class PlainSea:
     """All series at one start. The anchors' leading patterns are taken as given."""
 
-    def __init__(self, history, start, leads, patterns):
+    def __init__(self, past, history, start, leads, patterns):
+        self.values = past[:, start].T.astype(float)
         self.per_year, self.leads, self.phase = history.per_year, leads, PHASES[start]
         x = np.where(history.seen, history.anomaly, np.nan)
         parts = [
@@ -414,10 +451,11 @@ def both_ways(request):
     region = summarise_region(given(ANCHORS), region_needs({}, *NAMES, "anchors.patterns"))
     everything = split_seasons(past, per_year)
     seas = [
-        PlainSea(everything, start, leads, patterns)
+        PlainSea(past, everything, start, leads, patterns)
         for start, patterns in enumerate(region["anchors.patterns"])
     ]
-    return quantities(given(FORECAST), region), seas
+    around = np.stack([past[..., FORECAST + side] for side in (1, 2, 3, 4)])
+    return quantities(given(FORECAST)._replace(around=around), region), seas
 
 
 @pytest.mark.parametrize("name", NAMES)

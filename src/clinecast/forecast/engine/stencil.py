@@ -1,0 +1,51 @@
+"""Which four cells stand around each cell of a grid."""
+
+import numpy as np
+
+from clinecast.core.track import distance_km
+from clinecast.forecast.panel import NO_CELL
+
+_LEAST_CELLS_APART = 3
+"""Adjacent cells of a smooth field differ by too little to say what is on its way."""
+_LEAST_KM_APART = 50.0
+"""About as far as an eddy drifts in a month."""
+_MOST_SHARE_APART = 0.25
+"""Of the grid's length, so that half of its cells have both sides."""
+
+
+class Stencil:
+    """Of a grid whose positions are on (row, column), and NaN where unknown."""
+
+    def __init__(self, lat_deg: np.ndarray, lon_deg: np.ndarray) -> None:
+        self.shape = lat_deg.shape
+        self.cells_apart = [_cells_apart(lat_deg, lon_deg, axis) for axis in (0, 1)]
+        self.wraps = [_circles_the_globe(lon_deg, axis) for axis in (0, 1)]
+
+    def sides(self, places: np.ndarray) -> np.ndarray:
+        """On (side, place): the cells back and forth along each axis, or NO_CELL off the grid."""
+        sides = []
+        for axis, size in enumerate(self.shape):
+            for sign in (-1, 1):
+                cells = list(np.unravel_index(places, self.shape))
+                cells[axis] = cells[axis] + sign * self.cells_apart[axis]
+                inside = self.wraps[axis] | ((cells[axis] >= 0) & (cells[axis] < size))
+                numbers = np.ravel_multi_index(cells, self.shape, mode="wrap")
+                sides.append(np.where(inside, numbers, NO_CELL))
+        return np.stack(sides)
+
+
+def _cells_apart(lat_deg: np.ndarray, lon_deg: np.ndarray, axis: int) -> int:
+    lon, lat = np.moveaxis(lon_deg, axis, 0), np.moveaxis(lat_deg, axis, 0)
+    steps_km = distance_km(lon[:-1], lat[:-1], lon[1:], lat[1:])
+    known_km = steps_km[steps_km > 0]
+    cells = round(_LEAST_KM_APART / np.median(known_km)) if known_km.size else 0
+    most = int(_MOST_SHARE_APART * lat_deg.shape[axis])
+    return max(min(max(cells, _LEAST_CELLS_APART), most), 1)
+
+
+def _circles_the_globe(lon_deg: np.ndarray, axis: int) -> bool:
+    """Whether one more step would come back to the first cell."""
+    steps_deg, size = (np.diff(lon_deg, axis=axis) + 180) % 360 - 180, lon_deg.shape[axis]
+    known_deg = steps_deg[np.isfinite(steps_deg)]
+    step_deg = abs(np.median(known_deg)) if known_deg.size else 0
+    return bool(abs(step_deg * size - 360) < step_deg / 2)
