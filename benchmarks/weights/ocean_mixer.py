@@ -1,7 +1,7 @@
 """Rebuild the shipped Ocean-Mixer weights for months, and print those of its second year.
 
 The network learns from simulations first, and then from real oceans up to the year 2000. Takes
-about 25 minutes of one core and 6 GB of memory.
+about 25 minutes of one core and 7 GB of memory.
 """
 
 import argparse

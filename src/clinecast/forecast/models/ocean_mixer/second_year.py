@@ -16,27 +16,22 @@ from clinecast.forecast.models.ocean_mixer.features.recipe import Quantities
 from clinecast.nets.arrays import Array, like, namespace
 
 ANOMALY_WEIGHTS = {
-    "same_season": 0.27,
-    "late": 0.22,
-    "season_fading_mean_8y": 0.4,
-    "adjacent_seasons_fading_mean_8y": 0.28,
+    "same_season": 0.33,
+    "late": 0.28,
+    "season_fading_mean_8y": 0.47,
+    "adjacent_seasons_fading_mean_8y": 0.37,
     "climatology_noise": -0.23,
 }
 LOG_WIDTH_WEIGHTS = {
-    "constant": 0.1,
-    "late": 0.87,
-    "wide_season": 1.11,
-    "narrow_season": 0.35,
-    "late_by_lead": -0.13,
-    "growth_by_lead": 2.44,
+    "constant": 0.12,
+    "late": 0.71,
+    "wide_season": 1.2,
+    "narrow_season": 0.27,
+    "late_by_lead": -0.05,
+    "growth_by_lead": 2.09,
 }
 
-_FEATURES = (
-    "season_fading_mean_8y",
-    "adjacent_seasons_fading_mean_8y",
-    "climatology_noise",
-    "warming",
-)
+_FEATURES = ("season_fading_mean_8y", "adjacent_seasons_fading_mean_8y", "climatology_noise")
 _RELAXATION_YEARS = 0.15
 """The simulations' error is least, and flat, from 0.1 to 0.2."""
 _LASTING_POWER = 2
