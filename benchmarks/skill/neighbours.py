@@ -10,13 +10,12 @@ from functools import partial
 from unittest.mock import patch
 
 from benchmarks.skill.own_forecasts import own_forecast
-from benchmarks.skill.protocol import box_cases
+from benchmarks.skill.protocol import SEA_LEVEL_DEGC_PER_M, box_cases
 from benchmarks.skill.scorer import skill
 from benchmarks.skill.tables import Scoreboard, print_table
 from clinecast.forecast.engine.places import Places
 
-MEAN_DEGC, DEGC_PER_M = 15.0, 10.0
-"""Turn a sea level into a likely temperature. Skill does not depend on them."""
+MEAN_DEGC = 15.0
 
 
 def each_cell_alone(case):
@@ -26,7 +25,9 @@ def each_cell_alone(case):
 
 def sea_level_cases():
     for case in box_cases("godas_ssh.nc", "ssh"):
-        degc = (MEAN_DEGC + DEGC_PER_M * case.record.temperature).assign_attrs(units="degC")
+        degc = (MEAN_DEGC + SEA_LEVEL_DEGC_PER_M * case.record.temperature).assign_attrs(
+            units="degC"
+        )
         yield replace(case, record=degc.to_dataset())
 
 

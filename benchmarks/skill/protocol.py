@@ -47,6 +47,8 @@ BOXES = {
 BOX_REACH_DEG = 4
 """From the centre, which gives five by five of ERSST's cells."""
 LAST_ERSST_TRAINING_YEAR = "2000"
+SEA_LEVEL_DEGC_PER_M = 10.0
+"""Gives sea level about the spread of the thermocline's temperature, which it stands for."""
 
 
 def record_path(name):

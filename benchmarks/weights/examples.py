@@ -51,9 +51,10 @@ def examples_of(rng, batch, features):
     anchors, needs = rng.permutation(series)[:ANCHORS], region_needs(features)
 
     def past(values, start, columns):
-        known = values[:, : start + 1].take(columns, axis=-1).swapaxes(0, 1)
-        blank = steps_back(start, per_year) - start - 1
-        return np.pad(known.astype("f4"), [(blank, 0), (0, 0), (0, 0)], constant_values=np.nan)
+        held = steps_back(start, per_year)
+        known = values[:, : start + 1][:, -held:].take(columns, axis=-1).swapaxes(0, 1)
+        blank = [(held - len(known), 0), (0, 0), (0, 0)]
+        return np.pad(known.astype("f4"), blank, constant_values=np.nan)
 
     def given(start, columns):
         history = split_seasons(past(batch.observed, start, columns), per_year)

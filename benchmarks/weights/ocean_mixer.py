@@ -13,11 +13,12 @@ from benchmarks.weights.second_year import print_second_year
 from benchmarks.weights.simulated_seas import simulated_batch
 from benchmarks.weights.training import LinearPath, save, train, untrained
 from clinecast.core.time_axis import MonthAxis
+from clinecast.forecast.models.ocean_mixer.features.state import REFERENCE_DEGC_A_DECADE
 from clinecast.forecast.models.ocean_mixer.model import PRETRAINED
 from clinecast.forecast.models.ocean_mixer.released import RELEASED_FEATURES
 from clinecast.forecast.models.ocean_mixer.second_year import CLIMATE_HALF_WIDTH
 from clinecast.nets.ocean_mixer import Sizes
-from clinecast.simulate.anomalies import WARMING_SHARE, WARMING_SPREADS_A_DECADE
+from clinecast.simulate.anomalies import WARMING_DEGC_A_DECADE, WARMING_SHARE
 
 _ADDED = {
     "statistics": ["warming", "warming_alignment"],
@@ -42,16 +43,18 @@ WITH_REAL_OCEANS = {
 """The same for the second. It makes one pass, as there are few real years to learn by heart."""
 VALIDATION_SHARE = 0.02
 SIMULATED_RATE, REAL_RATE = 5e-3, 1.5e-3
-CAUTION = 0.25
-"""Real seas keep less of an anomaly than the network learns to expect. Of 0, 0.25 and 0.5, this
-did best on the training years of the pool, none of which the weights see."""
+CAUTION = 0.3
+"""Real seas keep less of an anomaly than the network learns to expect. About this much did best
+on the training years of the pool, none of which the weights see."""
 
 
 def caution(inputs, mean, log_width):
     """Draws a forecast towards plain warming, the more so the less it explains."""
     warming = inputs.predictors[FEATURES["predictors"].index("warming")]
     unexplained = (log_width.exp() / CLIMATE_HALF_WIDTH).clamp(max=1) ** 2
-    return CAUTION * unexplained * (mean - WARMING_SHARE * WARMING_SPREADS_A_DECADE * warming) ** 2
+    expected = WARMING_SHARE * WARMING_DEGC_A_DECADE / REFERENCE_DEGC_A_DECADE * warming
+    # Squaring the share spares a series that drifts, whose level does last.
+    return CAUTION * unexplained**2 * (mean - expected) ** 2
 
 
 def drawn(sources, share, seed):

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import xarray as xr
 
-from benchmarks.skill.protocol import LAST_ERSST_TRAINING_YEAR, climate_path
+from benchmarks.skill.protocol import LAST_ERSST_TRAINING_YEAR, SEA_LEVEL_DEGC_PER_M, climate_path
 from benchmarks.weights.examples import RECORDS_A_BATCH, Batch
 from benchmarks.weights.simulated_seas import (
     STENCIL,
@@ -29,16 +29,18 @@ GRID_STEPS_MONTHS = {1: 0.9, 2: 0.05, 3: 0.05}
 CELLS_APART = {1: 0.25, 2: 0.25, 3: 0.5}
 """From a cell to those around it. A small grid has them closer."""
 THERMOCLINE_M = (50, 300)
+REAL_SHARE_OF_SPREAD = 0.85
+"""Simulated weather and noise make up the rest of a station's."""
 
 
 class GlobalField:
     """A monthly grid up to the last year learnt. Cells are rows and columns on (record, place)."""
 
-    def __init__(self, file, name, least_spread=0.0):
+    def __init__(self, file, name, least_spread=0.0, degc_a_unit=1.0):
         with xr.open_dataset(climate_path(file)) as dataset:
             grid = dataset[name].sel(time=slice(LAST_ERSST_TRAINING_YEAR)).load()
         self.lat_deg, self.lon_deg = grid.lat.values, grid.lon.values
-        by_year = grid.values.astype("f4").reshape(-1, 12, *grid.shape[1:])
+        by_year = degc_a_unit * grid.values.astype("f4").reshape(-1, 12, *grid.shape[1:])
         self.years, cycle = len(by_year), by_year.mean(0)
         self.spread = (by_year - cycle).std((0, 1))
         self.wet = self.spread > least_spread
@@ -71,7 +73,7 @@ class GlobalField:
         return np.arange(count) - rng.integers(count, 12 * self.years + 1, (RECORDS_A_BATCH, 1))
 
     def anomaly(self, cells, months):
-        """On (record, month, place), in the field's units."""
+        """On (record, month, place), in degrees."""
         return self._anomaly[*cells[:, :, None], months[..., None]]
 
     def cycle(self, cells, months):
@@ -88,7 +90,7 @@ def sst():
 
 @cache
 def sea_level():
-    return GlobalField("godas_ssh.nc", "ssh")
+    return GlobalField("godas_ssh.nc", "ssh", degc_a_unit=SEA_LEVEL_DEGC_PER_M)
 
 
 def station_batch(rng):
@@ -116,7 +118,8 @@ def station_batch(rng):
     if depths > 1:
         lagging = sea.respond(monthly, swings=np.float32(0))
         monthly = np.where(sea.chance(0.5) & (sea.depth > 0), lagging, monthly)
-    observed, whole = sea.sampled(monthly, step_months)
+    unit_degc = REAL_SHARE_OF_SPREAD * sst().spread[*cells][:, None, sea.place]
+    observed, whole = sea.sampled(monthly, step_months, unit_degc)
     points = drawn_points(rng, shape)
     return Batch(observed, whole, points, months[:, :1] % 12, step_months, variables)
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from benchmarks.weights.examples import RECORDS_A_BATCH, Batch
 from clinecast.forecast.models.ocean_mixer.features.setting import Points
+from clinecast.forecast.models.ocean_mixer.history import LONGEST_YEARS
 from clinecast.simulate.anomalies import SPIN_UP_MONTHS, MonthlySea
 
 LAYOUTS = {
@@ -19,7 +20,7 @@ LAYOUTS = {
 STEPS_MONTHS = {1: 0.55, 2: 0.33, 3: 0.12}
 BOTH_VARIABLES_SHARE = 0.7
 SHORT_SHARE = 0.35
-SHORT_YEARS, LONG_YEARS = (4, 15), (15, 56)
+SHORT_YEARS, LONG_YEARS = (4, 15), (15, LONGEST_YEARS + 4)
 DEEPEST_M = (20, 1800)
 MOST_GRID_PLACES = 12
 GRID_SHARE = 0.2
@@ -58,7 +59,7 @@ def simulated_batch(rng):
     months = 12 * drawn_years(rng) + SPIN_UP_MONTHS
     is_grid = 4 <= shape[0] <= MOST_GRID_PLACES and rng.random() < GRID_SHARE
     sea = (SimulatedGrid if is_grid else MonthlySea)(rng, RECORDS_A_BATCH, months, shape)
-    observed, whole = sea.sampled(sea.anomalies(), step_months)
+    observed, whole = sea.record(step_months)
     around = None
     if is_grid:
         observed, *sides = np.split(observed, len(STENCIL), axis=-1)

@@ -11,8 +11,10 @@ SPIN_UP_MONTHS = 24
 _MODES = 10
 WARMING_SHARE = 0.85
 """Of the records. A model's control run has none."""
-WARMING_SPREADS_A_DECADE = 0.3
-"""At the surface, on average."""
+WARMING_DEGC_A_DECADE = 0.17
+"""At the surface, on average, in those that warm."""
+_QUIET_DEGC = 0.23
+"""Water whose weather is weaker than this warms less in proportion."""
 
 
 def synthetic_records(
@@ -20,7 +22,7 @@ def synthetic_records(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Records on (record, time, place, depth, variable): as observed with gaps, and without."""
     sea = MonthlySea(rng, count, 12 * years + SPIN_UP_MONTHS, shape)
-    observed, whole = sea.sampled(sea.anomalies(), step_months)
+    observed, whole = sea.record(step_months)
     return observed.reshape(count, -1, *shape), whole.reshape(count, -1, *shape)
 
 
@@ -94,11 +96,15 @@ class MonthlySea:
         size = np.exp(self.pattern() * self.uniform(0, 0.7)) / np.float32(np.sqrt(modes))
         return state.view(np.float32) @ (loadings * size)
 
-    def anomalies(self) -> np.ndarray:
-        """All the processes together."""
+    def record(self, step_months: int) -> tuple[np.ndarray, np.ndarray]:
+        """All the processes together, in degrees: with gaps, and whole."""
         fast = self.respond(self.weather() + self.local_memory(), self.swings())
-        monthly = fast + self.slow_changes() + self.seasonal_memory() + self.warming()
-        return monthly * self.by_season(np.exp(self.season_pattern() * self.uniform(0, 0.3)))
+        monthly = fast + self.slow_changes() + self.seasonal_memory()
+        monthly *= self.by_season(np.exp(self.season_pattern() * self.uniform(0, 0.3)))
+        by_point = np.exp(0.25 * self.pattern() + self.depth * self.uniform(-1.5, 0.7))
+        unit_degc = self.log_uniform(0.2, 1.2) * by_point
+        monthly += self.warming_degc() / unit_degc.clip(min=_QUIET_DEGC)
+        return self.sampled(monthly, step_months, unit_degc)
 
     def weather(self) -> np.ndarray:
         """Red noise that lasts from weeks to a couple of years."""
@@ -200,20 +206,22 @@ class MonthlySea:
             * self.by_season(1 + self.season_pattern() * self.uniform(0, 0.8) / ruling)
         )
 
-    def warming(self) -> np.ndarray:
+    def warming_degc(self) -> np.ndarray:
         """A rise of temperature that most seas share, and that fades with depth."""
         decades = np.linspace(-0.5, 0.5, self.months, dtype=np.float32)[:, None] * self.months / 120
-        rate = WARMING_SPREADS_A_DECADE * (1 + 0.7 * self.normal(1, 1)) * self.chance(WARMING_SHARE)
+        rate = WARMING_DEGC_A_DECADE * (1 + 0.7 * self.normal(1, 1)) * self.chance(WARMING_SHARE)
         by_depth = np.exp(-self.depth * self.uniform(0, 1.5)) * (self.variable == 0)
         return decades * rate * by_depth * (1 + 0.3 * self.pattern())
 
-    def sampled(self, monthly: np.ndarray, step_months: int) -> tuple[np.ndarray, np.ndarray]:
+    def sampled(
+        self, monthly: np.ndarray, step_months: int, unit_degc: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Anomalies as a record would hold them, with its cycle and noise: with gaps, and whole."""
         monthly = (monthly + self.seasonal_cycle())[:, SPIN_UP_MONTHS:]
         months = monthly.reshape(self.count, -1, step_months, self.series)
         # A survey sees one moment of its step, and a model or mooring the mean.
         values = np.where(self.chance(0.7), months[:, :, 0], months.mean(2))
-        values += self.noise(step_months)
+        values = (values + self.noise(step_months)) * unit_degc
         return np.where(self.gaps(values.shape[1], step_months), np.float32(np.nan), values), values
 
     def seasonal_memory(self) -> np.ndarray:

@@ -58,4 +58,4 @@ def test_results_say_what_each_range_is_for_and_their_size_is_foreseen(logger):
         assert forecast.temperature_upper.attrs["cell_methods"] == "time: mean"
         assert "step's mean" in forecast.temperature_upper.attrs["long_name"]
         size = sum(field.nbytes for field in forecast.values() if "time" in field.dims)
-        assert result_bytes(source, 12, 0, None, has_days=has_days) == size
+        assert result_bytes(source, 12, 2 * has_days, None) == size

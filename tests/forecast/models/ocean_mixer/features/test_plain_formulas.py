@@ -153,7 +153,8 @@ class Plain:
     # Setting
 
     def warming(self):
-        return 0 if self.number % 2 else self.age[np.isfinite(self.x)].mean() / 10
+        rise = 0.05 * self.age[np.isfinite(self.x)].mean()
+        return 0 if self.number % 2 else rise / max(self.spread.mean(), 0.3)
 
     def warming_alignment(self):
         return np.tanh(self.warming() * self["regional.trend"])

@@ -180,7 +180,7 @@ BY_SERIES = {
     "start_cosine": Recipe(setting.start_cosine, "phase"),
     "step_length": Recipe(setting.step_years, "history").scaled(12, offset=-2),
     "curvature": Recipe(travel.curvature, "shapes"),
-    "warming": Recipe(state.warming, "mean_age", "is_salinity"),
+    "warming": Recipe(state.warming, "mean_age", "mean_spread", "is_salinity"),
     "warming_alignment": Recipe(interactions.level_agreement, "warming", "regional.trend"),
     **_ALL_PREDICTORS,
     **{f"abs.{name}": Recipe(interactions.magnitude, name) for name in _ALL_PREDICTORS},

@@ -14,7 +14,11 @@ _MEAN_PRIOR_STEPS = 0.02
 """So much weight on no anomaly lets a fading mean fall to zero in a long gap."""
 _TREND_PRIOR_YEARS2 = 1.0
 """Added to the sum of squared ages, it flattens a line through very few values."""
+REFERENCE_DEGC_A_DECADE = 0.5
+"""Makes the feature about one. The network learns what share of it to expect."""
 _DECADE_YEARS = 10
+_QUIET_DEGC = 0.3
+"""Water with less spread is sheltered from the surface, and warms less in proportion."""
 _NEWEST_RATIO = 8.0
 """Each step outweighs the one before by so much that the newest value all but decides."""
 _NEWEST_MOST_STEPS = 36
@@ -54,9 +58,13 @@ def mean_age(history: History) -> Array:
     return weighted_sum(age, history.seen) / history.count
 
 
-def warming(mean_age: Array, is_salinity: Array) -> Array:
-    """How much warmer than its mean a sea is now, if it warms by one spread a decade."""
-    return (1 - is_salinity) * mean_age / _DECADE_YEARS
+def warming(mean_age: Array, mean_spread: Array, is_salinity: Array) -> Array:
+    """How many spreads above its mean a sea is now, if it warms at the reference rate.
+
+    Seas warm alike in degrees, so warming counts for less where the years differ more.
+    """
+    rise_degc = REFERENCE_DEGC_A_DECADE * mean_age / _DECADE_YEARS
+    return (1 - is_salinity) * rise_degc / namespace(mean_spread).clip(mean_spread, min=_QUIET_DEGC)
 
 
 def newest_anomaly(window: Array, window_seen: Array) -> Array:
