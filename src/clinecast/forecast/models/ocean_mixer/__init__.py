@@ -1,4 +1,4 @@
-"""The default forecaster: Ocean-Mixer, pretrained on simulations and calibrated on the record."""
+"""The default forecaster: Ocean-Mixer, pretrained, and then calibrated on the record."""
 
 from clinecast.forecast.models.ocean_mixer.model import OceanMixer
 

@@ -11,7 +11,7 @@ from clinecast.forecast.models.ocean_mixer.sums import fading_sum, sum_of_produc
 from clinecast.nets.arrays import Array, namespace
 
 LONGEST_YEARS = 60
-"""Bounds the cost of a start. The simulations of pretraining are no longer."""
+"""Bounds the cost of a start. Pretraining holds records of every length up to this."""
 _SHORTEST_YEARS = 5
 """Holds the longest lag that a feature takes. A shorter record is padded with gaps."""
 _SPREAD_PRIOR_YEARS = 4
