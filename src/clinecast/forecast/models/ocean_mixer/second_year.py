@@ -16,19 +16,19 @@ from clinecast.forecast.models.ocean_mixer.features.recipe import Quantities
 from clinecast.nets.arrays import Array, like, namespace
 
 ANOMALY_WEIGHTS = {
-    "same_season": 0.33,
-    "late": 0.28,
-    "season_fading_mean_8y": 0.47,
-    "adjacent_seasons_fading_mean_8y": 0.37,
+    "same_season": 0.35,
+    "late": 0.3,
+    "season_fading_mean_8y": 0.44,
+    "adjacent_seasons_fading_mean_8y": 0.39,
     "climatology_noise": -0.23,
 }
 LOG_WIDTH_WEIGHTS = {
-    "constant": 0.12,
-    "late": 0.71,
-    "wide_season": 1.2,
-    "narrow_season": 0.27,
-    "late_by_lead": -0.05,
-    "growth_by_lead": 2.09,
+    "constant": 0.09,
+    "late": 0.84,
+    "wide_season": 1.24,
+    "narrow_season": 0.29,
+    "late_by_lead": -0.08,
+    "growth_by_lead": 2.39,
 }
 
 _FEATURES = ("season_fading_mean_8y", "adjacent_seasons_fading_mean_8y", "climatology_noise")
