@@ -46,6 +46,13 @@ TABLES = {
     "psl.data": " 1990 1999\n" + by_year("{:8.2f}", "   -9.00") + "  -9\n Nino 3.4\n 1991 base\n",
     "cpc_soi": f"PRESSURE\n ANOMALY\n\nYEAR {' '.join(NAMES)}\n{by_year('{:6.2f}', '-999.9')}"
     + f"\n STANDARDIZED\nYEAR {' '.join(NAMES)}\n{by_year('{:6.1f}', '-999.9')}",
+    "exponents.txt": "# NPGO\n# YEAR MONTH NPGO index\n"
+    + by_date(lambda m, v: f"  {m.year:.7e}  {m.month:.7e}  {v:.7e}"),
+    "row_numbers.csv": ",time,x,lat\n" + by_date(lambda m, v: f"{m.ordinal},{m},{v},5"),
+    "periods.txt": by_date(lambda m, v: f"{m.year}{m.month:02}01,{m.year}{m.month:02}28,{v}"),
+    "tokyo.csv": "time,x\n" + by_date(lambda m, v: f"{m}-01T00:00:00+09:00,{v}"),
+    "typeset.csv": "time,x\n" + by_date(lambda m, v: f"{m}," + str(v).replace("-", "\u2212")),
+    "pivoted.csv": pd.Series(VALUES, [MONTHS.year, MONTHS.strftime("%b")]).unstack().to_csv(),
     "short_last_row.txt": by_year("{:8.2f}", ""),
     "wide.csv": f"Year,{','.join(NAMES)}\n" + by_year("{}", "", ","),
 }
@@ -68,6 +75,13 @@ def test_tables(name, tmp_path):
     assert predictor.first_month == 12 * 1990 + (name in THREE_MONTH_MEANS)
     assert predictor.values.shape[1] == 1 + (name in ("long.csv", "cpc_soi"))
     np.testing.assert_allclose(predictor.values[:, 0], VALUES, atol=1e-6)
+
+
+def test_water_years_are_refused(tmp_path):
+    titles = ",".join(NAMES[9:] + NAMES[:9])
+    (tmp_path / "water.csv").write_text(f"Year,{titles}\n" + by_year("{}", "", ","))
+    with pytest.raises(InputError, match="rows that start in October"):
+        only(tmp_path / "water.csv")
 
 
 def test_frames_and_datasets_of_indices():
@@ -128,7 +142,9 @@ def test_a_file_may_hold_both_kinds_of_grid(grid):
         ("a,b\n1,2\n3,4\n5,6\n", "with dates"),
         ("time,name\n2000-01,a\n2000-02,b\n2000-03,c\n", "columns of indices"),
         ("time,x\n2000-01,1\n2000-02,2\n2000-03,1\n", "found 3 such months"),
-        ("time,x\n" + "".join(f"{year}-01-01,1\n" for year in range(1850, 2000)), "month after"),
+        ("time,x\n" + "".join(f"{y}-01-01,{y % 3}\n" for y in range(1850, 2000)), "month after"),
+        ("time,x\n" + by_date(lambda month, _value: f"{month},1"), "none that rises and falls"),
+        (by_year("({:.2f})", "", ","), r"row of 1990, found '\(0.13\)'"),
     ],
 )
 def test_unusable_tables_are_refused_with_the_cause(text, cause, tmp_path):

@@ -1,6 +1,8 @@
 """Tables of climate indices: a row for each date, or, as NOAA writes them, for each year."""
 
+import calendar
 import re
+import unicodedata
 from functools import partial
 
 import numpy as np
@@ -24,12 +26,16 @@ _YEAR = re.compile(r"(1[6-9]|2[01])\d\d(\.0)?")
 _LAST_MONTHS = {"DJFMAMJJASONDJ"[k : k + 3]: k + 1 for k in range(MONTHS_IN_YEAR)}
 """Of three-month means, counted from January of their year. None is known before its end."""
 _FEWEST_YEAR_ROWS = 3
+_MONTH_TITLES = [name.upper() for name in calendar.month_abbr[1:]]
+_ZONE_OFFSET = re.compile(r"(?<=\d\d:\d\d) ?[+-]\d\d:?\d\d\b")
+"""A month is its writer's own. In UTC, midnight on the first would fall in the month before."""
 
 
 def read_index_table(source: Source) -> DatedRows:
     """The indices of a text file, a DataFrame, or a workbook's longest sheet."""
     text = max(texts_of(source).values(), key=len) if source.frame is None else _text(source.frame)
-    times, values = _year_rows(text) or _dated_rows(source, text)
+    text = _ZONE_OFFSET.sub("", unicodedata.normalize("NFKC", text)).replace("\u2212", "-")
+    times, values = _year_rows(source, text) or _dated_rows(source, text)
     if values.shape[1] > MOST_INDICES:
         raise InputError(
             f"{source.name}: expected at most {MOST_INDICES} indices, found {values.shape[1]:,}. "
@@ -53,11 +59,11 @@ def _cells(line: str) -> list[str]:
     return [cell.replace(",", ".") for cell in split_line(line, separator)]
 
 
-def _year_rows(text: str) -> tuple[np.ndarray, np.ndarray] | None:
+def _year_rows(source: Source, text: str) -> tuple[np.ndarray, np.ndarray] | None:
     """Of rows that hold a year and its twelve months. Years that start again are another index."""
     lines = [cells for line in text.split("\n") if any(cells := _cells(line))]
     first_titles = {title.upper() for cells in lines for title in cells[1:2]}
-    has_titles = bool(first_titles & {"JAN", "JANUARY", "DJF"})
+    has_titles = "DJF" in first_titles or any(map(_titled_months, lines))
     dated = [cells for cells in lines if _YEAR.fullmatch(cells[0])]
     # NOAA PSL opens with the first and the last year. A last row may stop at its latest month.
     rows = [row for row in dated if len(row) != 2 or not _YEAR.fullmatch(row[1])]
@@ -71,6 +77,13 @@ def _year_rows(text: str) -> tuple[np.ndarray, np.ndarray] | None:
         return None
     texts = pd.DataFrame([(row[1:] + [""] * MONTHS_IN_YEAR)[:MONTHS_IN_YEAR] for row in rows])
     numbers = texts.apply(pd.to_numeric, errors="coerce").to_numpy(float)
+    for row, month in np.argwhere(np.isnan(numbers)):
+        if re.search(r"[1-9]", cell := str(texts.iloc[row, month])):
+            raise InputError(
+                f"{source.name}: expected numbers in the row of {years[row]}, found {cell!r}. "
+                "Correct it, or leave the cell empty."
+            )
+    numbers = numbers[:, _calendar_order(source, lines)]
     # NOAA PSL states its mark of a gap alone on a line below the table.
     marks = pd.to_numeric([line[0] for line in lines if not any(line[1:])], errors="coerce")
     numbers = np.where(np.isin(numbers, marks), np.nan, numbers)
@@ -79,6 +92,25 @@ def _year_rows(text: str) -> tuple[np.ndarray, np.ndarray] | None:
     values[np.arange(len(rows)), :, index] = numbers
     months = MONTHS_IN_YEAR * years[:, None] + np.arange(MONTHS_IN_YEAR) + ("DJF" in first_titles)
     return mid_month(months.ravel()), values.reshape(months.size, -1)
+
+
+def _titled_months(cells: list[str]) -> list[int]:
+    """From zero, if the cells title all twelve months. Otherwise none."""
+    titles = [cell[:3].upper() for cell in cells]
+    months = [_MONTH_TITLES.index(title) for title in titles if title in _MONTH_TITLES]
+    return months if sorted(months) == list(range(MONTHS_IN_YEAR)) else []
+
+
+def _calendar_order(source: Source, lines: list[list[str]]) -> np.ndarray:
+    """Of a year's twelve columns. A pivot table sorts them by name."""
+    months = next(filter(None, map(_titled_months, lines)), range(MONTHS_IN_YEAR))
+    if months[0] and (np.diff(months) % MONTHS_IN_YEAR == 1).all():
+        raise InputError(
+            f"{source.name}: expected rows from January to December, found rows that start in "
+            f"{calendar.month_name[months[0] + 1]}, which leaves each month's year in doubt. Give "
+            "a row for each date."
+        )
+    return np.argsort(months)
 
 
 def _dated_rows(source: Source, text: str) -> tuple[np.ndarray, np.ndarray]:
@@ -90,19 +122,26 @@ def _dated_rows(source: Source, text: str) -> tuple[np.ndarray, np.ndarray]:
     times, used = _times(table)
     others = [k for k in range(len(table.titles)) if k not in used and table.sample(k)]
     numeric = [k for k in others if np.isfinite(table.some_numbers(k)).mean() > 0.5]
-    if not numeric:
-        raise InputError(
-            f"{source.name}: expected columns of indices beside the dates, found none."
-        )
     values = pd.DataFrame({k: table.numbers(k) for k in numeric})
     labels = [k for k in others if k not in numeric]
-    if labels and pd.Index(times).has_duplicates:
+    if numeric and labels and pd.Index(times).has_duplicates:
         # A column names the index that each row belongs to.
         values = values.pivot_table(
             index=pd.Series(times), columns=pd.Series(table.text(labels[0]))
         )
         times = values.index.to_numpy("datetime64[s]")
-    return times, values.to_numpy(float)
+    # Row numbers, a period's last day and a position are numbers too, but only count or stand.
+    indices = [column for _title, column in values.items() if _rises_and_falls(column.dropna())]
+    if not indices:
+        raise InputError(
+            f"{source.name}: expected columns of indices beside the dates, found none that rises "
+            "and falls."
+        )
+    return times, np.column_stack(indices).astype(float)
+
+
+def _rises_and_falls(column: pd.Series) -> bool:
+    return not (column.is_monotonic_increasing or column.is_monotonic_decreasing)
 
 
 def _with_titles(source: Source, text: str) -> str:
@@ -110,7 +149,7 @@ def _with_titles(source: Source, text: str) -> str:
     lines = text.split("\n")
     run = max(find_runs(lines), key=lambda run: len(run.rows), default=None)
     first = run.rows[0] if run else ("",)
-    if run and _YEAR.fullmatch(first[0]) and all(row[1].isdigit() for row in run.rows):
+    if run and run.width > 2 and all(_are_year_and_month(*row[:2]) for row in run.rows):
         titles = ["year", "month"]
     elif run and is_number(first[0]) and re.search(r"\d{4}[-/.\d]|[-/]\d{4}", first[0]):
         titles = ["time"]
@@ -118,6 +157,12 @@ def _with_titles(source: Source, text: str) -> str:
         raise _undated(source.name, next((line for line in lines if line.strip()), ""))
     titles += [f"index{number}" for number in range(len(titles), run.width)]
     return "\n".join([""] * (run.line - 1) + [run.separator.join(titles), *lines[run.line :]])
+
+
+def _are_year_and_month(year: str, month: str) -> bool:
+    """However they are written: some files give every number an exponent."""
+    year_number, month_number = pd.to_numeric([year, month], errors="coerce").astype(float)
+    return bool(_YEAR.fullmatch(str(year_number))) and month_number in range(1, MONTHS_IN_YEAR + 1)
 
 
 def _times(table: Table) -> tuple[np.ndarray, set[int]]:

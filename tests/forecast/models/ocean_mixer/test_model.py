@@ -66,11 +66,12 @@ def test_follows_a_steady_drift():
     assert error_by_lead(*hindcast(panel_of(values), 300)).max() < 0.12**2
 
 
-def test_units_and_offsets_do_not_matter():
-    values = red_noise(200, 10, 0.7)
+def test_offsets_do_not_matter_and_nor_does_the_scale_of_quiet_water():
+    """Above a spread of 0.3 degC the scale does matter, as warming is expected in degrees."""
+    values = 0.1 * red_noise(200, 10, 0.7)
     plain, _ = hindcast(panel_of(values), 170)
     scaled, _ = hindcast(panel_of(35 + 0.1 * values), 170)
-    np.testing.assert_allclose(scaled.upper, 35 + 0.1 * plain.upper, atol=2e-3)
+    np.testing.assert_allclose(scaled.upper, 35 + 0.1 * plain.upper, atol=5e-4)
 
 
 @pytest.fixture(scope="module")
