@@ -177,7 +177,7 @@ def main(arguments=None):
     if "short" in options.parts:
         print_short_records(Scoreboard([c.last_years(SHORT_YEARS) for c in records], elsewhere))
     if "columns" in options.parts:
-        print_single_columns(records, baseline | ours)
+        print_single_columns(records, baseline | {OURS: ours[OURS]})
 
 
 if __name__ == "__main__":

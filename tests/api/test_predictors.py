@@ -113,7 +113,7 @@ def test_nothing_after_a_start_is_read(sea, indices, globe, step):
     true = run_hindcast(sea, predictors=[globe, indices, late], **options)
     start = true.init.values[-3]
     changed = [
-        globe.where(globe.time <= start, 3 * globe.where(globe.lon > 200)),
+        globe.where(globe.time <= start, 2 + globe.where(globe.lon > 200)),
         indices[:start],
         late.where(late.index <= start, -5 * late),
     ]
@@ -199,3 +199,9 @@ def test_real_predictors_foresee_the_end_of_the_1997_el_nino(real_data):
     box = {"region": (190, 240, -1, 1), "period": ("1950", "1998-02")}
     forecast = make_forecast(real_data / "climate" / "ersst5.nc", predictors=files, **box)
     assert forecast.temperature_anomaly.sel(time="1998-10").mean() < -0.3
+
+
+def test_a_gap_at_the_start_is_named(sea, indices, caplog):
+    month = indices.index.to_period("M") == pd.Period(sea.time.values[-25], "M")
+    make_forecast(sea.isel(time=slice(-24)), predictors=indices[~month])
+    assert "has a gap in" in caplog.text

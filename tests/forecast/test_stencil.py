@@ -31,3 +31,18 @@ def test_a_global_grid_has_no_seam(first_deg):
 
 def test_cells_without_positions_have_sides_too():
     assert Stencil(*np.full((2, 16, 16), np.nan)).cells_apart == [3, 3]
+
+
+def test_the_same_cells_stand_around_however_a_grid_is_stored():
+    lat, lon = np.arange(-10.0, 14, 2), np.arange(160.0, 200, 2)
+    rng = np.random.default_rng(0)
+    rows, columns = rng.permutation(len(lat)), rng.permutation(len(lon))
+    original = (rows[:, None] * len(lon) + columns).ravel()
+    shuffled = stencil_of(lat[rows], (lon[columns] + 180) % 360 - 180).sides(np.arange(240))
+    found = np.where(shuffled == NO_CELL, NO_CELL, original[shuffled])
+    np.testing.assert_array_equal(found, stencil_of(lat, lon).sides(original))
+
+
+def test_a_column_repeated_at_360_degrees_counts_once():
+    sides = stencil_of([0.0], np.arange(0, 361, 10.0)).sides(np.array([0, 36, 35]))
+    assert sides[2:].T.tolist() == [[33, 3], [33, 3], [32, 2]]

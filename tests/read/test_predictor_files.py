@@ -112,6 +112,7 @@ def test_grids_as_providers_write_them(grid, tmp_path):
     files = {
         "ice.nc": western.fillna(-1000).rename(lat="latitude", lon="longitude")[:, ::-1],
         "zeros.nc": grid.fillna(0).rename("anything").expand_dims(zlev=[0.0]).transpose("lon", ...),
+        "late_kelvin.nc": grid.where(grid.time.dt.year < 1998, grid + 273.15),
         "daily.nc": grid.reindex(time=days, method="ffill"),
         "analysis.nc": xr.Dataset({"analysis_error": 0 * grid + 1, "analysed_sst": grid}),
         "curved.nc": xr.Dataset(
@@ -142,7 +143,10 @@ def test_a_file_may_hold_both_kinds_of_grid(grid):
         ("a,b\n1,2\n3,4\n5,6\n", "with dates"),
         ("time,name\n2000-01,a\n2000-02,b\n2000-03,c\n", "columns of indices"),
         ("time,x\n2000-01,1\n2000-02,2\n2000-03,1\n", "found 3 such months"),
-        ("time,x\n" + "".join(f"{y}-01-01,{y % 3}\n" for y in range(1850, 2000)), "month after"),
+        (
+            "time,x\n" + "".join(f"{y}-01-01,{y % 3}\n" for y in range(1850, 2000)),
+            "values 12 months apart",
+        ),
         ("time,x\n" + by_date(lambda month, _value: f"{month},1"), "none that rises and falls"),
         (by_year("({:.2f})", "", ","), r"row of 1990, found '\(0.13\)'"),
     ],
@@ -153,7 +157,13 @@ def test_unusable_tables_are_refused_with_the_cause(text, cause, tmp_path):
         read_predictors(tmp_path / "bad.csv")
 
 
+def test_air_pressure_is_no_sea_level(grid):
+    assert only(grid.rename("slp").assign_attrs(long_name="Sea Level Pressure")).kind == "grid"
+
+
 def test_unusable_grids_are_refused_with_the_cause(grid):
+    with pytest.raises(InputError, match="in 1999-01 it jumps"):
+        read_predictors(grid - 20 * (grid.time.dt.year == 1999))
     with pytest.raises(InputError, match="Found u, v"):
         read_predictors(xr.Dataset({"u": grid, "v": grid}))
     with pytest.raises(InputError, match="member too"):

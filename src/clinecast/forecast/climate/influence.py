@@ -45,7 +45,7 @@ class Influence:
     def of(
         cls, predictors: Sequence[Predictor], sample: Panel, starts: np.ndarray, leads: int
     ) -> Self:
-        axis, flat, years = _months(sample), FlatSeries.of(sample, predictors), []
+        axis, flat, years = _months(sample), FlatSeries.of(sample), []
         for december in np.unique(last_december(axis.month(starts))).tolist():
             if state := climate_state(predictors, december, leads * axis.step_months):
                 able = flat.long_enough(axis, state)
@@ -54,7 +54,7 @@ class Influence:
         return cls(predictors, years)
 
     def notes(self, sample: Panel, starts: np.ndarray) -> list[str]:
-        """Of each predictor that ends before one of `starts`, or is of no use at one."""
+        """Of each predictor that is silent at the last of `starts`, or is of no use at one."""
         axis, notes = _months(sample), []
         months = axis.month(starts)
         for number, predictor in enumerate(self.predictors):
@@ -68,6 +68,11 @@ class Influence:
                 notes.append(
                     f"{predictor.name} ends in {month_text(predictor.last_month)}, so its part "
                     f"fades in forecasts from later months, such as {month_text(months[-1])}."
+                )
+            elif not unused.all() and np.isnan(predictor.between(months[-1], months[-1])).all():
+                notes.append(
+                    f"{predictor.name} has a gap in {month_text(months[-1])}, so its part fades in "
+                    "the forecast from that month."
                 )
             if unused.all() or (unused & (months <= predictor.last_month)).any():
                 where = "" if unused.all() else f" at {unused.sum()} of {len(starts)} starts"
@@ -83,7 +88,7 @@ class Influence:
         self, forecast: Distribution, block: Panel, starts: np.ndarray, weak: np.ndarray
     ) -> Distribution:
         """`forecast` of `block`, given the predictors. Series that are `weak` at a start stay."""
-        axis, flat = _months(block), FlatSeries.of(block, self.predictors)
+        axis, flat = _months(block), FlatSeries.of(block)
         shape, leads = forecast.mean.shape, forecast.mean.shape[1]
         mean, deviation = (a.reshape(*shape[:2], -1) for a in (forecast.mean, forecast.deviation))
         shift, narrowing = np.zeros_like(mean), np.zeros_like(mean)

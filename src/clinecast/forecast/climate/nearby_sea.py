@@ -1,6 +1,6 @@
-"""The box of a grid of sea surface temperature in which a place lies, and a forecast of it.
+"""The boxes of a grid of sea surface temperature around a place, and a forecast of them.
 
-The box has a longer and less noisy past than most records, so it shows better how that sea
+A box has a longer and less noisy past than most records, so it shows better how that sea
 follows the climate. The local sea level was tried too, and added nothing.
 """
 
@@ -19,29 +19,31 @@ _REACH_DEG = 6
 """A coastal place may lie in a box that the grid takes for land."""
 
 
-def nearest_boxes(grid: Predictor, lat_deg: np.ndarray, lon_deg: np.ndarray) -> np.ndarray:
-    """For each place, the number of its box; -1 if none is within reach."""
+def box_weights(grid: Predictor, lat_deg: np.ndarray, lon_deg: np.ndarray) -> np.ndarray:
+    """On (box, place). They fall smoothly with distance, so that no box's edge shows on a map.
+
+    All are zero for a place with no box in reach, and for a predictor that is not of SST.
+    """
     if grid.kind != SEA_SURFACE_TEMPERATURE or grid.lat_deg is None or grid.lon_deg is None:
-        return np.full(len(lat_deg), -1)
+        return np.zeros((0, len(lat_deg)), np.float32)
     # No start reads a grid before these years are over.
     wet = ~np.isnan(grid.values[: FEWEST_YEARS * MONTHS_IN_YEAR]).all(0)
-    cosines = _directions(lat_deg, lon_deg) @ _directions(grid.lat_deg[wet], grid.lon_deg[wet]).T
-    # Rounded, so that a place midway between two boxes gets the same one in any block.
-    nearest = cosines.round(9).argmax(1)
-    within = cosines.max(1) > np.cos(np.radians(_REACH_DEG))
-    return np.where(within, np.flatnonzero(wet)[nearest], -1)
+    places, own_place = np.unique(np.stack([lat_deg, lon_deg]), axis=1, return_inverse=True)
+    cosines = _directions(grid.lat_deg, grid.lon_deg) @ _directions(*places).T
+    weights = np.fmax(cosines - np.cos(np.radians(_REACH_DEG)), 0) ** 2 * wet[:, None]
+    weights /= weights.sum(0).clip(min=np.finfo(float).tiny)
+    return np.asarray(weights.astype(np.float32)[:, own_place.ravel()])
 
 
 def nearby_sea(
-    grid: Predictor, boxes: np.ndarray, state: ClimateState, starts: np.ndarray
+    grid: Predictor, weights: np.ndarray, state: ClimateState, starts: np.ndarray
 ) -> Regressors:
-    """The anomalies of `boxes`, and their forecasts from the numbered months `starts`.
+    """Each place's mean of the boxes' anomalies, and its forecasts from the months `starts`.
 
-    Where the grid is silent, a box follows the state. The box -1 is all zeros.
+    Where the grid is silent, a box follows the state.
     """
-    boxes, own_box = np.unique(boxes, return_inverse=True)
+    boxes = np.flatnonzero(weights.any(1))
     values = grid.between(state.months[0], state.months[-1], boxes)
-    values[:, boxes < 0] = np.nan
     fitted, leads = len(values) - MONTHS_IN_YEAR + 1, state.forecasts.shape[1]
     anomalies = Departures(values, state.months % MONTHS_IN_YEAR, fitted)
     anomalies.even_out()
@@ -52,7 +54,7 @@ def nearby_sea(
     rest = (detrended - followed) * seen
     of_rest = OwnPast(rest, seen, fitted, 1, leads).forecast(rest, starts - state.months[0])
     forecasts = climate.forecasts @ slopes + of_rest
-    return Regressors((followed + rest)[:, own_box], forecasts[..., own_box])
+    return Regressors((followed + rest) @ weights[boxes], forecasts @ weights[boxes])
 
 
 def _directions(lat_deg: np.ndarray, lon_deg: np.ndarray) -> np.ndarray:

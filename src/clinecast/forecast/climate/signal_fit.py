@@ -9,7 +9,7 @@ import numpy as np
 from clinecast.core.predictor import Predictor
 from clinecast.core.time_axis import MonthAxis
 from clinecast.forecast.climate.anomalies import Departures
-from clinecast.forecast.climate.nearby_sea import nearby_sea, nearest_boxes
+from clinecast.forecast.climate.nearby_sea import box_weights, nearby_sea
 from clinecast.forecast.climate.own_past import OwnPast
 from clinecast.forecast.climate.regressors import Regressors, delayed, modes
 from clinecast.forecast.climate.response import local_slope, modal_slopes, sparse_slopes
@@ -34,14 +34,14 @@ class FlatSeries(NamedTuple):
     values: np.ndarray
     """On (step, series)."""
     variable: np.ndarray
-    boxes: np.ndarray
-    """On (predictor, series): the nearest, or -1."""
+    lat_deg: np.ndarray
+    lon_deg: np.ndarray
 
     @classmethod
-    def of(cls, panel: Panel, predictors: Sequence[Predictor]) -> Self:
+    def of(cls, panel: Panel) -> Self:
         place, _depth, variable = np.indices(panel.values.shape[1:]).reshape(3, -1)
-        boxes = [nearest_boxes(one, panel.lat_deg, panel.lon_deg)[place] for one in predictors]
-        return cls(panel.values.reshape(len(panel.values), -1), variable, np.array(boxes))
+        values = panel.values.reshape(len(panel.values), -1)
+        return cls(values, variable, panel.lat_deg[place], panel.lon_deg[place])
 
     def at(self, series: np.ndarray) -> "FlatSeries":
         return FlatSeries(*(part[..., series] for part in self))
@@ -132,8 +132,9 @@ class SignalFit:
         rest, signal = detrended.copy(), np.zeros_like(self._series.values)
         foreseen = np.zeros((*self._target_seasons.shape, rest.shape[1]), np.float32)
         for number in state.used:
-            if ((boxes := self._flat.boxes[number]) >= 0).any():
-                sea = nearby_sea(predictors[number], boxes, state, self._start_months)
+            weights = box_weights(predictors[number], self._flat.lat_deg, self._flat.lon_deg)
+            if weights.any():
+                sea = nearby_sea(predictors[number], weights, state, self._start_months)
                 past, values, forecasts = self._on_steps(sea)
                 slope = local_slope(rest, seen, past)
                 rest -= slope * past * seen

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+from scipy.constants import zero_Celsius
 
 from clinecast.core.errors import InputError
 from clinecast.core.lazy import take
@@ -33,6 +34,7 @@ BOX_CENTRES_DEG = np.mgrid[
 _MOST_CELLS = 70_000
 """A grid finer than a degree is thinned to about this many cells before it is read."""
 _VALUES_AT_ONCE = 4_000_000
+_LEAST_KELVIN = 200
 _KINDS = {
     SEA_SURFACE_TEMPERATURE: re.compile(r"\b(ssta?|tos|thetao|temp|sosstsst)\b|temperature"),
     SEA_LEVEL: re.compile(r"\b(ssh[ag]?|sla|adt|zos|sossheig)\b|sea level|surface (height|elev)"),
@@ -55,7 +57,7 @@ def read_fields(stored: Stored) -> list[DatedRows]:
     grids = [name for name, (roles, _times) in dated.items() if _is_grid(stored, roles)]
     if chosen := _chosen(stored, grids):
         return [
-            DatedRows(kind, dated[name][1], _in_boxes(stored, dated[name][0]))
+            DatedRows(kind, dated[name][1], _in_one_unit(kind, _in_boxes(stored, dated[name][0])))
             for kind, name in chosen.items()
         ]
     if indices := [name for name in dated if _is_index(stored, *dated[name])] * (not grids):
@@ -68,6 +70,12 @@ def read_fields(stored: Stored) -> list[DatedRows]:
         f"{stored.name}: expected predictors: sea surface temperature or sea level on dates, "
         f"latitude and longitude, or indices on dates. Found {', '.join(held)[:300] or 'nothing'}."
     )
+
+
+def _in_one_unit(kind: str, means: np.ndarray) -> np.ndarray:
+    """The files of one folder may come in both kelvin and degrees."""
+    is_kelvin = (kind == SEA_SURFACE_TEMPERATURE) & (means > _LEAST_KELVIN)
+    return np.where(is_kelvin, means - zero_Celsius, means)
 
 
 def _dated(stored: Stored, name: str) -> tuple[Roles, np.ndarray] | None:
@@ -107,9 +115,9 @@ def _chosen(stored: Stored, grids: list[str]) -> dict[str, str]:
     likely = [name for name in grids if not _OTHER_THING.search(about[name])] or [
         name for name in grids if not _OTHER_THING.search(name.lower().replace("_", " "))
     ]
-    chosen = {}
+    chosen, of_water = {}, [name for name in likely if "pressure" not in about[name]]
     for kind, words in _KINDS.items():
-        if named := [name for name in likely if words.search(about[name])]:
+        if named := [name for name in of_water if words.search(about[name])]:
             chosen[kind] = min(named, key=lambda name: stored.variables[name].ndim)
     return chosen or ({"grid": likely[0]} if len(likely) == 1 else {})
 
