@@ -25,9 +25,8 @@ def each_cell_alone(case):
 
 def sea_level_cases():
     for case in box_cases("godas_ssh.nc", "ssh"):
-        degc = (MEAN_DEGC + SEA_LEVEL_DEGC_PER_M * case.record.temperature).assign_attrs(
-            units="degC"
-        )
+        degc = MEAN_DEGC + SEA_LEVEL_DEGC_PER_M * case.record.temperature
+        degc.attrs = {"units": "degC"}
         yield replace(case, record=degc.to_dataset())
 
 
