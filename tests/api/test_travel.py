@@ -50,3 +50,14 @@ def test_a_wild_value_in_a_cell_does_not_reach_those_around(sea):
     wild.sst[-1, 6, 10], blank.sst[-1, 6, 10] = 39, np.nan
     found, expected = (make_forecast(each).temperature for each in (wild, blank))
     np.testing.assert_allclose(found, expected, atol=1e-4)
+
+
+def test_the_cells_around_are_not_read_after_a_start(sea):
+    options = {"train_until": "2013-06", "horizon": 3}
+    changed = sea.copy(deep=True)
+    changed.sst[-12:] += 0.5
+    changed.sst[-12:, :, ::2] = np.nan
+    true, other = (run_hindcast(each, **options).temperature for each in (sea, changed))
+    earlier = {"init": slice("2013-12")}
+    np.testing.assert_allclose(other.sel(earlier), true.sel(earlier), atol=1e-5)
+    assert not np.allclose(other[-1], true[-1], atol=0.01)
