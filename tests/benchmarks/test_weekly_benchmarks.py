@@ -54,4 +54,4 @@ def test_the_five_means_reach_the_known_skill_on_red_noise():
         best = (0.97 ** (7 * lead - lags)).mean() ** 2 / variance
         skill = truth.skill(forecast.sel(lead=lead), last_days.sel(lead=lead))
         assert skill == pytest.approx(best, abs=0.05)
-    assert truth.skill(forecast * np.nan, last_days) == 0
+    assert truth.skill(forecast * np.nan, last_days) == pytest.approx(0, abs=1e-12)

@@ -221,7 +221,8 @@ class MonthlySea:
         months = monthly.reshape(self.count, -1, step_months, self.series)
         # A survey sees one moment of its step, and a model or mooring the mean.
         values = np.where(self.chance(0.7), months[:, :, 0], months.mean(2))
-        values = (values + self.noise(step_months)) * unit_degc
+        values += self.noise(step_months)
+        values *= unit_degc
         return np.where(self.gaps(values.shape[1], step_months), np.float32(np.nan), values), values
 
     def seasonal_memory(self) -> np.ndarray:

@@ -15,7 +15,7 @@ _MOST_SHARE_APART = 0.25
 """Of the grid's length, so that half of its cells have both sides."""
 
 
-class _Order(NamedTuple):
+class _AxisOrder(NamedTuple):
     """Of a grid's rows, or of its columns, as they lie on the globe."""
 
     stored: np.ndarray
@@ -48,7 +48,7 @@ class Stencil:
         return np.stack(sides)
 
 
-def _order(lat_deg: np.ndarray, lon_deg: np.ndarray, axis: int) -> _Order:
+def _order(lat_deg: np.ndarray, lon_deg: np.ndarray, axis: int) -> _AxisOrder:
     """By latitude or longitude, if the axis is one of those. A curved grid keeps its own order."""
     for degrees in (lat_deg, lon_deg):
         lines = np.moveaxis(degrees, axis, 0)
@@ -57,8 +57,8 @@ def _order(lat_deg: np.ndarray, lon_deg: np.ndarray, axis: int) -> _Order:
             # A box across the date line or the equator starts after the widest gap.
             first = angles[np.diff(angles, prepend=angles[-1] - 360).argmax()]
             from_first = (lines[:, 0] % 360 - first) % 360
-            return _Order(*np.unique(from_first, return_index=True, return_inverse=True)[1:])
-    return _Order(*[np.arange(lat_deg.shape[axis])] * 2)
+            return _AxisOrder(*np.unique(from_first, return_index=True, return_inverse=True)[1:])
+    return _AxisOrder(*[np.arange(lat_deg.shape[axis])] * 2)
 
 
 def _cells_apart(lat_deg: np.ndarray, lon_deg: np.ndarray, axis: int) -> int:
