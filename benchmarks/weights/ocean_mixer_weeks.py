@@ -13,6 +13,7 @@ import xarray as xr
 
 from benchmarks.skill.weeks import daily_path, last_training_day
 from benchmarks.weights.examples import at_leads, gathered
+from benchmarks.weights.simulated_seas import chosen
 from benchmarks.weights.training import save, train, untrained
 from clinecast.core.days import FEWEST_DAYS_IN_WEEK
 from clinecast.core.record import MEASURED
@@ -125,15 +126,15 @@ SERIES_A_START = 4
 LEADS_AN_EXAMPLE = 5
 LEADS = WeekAxis.most_leads
 # Places, depths and the chance of drawing that layout.
-LAYOUTS = [
-    (1, 1, 0.2),
-    (1, 2, 0.13),
-    (1, 5, 0.17),
-    (4, 1, 0.1),
-    (4, 3, 0.1),
-    (12, 1, 0.24),
-    (24, 1, 0.06),
-]
+LAYOUTS = {
+    (1, 1): 0.2,
+    (1, 2): 0.13,
+    (1, 5): 0.17,
+    (4, 1): 0.1,
+    (4, 3): 0.1,
+    (12, 1): 0.24,
+    (24, 1): 0.06,
+}
 SHORT_SHARE = 0.55
 """Of the records, so many have under eight years."""
 BOTH_VARIABLES_SHARE = 0.65
@@ -158,7 +159,7 @@ def weekly_means(days):
 
 def simulated_batch(rng):
     """Examples from a few records that share a layout and a length."""
-    places, depths, _ = LAYOUTS[rng.choice(len(LAYOUTS), p=[row[2] for row in LAYOUTS])]
+    places, depths = chosen(rng, LAYOUTS)
     shape = (places, depths, 1 + (rng.random() < BOTH_VARIABLES_SHARE))
     years = rng.uniform(3, 8) if rng.random() < SHORT_SHARE else rng.uniform(8, LONGEST_YEARS + 3)
     days = int(years * WEEKS_IN_YEAR) * DAYS_IN_WEEK

@@ -8,6 +8,7 @@ import numpy as np
 
 from clinecast.core.months import MONTHS_IN_YEAR
 from clinecast.core.predictor import FEWEST_YEARS, SEA_SURFACE_TEMPERATURE, Predictor
+from clinecast.core.track import EARTH_RADIUS_KM, position_km
 from clinecast.forecast.climate.anomalies import Departures
 from clinecast.forecast.climate.own_past import OwnPast
 from clinecast.forecast.climate.patterns import held_to_bounds
@@ -28,8 +29,9 @@ def box_weights(grid: Predictor, lat_deg: np.ndarray, lon_deg: np.ndarray) -> np
         return np.zeros((0, len(lat_deg)), np.float32)
     # No start reads a grid before these years are over.
     wet = ~np.isnan(grid.values[: FEWEST_YEARS * MONTHS_IN_YEAR]).all(0)
-    places, own_place = np.unique(np.stack([lat_deg, lon_deg]), axis=1, return_inverse=True)
-    cosines = _directions(grid.lat_deg, grid.lon_deg) @ _directions(*places).T
+    places, own_place = np.unique(np.stack([lon_deg, lat_deg]), axis=1, return_inverse=True)
+    boxes_km = position_km(grid.lon_deg.astype(float), grid.lat_deg.astype(float))
+    cosines = boxes_km @ position_km(*places.astype(float)).T / EARTH_RADIUS_KM**2
     weights = np.fmax(cosines - np.cos(np.radians(_REACH_DEG)), 0) ** 2 * wet[:, None]
     weights /= weights.sum(0).clip(min=np.finfo(float).tiny)
     return np.asarray(weights.astype(np.float32)[:, own_place.ravel()])
@@ -55,9 +57,3 @@ def nearby_sea(
     of_rest = OwnPast(rest, seen, fitted, 1, leads).forecast(rest, starts - state.months[0])
     forecasts = climate.forecasts @ slopes + of_rest
     return Regressors((followed + rest) @ weights[boxes], forecasts @ weights[boxes])
-
-
-def _directions(lat_deg: np.ndarray, lon_deg: np.ndarray) -> np.ndarray:
-    """Unit vectors from the centre of the Earth."""
-    lat, lon = np.radians(lat_deg, dtype=float), np.radians(lon_deg, dtype=float)
-    return np.stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)], -1)
