@@ -24,8 +24,8 @@ from clinecast.read.opening import Input
 from clinecast.read.reading import Reading
 from clinecast.simulate.label import is_synthetic
 from clinecast.write.atomic import atomic_output
-from clinecast.write.csv_table import write_table
 from clinecast.write.names import MODEL, ONNX, TABLE, Destination, output_path, output_paths
+from clinecast.write.table import write_table
 
 
 def find_eddies(

@@ -21,8 +21,8 @@ from clinecast.eddies.warning.warning_table import note_limits
 from clinecast.read.opening import Input
 from clinecast.simulate.label import is_synthetic
 from clinecast.write.atomic import atomic_output
-from clinecast.write.csv_table import write_table
 from clinecast.write.names import ORDER, TABLE, Destination, output_path, output_paths
+from clinecast.write.table import write_table
 
 
 def replay_schedule(
