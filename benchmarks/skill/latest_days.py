@@ -33,12 +33,13 @@ def daily_records(description):
 
 def from_mid_month(days, inits):
     """Forecasts on (init, lead) from the 15th of the month after each of `inits`."""
-    ends = (inits.values.astype("datetime64[M]") + 1).astype("datetime64[D]") + MID_MONTH
+    ends = (inits.astype("datetime64[M]") + 1).astype("datetime64[D]") + MID_MONTH
     forecasts = [make_forecast(days.sel(time=slice(end)), horizon=2, layers=False) for end in ends]
     # A mooring that was out of the water ends its record earlier.
     timely = [each for each, init in zip(forecasts, inits, strict=True) if each.init == init]
     by_lead = [each.rename(time="lead").assign_coords(lead=[1, 2]) for each in timely]
-    return xr.concat(by_lead, "init")
+    joined = xr.concat(by_lead, "init")
+    return joined.assign_coords(init=joined.init.values.astype("M8[M]").astype("M8[s]"))
 
 
 def print_rows(label, without, with_days, months):
@@ -69,7 +70,7 @@ def main():
         )
         first = (each.sel(lead=1) for each in (without, with_days))
         print_rows(f"{record} | month's end | next", *first, months)
-        midway = from_mid_month(days, without.init)
+        midway = from_mid_month(days, without.init_time.values)
         for lead, month in (1, "this"), (2, "next"):
             pair = (each.sel(init=midway.init, lead=lead) for each in (without, midway))
             print_rows(f"{record} | the 15th | {month}", *pair, months)

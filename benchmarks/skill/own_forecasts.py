@@ -14,14 +14,19 @@ from clinecast.nets.model_file import load_model_file
 def own_forecast(model, case, **options):
     """`model` is a name, a trained model's file, or a file of pretrained weights."""
     inits = case.record.time.values[case.starts]
-    hindcast = run_hindcast(
-        case.record,
-        model=_runnable(model, case),
-        train_until=inits[0],
-        horizon=case.leads,
-        layers=False,
-        **options,
-    ).sel(init=inits)
+    hindcast = (
+        run_hindcast(
+            case.record,
+            model=_runnable(model, case),
+            train_until=inits[0],
+            horizon=case.leads,
+            layers=False,
+            **options,
+        )
+        .swap_dims(init="init_time")
+        .sel(init_time=inits)
+        .swap_dims(init_time="init")
+    )
 
     def on_panel(suffix):
         fields = [hindcast[name + suffix] for name in case.panel.variables]

@@ -128,7 +128,7 @@ def test_nothing_after_a_start_is_read(sea, indices, globe, step):
 
 def test_a_forecast_is_a_hindcasts_start_at_any_horizon(sea, indices, informed):
     forecast = make_forecast(sea.sel(time=slice("2003-05")), predictors=indices, horizon=24)
-    expected = informed.temperature_from_predictors.sel(init="2003-05-15")
+    expected = informed.temperature_from_predictors.sel(init="2003-05-01")
     np.testing.assert_allclose(forecast.temperature_from_predictors[:12], expected, atol=0.02)
     assert forecast.temperature.notnull().all()
 

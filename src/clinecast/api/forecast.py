@@ -10,7 +10,9 @@ import xarray as xr
 from clinecast.api.files import open_record
 from clinecast.core.dates import Date
 from clinecast.core.errors import InputError
+from clinecast.core.paths import real_path
 from clinecast.forecast.engine import workflows
+from clinecast.forecast.engine.delivery import write_scores
 from clinecast.forecast.engine.regular_steps import on_regular_steps
 from clinecast.forecast.engine.request import Fitting, Forecasting, Request
 from clinecast.forecast.engine.run import Run
@@ -19,7 +21,7 @@ from clinecast.read.opening import Input, input_paths
 from clinecast.read.reading import Reading, ReadOptions
 from clinecast.write.atomic import atomic_output, check_output
 from clinecast.write.cluster import computing
-from clinecast.write.names import DATASET, MODEL, Destination, output_path, output_paths
+from clinecast.write.names import FORECAST, MODEL, TABLES, Destination, output_path, output_paths
 
 
 class TrainOptions(Fitting, Reading):
@@ -41,7 +43,8 @@ def make_forecast(
 
     Args:
         source: A Dataset or DataFrame, or one or more files, a folder, a glob or a Zarr store.
-        output: A .nc or .zarr to write. A result over 2 GB needs one, and comes back lazy.
+        output: A .nc or .zarr to write, or a .csv or .xlsx with a row for each time, place and
+            depth. A result over 2 GB needs a .nc or .zarr, and comes back lazy.
         report: An HTML page to write. For its verdict, the last 30% of the record is hindcast.
         members: How many whole profiles to draw from the forecast's uncertainty.
         step: "week" forecasts seven-day means, counted back from the last day of input.
@@ -61,7 +64,7 @@ def make_forecast(
         scheduler: The address of a Dask scheduler; by default, the active client or this machine.
         **options: Also those of `open_record`.
     """
-    path, page = output_paths(output, DATASET, report)
+    path, page = output_paths(output, FORECAST, report)
     with _started(source, options, Forecasting, path, page) as run:
         result, scores = workflows.forecast(run, tested=page is not None)
         if page:
@@ -79,6 +82,7 @@ def run_hindcast(
     train_until: Date | None = None,
     output: Destination = None,
     report: Destination = None,
+    scores: Destination = None,
     scores_only: bool = False,
     **options: Unpack[ForecastOptions],
 ) -> xr.Dataset:
@@ -87,14 +91,21 @@ def run_hindcast(
     Training ends with the step that holds `train_until`: by default after 70% of the steps, or
     where a trained `model`'s own training ended if that is later. Each forecast reads the record
     up to its `init`. Weeks are counted back from `train_until`. `scores_only` leaves the
-    forecasts themselves out of the result, which on a grid is far larger than the input. The
-    other arguments are those of `make_forecast`.
+    forecasts themselves out of the result, which on a grid is far larger than the input. `scores`
+    is a .csv or .xlsx to write the scores to. The other arguments are those of `make_forecast`.
     """
-    path, page = output_paths(output, DATASET, report)
+    path, page = output_paths(output, FORECAST, report)
+    table = output_path(scores, TABLES)
+    if table and real_path(table) in [real_path(other) for other in (path, page) if other]:
+        raise InputError(f"{table}: expected `scores` to have a name of its own. Choose another.")
     if page and scores_only:
         raise InputError("A report draws the forecasts, so it cannot go with `scores_only`.")
     with _started(source, options, Forecasting, path, page, train_until) as run:
+        if table:
+            check_output(table, run.inputs)
         result = workflows.hindcast(run, train_until, scores_only=scores_only)
+        if table:
+            write_scores(result, table)
         if page:
             from clinecast.report.hindcast_page import write_hindcast_page
 

@@ -7,7 +7,6 @@ import typer
 
 from clinecast.cli.shared_options import (
     Inputs,
-    Output,
     Report,
     Scheduler,
     with_options,
@@ -19,6 +18,7 @@ from clinecast.nets.registry import DEFAULT_FORECASTER, FORECASTERS
 app = typer.Typer()
 
 _MODELS = f"{', '.join(FORECASTERS)}.  [default: {DEFAULT_FORECASTER}]"
+_OUTPUT = "A .nc, .zarr, .csv or .xlsx to write"
 _UNTIL = "Train up to the step that holds DATE, such as 2011-12-15."
 
 
@@ -65,7 +65,7 @@ _FORECASTING = _FITTING | {
 @with_options(**_FORECASTING)
 def forecast(
     inputs: Inputs,
-    output: Output,
+    output: Annotated[Path, typer.Option("--output", "-o", help=f"{_OUTPUT}.")],
     **options: Any,
 ) -> None:
     """Forecast the next weeks or months, with error bars and layers."""
@@ -89,7 +89,10 @@ def hindcast(
     inputs: Inputs,
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", help="A .nc or .zarr to write; else only scores print."),
+        typer.Option("--output", "-o", help=f"{_OUTPUT}; else only scores print."),
+    ] = None,
+    scores: Annotated[
+        Path | None, typer.Option(metavar="OUT.csv", help="A .csv or .xlsx for the scores.")
     ] = None,
     train_until: Annotated[
         str | None, typer.Option(metavar="DATE", help=f"{_UNTIL}  [default: the first 70%]")
@@ -102,7 +105,12 @@ def hindcast(
 
     scores_only = not (output or options.get("report"))
     result = run_hindcast(
-        inputs, train_until=train_until, output=output, scores_only=scores_only, **options
+        inputs,
+        train_until=train_until,
+        output=output,
+        scores=scores,
+        scores_only=scores_only,
+        **options,
     )
     print(score_text(result))
 

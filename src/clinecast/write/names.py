@@ -22,6 +22,9 @@ class FileKind(NamedTuple):
 DATASET = FileKind("netCDF or Zarr", (".nc", ".zarr"), (".nc4", ".cdf"))
 TABLE = FileKind("a CSV table", (".csv",))
 TABLES = FileKind("a CSV or Excel table", (".csv", ".xlsx"))
+FORECAST = FileKind(
+    "netCDF, Zarr, CSV or Excel", DATASET.suffixes + TABLES.suffixes, DATASET.rarer_suffixes
+)
 PAGE = FileKind("an HTML page", (".html",), (".htm",))
 MODEL = FileKind("a model file", (".model", ".safetensors"))
 ORDER = FileKind("JSON", (".json",))

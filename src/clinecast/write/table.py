@@ -8,9 +8,16 @@ import pandas as pd
 from clinecast.core.errors import InputError
 from clinecast.write.atomic import atomic_output
 from clinecast.write.csv_table import write_csv
+from clinecast.write.names import TABLES
 
 MOST_EXCEL_ROWS = 2**20 - 1
 """What a sheet holds below its header."""
+MOST_ROWS = 10_000_000
+"""Gigabytes of text, which take minutes to write. Beyond that, netCDF serves better."""
+
+
+def is_table(path: Path) -> bool:
+    return path.suffix.lower() in TABLES.suffixes
 
 
 def is_excel(path: Path) -> bool:
@@ -19,6 +26,11 @@ def is_excel(path: Path) -> bool:
 
 def check_rows(path: Path, rows: int) -> None:
     """Refuse more rows than the format holds. Call it before the work, where the size is known."""
+    if rows > MOST_ROWS:
+        raise InputError(
+            f"{path}: expected a table of at most {MOST_ROWS:,} rows, found {rows:,}. Write a .nc, "
+            "or cut the input with `region` or `depth`."
+        )
     if is_excel(path) and rows > MOST_EXCEL_ROWS:
         raise InputError(
             f"{path}: expected at most {MOST_EXCEL_ROWS:,} rows, which is all that Excel holds, "

@@ -1,19 +1,25 @@
 """The way from a finished job to the user: room for its result, its stamp and its file."""
 
+from contextlib import nullcontext
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 import xarray as xr
 
 from clinecast.core.errors import InputError
 from clinecast.forecast.engine.job import Job
 from clinecast.forecast.engine.result import result_bytes
+from clinecast.forecast.engine.rows import about_table, labelled_synthetic, result_rows
 from clinecast.forecast.engine.run import Run
 from clinecast.forecast.models.trained import TrainedModel
+from clinecast.forecast.verify.score_table import score_table
 from clinecast.write.atomic import check_output
 from clinecast.write.cluster import dask_work
 from clinecast.write.dataset import write_result
 from clinecast.write.provenance import stamp
+from clinecast.write.table import check_rows, is_table, write_table
 
 MOST_BYTES_IN_MEMORY = 2_000_000_000
 _IN_SECONDS = xr.coders.CFDatetimeCoder(time_unit="s")
@@ -24,6 +30,12 @@ def check_room(run: Run, forecasts: int) -> None:
     # The members, both ends of the range of days, and the predictors' part.
     further_fields = run.request.members + 2 * (run.days is not None) + bool(run.predictors)
     size = result_bytes(run.record, forecasts, further_fields, run.criteria)
+    if run.output and is_table(run.output) and size > MOST_BYTES_IN_MEMORY:
+        raise InputError(
+            f"{run.output}: expected at most {MOST_BYTES_IN_MEMORY / 1e9:g} GB of numbers for a "
+            f"table, found {size / 1e9:.1f} GB. Write a .nc, or cut the input with `region` or "
+            "`depth`."
+        )
     if run.output:
         check_output(run.output, run.inputs, size)
     elif size > MOST_BYTES_IN_MEMORY:
@@ -31,6 +43,19 @@ def check_room(run: Run, forecasts: int) -> None:
             f"{run.source}: expected a result that fits in memory, found one of "
             f"{size / 1e9:.1f} GB. Give an output, and it is written block by block."
         )
+
+
+def check_table_rows(run: Run, last_training_step: int, forecasts: int) -> None:
+    """Refuse too long a table before any forecast, once the reading has shown what is water."""
+    if run.output and is_table(run.output):
+        wet_levels = ~np.isnan(run.sample(last_training_step).values).all((0, 3))
+        check_rows(run.output, int(forecasts * run.columns.wet.sum() * wet_levels.sum(1).mean()))
+
+
+def write_scores(scores: xr.Dataset, path: Path) -> None:
+    """The scores among a result's variables, as a table."""
+    table = labelled_synthetic(score_table(scores), scores)
+    write_table(table, path, {"About": about_table(scores)}, name="Scores")
 
 
 def deliver(
@@ -60,13 +85,15 @@ def deliver(
         **criteria,
         **options,
     )
-    if run.output:
-        write_result(result, run.output)
+    if not run.output or is_table(run.output):
+        with dask_work("Forecasting") if result.chunks else nullcontext():
+            result = result.compute()
+        if run.output:
+            _write_rows(result, run.output, job)
+        return result
+    write_result(result, run.output)
     if not result.chunks:
         return result
-    if not run.output:
-        with dask_work("Forecasting"):
-            return result.compute()
     written = xr.open_dataset(run.output, chunks={}, decode_times=_IN_SECONDS)
     views = {
         name: written[name].variable.transpose(*field.dims)
@@ -74,6 +101,15 @@ def deliver(
     }
     scores = {name: view.compute() for name, view in views.items() if _is_score(view)}
     return result.copy(data={name: view.data for name, view in (views | scores).items()})
+
+
+def _write_rows(result: xr.Dataset, path: Path, job: Job) -> None:
+    if not job.gives_fields:
+        write_scores(result, path)
+        return
+    sheets = {"Scores": labelled_synthetic(score_table(result), result)} if job.scored else {}
+    sheets["About"] = about_table(result)
+    write_table(result_rows(result), path, sheets, name="Hindcast" if job.scored else "Forecast")
 
 
 def _is_score(variable: xr.Variable) -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from clinecast.core.months import month_numbers, month_start
 from clinecast.core.record import variables
 from clinecast.core.time_axis import TimeAxis, WeekAxis
 from clinecast.forecast.engine.fields import DAY_NUMBERS
@@ -14,6 +15,7 @@ from clinecast.forecast.layers.member_layers import forecast_attributes
 from clinecast.water.criteria import Criteria
 from clinecast.water.layer_attrs import ON_LEVELS
 
+MONTHS_IN_SEASON = 3
 _INIT = {"standard_name": "forecast_reference_time", "long_name": "last step seen"}
 
 
@@ -52,9 +54,12 @@ def result_bytes(
 def as_hindcast(fields: Mapping[str, xr.Variable], record: xr.Dataset, job: Job) -> xr.Dataset:
     """The fields on (init, lead, ...), with what the Record says of its places."""
     times = record["time"].values
-    valid = times[job.targets]
+    valid, seen = times[job.targets], times[job.starts]
+    # climpred can add months only to the first of a month.
+    init = seen if isinstance(job.axis, WeekAxis) else month_start(month_numbers(seen))
     return _on_places(fields, record, job).assign_coords(
-        init=("init", times[job.starts], _INIT),
+        init=("init", init, _INIT),
+        init_time=("init", seen, {"long_name": "last step seen, as the record stamps it"}),
         valid_time=(("init", "lead"), valid, {"standard_name": "time"}),
         **_lead_coords(job),
         **_days_of_weeks(job.axis, job.targets, ("init", "lead")),
@@ -85,8 +90,16 @@ def labelled_scores(scores: xr.Dataset, record: xr.Dataset, job: Job, places: in
     ).assign_attrs(
         scored_years=len(np.unique(job.axis.year(job.targets))),
         scored_places=places,
+        baseline=baseline_years(job),
         last_training_date=job.axis.end_date(job.starts[0]),
     )
+
+
+def baseline_years(job: Job) -> str:
+    """The years of the seasonal mean that anomalies and skill are from, as in "1984-2023"."""
+    observed = ~np.isnan(job.sample.values[: job.starts[0] + 1]).all((1, 2, 3))
+    first, last = job.axis.year(np.flatnonzero(observed)[[0, -1]])
+    return f"{first}-{last}"
 
 
 def _on_places(fields: Mapping[str, xr.Variable], record: xr.Dataset, job: Job) -> xr.Dataset:
@@ -96,6 +109,10 @@ def _on_places(fields: Mapping[str, xr.Variable], record: xr.Dataset, job: Job) 
         described = {"standard_name": "realization", "units": "1"}
         static = static.assign_coords(member=("member", members, described))
     fields = {name: _dated(field) for name, field in fields.items()}
+    for name in job.attrs if fields else ():
+        years, anomaly = baseline_years(job), fields[f"{name}_anomaly"]
+        anomaly.attrs |= {"baseline": years}
+        anomaly.attrs["long_name"] += f" of {years}"
     return xr.Dataset({**fields, **static.data_vars.variables}, static.coords)
 
 
@@ -120,9 +137,10 @@ def _days_of_weeks(axis: TimeAxis, steps: np.ndarray, dims: Any) -> dict[str, An
 def _lead_coords(job: Job) -> dict[str, Any]:
     leads = np.arange(1, job.leads + 1, dtype=np.int32)
     units = f"{job.axis.unit}s"
-    in_units = {"long_name": f"{units} after the last step seen", "units": "1"}
-    # climpred reads the length of a step from this unit.
-    in_steps = {"long_name": "steps ahead", "units": units if job.axis.step_units == 1 else "1"}
+    in_units = {"long_name": f"{units} after the last step seen", "units": units}
+    # climpred reads the length of a step from this unit. It has none for two months.
+    step = {1: units, MONTHS_IN_SEASON: "seasons"}.get(job.axis.step_units, "1")
+    in_steps = {"long_name": "steps ahead", "units": step}
     return {
         "lead": xr.Variable("lead", leads, in_steps),
         f"lead_{units}": xr.Variable("lead", leads * np.int32(job.axis.step_units), in_units),

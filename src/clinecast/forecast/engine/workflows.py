@@ -9,7 +9,7 @@ from clinecast.core.dates import Date
 from clinecast.core.errors import InputError
 from clinecast.core.time_axis import WeekAxis
 from clinecast.forecast.engine.blocks import run_everywhere, scores_at
-from clinecast.forecast.engine.delivery import check_room, deliver
+from clinecast.forecast.engine.delivery import check_room, check_table_rows, deliver
 from clinecast.forecast.engine.plan import (
     TESTED_FORECASTS,
     TESTED_SERIES,
@@ -33,6 +33,7 @@ def forecast(run: Run, *, tested: bool) -> tuple[xr.Dataset, xr.Dataset | None]:
     check_room(run, leads)
     run.note_layer_limits()
     run.read(last, first_start=default_last_training_step(run.count) if tested else last)
+    check_table_rows(run, last, leads)
     trained = run.given or run.train(last)
     if trained.training.last_step(run.axis) > last:
         run.note(
@@ -63,9 +64,11 @@ def hindcast(run: Run, train_until: Date | None, *, scores_only: bool) -> xr.Dat
         leads = left
         run.note(f"Only {left} steps follow training, so the horizon is {left} steps.")
     starts = hindcast_starts(last, leads, run.count, run.axis, run.source)
-    check_room(run, 0 if scores_only else len(starts) * leads)
+    forecasts = 0 if scores_only else len(starts) * leads
+    check_room(run, forecasts)
     run.note_layer_limits()
     run.read(last, first_start=last)
+    check_table_rows(run, last, forecasts)
     trained = run.given or run.train(last)
     job = replace(run.job(trained, starts, leads, scored=True), gives_fields=not scores_only)
     run.note_predictors(job)
