@@ -156,7 +156,7 @@ def test_a_model_on_another_record_is_right_or_refused(sea, model):
         (None, {"model": "oracle"}, "one of ocean-mixer"),
         (None, {"model": "climatology", "epochs": 3}, "a model that trains"),
         (None, {"members": -1}, "`members`"),
-        (None, {"output": "out.csv"}, "ends in .nc"),
+        (None, {"output": "out.png"}, "ends in .nc"),
         (None, {"seed": -1}, "`seed`"),
     ],
 )

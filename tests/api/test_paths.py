@@ -72,6 +72,7 @@ def test_inputs_labels_models_and_reports_may_be_at_home_too(home):
 def test_a_name_may_not_promise_another_format(name, home):
     job, own = JOBS[name]
     others = {".png", ".mat", ".pt", ".html", ".csv", ".json", ".onnx", f"{own}.gz"} - {own}
+    others -= {".csv"} if name in ("forecast", "hindcast") else set()
     for suffix in others | (set() if own in DATASET.suffixes else {".nc", ".zarr"}):
         with pytest.raises(InputError, match=f"expected a name that ends in .*{own}"):
             job(output=f"out{suffix}")

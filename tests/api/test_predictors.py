@@ -111,7 +111,7 @@ def test_nothing_after_a_start_is_read(sea, indices, globe, step):
     options = LAST_YEARS | {"members": 3, "step": step}
     late = indices.surface["1990":].shift(2).rename("late")
     true = run_hindcast(sea, predictors=[globe, indices, late], **options)
-    start = true.init.values[-3]
+    start = true.init_time.values[-3]
     changed = [
         globe.where(globe.time <= start, 2 + globe.where(globe.lon > 200)),
         indices[:start],

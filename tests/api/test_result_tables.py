@@ -81,3 +81,12 @@ def test_scores_replace_neither_the_hindcast_nor_an_input(stations, tmp_path):
     stations.isel(station=0, drop=True).to_dataframe().to_csv(tmp_path / "in.csv")
     with pytest.raises(InputError, match="found the input"):
         run_hindcast(tmp_path / "in.csv", scores=tmp_path / "in.csv")
+
+
+def test_tables_left_among_the_inputs_are_not_taken_for_observations(stations, tmp_path):
+    stations.isel(station=0, drop=True).to_dataframe().to_csv(tmp_path / "in.csv")
+    first = make_forecast(tmp_path, output=tmp_path / "a.csv", **QUICK)
+    run_hindcast(tmp_path, output=tmp_path / "b.xlsx", scores=tmp_path / "c.csv", **QUICK)
+    again = make_forecast(tmp_path, output=tmp_path / "a.csv", **QUICK)
+    xr.testing.assert_equal(again, first)
+    assert "Skipped a.csv, b.xlsx, c.csv" in again.notes

@@ -34,6 +34,7 @@ from clinecast.read.grids.stored import Stored, open_netcdf, open_zarr
 from clinecast.read.reading import ReadOptions
 from clinecast.read.sources import Source
 from clinecast.read.tables.cast_table import NotCasts, read_cast_tables
+from clinecast.read.tables.own_tables import is_own_table
 from clinecast.read.tables.table_samples import AT_SURFACE
 from clinecast.read.upright import SAYS_DOWN, check_upright
 
@@ -65,6 +66,9 @@ class Loader:
         files = {source: opened_arrays(source) for source in sources if formats[source] is ARRAYS}
         others = {source: found for source, found in formats.items() if source not in files}
         own = _own_results(files, sources)
+        if len(sources) > 1 or not sources[0].named:
+            own |= set(filter(is_own_table, others))
+        others = {source: found for source, found in others.items() if source not in own}
         files = {source: stored for source, stored in files.items() if source not in own}
         if files and (named := next((other for other in others if other.named), None)):
             raise InputError(

@@ -16,6 +16,7 @@ from clinecast.water.criteria import Criteria
 from clinecast.water.layer_attrs import ON_LEVELS
 
 MONTHS_IN_SEASON = 3
+_MONTH_SEEN = "month of the last step seen, named by its first day"
 _INIT = {"standard_name": "forecast_reference_time", "long_name": "last step seen"}
 
 
@@ -56,9 +57,11 @@ def as_hindcast(fields: Mapping[str, xr.Variable], record: xr.Dataset, job: Job)
     times = record["time"].values
     valid, seen = times[job.targets], times[job.starts]
     # climpred can add months only to the first of a month.
-    init = seen if isinstance(job.axis, WeekAxis) else month_start(month_numbers(seen))
+    init = "init", month_start(month_numbers(seen)), _INIT | {"long_name": _MONTH_SEEN}
+    if isinstance(job.axis, WeekAxis):
+        init = "init", seen, _INIT
     return _on_places(fields, record, job).assign_coords(
-        init=("init", init, _INIT),
+        init=init,
         init_time=("init", seen, {"long_name": "last step seen, as the record stamps it"}),
         valid_time=(("init", "lead"), valid, {"standard_name": "time"}),
         **_lead_coords(job),

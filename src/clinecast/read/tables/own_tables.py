@@ -1,0 +1,25 @@
+"""Knows the tables of forecasts and scores that clinecast wrote, which are no observations."""
+
+import io
+import re
+import zipfile
+from contextlib import suppress
+
+from clinecast.read.sources import Source
+
+_HEAD_BYTES = 4096
+_TITLES = re.compile(
+    rb"temperature_lower\W+temperature_upper\W+temperature_anomaly|^variable\W+model\W+over\W+lead"
+)
+_SHEETS = re.compile(rb'<sheet name="(Forecast|Hindcast|Scores)".*<sheet name="About"')
+
+
+def is_own_table(source: Source) -> bool:
+    if source.suffix == ".xlsx":
+        with (
+            suppress(zipfile.BadZipFile, KeyError),
+            zipfile.ZipFile(io.BytesIO(source.read())) as parts,
+            parts.open("xl/workbook.xml") as book,
+        ):
+            return bool(_SHEETS.search(book.read(_HEAD_BYTES)))
+    return source.suffix == ".csv" and bool(_TITLES.search(source.read(_HEAD_BYTES)))
