@@ -1,10 +1,7 @@
-import shutil
 from contextlib import ExitStack
 
 import numpy as np
-import pytest
 import xarray as xr
-from playwright.sync_api import sync_playwright
 
 from clinecast import compute_layers, make_forecast, open_record, run_hindcast
 from clinecast.core.track import make_track
@@ -12,37 +9,29 @@ from clinecast.forecast.engine.columns import Columns
 from clinecast.forecast.engine.regular_steps import on_regular_steps
 from clinecast.report.forecast_page import write_forecast_page
 from clinecast.report.layers_page import write_input_page
-from clinecast.report.verdict import verdicts
+from clinecast.report.verdict import trust_paragraph, verdicts
 from clinecast.simulate.sea import synthetic_sea
 
 HOSTILE = '<img src=x onerror="window.ran=1"><script>window.ran=1</script> $\\frac{$'
-QUIET = (
-    "--disable-gpu --disable-quic --no-first-run --disable-background-networking "
-    "--disable-component-update --disable-sync"
-)
 
 
-def test_a_browser_shows_a_stations_html_as_text(tmp_path):
-    chromium = shutil.which("chromium") or pytest.skip("needs chromium on PATH")
+def test_a_browser_shows_a_stations_html_as_text(browse, tmp_path):
     sea = synthetic_sea(years=8).isel(time=slice(1, None, 3))
     pick = xr.DataArray([2, 5], dims="station")
     sea = sea.isel(lat=pick, lon=pick).assign_coords(station=[HOSTILE, "$\\x$"])
     path = tmp_path / "page.html"
     run_hindcast(sea, model="damped-persistence", report=path, at=HOSTILE)
-    with sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=chromium, args=QUIET.split())
-        page, asked = browser.new_context(offline=True).new_page(), []
-        page.on("request", lambda request: asked.append(request.url))
-        page.goto(path.as_uri())
-        assert asked == [path.as_uri()]
-        assert page.evaluate("window.ran") is None and page.locator("script").count() == 0
-        assert HOSTILE in page.inner_text("body") and "Synthetic data" in page.inner_text("body")
-        widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
-        assert len(widths) == 13 and min(widths) > 900
-        for width in (1280, 375):
-            page.set_viewport_size({"width": width, "height": 800})
-            assert page.evaluate("document.documentElement.scrollWidth") <= width
-        browser.close()
+    tab = browse(path)
+    tab.locator("canvas").wait_for()
+    for fold in tab.locator("summary").all():
+        fold.click()
+    assert tab.evaluate("window.ran") is None and tab.locator("script").count() == 2
+    assert HOSTILE in tab.inner_text("body") and "Synthetic data" in tab.inner_text("body")
+    widths = tab.evaluate("[...document.images].map(image => image.naturalWidth)")
+    assert len(widths) == 11 and min(widths) > 900
+    for width in (1280, 375):
+        tab.set_viewport_size({"width": width, "height": 800})
+        assert tab.evaluate("document.documentElement.scrollWidth") <= width
 
 
 def test_one_column_of_temperature_from_year_one(tmp_path):
@@ -51,7 +40,7 @@ def test_one_column_of_temperature_from_year_one(tmp_path):
     make_forecast(column, model="persistence", horizon=1, report=tmp_path / "page.html")
     page = (tmp_path / "page.html").read_text()
     assert "Forecast for Jan 0004." in page and "Anomaly at the one column" in page
-    assert "Sound speed" not in page and "Anomaly map" not in page
+    assert "Sound speed" not in page and "<script" not in page
 
 
 def test_a_lazy_forecast_of_a_grid(tmp_path):
@@ -62,7 +51,11 @@ def test_a_lazy_forecast_of_a_grid(tmp_path):
         path, lazy = tmp_path / "page.html", (forecast.chunk(), sea.chunk())
         write_forecast_page(path, *lazy, columns.history, None)
     page = (tmp_path / "page.html").read_text()
-    assert "strongest in Aug 2003" in page and "Thermocline map" in page and "too short" in page
+    assert (
+        "strongest in Aug 2003" in page
+        and '"title": "Thermocline depth"' in page
+        and "too short" in page
+    )
 
 
 def test_layers_of_a_grid_and_a_track_as_read(tmp_path):
@@ -76,8 +69,8 @@ def test_layers_of_a_grid_and_a_track_as_read(tmp_path):
     assert "Temperature along the track" in path.read_text()
 
 
-def verdict(low, low_by_lead):
-    variables = {"temperature_best_baseline": 1}
+def scores(low, low_by_lead):
+    variables = {"temperature_best_baseline": 1, "temperature_coverage": 0.79}
     for score in ("temperature_skill", "temperature_gain"):
         variables |= {score: 0.1, f"{score}_low": low, f"{score}_high": low + 0.2}
         variables[f"{score}_low_by_lead"] = ("lead", low_by_lead)
@@ -85,7 +78,20 @@ def verdict(low, low_by_lead):
         "model_name": ("model", ["ours", "persistence"]),
         "lead_months": ("lead", [2, 4, 6, 8]),
     }
-    return verdicts(xr.Dataset(variables, coords))[0]
+    return xr.Dataset(variables, coords, {"scored_years": 9, "scored_places": 1})
+
+
+def verdict(low, low_by_lead):
+    return verdicts(scores(low, low_by_lead))[0]
+
+
+def test_the_opening_makes_the_same_claims_with_no_score():
+    won = trust_paragraph(scores(0.01, [0.1, 0.1, -0.1, -0.1]))
+    assert "beats the seasonal average up to 4 months ahead." in won and "79%" in won
+    assert "skill" not in won and "persistence" not in won and "0.1" not in won
+    assert "only up to 2 months" in trust_paragraph(scores(-0.01, [0.1, -0.1, -0.1, -0.1]))
+    assert "beats" not in trust_paragraph(scores(-0.01, [-0.1] * 4))
+    assert "too few to tell" in trust_paragraph(scores(np.nan, [np.nan] * 4))
 
 
 def test_a_win_is_claimed_only_where_the_interval_excludes_zero():

@@ -7,30 +7,13 @@ import pytest
 import xarray as xr
 
 from clinecast import compute_layers, inspect_input, make_forecast, run_hindcast
-from clinecast.report import facts
+from clinecast.report.forecast_map import _unskilled
 from clinecast.report.score_text import score_text
 from clinecast.report.time_series import interval_sentence
 from clinecast.simulate.sea import synthetic_sea
 
 OF_LAYERS = re.compile("thermocline|sea floor|mixed layer|duct|profile", re.IGNORECASE)
 BASELINE = {"model": "damped-persistence"}
-
-
-@pytest.fixture
-def page(monkeypatch, tmp_path):
-    """Runs a command with a report, and gives what its page would hold, undrawn."""
-
-    def run(command, source, **options):
-        held = {}
-        monkeypatch.setattr(facts, "render_page", lambda _path, **parts: held.update(parts))
-        result = command(source, report=tmp_path / "page.html", **options)
-        sections = {section.heading: section for section in held["sections"]}
-        texts = [text for each in held["sections"] for text in (each.heading, each.text)]
-        for each in held["sections"]:
-            texts += [] if each.table is None else list(each.table.columns)
-        return result, sections, " ".join([*held["summary"], *held["notes"], *texts])
-
-    return run
 
 
 @pytest.fixture(scope="module")
@@ -57,7 +40,7 @@ def test_few_levels_get_a_series_each_and_no_word_of_layers(page, sea, command, 
     assert not OF_LAYERS.search(text)
     for name in "Temperature", "Salinity":
         assert sum(heading.startswith(f"{name} at") for heading in sections) == len(levels)
-    assert any(heading.startswith("Anomaly map") for heading in sections)
+    assert len(sections["Map"].map["layers"][0]["levels"]) == len(levels)
     if command is run_hindcast:
         assert not OF_LAYERS.search(score_text(result))
         assert ("Skill by depth" in sections) == (len(levels) > 1)
@@ -68,7 +51,9 @@ def test_loggers_at_depths_of_their_own_share_a_map(page, sea, command):
     row = sea.isel(lat=[0], depth=slice(6))
     loggers = row.where(xr.DataArray(np.eye(6, 3)[::-1] > 0, dims=("depth", "lon")))
     _result, sections, text = page(command, loggers, **BASELINE)
-    assert not OF_LAYERS.search(text) and "Anomaly map at each place's own depth" in sections
+    layer = sections["Map"].map["layers"][0]
+    assert not OF_LAYERS.search(text) and not layer["levels"]
+    assert layer["title"] == "Temperature anomaly at each place's own depth"
 
 
 def test_a_series_shows_the_record_its_normal_and_the_forecast(page, sea):
@@ -79,7 +64,7 @@ def test_a_series_shows_the_record_its_normal_and_the_forecast(page, sea):
     np.testing.assert_allclose(lines["observed"], [*degc[-24:], *[np.nan] * 12])
     normal = np.tile(degc.reshape(-1, 12).mean(0), 3)
     np.testing.assert_allclose(lines["seasonal average"], normal, atol=1e-4)
-    np.testing.assert_allclose(lines["forecast"], result.temperature.values.ravel())
+    np.testing.assert_allclose(lines["forecast"][23:], [degc[-1], *result.temperature.values.flat])
     first = result.isel(time=0).squeeze()
     interval = f"{first.temperature_lower:.2f} to {first.temperature_upper:.2f}"
     assert list(series.table.iloc[0])[:3] == ["Jan 2008", f"{first.temperature:.2f}", interval]
@@ -91,7 +76,7 @@ def test_a_hindcasts_normal_is_of_its_training_years(page, sea):
     series, degc = list(sections.values())[-1], place.temperature.values.ravel()
     normal = np.tile(degc[:60].reshape(-1, 12).mean(0), 3)
     np.testing.assert_allclose(lines_of(series)["seasonal average"], normal, atol=1e-4)
-    assert "that of 2000 to 2004" in text
+    assert "2000-2004" in text
     assert list(series.table["Observed"]) == [f"{value:.2f}" for value in degc[-12:]]
 
 
@@ -110,8 +95,10 @@ def test_no_sentence_says_month_of_a_week(page, daily):
     result, sections, text = page(make_forecast, daily, step="week", horizon=26, **BASELINE)
     assert "month" not in text.lower() and "Forecast for 11 Jun to 9 Dec 2007." in text
     assert "a week." in interval_sentence(result) and interval_sentence(result) in text
+    assert "Profiles" not in sections and len(next(iter(sections.values())).table) == 26
+    _result, sections, _text = page(run_hindcast, daily, step="week", horizon=26, **BASELINE)
     titles = [axes.get_title() for axes in sections["Profiles"].figure.axes if axes.get_visible()]
-    assert len(titles) == 9 and titles[:2] == ["From 11 Jun", "From 2 Jul"]
+    assert len(titles) == 9 and all(re.fullmatch(r"From \d+ \w{3}", title) for title in titles)
 
 
 def test_the_range_of_single_days_is_drawn_and_tabulated(page, daily):
@@ -120,8 +107,12 @@ def test_the_range_of_single_days_is_drawn_and_tabulated(page, daily):
     for name, series in zip(("temperature", "salinity"), sections.values(), strict=False):
         lower, upper = (result[f"{name}_day_{end}"].values.ravel() for end in ("lower", "upper"))
         assert series.table["80% range of single days"][1] == f"{lower[1]:.2f} to {upper[1]:.2f}"
-        bars = series.figure.axes[0].containers[-1]
-        np.testing.assert_allclose([bar.get_y() + bar.get_height() for bar in bars], upper, 1e-6)
+        outline = next(
+            band.get_paths()[0].vertices[:, 1]
+            for band in series.figure.axes[0].collections
+            if band.get_label() == "80% range of single days"
+        )
+        assert np.isin([lower, upper], outline).all()
 
 
 def test_printed_scores_of_many_weeks_fit_a_terminal(page, daily):
@@ -140,3 +131,16 @@ def test_observed_surface_water_is_drawn_through_time(page, sea, command):
     assert len(lines_of(next(iter(sections.values())))["at the surface"]) == 96
     _result, sections, _text = page(command, sea.isel(depth=[0], time=[0], lat=[0], lon=[0]))
     assert [section.figure for section in sections.values()] == [None]
+
+
+def test_the_map_is_hatched_at_leads_and_depths_without_skill():
+    scores = xr.Dataset(
+        {
+            "temperature_skill": ("model", [0.2]),
+            "temperature_skill_by_lead": (("model", "lead"), [[0.5, 0.1, 0.1]]),
+            "temperature_skill_low_by_lead": (("model", "lead"), [[0.3, -0.1, np.nan]]),
+            "temperature_skill_by_depth": (("model", "depth"), [[0.3, -0.1]]),
+        }
+    )
+    hatched = _unskilled(scores, "temperature")
+    assert hatched.values.tolist() == [[False, True], [True, True], [False, True]]

@@ -5,6 +5,10 @@ from typing import Annotated
 
 import typer
 
+from clinecast.cli import forecast
+from clinecast.cli.command_line import CommandLine
+from clinecast.core.wording import spelling
+
 app = typer.Typer()
 
 
@@ -15,5 +19,7 @@ def demo(
     """Run both jobs on a synthetic sea and a synthetic buoy."""
     from clinecast.api.demo import run_demo
 
+    # The demo has no options of its own: its pages speak of those of `forecast`.
+    spelling.set(CommandLine(forecast.app, ["forecast"]).with_flags)
     reports = run_demo(folder)
     print("All data here is synthetic. Open these reports in a browser:", *reports, sep="\n  ")

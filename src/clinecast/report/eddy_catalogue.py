@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import shapely
 import xarray as xr
 from matplotlib.dates import DateFormatter
 from matplotlib.figure import Figure
@@ -14,6 +15,7 @@ from clinecast.core.track import along_track_km, time_from_days
 from clinecast.eddies.catalogue.crossings import crossing_days
 from clinecast.eddies.catalogue.detection import LEAST_THICKENING_M, Catalogue
 from clinecast.report.eddy_figures import draw_section, track_facts
+from clinecast.report.maps import draw_land
 from clinecast.report.page import (
     BLUE,
     GREEN,
@@ -25,6 +27,7 @@ from clinecast.report.page import (
     render_page,
 )
 from clinecast.simulate.label import is_synthetic
+from clinecast.water.coast import land
 
 _PANELS_ACROSS, _PANELS_A_FIGURE = 3, 12
 _TITLES = {
@@ -123,6 +126,11 @@ def _map(track: xr.Dataset, found: pd.DataFrame) -> Figure:
             east, north, degrees, 5, colors="0.75", linewidths=0.5, linestyles="solid"
         )
         axes.clabel(lines, fmt=spell, fontsize=8, colors=GREY)
+    lons, lats = reversed(graticule.values())
+    # The box is a little wider than the figure, so that no cut edge shows as a coast.
+    shore = land(lons.min() - 1, lons.max() + 1, lats.min() - 1, lats.max() + 1)
+    bent = shapely.transform(shapely.segmentize(shore, 1), lambda at: np.transpose(plane(*at.T)))
+    draw_land(axes, bent)
     axes.set(aspect="equal", xlabel="km", ylabel="km from the pole")
     figure.legend(loc="outside upper center", ncols=3)
     return figure

@@ -8,7 +8,7 @@ import numpy as np
 import xarray as xr
 
 from clinecast.core.record import notes
-from clinecast.report.page import Section, render_page
+from clinecast.report.page import Folds, Section, render_page
 from clinecast.simulate.label import is_synthetic
 from clinecast.water.locate import Sites, Where
 
@@ -27,7 +27,12 @@ FROZEN_DEGC = -1.5
 
 
 def render_result(
-    path: Path, kind: str, result: xr.Dataset, summary: Sequence[str], sections: list[Section]
+    path: Path,
+    kind: str,
+    result: xr.Dataset,
+    summary: Sequence[str],
+    sections: list[Section],
+    folds: Folds | None = None,
 ) -> None:
     """Write a page titled by `kind` and the data's own title, with the result's provenance."""
     facts = {label: str(result.attrs[key]) for key, label in _FACTS.items() if key in result.attrs}
@@ -40,6 +45,7 @@ def render_result(
         title=kind if title.startswith("clinecast") else f"{kind}: {title[:200]}",
         summary=summary,
         sections=sections,
+        folds=folds,
         facts={
             label: fact if len(fact) <= _LONGEST_FACT else fact[:_LONGEST_FACT] + " ..."
             for label, fact in facts.items()

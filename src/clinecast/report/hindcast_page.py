@@ -10,14 +10,13 @@ from clinecast.core.months import month_of_year
 from clinecast.core.record import variables
 from clinecast.forecast.engine.place_past import PlacePasts
 from clinecast.report.depth_text import metres
-from clinecast.report.facts import evenly, render_result, shown_place, values_by_place
+from clinecast.report.facts import evenly, render_result, shown_place
 from clinecast.report.forecast_page import criteria_of, forecast_sections, without_unshown_notes
 from clinecast.report.page import BLUE, RED, Section, figure_style, new_figure
 from clinecast.report.predictor_text import predictor_paragraphs
 from clinecast.report.shown_levels import shows_layers
 from clinecast.report.skill import layer_table, skill_by_depth, skill_by_lead
 from clinecast.report.step_text import month_label, start_labels
-from clinecast.report.time_series import interval_sentence
 from clinecast.report.verdict import verdicts
 from clinecast.water.layers import layers
 from clinecast.water.locate import Sites, Where
@@ -37,7 +36,7 @@ def write_hindcast_page(
     sites = Sites(record)
     tested = record.sel(time=np.unique(result["valid_time"]))
     some = tested["temperature"].isel(time=evenly(tested.sizes["time"], 7)).compute()
-    wet, place = values_by_place(some, sites) > 0, shown_place(sites, some, at)
+    place = shown_place(sites, some, at)
 
     column = tested[variables(record)].isel(sites.index(place)).compute()
     seen = column.to_dataarray().count(["variable", "depth"])
@@ -56,10 +55,10 @@ def write_hindcast_page(
         Section(
             f"One forecast, from the record up to {starts[start]}",
             "The rest of this page shows the latest start with the fullest observations to compare "
-            f"with. It was not chosen for its accuracy. {interval_sentence(example)}",
+            "with. It was not chosen for its accuracy.",
         )
     )
-    sections += forecast_sections(example, truth, sites, wet, place, histories(place))
+    shown, folds = forecast_sections(example, truth, result, sites, place, histories(place))
     scope = (
         f"{len(starts)} forecast{'s' * (len(starts) > 1)}, started from {starts[0]} to "
         f"{starts[-1]} and scored on observations that the model had not seen."
@@ -69,7 +68,8 @@ def write_hindcast_page(
         "Hindcast",
         without_unshown_notes(result, record),
         [scope, *verdicts(result), *predictor_paragraphs(result, result)],
-        sections,
+        sections + shown,
+        folds,
     )
 
 

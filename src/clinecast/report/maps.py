@@ -4,17 +4,23 @@ import math
 import textwrap
 
 import numpy as np
+import shapely
 import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path as Outline
 from matplotlib.ticker import MultipleLocator
 
+from clinecast.report.map_frame import cell_corners, degrees_east, degrees_north, unbroken
 from clinecast.report.page import new_figure
-from clinecast.report.sections import FIELDS, NO_DATA, colour_scale
+from clinecast.report.sections import FIELDS, colour_scale
+from clinecast.water.coast import land
 from clinecast.water.locate import Sites
 
+_SEA, _LAND, _COAST = "#e4ebf0", "#d9d3c5", "#645f55"
 _NAMED_STATIONS = 8
 _TITLE_CHARACTERS_IN_ROW = 76
 _MANY_PLACES, _TAIL_OF_MANY = 1000, 0.002
@@ -36,7 +42,7 @@ def map_figure(
     paint = ScalarMappable(
         colour_scale(name, *values, tail=tail), colours.with_extremes(bad="white")
     )
-    lon, lat = _unbroken(sites.lon), sites.lat
+    lon, lat = unbroken(sites.lon), sites.lat
     squeeze = max(math.cos(math.radians(np.nanmean(lat))), 0.1)
     tallness = (np.nanmax(lat) - np.nanmin(lat) + 1e-6) / (
         (np.nanmax(lon) - np.nanmin(lon)) * squeeze + 1e-6
@@ -50,7 +56,12 @@ def map_figure(
             _draw_grid(axes, paint, sites, field, wet)
         else:
             _draw_points(axes, paint, sites, field, wet)
-        axes.scatter(lon[marked], lat[marked], 260, "none", edgecolors="black", linewidths=1.3)
+        axes.scatter(
+            lon[marked], lat[marked], 260, "none", edgecolors="black", linewidths=1.3, zorder=3
+        )
+        west, east = axes.get_xlim()
+        south, north = axes.get_ylim()
+        draw_land(axes, land(west - 1, east + 1, south - 1, north + 1))
         axes.set_title(textwrap.fill(title, _TITLE_CHARACTERS_IN_ROW // columns))
         if 0.25 <= tallness <= 4:
             axes.set_aspect(1 / squeeze)
@@ -59,8 +70,8 @@ def map_figure(
         else:
             for axis, tick_deg in zip((axes.xaxis, axes.yaxis), _WORLD_TICK_DEG, strict=True):
                 axis.set_major_locator(MultipleLocator(tick_deg))
-        axes.xaxis.set_major_formatter(lambda deg, _: _degrees((deg + 180) % 360 - 180, "EW"))
-        axes.yaxis.set_major_formatter(lambda deg, _: _degrees(deg, "NS"))
+        axes.xaxis.set_major_formatter(lambda deg, _: degrees_east(deg))
+        axes.yaxis.set_major_formatter(lambda deg, _: degrees_north(deg))
     for axes in panels[len(fields) :]:
         axes.set_visible(False)
     figure.colorbar(
@@ -70,46 +81,45 @@ def map_figure(
     return figure
 
 
+def draw_land(axes: Axes, shore: shapely.Geometry) -> None:
+    """In the axes' own units. A grid's values show faintly through the land, to hide none."""
+    rings = shapely.get_rings(shapely.get_parts(shapely.orient_polygons(shore)))
+    outline = Outline.make_compound_path(
+        *(Outline(shapely.get_coordinates(ring)) for ring in rings)
+    )
+    axes.set_facecolor(_SEA)
+    # Unlike add_patch, add_artist leaves the axes' limits as they are.
+    axes.add_artist(PathPatch(outline, fc=_LAND, lw=0, zorder=0))
+    axes.add_artist(PathPatch(outline, fc=(_LAND, 0.75), ec=_COAST, lw=0.5, zorder=1.5))
+
+
 def _draw_grid(
     axes: Axes, paint: ScalarMappable, sites: Sites, field: np.ndarray, wet: np.ndarray
 ) -> None:
     shape = tuple(sites.sizes.values())
-    corners = [_corners(angle.reshape(shape)) for angle in (_unbroken(sites.lon), sites.lat)]
+    corners = [cell_corners(angle.reshape(shape)) for angle in (unbroken(sites.lon), sites.lat)]
     blank = np.where(wet & np.isnan(field), 0, np.nan)
     axes.pcolormesh(*corners, blank.reshape(shape), cmap=ListedColormap(["white"]))
     mesh = axes.pcolormesh(*corners, field.reshape(shape))
     mesh.set(cmap=paint.cmap.with_extremes(bad="none"), norm=paint.norm)
-    axes.set_facecolor("#b9b3a8")
 
 
 def _draw_points(
     axes: Axes, paint: ScalarMappable, sites: Sites, field: np.ndarray, wet: np.ndarray
 ) -> None:
-    lon = _unbroken(sites.lon)
+    lon = unbroken(sites.lon)
     colours = paint.to_rgba(np.ma.masked_invalid(field[wet]))
     size = float(np.clip(3000 / max(wet.sum(), 1), 6, 130))
-    axes.scatter(lon[wet], sites.lat[wet], size, colours, edgecolors="#555", linewidths=0.5)
+    axes.scatter(
+        lon[wet], sites.lat[wet], size, colours, edgecolors="#555", linewidths=0.5, zorder=2
+    )
     axes.margins(0.12)
-    axes.set_facecolor(NO_DATA)
     if len(sites.stations) <= _NAMED_STATIONS:
+        middle = (np.nanmin(lon) + np.nanmax(lon)) / 2
         for station, *position in zip(sites.stations, lon, sites.lat, strict=False):
+            # Each name runs towards the middle of the map, so that it stays inside.
+            side, shift = ("left", 10) if position[0] <= middle else ("right", -10)
             label = axes.annotate(
-                station[:20], tuple(position), (0, 11), textcoords="offset points", ha="center"
+                station[:20], tuple(position), (shift, 0), textcoords="offset points"
             )
-            label.set(fontsize=9, in_layout=False)
-
-
-def _corners(centres: np.ndarray) -> np.ndarray:
-    padded = np.pad(centres, 1, "reflect", reflect_type="odd")
-    return (padded[1:, 1:] + padded[:-1, 1:] + padded[1:, :-1] + padded[:-1, :-1]) / 4
-
-
-def _unbroken(lon_deg: np.ndarray) -> np.ndarray:
-    """Longitudes that do not jump at the date line or at Greenwich, whichever they cross."""
-    ways = lon_deg, lon_deg % 360, (lon_deg + 180) % 360 - 180
-    return min(ways, key=lambda lon: round((np.nanmax(lon) - np.nanmin(lon)) / 20))
-
-
-def _degrees(angle: float, sides: str) -> str:
-    side = "" if angle in (0, -180) else sides[int(angle < 0)]
-    return f"{abs(round(angle, 3)):g}°{side}"
+            label.set(fontsize=9, ha=side, va="center", in_layout=False, clip_on=True)

@@ -1,12 +1,15 @@
 """The one self-contained HTML page that every report is poured into."""
 
 import base64
+import hashlib
 import io
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 import jinja2
 import matplotlib as mpl
@@ -27,6 +30,7 @@ BLUE, RED, GREEN, ORANGE, PURPLE, GREY = PALETTE = (
     "#6b7280",
 )
 WIDTH_INCHES = 9.0
+_PHONE_INCHES = 4.4
 
 _STYLE = {
     "text.parse_math": False,  # a "$" in a station's name stays a "$"
@@ -44,14 +48,25 @@ _STYLE = {
 
 @dataclass(frozen=True)
 class Section:
-    """A heading, then any of: a paragraph, a figure, a table (shown without its index)."""
+    """A heading, then any of: a paragraph, a figure, a map, a table (no index), a footnote."""
 
     heading: str
     text: str = ""
     figure: Figure | None = None
     table: pd.DataFrame | None = None
-    from_right: bool = False
-    """Whether a screen too narrow for the figure opens on its right-hand end."""
+    map: Mapping[str, Any] | None = None
+    """From `picker_map`."""
+    footnote: str = ""
+    fits_phone: bool = False
+    """Whether the figure can be drawn again at a phone's width. Others scroll sideways there."""
+
+
+Folds = Mapping[str, Sequence[Section]]
+"""Sections that stay folded away under a heading, until the reader opens it."""
+
+
+def paragraphs(texts: Iterable[str]) -> list[Section]:
+    return [Section("", text) for text in texts]
 
 
 @contextmanager
@@ -74,14 +89,19 @@ def render_page(
     title: str,
     summary: Sequence[str],
     sections: Iterable[Section],
+    folds: Folds | None = None,
     facts: Mapping[str, object] | None = None,
     notes: Sequence[str] = (),
     synthetic: bool = False,
 ) -> None:
     """Write the page, whole or not at all. All text is escaped.
 
-    `summary` holds the findings, `notes` the caveats and `facts` how the result was made.
+    `summary` holds the findings, `notes` the caveats and `facts` how the result was made. A page
+    with `folds` is meant to be skimmed, so its notes follow its open sections.
     """
+    sections = list(sections)
+    folds = {heading: parts for heading, parts in (folds or {}).items() if parts}
+    has_map = any(part.map for parts in (sections, *folds.values()) for part in parts)
     pages = jinja2.Environment(
         loader=jinja2.PackageLoader("clinecast.report"),
         autoescape=True,
@@ -89,12 +109,21 @@ def render_page(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    pages.filters.update(png=_png_base64, cell=_cell, for_caller=for_caller)
+    pages.filters.update(
+        png=_png_base64,
+        phone_png=_phone_png_base64,
+        cell=_cell,
+        digest=_digest,
+        for_caller=for_caller,
+    )
     with figure_style():
         html = pages.get_template("page.html").render(
             title=title,
             summary=summary,
             sections=sections,
+            folds=folds,
+            style=_template_text("page.css"),
+            script=_template_text("map.js") if has_map else "",
             facts=facts or {},
             notes=notes,
             synthetic=synthetic,
@@ -104,9 +133,25 @@ def render_page(
         draft.write_text(html, encoding="utf-8", errors="replace")
 
 
-def _png_base64(figure: Figure) -> str:
+def _template_text(name: str) -> str:
+    return (files("clinecast.report") / "templates" / name).read_text("utf-8")
+
+
+def _digest(text: str) -> str:
+    """By which the page's policy allows its own style and script, and no other."""
+    return "sha256-" + base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
+
+
+def _phone_png_base64(figure: Figure) -> str:
+    figure.set_figwidth(_PHONE_INCHES)
+    image = _png_base64(figure, dpi=170)
+    figure.set_figwidth(WIDTH_INCHES)
+    return image
+
+
+def _png_base64(figure: Figure, dpi: int = 130) -> str:
     image = io.BytesIO()
-    figure.savefig(image, format="png", dpi=130, pil_kwargs={"compress_level": 3})
+    figure.savefig(image, format="png", dpi=dpi, pil_kwargs={"compress_level": 3})
     return base64.b64encode(image.getvalue()).decode()
 
 

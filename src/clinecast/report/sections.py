@@ -52,7 +52,7 @@ def colour_scale(name: str, *fields: np.ndarray, tail: float = 0) -> Normalize:
     return Normalize(low, high) if low < high else Normalize(low - 0.5, high + 0.5)
 
 
-def time_axis(axes: Axes, times: np.ndarray) -> np.ndarray:
+def time_axis(axes: Axes, times: np.ndarray, most_ticks: int = 13) -> np.ndarray:
     """Label the x axis and give each time's position. Matplotlib's dates fail near year 1."""
     if times.dtype.kind != "M":
         axes.set_xlabel("Time step")
@@ -63,13 +63,13 @@ def time_axis(axes: Axes, times: np.ndarray) -> np.ndarray:
         return (moments.astype("datetime64[s]") - times[0]) / np.timedelta64(1, "D")
 
     position = days(times)
-    if len(times) <= 13 and (np.diff(position) > 27).all():
+    if len(times) <= most_ticks and (np.diff(position) > 27).all():
         axes.set_xticks(position, [_tick_label(time) for time in times.astype("M8[M]")])
         return position
     spans = {"Y": 1100, "M": 100, "D": 3}
     unit = next((unit for unit, span in spans.items() if position[-1] > span), "m")
     first, last = times[[0, -1]].astype(f"datetime64[{unit}]").astype(int) + (unit == "Y") * 1970
-    most = {"m": 4, "Y": 7}.get(unit, 11)
+    most = min({"m": 4, "Y": 7}.get(unit, 11), most_ticks)
     ticks = MaxNLocator(most, integer=True, steps=_TICK_STEPS.get(unit)).tick_values(first, last)
     moments = (np.array(ticks, int) - (unit == "Y") * 1970).astype(f"datetime64[{unit}]")
     moments = moments[(days(moments) >= -31 * (unit in "YM")) & (days(moments) <= position[-1])]

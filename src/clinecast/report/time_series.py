@@ -3,20 +3,18 @@
 import numpy as np
 import pandas as pd
 import xarray as xr
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
-from clinecast.core.months import DAY
 from clinecast.forecast.engine.place_past import PlacePast
 from clinecast.forecast.seasons import seasonal_mean
 from clinecast.report.depth_text import level_name
-from clinecast.report.page import BLUE, GREY, RED, Section, new_figure
-from clinecast.report.sections import FIELDS, time_axis
+from clinecast.report.fan import Fan, fan_figure
+from clinecast.report.normal_text import average_name
+from clinecast.report.page import Section
+from clinecast.report.sections import FIELDS
 from clinecast.report.step_text import month_label, step_labels, unit_of
 
 _HORIZONS_BACK = 2
 """The past that is drawn, in horizons: the forecast's own or the usual one, if that is longer."""
-_BAR_SHARE_OF_STEP = 0.86
 
 
 def has_day_range(forecast: xr.Dataset, name: str = "temperature") -> bool:
@@ -43,6 +41,7 @@ class TimeSeriesFigure:
 
     def __init__(self, column: xr.Dataset, history: PlacePast, name: str, level: int) -> None:
         self.name, self.level, self.forecast = name, level, column.isel(depth=level)
+        self.average = average_name(column).removeprefix("the ")
         self.panel, axis, leads = history.panel, history.panel.axis, column.sizes["time"]
         first = axis.holding(column["time"].values[0])
         back = _HORIZONS_BACK * max(leads, axis.usual_leads)
@@ -63,11 +62,15 @@ class TimeSeriesFigure:
 
     def section(self, where: str) -> Section:
         heading = f"{self.name.capitalize()} at {level_name(self.forecast['depth'])}, {where}"
-        years = " to ".join(map(str, dict.fromkeys(self.normal_years)))
-        text = f"The seasonal average is that of {years}." if years else ""
+        years = "-".join(map(str, dict.fromkeys(self.normal_years)))
+        footnotes = [interval_sentence(self.forecast)]
+        if years and years not in self.average:
+            footnotes.append(f"This series' average rests on {years}.")
+        text = ""
         if self.last_seen is not None:
-            text += f" The last observation before the forecast is from {self.last_seen}."
-        return Section(heading, text, self._figure(), self._table(), from_right=True)
+            text = f"The last observation before the forecast is from {self.last_seen}."
+        figure, footnote = fan_figure(self._fan()), " ".join(footnotes)
+        return Section(heading, text, figure, self._table(), footnote=footnote, fits_phone=True)
 
     def _own(self, values: np.ndarray) -> np.ndarray:
         return self.panel.pick(self.name, values)[:, 0, self.level]
@@ -75,37 +78,27 @@ class TimeSeriesFigure:
     def _part(self, suffix: str) -> np.ndarray:
         return self.forecast[self.name + suffix].values
 
-    def _figure(self) -> Figure:
-        figure = new_figure(3.9)
-        axes, stamps = figure.subplots(), self.panel.axis.stamps(self.steps)
-        x = time_axis(axes, stamps)
-        step_days = np.diff(x).min()
-        self._draw_days(axes, stamps[0])
-        axes.plot(x, self.observed, "o-", color=RED, lw=1.4, ms=4, label="observed", zorder=4)
-        axes.plot(x, self.normal, "--", color=GREY, lw=1.2, label="seasonal average")
-        axes.plot(x[self.ahead], self._part(""), "o-", color=BLUE, lw=2, ms=4, label="forecast")
-        bands = {"": ("80% interval of the mean", 0.3)}
-        if has_day_range(self.forecast, self.name):
-            bands["_day"] = ("80% range of single days", 0.14)
-        for kind, (label, alpha) in bands.items():
-            lower, upper = self._part(f"{kind}_lower"), self._part(f"{kind}_upper")
-            width = _BAR_SHARE_OF_STEP * step_days
-            axes.bar(x[self.ahead], upper - lower, width, lower, fc=BLUE, alpha=alpha, label=label)
-        axes.use_sticky_edges = False
-        axes.set(ylabel=FIELDS[self.name][0], xlim=(x[0] - step_days / 2, x[-1] + step_days / 2))
-        axes.tick_params(labelright=True)
-        axes.grid(axis="y", alpha=0.3)
-        figure.legend(loc="outside lower center", ncols=3)
-        return figure
+    def _fan(self) -> Fan:
+        def ahead(suffix: str) -> np.ndarray:
+            values = np.full(len(self.steps), np.nan)
+            values[self.ahead] = self._part(suffix)
+            return values
 
-    def _draw_days(self, axes: Axes, origin: np.datetime64) -> None:
+        bands = {"80% interval of the mean": (ahead("_lower"), ahead("_upper"))}
+        if has_day_range(self.forecast, self.name):
+            bands["80% range of single days"] = ahead("_day_lower"), ahead("_day_upper")
+        times, label = self.panel.axis.stamps(self.steps), FIELDS[self.name][0]
+        return Fan(
+            times, self.observed, self.normal, ahead(""), bands, label, self.average, self._days()
+        )
+
+    def _days(self) -> tuple[np.ndarray, np.ndarray] | None:
         days, axis = self.panel.days, self.panel.axis
         if days is None:
-            return
+            return None
         first, last = axis.first_days(self.steps[0]), axis.last_days(self.steps[-1])
         shown = (days.dates >= first) & (days.dates <= last)
-        x, values = (days.dates[shown] - origin) / DAY, self._own(days.values)[shown]
-        axes.plot(x, values, ".", color=RED, ms=5, mew=0, alpha=0.45, label="observed days")
+        return days.dates[shown], self._own(days.values)[shown]
 
     def _table(self) -> pd.DataFrame:
         unit = unit_of(self.forecast)
@@ -120,8 +113,8 @@ class TimeSeriesFigure:
             table["80% range of single days"] = _cells(*ends)
         if self.is_past:
             table["Observed"] = _cells(self.observed[self.ahead])
-        table["Seasonal average"] = _cells(self.normal[self.ahead])
-        table["Forecast anomaly"] = _cells(self._part("_anomaly"), sign="+")
+        table[self.average.capitalize()] = _cells(self.normal[self.ahead])
+        table["Forecast less average"] = _cells(self._part("_anomaly"), sign="+")
         return pd.DataFrame(table)
 
 
