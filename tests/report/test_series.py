@@ -63,7 +63,7 @@ def test_a_series_shows_the_record_its_normal_and_the_forecast(page, sea):
     lines = lines_of(series)
     np.testing.assert_allclose(lines["observed"], [*degc[-24:], *[np.nan] * 12])
     normal = np.tile(degc.reshape(-1, 12).mean(0), 3)
-    np.testing.assert_allclose(lines["seasonal average"], normal, atol=1e-4)
+    np.testing.assert_allclose(lines["2000-2007 average"], normal, atol=1e-4)
     np.testing.assert_allclose(lines["forecast"][23:], [degc[-1], *result.temperature.values.flat])
     first = result.isel(time=0).squeeze()
     interval = f"{first.temperature_lower:.2f} to {first.temperature_upper:.2f}"
@@ -75,7 +75,7 @@ def test_a_hindcasts_normal_is_of_its_training_years(page, sea):
     _result, sections, text = page(run_hindcast, place, train_until="2004-12", **BASELINE)
     series, degc = list(sections.values())[-1], place.temperature.values.ravel()
     normal = np.tile(degc[:60].reshape(-1, 12).mean(0), 3)
-    np.testing.assert_allclose(lines_of(series)["seasonal average"], normal, atol=1e-4)
+    np.testing.assert_allclose(lines_of(series)["2000-2004 average"], normal, atol=1e-4)
     assert "2000-2004" in text
     assert list(series.table["Observed"]) == [f"{value:.2f}" for value in degc[-12:]]
 

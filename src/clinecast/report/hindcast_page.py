@@ -12,12 +12,12 @@ from clinecast.forecast.engine.place_past import PlacePasts
 from clinecast.report.depth_text import metres
 from clinecast.report.facts import evenly, render_result, shown_place
 from clinecast.report.forecast_page import criteria_of, forecast_sections, without_unshown_notes
-from clinecast.report.page import BLUE, RED, Section, figure_style, new_figure
+from clinecast.report.page import BLUE, RED, Section, figure_style, new_figure, paragraphs
 from clinecast.report.predictor_text import predictor_paragraphs
 from clinecast.report.shown_levels import shows_layers
 from clinecast.report.skill import layer_table, skill_by_depth, skill_by_lead
 from clinecast.report.step_text import month_label, start_labels
-from clinecast.report.verdict import verdicts
+from clinecast.report.verdict import trust_paragraph, verdicts
 from clinecast.water.layers import layers
 from clinecast.water.locate import Sites, Where
 
@@ -46,7 +46,7 @@ def write_hindcast_page(
     example = fields.isel(init=start).swap_dims(lead="valid_time").rename(valid_time="time")
     truth = record.sel(time=example["time"].values)
 
-    starts, sections = start_labels(result), [skill_by_lead(result)]
+    starts, sections = start_labels(result), [skill_by_lead(result), *paragraphs(verdicts(result))]
     if result.sizes["depth"] > 1:
         sections.append(skill_by_depth(result))
     if shows_layers(result):
@@ -61,13 +61,13 @@ def write_hindcast_page(
     shown, folds = forecast_sections(example, truth, result, sites, place, histories(place))
     scope = (
         f"{len(starts)} forecast{'s' * (len(starts) > 1)}, started from {starts[0]} to "
-        f"{starts[-1]} and scored on observations that the model had not seen."
+        f"{starts[-1]}."
     )
     render_result(
         path,
         "Hindcast",
         without_unshown_notes(result, record),
-        [scope, *verdicts(result), *predictor_paragraphs(result, result)],
+        [scope, trust_paragraph(result), *predictor_paragraphs(result, result)],
         sections + shown,
         folds,
     )

@@ -5,7 +5,7 @@ import xarray as xr
 
 def average_name(forecast: xr.Dataset) -> str:
     """As in "the 1984-2023 average"."""
-    return f"the {forecast['temperature_anomaly'].attrs.get('baseline', 'seasonal')} average"
+    return f"the {forecast['temperature_anomaly'].attrs['baseline']} average"
 
 
 def beside_average(anomaly_degc: float, average: str) -> str:

@@ -48,7 +48,7 @@ class MapLayer:
     colours: Colormap
     decimals: int = 1
     is_anomaly: bool = False
-    """Anomalies share one scale about zero. Any other map has a scale of its own."""
+    """Anomalies of one unit share a scale about zero. Any other map has a scale of its own."""
     unskilled: xr.Variable | None = None
     """Where to hatch, on any of the field's dimensions."""
 
@@ -110,11 +110,13 @@ def picker_map(
         "steps": list(steps),
         "firstStep": first_step,
         "firstLevel": _first_level(fields[0], values[0], first_depth_m),
-        "layers": [
-            _layer(layer, field, each[..., wet], _hatching(layer, sites, kept, field)[..., wet])
-            for layer, field, each in zip(layers, fields, values, strict=True)
-            if np.isfinite(each).any()
-        ],
+        "layers": _on_shared_scales(
+            [
+                _layer(layer, field, each[..., wet], _hatching(layer, sites, kept, field)[..., wet])
+                for layer, field, each in zip(layers, fields, values, strict=True)
+                if np.isfinite(each).any()
+            ]
+        ),
     }
 
 
@@ -249,6 +251,14 @@ def _layer(
         "reach": _reach(values) if layer.is_anomaly else None,
         "colours": [to_hex(colour) for colour in layer.colours(np.linspace(0, 1, _COLOURS))],
     }
+
+
+def _on_shared_scales(layers: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """A forecast anomaly and an observed one can be compared only in the same colours."""
+    anomalies = [layer for layer in layers if layer["reach"]]
+    for layer in anomalies:
+        layer["reach"] = max(each["reach"] for each in anomalies if each["unit"] == layer["unit"])
+    return layers
 
 
 def _reach(anomalies: np.ndarray) -> float:

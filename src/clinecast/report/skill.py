@@ -71,6 +71,7 @@ def skill_by_depth(scores: xr.Dataset) -> Section:
         seen = np.isfinite(skill[0])
         _plot_models(axes, scores, list(skill[:, seen]), [depth_m[seen]] * len(skill))
         axes.set(title=name.capitalize(), xlabel="Skill, all leads", xlim=_limits(skill))
+        axes.locator_params(axis="x", nbins=5)
     row[0].set_ylabel("Depth (m)")
     row[0].invert_yaxis()
     figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=3)
