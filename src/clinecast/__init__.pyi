@@ -15,5 +15,6 @@ from .api.forecast import train_forecaster as train_forecaster
 from .api.layers import compute_layers as compute_layers
 from .api.schedule import next_schedule as next_schedule
 from .api.schedule import replay_schedule as replay_schedule
+from .api.verify import verify_forecasts as verify_forecasts
 from .core.errors import InputError as InputError
 from .core.version import __version__ as __version__

@@ -9,6 +9,7 @@ from clinecast.cli.shared_options import (
     Inputs,
     Report,
     Scheduler,
+    option,
     with_options,
     with_reading,
 )
@@ -22,28 +23,24 @@ _OUTPUT = "A .nc, .zarr, .csv or .xlsx to write"
 _UNTIL = "Train up to the step that holds DATE, such as 2011-12-15."
 
 
-def _option(kind: Any, follows: str, text: str) -> Any:
-    return Annotated[kind | None, typer.Option(metavar=follows, help=text)]
-
-
 _FITTING = {
-    "model": _option(str, "NAME", f"One of {_MODELS}"),
-    "seed": _option(int, "N", "Fixes the training and the members.  [default: 0]"),
-    "epochs": _option(
+    "model": option(str, "NAME", f"One of {_MODELS}"),
+    "seed": option(int, "N", "Fixes the training and the members.  [default: 0]"),
+    "epochs": option(
         int, "N", "Train for at most N epochs.  [default for ocean-mixer: 0; in train, 10]"
     ),
-    "device": _option(str, "cpu|cuda", "Where the network runs.  [default: cpu]"),
+    "device": option(str, "cpu|cuda", "Where the network runs.  [default: cpu]"),
     "scheduler": Scheduler,
 }
 _FORECASTING = _FITTING | {
-    "model": _option(str, "NAME|FILE", f"A file from `train`, or {_MODELS}"),
-    "horizon": _option(
+    "model": option(str, "NAME|FILE", f"A file from `train`, or {_MODELS}"),
+    "horizon": option(
         int,
         "N",
         "How many steps to forecast, up to 24 months or 26 weeks.  [default: 12 months, 8 weeks]",
     ),
-    "members": _option(int, "N", "Also save N whole profiles drawn from the forecast."),
-    "predictors": _option(
+    "members": option(int, "N", "Also save N whole profiles drawn from the forecast."),
+    "predictors": option(
         list[str],
         "FILE",
         "Also draw on a global SST or sea-level grid, or a table of climate indices. Repeatable.",

@@ -41,6 +41,11 @@ _READING: dict[str, tuple[str, Any, str, str]] = {
 Command = Callable[..., None]
 
 
+def option(kind: Any, follows: str, text: str) -> Any:
+    """The annotation of an option that may be left out. `follows` is what follows its flag."""
+    return Annotated[kind | None, typer.Option(metavar=follows, help=text)]
+
+
 def with_options(**annotations: Any) -> Callable[[Command], Command]:
     """Give a command shared options; those that were used arrive as its `**options`.
 
@@ -82,8 +87,8 @@ def with_reading(command: Command) -> Command:
     return with_options(**annotations)(run)
 
 
-def _pair(option: tuple[str, Any, str, str], text: str) -> tuple[str, str]:
+def _pair(entry: tuple[str, Any, str, str], text: str) -> tuple[str, str]:
     role, equals, value = text.partition("=")
     if not equals:
-        raise typer.BadParameter(f"expected {option[2]}, found {text!r}.", param_hint=option[0])
+        raise typer.BadParameter(f"expected {entry[2]}, found {text!r}.", param_hint=entry[0])
     return role.strip().lower(), value.strip()

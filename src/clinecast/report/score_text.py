@@ -14,6 +14,7 @@ _OF_THERMOCLINE = {"skill": "skill", "mae": "MAE", "crps": "CRPS", "coverage": "
 _UNITS = {"temperature": "degC", "salinity": "practical"}
 _SHORT_UNITS = {"month": "mo", "week": "wk"}
 _MOST_LEADS_IN_ROW = 13
+_NAME_WIDTH = 21
 
 
 def score_text(scores: xr.Dataset) -> str:
@@ -21,10 +22,7 @@ def score_text(scores: xr.Dataset) -> str:
     names = model_names(scores)
     leads = [f"{length} {_SHORT_UNITS[unit_of(scores)]}" for length in lead_lengths(scores)]
     rows_of_leads = np.array_split(range(len(leads)), math.ceil(len(leads) / _MOST_LEADS_IN_ROW))
-    lines = [
-        f"Trained until {scores.attrs['last_training_date']}, scored on "
-        f"{scores.attrs['scored_years']} later years. Skill 0 is the seasonal mean, 1 is perfect."
-    ]
+    lines = [_opening(scores)]
     for variable, unit in _UNITS.items():
         if f"{variable}_skill" not in scores:
             continue
@@ -60,8 +58,26 @@ def score_text(scores: xr.Dataset) -> str:
     return "\n".join(lines)
 
 
+def _opening(scores: xr.Dataset) -> str:
+    facts = scores.attrs
+    if "scored_starts" not in facts:
+        return (
+            f"Trained until {facts['last_training_date']}, scored on {facts['scored_years']} later "
+            "years. Skill 0 is the seasonal mean, 1 is perfect."
+        )
+    starts, places = facts["scored_starts"], facts["scored_places"]
+    span = " to ".join(dict.fromkeys([facts["first_start"], facts["last_start"]]))
+    return (
+        f"Scored {starts:,} start{'s' * (starts > 1)} from {span}, at {places:,} "
+        f"place{'s' * (places > 1)}. Skill 0 is the seasonal mean of {facts['baseline']}, 1 is "
+        "perfect."
+    )
+
+
 def _row(name: str, cells: list[str], width: int) -> str:
-    return f"{name:<21}" + "".join(f" {cell:>{width - 1}}" for cell in cells)
+    # A name too long for its column has a line to itself.
+    title = f"{name}\n{'':<{_NAME_WIDTH}}" if len(name) > _NAME_WIDTH else f"{name:<{_NAME_WIDTH}}"
+    return title + "".join(f" {cell:>{width - 1}}" for cell in cells)
 
 
 def _number(value: float, decimals: int) -> str:

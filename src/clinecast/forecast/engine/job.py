@@ -151,6 +151,13 @@ class Job:
                 sums |= layer_score_sums(layers, forecasts, observed, block.area, years)
         return Outcome(fields, sums)
 
+    def distributions(self, block: Block, panel: Panel) -> tuple[Panel, list[Distribution]]:
+        """`panel` screened, and each forecaster's answer for it."""
+        panel = self._screened(block, panel)
+        standing = Standing.of(panel, self.starts)
+        water = PossibleWater(panel, self.starts, self.leads, self.temperature_kind)
+        return panel, [self._forecast(*each, water, standing).forecast for each in self.forecasters]
+
     def scores(self, sums: Arrays) -> xr.Dataset:
         """The scores that the sums of all blocks add up to."""
         scores = scores_from_sums(sums, {name: DIFFERENCE_UNITS[name] for name in self.attrs})

@@ -64,7 +64,7 @@ def as_hindcast(fields: Mapping[str, xr.Variable], record: xr.Dataset, job: Job)
         init=init,
         init_time=("init", seen, {"long_name": "last step seen, as the record stamps it"}),
         valid_time=(("init", "lead"), valid, {"standard_name": "time"}),
-        **_lead_coords(job),
+        **lead_coords(job),
         **_days_of_weeks(job.axis, job.targets, ("init", "lead")),
     )
 
@@ -89,7 +89,7 @@ def labelled_scores(scores: xr.Dataset, record: xr.Dataset, job: Job, places: in
     return scores.assign_coords(
         model_name=("model", names, {"long_name": "forecaster"}),
         depth=record["depth"].variable,
-        **_lead_coords(job),
+        **lead_coords(job),
     ).assign_attrs(
         scored_years=len(np.unique(job.axis.year(job.targets))),
         scored_places=places,
@@ -137,7 +137,7 @@ def _days_of_weeks(axis: TimeAxis, steps: np.ndarray, dims: Any) -> dict[str, An
     }
 
 
-def _lead_coords(job: Job) -> dict[str, Any]:
+def lead_coords(job: Job) -> dict[str, Any]:
     leads = np.arange(1, job.leads + 1, dtype=np.int32)
     units = f"{job.axis.unit}s"
     in_units = {"long_name": f"{units} after the last step seen", "units": units}

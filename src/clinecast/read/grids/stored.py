@@ -85,7 +85,10 @@ def open_zarr(source: Source) -> Stored:
         for name in set(group.variables) - set(datasets[path].indexes):
             raw = group.variables[name]
             read = partial(_read_zarr, source, raw)
-            group.variables[name] = on_demand(raw.sizes, read, raw.attrs, raw.encoding, raw.dtype)
+            # `on_demand` holds neither text nor times, which xarray itself reads late.
+            if raw.dtype.kind not in "TMm":
+                lazy = on_demand(raw.sizes, read, raw.attrs, raw.encoding, raw.dtype)
+                group.variables[name] = lazy
     return _rooted(groups)
 
 
