@@ -27,12 +27,12 @@ def write_workbook(sheets: Mapping[str, Iterable[pd.DataFrame]], path: Path) -> 
     try:
         with xlsxwriter.Workbook(path, options) as book:
             for name, pieces in sheets.items():
-                _Sheet(book, name).fill(pieces)
+                _SheetWriter(book, name).fill(pieces)
     except FileCreateError as fault:
         raise fault.args[0] from fault  # The OSError behind it, such as a full disk.
 
 
-class _Sheet:
+class _SheetWriter:
     """Names the type of every cell, as the library would take some text for formulas or links."""
 
     def __init__(self, book: xlsxwriter.Workbook, name: str) -> None:
