@@ -189,6 +189,24 @@ def test_miscounted_leads_are_pointed_out(sea, other, caplog):
     assert_half_a_degree_off(verify_forecasts(a_month_earlier(other), first_lead="next", **options))
 
 
+def test_unnamed_anomalies_are_pointed_out(sea, other, caplog):
+    anomalies = (other.thetao - other.thetao.mean("S")).drop_attrs(deep=False)
+    verify_forecasts(anomalies, against=sea, model="climatology")
+    assert "Check that they are not anomalies" in caplog.text
+
+
+def test_another_models_weeks_start_on_its_init():
+    days = pd.date_range("2000-01-01", "2003-12-31")
+    rising = xr.Dataset({"temperature": ("time", np.arange(len(days)) / 100)}, {"time": days})
+    rows = np.array([1200, 1204, 1207])
+    means = (rows[:, None] + [3, 10]) / 100
+    coords = {"init": days[rows], "lead": ("lead", [0, 1], {"units": "weeks"})}
+    weeks = xr.Dataset({"sst": (("init", "lead"), means + 0.5)}, coords)
+    found = verify_forecasts(weeks, against=rising, model="climatology")
+    assert_half_a_degree_off(found)
+    assert (found.temperature_count, found.first_start) == (6, f"{days[1199]:%Y-%m-%d}")
+
+
 def test_the_baselines_see_nothing_after_a_start(sea, other):
     """Persistence from December misses all of a step in January."""
     stepped = sea.copy(deep=True)

@@ -27,6 +27,8 @@ from clinecast.nets.registry import FORECASTERS
 _SHIFTS = (-1, 0, 1)
 _TELLING_SHARE = 0.5
 """Leads look miscounted if shifting them by a step leaves under this share of the squared error."""
+_GROSS_SHARE = 25
+"""Of the seasonal mean's squared error. No forecast of the same quantity errs by more."""
 _FEW_YEARS = 10
 """A seasonal mean of fewer years is easy to beat."""
 _LOG = logging.getLogger("clinecast")
@@ -168,7 +170,14 @@ class Verification:
                 f"Skill is over the seasonal mean of {baseline_years(job)} alone, which is easy to "
                 "beat. A longer record or a later `train_until` makes a harder test."
             )
-        for entrant, squares in zip(self.entrants, sums["shifted"], strict=True):
+        totals = dict(zip(TERMS, sums["by_depth"][0].sum(-1), strict=True))
+        for number, entrant in enumerate(self.entrants):
+            if totals["square"][number] > _GROSS_SHARE * totals["observed"][number]:
+                _LOG.warning(
+                    f"The temperatures of {entrant.name} are far from those observed. Check that "
+                    "they are not anomalies, and remove any drift."
+                )
+            squares = sums["shifted"][number]
             shift = _SHIFTS[squares.argmin()]
             is_telling = squares.min() < _TELLING_SHARE * squares[_SHIFTS.index(0)]
             if is_telling and not entrant.files[0].saved.is_ours:

@@ -103,9 +103,11 @@ def foreign_timing(
     taken = str(valid[0].min().astype("datetime64[M]"))
     if by_weeks:
         valid = valid.astype("datetime64[D]") + MID_WEEK
-        if "first_day" in stored.variables and stated is not None:
+        is_dated = "first_day" in stored.variables and not first_lead
+        if is_dated:
             valid = _on_leads(dates_of(stored, "first_day"), stored, init, lead) + MID_WEEK
         taken = f"the week from {(valid[0].min() - MID_WEEK).astype('datetime64[D]')}"
+        taken += "" if is_dated else ", as the file has no first_day on init and lead"
         # The week of the start is the one in step with the leads that holds it.
         first_days = valid[:, 0] - MID_WEEK
         starts = first_days + (starts - first_days) // WEEK * WEEK + MID_WEEK
