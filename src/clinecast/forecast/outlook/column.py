@@ -1,0 +1,107 @@
+"""Where in each column of water a subject lies, and its value there."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from clinecast.forecast.outlook.missed_values import filled
+from clinecast.forecast.outlook.question import BOTTOM, HEAT_CONTENT, SURFACE, VOLUME, Subject
+
+USUAL_SHARE = 1 / 3
+"""A level counts if it was observed this often, beside its place's best observed one."""
+NEAR_SURFACE_M = 10.0
+"""A top level above this stands for the water up to the surface."""
+_SAME_LEVEL_M = 0.01
+_DENSITY_KG_M3 = 1026.0
+_HEAT_CAPACITY_J_KG_K = 3991.868
+"""TEOS-10's."""
+_GJ_M3_K = _DENSITY_KG_M3 * _HEAT_CAPACITY_J_KG_K / 1e9
+
+
+class _Alike(NamedTuple):
+    """Places that have the same levels."""
+
+    places: np.ndarray
+    levels: np.ndarray
+    """Those that the subject reads."""
+    nodes_m: np.ndarray
+    """The subject's one depth, or the depths between which its layer is taken as linear."""
+    to_nodes: np.ndarray
+    """On (level, node): interpolates."""
+    weights: np.ndarray
+    """What each level counts for."""
+
+
+class SubjectColumns:
+    """One subject in a block of places, whose levels are fixed by what was `known` of them."""
+
+    def __init__(self, subject: Subject, known: np.ndarray, depth_m: np.ndarray) -> None:
+        """`known` is on (step, place, depth)."""
+        self._subject, self._count = subject, known.shape[1]
+        counts = (~np.isnan(known)).sum(0)
+        usual = counts > USUAL_SHARE * counts.max(1, keepdims=True)
+        if not isinstance(subject.level, str):
+            usual |= (counts > 0) & (abs(depth_m - subject.level) < _SAME_LEVEL_M)
+        self._groups = list(_groups(subject, usual, depth_m))
+
+    @property
+    def depth_m(self) -> np.ndarray:
+        """At each place: that of the subject, or of its layer's base."""
+        depth_m = np.full(self._count, np.nan, np.float32)
+        for group in self._groups:
+            depth_m[group.places] = group.nodes_m[-1]
+        return depth_m
+
+    def measure(self, values: np.ndarray, normal: np.ndarray) -> np.ndarray:
+        """On (..., place), from `values` and their `normal`, both on (..., place, depth).
+
+        An area is given as 1 or 0, and a volume as a thickness in metres.
+        """
+        measured = np.full(values.shape[:-1], np.nan, np.float32)
+        for group in self._groups:
+            own = (..., group.places[:, None], group.levels)
+            at_nodes = filled(values[own], normal[own], group.weights) @ group.to_nodes
+            measured[..., group.places] = _of_nodes(self._subject, at_nodes, group.nodes_m)
+        return measured
+
+
+def _groups(subject: Subject, usual: np.ndarray, depth_m: np.ndarray) -> Iterator[_Alike]:
+    patterns, pattern_of = np.unique(usual, axis=0, return_inverse=True)
+    for number, pattern in enumerate(patterns):
+        levels = np.flatnonzero(pattern)
+        nodes_m = _nodes_m(subject, depth_m[levels]) if len(levels) else np.empty(0)
+        if not len(nodes_m):
+            continue
+        to_nodes = np.float32([np.interp(nodes_m, depth_m[levels], one) for one in np.eye(len(levels))])
+        weights = to_nodes[:, 0] if len(nodes_m) == 1 else np.trapezoid(to_nodes, nodes_m)
+        read, places = weights > 0, np.flatnonzero(pattern_of == number)
+        yield _Alike(places, levels[read], nodes_m.astype("f4"), to_nodes[read], weights[read])
+
+
+def _nodes_m(subject: Subject, levels_m: np.ndarray) -> np.ndarray:
+    """None at all where the place's levels do not reach the subject."""
+    top_m = 0 if levels_m[0] < NEAR_SURFACE_M else levels_m[0]
+    named_m = {SURFACE: levels_m[0], BOTTOM: levels_m[-1]}
+    level_m = named_m[subject.level] if isinstance(subject.level, str) else subject.level
+    if not subject.quantity.of_layer:
+        reached = top_m - _SAME_LEVEL_M <= level_m <= levels_m[-1] + _SAME_LEVEL_M
+        return np.array([level_m] * int(reached))
+    base_m = min(level_m, levels_m[-1])
+    inside_m = levels_m[(top_m < levels_m) & (levels_m < base_m)]
+    return np.array([top_m, *inside_m, base_m] * int(base_m > top_m))
+
+
+def _of_nodes(subject: Subject, values: np.ndarray, nodes_m: np.ndarray) -> np.ndarray:
+    if subject.quantity == HEAT_CONTENT:
+        return _GJ_M3_K * np.trapezoid(values, nodes_m)
+    if not subject.quantity.is_extent:
+        return values[..., 0]
+    coldest = -np.inf if subject.above is None else subject.above
+    warmest = np.inf if subject.below is None else subject.below
+    inside = np.where(np.isnan(values), values, (coldest < values) & (values < warmest))
+    if subject.quantity != VOLUME:
+        return inside[..., 0]
+    change, change_inside = np.diff(values), np.diff(values.clip(coldest, warmest))
+    share = np.divide(change_inside, change, out=inside[..., 1:].copy(), where=change != 0)
+    return share @ np.diff(nodes_m)

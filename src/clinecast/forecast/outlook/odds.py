@@ -1,0 +1,151 @@
+"""From a subject's course to the numbers of its rows: mean, interval, normal and odds."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import xarray as xr
+
+from clinecast.core.time_axis import WeekAxis
+from clinecast.forecast.distribution import Distribution
+from clinecast.forecast.layers.ensemble import Ensemble
+from clinecast.forecast.layers.member_layers import LIKELY
+from clinecast.forecast.nan_math import mean_observed
+from clinecast.forecast.outlook.baseline import BaselineYears
+from clinecast.forecast.outlook.chances import Odds, chance_beyond, share_of_members
+from clinecast.forecast.outlook.course import Course
+from clinecast.forecast.outlook.day_odds import DayEvents
+from clinecast.forecast.outlook.events import LIMITS, SPELLS, TERCILES, Event
+from clinecast.forecast.outlook.missed_values import filled
+from clinecast.forecast.outlook.periods import Periods
+from clinecast.forecast.outlook.question import THERMOCLINE_DEPTH, Subject
+from clinecast.forecast.outlook.references import reference_odds
+from clinecast.forecast.seasons import seasonal_mean_of
+
+ROW_DIMS = ("init", "period", "place")
+_EARLIER_PERIODS = 36
+"""So many are kept for a bulletin to draw."""
+
+
+@dataclass(frozen=True)
+class Reckoning:
+    """What turns any course of one run into rows."""
+
+    periods: Periods
+    baseline: BaselineYears
+    tested: bool
+    """Whether rows also say what came, and what the references' odds were."""
+
+    def means(self, subject: Subject, course: Course) -> xr.Dataset:
+        """Only what the skill of the mean is reckoned from."""
+        observed, forecast, _members = self._in_periods(subject, course)
+        return self._means(forecast, observed, self._normal(subject, course))
+
+    def rows(self, subject: Subject, course: Course) -> xr.Dataset:
+        """As a Finding's, without coordinates."""
+        periods, asked = self.periods, self.periods.asked
+        observed, forecast, members = self._in_periods(subject, course)
+        normal = self._normal(subject, course)
+        rows = self._means(forecast, observed, normal)
+        rows["lower"], rows["upper"] = (ROW_DIMS, forecast.lower), (ROW_DIMS, forecast.upper)
+        rows["past"] = ("earlier", "place"), observed[self.earlier]
+        rows["past_normal"] = ("earlier", "place"), normal[self.earlier]
+
+        events = {}
+        for event, threshold in self._thresholds(subject, observed, normal).items():
+            excess = event.side * (observed - threshold)
+            came = np.where(np.isnan(excess), excess, excess > 0)
+            if members is None:
+                chance = chance_beyond(forecast, threshold[asked], event.side)
+            else:
+                excess = event.side * (members - threshold[asked])
+                chance = share_of_members(excess > 0, ~np.isnan(excess + forecast.mean))
+            # Ties leave a quantity that moves in steps with less than the nominal share.
+            fixed = event.fixed_odds if members is None else None
+            events[event] = Odds(chance, came, threshold, fixed)
+        if course.days:
+            of_days = DayEvents(subject, course.days, periods, self.baseline)
+            for name, days in of_days.under_way(len(course.past) - 1).items():
+                rows[f"{name}_days"] = ("init", "place"), days
+            if isinstance(periods.axis, WeekAxis):
+                events |= of_days.in_weeks(forecast, observed[: periods.asked.max() + 1])
+
+        for event, odds in events.items():
+            rows[f"p_{event.name}"] = ROW_DIMS, odds.chance
+            if event.quantile:
+                rows[f"{event.name}_threshold"] = ROW_DIMS, odds.threshold[asked]
+            if self.tested:
+                references = reference_odds(event, odds, periods, self.baseline)
+                for name, values in {"came": odds.came[asked], **references}.items():
+                    rows[f"{name}_{event.name}"] = ROW_DIMS, values
+        return rows
+
+    @property
+    def earlier(self) -> slice:
+        """The periods that a bulletin draws before the first start's."""
+        ended = self.periods.ended[0]
+        return slice(max(ended - _EARLIER_PERIODS, 0), ended)
+
+    def _means(
+        self, forecast: Distribution, observed: np.ndarray, normal: np.ndarray
+    ) -> xr.Dataset:
+        asked = self.periods.asked
+        parts = {"mean": forecast.mean, "normal": normal[asked], "observed": observed[asked]}
+        return xr.Dataset({name: (ROW_DIMS, values) for name, values in parts.items()})
+
+    def _normal(self, subject: Subject, course: Course) -> np.ndarray:
+        normal = self.baseline.normal(course.past, self.periods)
+        # The smooth cycle of weeks can dip below the nothing that a pool has in winter.
+        return normal if subject.quantity.is_linear else normal.clip(min=0)
+
+    def _thresholds(
+        self, subject: Subject, observed: np.ndarray, normal: np.ndarray
+    ) -> dict[Event, np.ndarray]:
+        """On (period, place)."""
+        thresholds = {}
+        for pair in (TERCILES, SPELLS) if subject.quantity.has_spells else (TERCILES,):
+            both = normal + self.baseline.thresholds(observed - normal, self.periods, pair)
+            thresholds |= dict(zip(pair, both, strict=True))
+        for event in LIMITS:
+            if (limit := subject.limit(event.side)) is not None:
+                thresholds[event] = np.broadcast_to(np.float32(limit), observed.shape)
+        return thresholds
+
+    def _in_periods(
+        self, subject: Subject, course: Course
+    ) -> tuple[np.ndarray, Distribution, np.ndarray | None]:
+        """What was observed, on (period, place); the forecast; and members, if odds need them."""
+        periods, ahead = self.periods, course.forecast
+        unknown = [(0, max(periods.ends[-1] + 1 - len(course.past), 0)), (0, 0)]
+        past = np.pad(course.past, unknown, constant_values=np.nan)
+        observed = past[periods.ends]
+        if periods.season:
+            observed, ahead = _season_means(past, np.asarray(ahead), periods)
+        if isinstance(ahead, Distribution):
+            return observed, ahead, None
+        if subject.quantity.is_linear:
+            return observed, Distribution.normal(ahead.mean(0), ahead.std(0)), None
+        ensemble = Ensemble.of(np.moveaxis(ahead, 0, -1).copy())
+        is_depth = subject.quantity == THERMOCLINE_DEPTH
+        centre = ensemble.median() if is_depth else mean_observed(ahead, 0)
+        parts = centre, *ensemble.band(stepped=is_depth)
+        likely = ensemble.share >= LIKELY
+        return observed, Distribution(*(np.where(likely, part, np.nan) for part in parts)), ahead
+
+
+def _season_means(
+    past: np.ndarray, members: np.ndarray, periods: Periods
+) -> tuple[np.ndarray, np.ndarray]:
+    """Of the past, and of the members. A season that has begun keeps the months that were seen."""
+    usual = seasonal_mean_of(periods.axis, past[: periods.starts[0] + 1], periods.steps)
+    alike = np.ones(periods.steps.shape[1], np.float32)
+
+    def mean(values: np.ndarray, normal: np.ndarray) -> np.ndarray:
+        return filled(values.swapaxes(-1, -2), normal.swapaxes(-1, -2), alike).mean(-1)
+
+    steps = periods.steps[periods.asked]
+    starts = np.arange(len(steps))[:, None, None]
+    lead = steps - periods.starts[starts]
+    ahead = members[:, starts, lead.clip(1, periods.leads) - 1]
+    ahead = mean(np.where((lead < 1)[..., None], past[steps], ahead), usual[periods.asked])
+    ahead[:, periods.lead > periods.leads] = np.nan
+    return mean(past[periods.steps], usual), ahead
