@@ -1,26 +1,20 @@
 """Forecasting a Record, scoring such forecasts on its own past, and training a model to keep."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
-from pathlib import Path
-from typing import Any, Unpack, cast
+from typing import Unpack
 
 import xarray as xr
 
-from clinecast.api.files import open_record
+from clinecast.api.start import started
 from clinecast.core.dates import Date
 from clinecast.core.errors import InputError
 from clinecast.core.paths import real_path
 from clinecast.forecast.engine import workflows
 from clinecast.forecast.engine.delivery import write_scores
-from clinecast.forecast.engine.regular_steps import on_regular_steps
-from clinecast.forecast.engine.request import Fitting, Forecasting, Request
-from clinecast.forecast.engine.run import Run
+from clinecast.forecast.engine.request import Fitting, Forecasting
 from clinecast.forecast.models.trained import TrainedModel
-from clinecast.read.opening import Input, input_paths
-from clinecast.read.reading import Reading, ReadOptions
+from clinecast.read.opening import Input
+from clinecast.read.reading import Reading
 from clinecast.write.atomic import atomic_output, check_output
-from clinecast.write.cluster import computing
 from clinecast.write.names import FORECAST, MODEL, TABLES, Destination, output_path, output_paths
 
 
@@ -65,7 +59,7 @@ def make_forecast(
         **options: Also those of `open_record`.
     """
     path, page = output_paths(output, FORECAST, report)
-    with _started(source, options, Forecasting, path, page) as run:
+    with started(source, options, Forecasting, path, page) as run:
         result, scores = workflows.forecast(run, tested=page is not None)
         if page:
             from clinecast.report.forecast_page import write_forecast_page
@@ -100,7 +94,7 @@ def run_hindcast(
         raise InputError(f"{table}: expected `scores` to have a name of its own. Choose another.")
     if page and scores_only:
         raise InputError("A report draws the forecasts, so it cannot go with `scores_only`.")
-    with _started(source, options, Forecasting, path, page, train_until) as run:
+    with started(source, options, Forecasting, path, page, train_until) as run:
         if table:
             check_output(table, run.inputs)
         result = workflows.hindcast(run, train_until, scores_only=scores_only)
@@ -128,37 +122,9 @@ def train_forecaster(
     `open_record` are as for `make_forecast`.
     """
     path = output_path(output, MODEL)
-    with _started(source, options, Fitting, path, None, train_until) as run:
+    with started(source, options, Fitting, path, None, train_until) as run:
         trained = workflows.train(run, train_until)
     if path:
         with atomic_output(path) as draft:
             draft.write_bytes(trained.to_bytes())
     return trained
-
-
-@contextmanager
-def _started(
-    source: Input,
-    options: Mapping[str, Any],
-    kind: type[Fitting],
-    output: Path | None,
-    page: Path | None,
-    train_until: Date | None = None,
-) -> Iterator[Run]:
-    """A Run on the input, with its outputs checked. Options that `kind` lacks are the reader's."""
-    own = {key: value for key, value in options.items() if key in kind.__annotations__}
-    reading = {key: value for key, value in options.items() if key not in own}
-    request = Request(cast(Forecasting, own), saves=kind is Fitting)
-    if request.given and request.given.training.by_weeks and reading.get("step") is None:
-        reading["step"] = "week"
-    with computing(request.scheduler):
-        record = open_record(source, chunked=False, keeps_days=True, **reading)
-        stepped = on_regular_steps(record, ReadOptions.checked(reading).step, train_until)
-        with closing(Run(stepped, input_paths(record), output, request)) as run:
-            if (given := own.get("predictors")) is not None:
-                from clinecast.read.predictors.given import read_predictors
-
-                run.take_predictors(*read_predictors(given))
-            for path in filter(None, (output, page)):
-                check_output(path, run.inputs)
-            yield run

@@ -32,14 +32,13 @@ _FITTING = {
     "device": option(str, "cpu|cuda", "Where the network runs.  [default: cpu]"),
     "scheduler": Scheduler,
 }
-_FORECASTING = _FITTING | {
+PREDICTING = _FITTING | {
     "model": option(str, "NAME|FILE", f"A file from `train`, or {_MODELS}"),
     "horizon": option(
         int,
         "N",
         "How many steps to forecast, up to 24 months or 26 weeks.  [default: 12 months, 8 weeks]",
     ),
-    "members": option(int, "N", "Also save N whole profiles drawn from the forecast."),
     "predictors": option(
         list[str],
         "FILE",
@@ -47,11 +46,14 @@ _FORECASTING = _FITTING | {
     ),
     "report": Report,
     "at": Place,
+    "critical_gradient": CriticalGradient,
+}
+_FORECASTING = PREDICTING | {
+    "members": option(int, "N", "Also save N whole profiles drawn from the forecast."),
     "layers": Annotated[
         bool | None,
         typer.Option(help="Find the thermocline, other layers and sound speed.  [default: layers]"),
     ],
-    "critical_gradient": CriticalGradient,
     "bounds": Bounds,
     "isotherm": Isotherm,
 }

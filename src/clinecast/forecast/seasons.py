@@ -30,7 +30,11 @@ def seasonal_sums(axis: TimeAxis, values: np.ndarray) -> tuple[np.ndarray, np.nd
 
 def seasonal_mean(panel: Panel, last_step: int, steps: np.ndarray) -> np.ndarray:
     """At `steps`, from the values up to `last_step`; NaN in a season never observed."""
-    axis, known = panel.axis, panel.values[: last_step + 1]
+    return seasonal_mean_of(panel.axis, panel.values[: last_step + 1], steps)
+
+
+def seasonal_mean_of(axis: TimeAxis, known: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    """The same from any values on (step, ...) that start at the first step."""
     sums, counts = seasonal_sums(axis, known)
     if not isinstance(axis, WeekAxis):
         return ratio(sums, counts)[axis.season(steps)]

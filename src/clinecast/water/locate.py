@@ -14,6 +14,7 @@ Where = str | int | tuple[float, float]
 """A station's name or number, or longitude and latitude in degrees, as a pair or as "LON,LAT"."""
 
 _STATION_REACH_KM = 30.0
+_USUAL_DECIMALS, _MOST_DECIMALS = 2, 6
 
 
 class Site(NamedTuple):
@@ -55,10 +56,33 @@ class Sites:
         """The station's name, else its position."""
         if self.stations:
             return f"station {self.stations[place]}"
-        lon, lat = (self.lon[place] + 180) % 360 - 180, self.lat[place]
-        if np.isnan(lon + lat):
+        return self._position_name(place, _USUAL_DECIMALS)
+
+    def labels(self, places: np.ndarray) -> list[str]:
+        """For a table: stations' names as given, or positions fine enough to tell cells apart."""
+        if self.stations:
+            return [self.stations[place] for place in places]
+        spots = (self.lon + 1j * self.lat)[places]
+        apart = [
+            len(np.unique(spots.round(more))) for more in range(_USUAL_DECIMALS, _MOST_DECIMALS)
+        ]
+        decimals = _USUAL_DECIMALS + int(np.argmax(apart))
+        return [self._position_name(place, decimals) for place in places.tolist()]
+
+    def _position_name(self, place: int, decimals: int) -> str:
+        lon, lat = (self.lon.item(place) + 180) % 360 - 180, self.lat.item(place)
+        if math.isnan(lon + lat):
             return "the one column" if self.count == 1 else f"place {place + 1}"
-        return f"{abs(lat):.2f}{'NS'[int(lat < 0)]} {abs(lon):.2f}{'EW'[int(lon < 0)]}"
+        return f"{abs(lat):.{decimals}f}{'NS'[lat < 0]} {abs(lon):.{decimals}f}{'EW'[lon < 0]}"
+
+    def extent(self) -> str | None:
+        """The box that the places lie in, if they have positions."""
+        if np.isnan(self.lon + self.lat).all():
+            return None
+        west, east, south, north = (
+            extreme(angle) for angle in (self.lon, self.lat) for extreme in (np.nanmin, np.nanmax)
+        )
+        return f"{west:g} to {east:g} E, {south:g} to {north:g} N"
 
     def find(self, where: Where | None) -> Site:
         """The station named, or the place nearest a position. A Record's only place needs none."""
@@ -123,12 +147,7 @@ class Sites:
             choices.append(
                 f"a station ({', '.join(self.stations[:5])}{', ...' * (self.count > 5)})"
             )
-        if not np.isnan(self.lon + self.lat).all():
-            west, east, south, north = (
-                extreme(angle)
-                for angle in (self.lon, self.lat)
-                for extreme in (np.nanmin, np.nanmax)
-            )
-            choices.append(f"LON,LAT near {west:g} to {east:g} E, {south:g} to {north:g} N")
+        if extent := self.extent():
+            choices.append(f"LON,LAT near {extent}")
         expected = " or ".join(choices) or "no place, as the input gives no positions"
         return InputError(f"{self._label}: expected {expected}; found {found}. Set it with `at`.")

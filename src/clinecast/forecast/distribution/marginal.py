@@ -25,6 +25,11 @@ class Distribution(NamedTuple):
     def around(cls, mean: np.ndarray, half_width: np.ndarray) -> Self:
         return cls(mean, mean - half_width, mean + half_width)
 
+    @classmethod
+    def normal(cls, mean: np.ndarray, deviation: np.ndarray) -> Self:
+        """With the interval of a normal distribution."""
+        return cls.around(mean, deviation * (_SIGMAS_IN_INTERVAL / 2))
+
     @property
     def deviation(self) -> np.ndarray:
         """The standard deviation that the interval implies."""

@@ -15,7 +15,7 @@ import numpy as np
 from clinecast.forecast.distribution import Distribution
 from clinecast.forecast.distribution.past_years import PastYears
 from clinecast.forecast.distribution.possible import PossibleWater, by_case
-from clinecast.forecast.nan_math import without_gaps
+from clinecast.forecast.nan_math import standardised, without_gaps
 from clinecast.water.batches import BATCH_VALUES
 
 MOST_MIXING_DEVIATIONS = 1.0
@@ -52,6 +52,19 @@ class Members:
         flat = drawn.reshape(count, -1, *forecast.mean.shape[3:])
         for cases, profiles in self.batches(forecast, count):
             flat[:, cases] = profiles.T
+        return drawn
+
+    def with_exact_moments(self, forecast: Distribution, count: int) -> np.ndarray:
+        """As `draw`, but not made possible water, so that each series keeps its mean and spread.
+
+        Any weighted sum of these then has the right mean, and the spread that follows from how
+        errors move together.
+        """
+        pools = range(self._past.pools.max() + 1)
+        errors = [without_gaps(standardised(self._past.errors(pool, count), 0)) for pool in pools]
+        drawn = np.stack(errors, 1)[:, self._past.pools]
+        drawn *= forecast.deviation
+        drawn += forecast.mean
         return drawn
 
     @cached_property

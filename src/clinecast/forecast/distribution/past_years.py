@@ -4,7 +4,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from clinecast.forecast.nan_math import mean_observed, without_gaps
+from clinecast.forecast.nan_math import mean_observed, standardised, without_gaps
 from clinecast.forecast.panel import Panel
 from clinecast.water.criteria import DENSITY, TEMPERATURE
 from clinecast.water.profiles import close_gaps
@@ -39,11 +39,11 @@ class PastYears:
     def errors(self, pool: int, members: int) -> np.ndarray:
         """In standard deviations, on (member, place, depth, variable)."""
         groups = [_anomalies(self._block.values[steps]) for steps in self._steps(pool)]
-        shapes = _standardised(np.concatenate(groups))
+        shapes = standardised(np.concatenate(groups), 0)
         # Land and the sea floor are missed in every year, and need no filling.
         gappy = (np.isnan(shapes) & self._ever_observed).any((0, 2, 3))
         if gappy.any():
-            shapes[:, gappy] = _standardised(_fill_gaps(shapes[:, gappy]))
+            shapes[:, gappy] = standardised(_fill_gaps(shapes[:, gappy]), 0)
         shapes = without_gaps(shapes)
         years, others = self._pairs(len(shapes), members)
         return (1 - BLEND**2) ** 0.5 * shapes[years] + BLEND * shapes[others]
@@ -101,11 +101,6 @@ def _anomalies(same_season: np.ndarray) -> np.ndarray:
     """A lone value is its own mean, and shows no anomaly."""
     repeated = (~np.isnan(same_season)).sum(0, np.int16) > 1
     return same_season - np.where(repeated, mean_observed(same_season, 0), np.nan)
-
-
-def _standardised(anomalies: np.ndarray) -> np.ndarray:
-    centred = anomalies - mean_observed(anomalies, 0)
-    return centred / np.sqrt(np.maximum(mean_observed(centred**2, 0), 1e-12))
 
 
 def _fill_gaps(shapes: np.ndarray) -> np.ndarray:

@@ -4,18 +4,23 @@ The blocks depend on the Record's shape alone, never on its chunks or on the wor
 neither does the result. A Record of one block is run at once, without Dask.
 """
 
-from typing import Any
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar
+from uuid import uuid4
 
 import numpy as np
 import xarray as xr
 
-from clinecast.core.progress import watched
-from clinecast.forecast.engine.columns import Columns
+from clinecast.forecast.engine.columns import Columns, Store
 from clinecast.forecast.engine.job import Job, add_sums
+from clinecast.forecast.engine.places import Block
 from clinecast.forecast.engine.result import on_mask, other_sizes
-from clinecast.write.cluster import active_client
+from clinecast.forecast.panel import Panel
+from clinecast.write.cluster import active_client, dask_work
 
 Variables = dict[str, xr.Variable]
+Part = TypeVar("Part")
 
 
 def run_everywhere(job: Job, columns: Columns) -> tuple[Variables, Variables]:
@@ -47,10 +52,29 @@ def run_everywhere(job: Job, columns: Columns) -> tuple[Variables, Variables]:
     return on_places, scores
 
 
+def run_in_blocks(
+    work: Callable[[Block, Panel], Part], columns: Columns, chosen: np.ndarray, most_places: int
+) -> list[Part]:
+    """What `work` gives for each block of the places `chosen`, which increase."""
+    parts = np.array_split(chosen, -(-len(chosen) // most_places))
+    blocks = [columns.places.block_to_forecast(part, columns.wet) for part in parts]
+    if len(blocks) == 1 and not active_client():
+        return [work(blocks[0], columns.store().panel(blocks[0]))]
+    import dask
+
+    store = columns.store(shared=active_client() is not None)
+    shared = dask.delayed((work, store), name=f"work-{uuid4().hex}", traverse=False)
+    tasks = [dask.delayed(partial(_run_one, block))(shared) for block in blocks]
+    with dask_work("Forecasting"):
+        return list(dask.compute(*tasks))
+
+
+def _run_one(block: Block, shared: tuple[Callable[[Block, Panel], Part], Store]) -> Part:
+    work, store = shared
+    return work(block, store.panel(block))
+
+
 def scores_at(job: Job, columns: Columns, chosen: np.ndarray) -> xr.Dataset:
     """The job's scores on the places `chosen` alone."""
-    parts = np.array_split(chosen, -(-len(chosen) // job.places_per_block))
-    places = columns.places
-    blocks = (places.block_to_forecast(part, columns.wet) for part in watched(parts, "Scoring"))
-    sums = [job.run(block, columns.store().panel(block)).sums for block in blocks]
-    return job.scores(add_sums(*sums))
+    outcomes = run_in_blocks(job.run, columns, chosen, job.places_per_block)
+    return job.scores(add_sums(*(outcome.sums for outcome in outcomes)))

@@ -65,26 +65,12 @@ def deliver(
     criteria = asdict(job.criteria) if job.criteria else {"layers": False}
     if len(run.depth_m) == 1:
         criteria = {}
-    facts = {
-        "source": run.record.attrs.get("source"),
-        f"step_{run.axis.unit}s": run.axis.step_units,
-        "last_training_date": model.training.last_date,
+    layers = {
         "critical_gradient": criteria.get("critical_gradient"),
         "thermocline_bounds": criteria.get("bounds"),
-        "predictors": "\n".join(predictor.label for predictor in run.predictors) or None,
-        "wild_values": "\n".join(run.wild_values) or None,
     }
-    result = stamp(
-        result.assign_attrs({key: fact for key, fact in facts.items() if fact is not None}),
-        run.record,
-        "hindcast" if job.scored else "forecast",
-        model=run.name,
-        horizon=job.leads,
-        seed=run.request.seed,
-        epochs=model.training.epochs,
-        **criteria,
-        **options,
-    )
+    command, result = "hindcast" if job.scored else "forecast", _with_facts(result, layers)
+    result = stamped(result, run, model, command, horizon=job.leads, **criteria, **options)
     if not run.output or is_table(run.output):
         with dask_work("Forecasting") if result.chunks else nullcontext():
             result = result.compute()
@@ -101,6 +87,25 @@ def deliver(
     }
     scores = {name: view.compute() for name, view in views.items() if _is_score(view)}
     return result.copy(data={name: view.data for name, view in (views | scores).items()})
+
+
+def stamped(
+    result: xr.Dataset, run: Run, model: TrainedModel, command: str, **options: Any
+) -> xr.Dataset:
+    """`result` with how it was made."""
+    facts = {
+        "source": run.record.attrs.get("source"),
+        f"step_{run.axis.unit}s": run.axis.step_units,
+        "last_training_date": model.training.last_date,
+        "predictors": "\n".join(predictor.label for predictor in run.predictors) or None,
+        "wild_values": "\n".join(run.wild_values) or None,
+    }
+    fitting = {"model": run.name, "seed": run.request.seed, "epochs": model.training.epochs}
+    return stamp(_with_facts(result, facts), run.record, command, **fitting, **options)
+
+
+def _with_facts(result: xr.Dataset, facts: dict[str, Any]) -> xr.Dataset:
+    return result.assign_attrs({key: fact for key, fact in facts.items() if fact is not None})
 
 
 def _write_rows(result: xr.Dataset, path: Path, job: Job) -> None:

@@ -101,8 +101,12 @@ class Job:
 
     @property
     def places_per_block(self) -> int:
+        return self.places_with(self.members)
+
+    def places_with(self, members: int) -> int:
+        """How many places a block may hold, if so many members are drawn."""
         steps, _places, depths, variables = self.sample.values.shape
-        forecasts = (_COPIES_OF_A_FORECAST + 2 * self.members) * self.targets.size
+        forecasts = (_COPIES_OF_A_FORECAST + 2 * members) * self.targets.size
         return max(1, BLOCK_VALUES // ((steps + self.day_count + forecasts) * depths * variables))
 
     @property
@@ -112,19 +116,14 @@ class Job:
 
     def run(self, block: Block, panel: Panel) -> Outcome:
         """Forecast `block` from its unscreened `panel`."""
-        panel = self._screened(block, panel)
-        standing = Standing.of(panel, self.starts)
-        water = PossibleWater(panel, self.starts, self.leads, self.temperature_kind)
+        water, standing = self._prepared(block, panel)
+        panel = water.block
         answers = [self._forecast(*each, water, standing) for each in self.forecasters]
         forecast, borrowed_normal, without_predictors = answers[0]
         normal = seasonal_mean(panel, self.starts[0], self.targets)
 
-        members, layers = Members(water, self.seed), None
-        if self.criteria:
-            skipped = standing.redundant(self.longest_years, panel.depth_m)
-            layers = MemberLayers(
-                members, forecast, self.criteria, block.sea_floor_depth_m, skipped
-            )
+        members = Members(water, self.seed)
+        layers = self._layers(block, members, forecast, standing) if self.criteria else None
 
         fields, sums = {}, {}
         if self.gives_fields:
@@ -158,11 +157,29 @@ class Job:
         water = PossibleWater(panel, self.starts, self.leads, self.temperature_kind)
         return panel, [self._forecast(*each, water, standing).forecast for each in self.forecasters]
 
+    def layered(self, block: Block, panel: Panel) -> MemberLayers:
+        """The model's forecast of `block` alone, with members and layers yet to be drawn."""
+        water, standing = self._prepared(block, panel)
+        forecast = self._forecast(*self.forecasters[0], water, standing).forecast
+        return self._layers(block, Members(water, self.seed), forecast, standing)
+
     def scores(self, sums: Arrays) -> xr.Dataset:
         """The scores that the sums of all blocks add up to."""
         scores = scores_from_sums(sums, {name: DIFFERENCE_UNITS[name] for name in self.attrs})
         of_layers = layer_scores_from_sums(sums, self.names.index(Climatology.name))
         return scores.assign(of_layers.variables).assign(predictor_scores(sums, list(self.attrs)))
+
+    def _prepared(self, block: Block, panel: Panel) -> tuple[PossibleWater, Standing]:
+        panel = self._screened(block, panel)
+        water = PossibleWater(panel, self.starts, self.leads, self.temperature_kind)
+        return water, Standing.of(panel, self.starts)
+
+    def _layers(
+        self, block: Block, members: Members, forecast: Distribution, standing: Standing
+    ) -> MemberLayers:
+        skipped = standing.redundant(self.longest_years, block.depth_m)
+        criteria = self.criteria or Criteria()
+        return MemberLayers(members, forecast, criteria, block.sea_floor_depth_m, skipped)
 
     def _screened(self, block: Block, panel: Panel) -> Panel:
         if block.around and panel.halo:

@@ -11,6 +11,7 @@ import xarray as xr
 from clinecast.core.dates import MEAN_YEAR
 from clinecast.core.record import place_dims, variables
 from clinecast.core.time_axis import MonthAxis, TimeAxis
+from clinecast.core.track import EARTH_RADIUS_KM
 from clinecast.forecast.engine.stencil import Stencil
 from clinecast.forecast.panel import NO_CELL, Days, Panel
 
@@ -72,7 +73,7 @@ class Places:
             self.record["depth"].values,
             self._lat_deg[places],
             self._lon_deg[places],
-            self._area[places],
+            self.area[places],
             None if floor is None else floor[places],
             None if late is None else late[:, places],
         )
@@ -123,23 +124,27 @@ class Places:
         return years.set_dims({"time": steps, **self.sizes}).values.reshape(steps, self.count)
 
     @cached_property
-    def _area(self) -> np.ndarray:
+    def area(self) -> np.ndarray:
         """Relative area of each cell of a grid; stations count alike."""
-        if len(self.sizes) != 2 or np.isnan(self._lat_deg + self._lon_deg).all():
+        if self.cell_km2 is not None:
+            return self.cell_km2 / np.median(self.cell_km2)
+        if len(self.sizes) != 2:
             return np.ones(self.count)
+        return np.nan_to_num(np.cos(np.radians(self._lat_deg)), nan=1)
+
+    @cached_property
+    def cell_km2(self) -> np.ndarray | None:
+        """Of each cell. None for stations, and for a grid that is one cell wide."""
         shape = tuple(self.sizes.values())
+        if len(shape) != 2 or min(shape) == 1:
+            return None
         lat, lon = (np.radians(angle).reshape(shape) for angle in (self._lat_deg, self._lon_deg))
-        if min(shape) == 1:
-            area = np.cos(lat)
-        else:
-            north = np.gradient(lat)
-            east = [np.gradient(np.unwrap(lon, axis=axis), axis=axis) for axis in (0, 1)]
-            area = np.cos(lat) * abs(north[0] * east[1] - north[1] * east[0])
+        north = np.gradient(lat)
+        east = [np.gradient(np.unwrap(lon, axis=axis), axis=axis) for axis in (0, 1)]
+        km2 = EARTH_RADIUS_KM**2 * np.cos(lat) * abs(north[0] * east[1] - north[1] * east[0])
         # Some models give no position for land, which leaves the cells beside it without a size.
-        known = area[area > 0]
-        return (
-            np.where(area > 0, area / np.median(known), 1).ravel() if known.size else area * 0 + 1
-        )
+        known = km2[km2 > 0]
+        return np.where(km2 > 0, km2, np.median(known)).ravel() if known.size else None
 
 
 def place_numbers(sizes: dict[str, int], box: Box) -> np.ndarray:

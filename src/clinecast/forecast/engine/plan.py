@@ -80,9 +80,14 @@ def sample_places(observed: np.ndarray, series_each: int, most_series: int) -> n
     return observed[np.random.default_rng(FIXED_DRAW).integers(edges[:-1], edges[1:])]
 
 
+def tested_places(observed: np.ndarray, series_each: int, starts: int) -> np.ndarray:
+    """As many of the places `observed` as can be tested quickly from so many `starts`."""
+    return sample_places(observed, series_each, min(TESTED_SERIES, TESTED_FORECASTS // starts))
+
+
 def observed_years(panel: Panel) -> float:
     """The time from the first step with an observation to the last, both included."""
-    observed = _observed_steps(panel)
+    observed = observed_steps(panel)
     return (np.ptp(observed) + 1) / panel.axis.per_year if len(observed) else 0
 
 
@@ -94,5 +99,6 @@ def unseen_months(panel: Panel, leads: int) -> list[str]:
     return [calendar.month_name[month + 1] for month in dict.fromkeys(months)]
 
 
-def _observed_steps(panel: Panel) -> np.ndarray:
+def observed_steps(panel: Panel) -> np.ndarray:
+    """Those with an observation at any place."""
     return np.flatnonzero(~np.isnan(panel.values).all((1, 2, 3)))

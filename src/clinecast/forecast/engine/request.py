@@ -27,7 +27,7 @@ _OF_LAYERS = ("critical_gradient", "bounds", "isotherm")
 
 
 class Fitting(TypedDict, total=False):
-    """Of all three. `make_forecast` says what each does."""
+    """Of all that fit a model. `make_forecast` says what each does."""
 
     model: Model
     seed: int
@@ -36,15 +36,20 @@ class Fitting(TypedDict, total=False):
     scheduler: str | None
 
 
-class Forecasting(Fitting, total=False):
-    """Of the two that forecast."""
+class Predicting(Fitting, total=False):
+    """Of all that forecast."""
 
     horizon: int | None
-    members: int
     predictors: PredictorSource | Sequence[PredictorSource] | None
     at: Where | None
-    layers: bool
     critical_gradient: float | None
+
+
+class Forecasting(Predicting, total=False):
+    """Of forecasts and hindcasts, which give every field."""
+
+    members: int
+    layers: bool
     bounds: Bounds
     isotherm: float
 

@@ -11,13 +11,11 @@ from clinecast.core.time_axis import WeekAxis
 from clinecast.forecast.engine.blocks import run_everywhere, scores_at
 from clinecast.forecast.engine.delivery import check_room, check_table_rows, deliver
 from clinecast.forecast.engine.plan import (
-    TESTED_FORECASTS,
-    TESTED_SERIES,
     checked_leads,
     default_last_training_step,
     hindcast_starts,
-    sample_places,
     step_until,
+    tested_places,
     unseen_months,
 )
 from clinecast.forecast.engine.result import as_forecast, as_hindcast, labelled_scores
@@ -34,16 +32,7 @@ def forecast(run: Run, *, tested: bool) -> tuple[xr.Dataset, xr.Dataset | None]:
     run.note_layer_limits()
     run.read(last, first_start=default_last_training_step(run.count) if tested else last)
     check_table_rows(run, last, leads)
-    trained = run.given or run.train(last)
-    if trained.training.last_step(run.axis) > last:
-        run.note(
-            f"The model was trained until {trained.training.last_date}, after this record "
-            "ends, so it may have seen what it forecasts here."
-        )
-    run.note_weak_series(last)
-    if unseen := unseen_months(run.sample(last), leads):
-        part = "all or part of " * isinstance(run.axis, WeekAxis)
-        run.note(f"Nothing was ever observed in {part}{', '.join(unseen)}: no forecast for then.")
+    trained = model_for_today(run, leads)
     scores = _recent_scores(run, leads) if tested else None
     job = run.job(trained, np.array([last]), leads, scored=False)
     run.note_predictors(job)
@@ -58,7 +47,7 @@ def hindcast(run: Run, train_until: Date | None, *, scores_only: bool) -> xr.Dat
         # Empty years would use up the steps that are kept for scoring.
         run.drop_empty_end(fewest_steps=run.axis.per_year)
     leads = checked_leads(run.request.horizon, run.axis, run.name, run.source)
-    last = _last_training_step(run, train_until)
+    last = last_training_step(run, train_until)
     left = run.count - 1 - last
     if run.request.horizon is None and 0 < left < leads:
         leads = left
@@ -89,8 +78,24 @@ def train(run: Run, train_until: Date | None) -> TrainedModel:
     return run.train(last)
 
 
-def _recent_scores(run: Run, leads: int) -> xr.Dataset | None:
-    """Scores from hindcasting the last 30% on the sample, or None for a record too short."""
+def model_for_today(run: Run, leads: int) -> TrainedModel:
+    """For a forecast from the Record's last step, with notes on what that will lack."""
+    last = run.count - 1
+    trained = run.given or run.train(last)
+    if trained.training.last_step(run.axis) > last:
+        run.note(
+            f"The model was trained until {trained.training.last_date}, after this record "
+            "ends, so it may have seen what it forecasts here."
+        )
+    run.note_weak_series(last)
+    if unseen := unseen_months(run.sample(last), leads):
+        part = "all or part of " * isinstance(run.axis, WeekAxis)
+        run.note(f"Nothing was ever observed in {part}{', '.join(unseen)}: no forecast for then.")
+    return trained
+
+
+def model_to_test(run: Run, leads: int) -> tuple[TrainedModel, np.ndarray] | None:
+    """One that has not seen the last 30%, and the starts in those; None for a record too short."""
     last = default_last_training_step(run.count)
     try:
         starts = hindcast_starts(last, leads, run.count, run.axis, run.source)
@@ -105,14 +110,22 @@ def _recent_scores(run: Run, leads: int) -> xr.Dataset | None:
             f"The model has seen the years that test it, so the report scores a new {run.name} "
             f"trained until {trained.training.last_date}."
         )
+    return trained, starts
+
+
+def _recent_scores(run: Run, leads: int) -> xr.Dataset | None:
+    """Scores from hindcasting the last 30% on the sample."""
+    if not (test := model_to_test(run, leads)):
+        return None
+    trained, starts = test
     job = replace(run.job(trained, starts, leads, scored=True), gives_fields=False, criteria=None)
-    most_series = min(TESTED_SERIES, TESTED_FORECASTS // len(starts))
-    tested = sample_places(run.sampled, run.columns.places.series_each, most_series)
+    tested = tested_places(run.sampled, run.columns.places.series_each, len(starts))
     scores = scores_at(job, run.columns, np.sort(tested))
     return labelled_scores(scores, run.record, job, len(tested))
 
 
-def _last_training_step(run: Run, train_until: Date | None) -> int:
+def last_training_step(run: Run, train_until: Date | None) -> int:
+    """Of a hindcast. A trained model may not have seen later ones."""
     seen = run.given.training.last_step(run.axis) if run.given else 0
     if train_until is None:
         last = max(default_last_training_step(run.count), seen)

@@ -18,7 +18,7 @@ from clinecast.water.batches import layer_arrays, seawater_layers, temperature_l
 from clinecast.water.clines import Cline
 from clinecast.water.criteria import Criteria
 from clinecast.water.layer_attrs import ON_LEVELS, Attributes, describe
-from clinecast.water.profiles import close_gaps
+from clinecast.water.profiles import Profiles, close_gaps
 from clinecast.water.surface_fits import sigma_fit, sound_speed_fit
 
 MEMBERS = 32
@@ -78,7 +78,7 @@ class MemberLayers:
         skipped: np.ndarray | None = None,
     ) -> None:
         """Layers are sought without the series `skipped`, on (start, place, depth, variable)."""
-        self._members, self.forecast, self.criteria = members, forecast, criteria
+        self.members, self.forecast, self.criteria = members, forecast, criteria
         self.block, self.kind = members.water.block, members.water.kind
         self.sea_floor_m = self.block.lat_deg * np.nan if sea_floor_m is None else sea_floor_m
         self._skipped = None
@@ -130,16 +130,30 @@ class MemberLayers:
         """Those of the members of any forecast for this block."""
         if forecast is self.forecast and self._own_thermoclines:
             return self._own_thermoclines
+        return self._as_thermoclines(self._banded(forecast), forecast)
+
+    def thermocline_members_m(self) -> np.ndarray:
+        """Its depth on (member, start, lead, place). A member follows the same years throughout."""
+        return self._banded(self.forecast)[_BANDED.index("depth")].T.reshape(-1, *self._cases)
+
+    def thermocline_of(self, degc: np.ndarray) -> tuple[Cline, Profiles]:
+        """In observations on (..., place, depth), whose profiles it gives in one row."""
+        levels_first = np.ascontiguousarray(degc.reshape(-1, degc.shape[-1]).T)
+        profiles = close_gaps(levels_first, self._depth_m)
+        floor_m = np.broadcast_to(self.sea_floor_m, degc.shape[:-1]).ravel()
+        return self.criteria.cline(profiles, self.criteria.temperature, floor_m), profiles
+
+    def _banded(self, forecast: Distribution) -> np.ndarray:
         banded = self._no_thermoclines()
         for cases, profiles in self._batches(forecast):
             degc = close_gaps(profiles[0].reshape(len(self._depth_m), -1), self._depth_m)
             floor_m = self._case_floor_m[cases].repeat(MEMBERS)
             cline = self.criteria.cline(degc, self.criteria.temperature, floor_m)
             banded[:, cases] = [getattr(cline, part).reshape(-1, MEMBERS) for part in _BANDED]
-        return self._as_thermoclines(banded, forecast)
+        return banded
 
     def _batches(self, forecast: Distribution) -> Iterator[tuple[slice, np.ndarray]]:
-        for cases, profiles in self._members.batches(forecast, MEMBERS):
+        for cases, profiles in self.members.batches(forecast, MEMBERS):
             if self._skipped is not None:
                 profiles[self._skipped[:, :, cases]] = np.nan
             yield cases, profiles

@@ -6,7 +6,10 @@ import numpy as np
 
 from clinecast.forecast.outlook.course import Course, UsualValues
 from clinecast.forecast.outlook.missed_values import Tally
+from clinecast.forecast.outlook.question import VOLUME, Quantity
 from clinecast.forecast.panel import Days
+
+_KM_PER_M = 1e-3
 
 
 class AreaSums(NamedTuple):
@@ -28,16 +31,22 @@ class AreaSums(NamedTuple):
         return cls(areas, tallies, course.days.first if course.days else None)
 
 
-def joined_course(blocks: list[AreaSums], totals: np.ndarray | None, count: int) -> Course:
-    """The means of `count` areas, or with `totals`, their means times those."""
+def joined_course(blocks: list[AreaSums], count: int, quantity: Quantity) -> Course:
+    """The means of `count` areas, or the totals of an extent."""
     means = []
     for part, like in enumerate(blocks[0].tallies):
         whole = Tally(*(np.zeros((*sums.shape[:-1], count)) for sums in like))
         for block in blocks:
             for total, sums in zip(whole, block.tallies[part], strict=True):
                 total[..., block.areas] += sums
-        mean = whole.mean if totals is None else whole.mean.clip(min=0) * totals
-        means.append(mean.astype(np.float32))
+        means.append((_extent(whole, quantity) if quantity.is_extent else whole.mean).astype("f4"))
     past, members, *days = means
     first_day = blocks[0].first_day
     return Course(past, None if first_day is None else Days(days[0], first_day), members)
+
+
+def _extent(tally: Tally, quantity: Quantity) -> np.ndarray:
+    """From a thickness in m, or a share of the area. Filled gaps could take those out of range."""
+    if quantity == VOLUME:
+        return _KM_PER_M * tally.mean.clip(min=0) * tally.weight
+    return tally.mean.clip(0, 1) * tally.weight

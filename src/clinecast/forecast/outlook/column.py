@@ -73,8 +73,11 @@ def _groups(subject: Subject, usual: np.ndarray, depth_m: np.ndarray) -> Iterato
         nodes_m = _nodes_m(subject, depth_m[levels]) if len(levels) else np.empty(0)
         if not len(nodes_m):
             continue
-        to_nodes = np.float32([np.interp(nodes_m, depth_m[levels], one) for one in np.eye(len(levels))])
-        weights = to_nodes[:, 0] if len(nodes_m) == 1 else np.trapezoid(to_nodes, nodes_m)
+        one_each = np.eye(len(levels))
+        to_nodes = np.array([np.interp(nodes_m, depth_m[levels], one) for one in one_each], "f4")
+        weights = (
+            to_nodes[:, 0] if len(nodes_m) == 1 else np.asarray(np.trapezoid(to_nodes, nodes_m))
+        )
         read, places = weights > 0, np.flatnonzero(pattern_of == number)
         yield _Alike(places, levels[read], nodes_m.astype("f4"), to_nodes[read], weights[read])
 

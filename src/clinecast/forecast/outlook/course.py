@@ -1,17 +1,17 @@
 """The course of a subject at some places: its past, and its forecast."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from clinecast.core.time_axis import TimeAxis
 from clinecast.forecast.distribution import Distribution
 from clinecast.forecast.layers.member_layers import MemberLayers
-from clinecast.forecast.distribution.members import Members
 from clinecast.forecast.outlook.column import SubjectColumns
 from clinecast.forecast.outlook.question import THERMOCLINE_DEPTH, Subject
 from clinecast.forecast.panel import Days
 from clinecast.forecast.seasons import seasonal_mean_of
-from clinecast.core.time_axis import TimeAxis
 
 MEMBERS = 96
 """Behind whatever joins levels, places or months, and behind an extent."""
@@ -31,9 +31,7 @@ class Course(NamedTuple):
 class UsualValues:
     """The seasonal mean up to the first start. It stands in for what was missed."""
 
-    def __init__(
-        self, past: np.ndarray, axis: TimeAxis, starts: np.ndarray, leads: int
-    ) -> None:
+    def __init__(self, past: np.ndarray, axis: TimeAxis, starts: np.ndarray, leads: int) -> None:
         self._axis, self._targets, self._count = axis, axis.targets(starts, leads), len(past)
         steps = np.arange(max(len(past), starts[-1] + leads) + 1)
         self._of_steps = seasonal_mean_of(axis, past[: starts[0] + 1], steps)
@@ -53,33 +51,43 @@ class UsualValues:
         return self._of_steps[np.searchsorted(later_firsts, days.dates, side="right")]
 
 
-def course_of(
-    subject: Subject, forecast: Distribution, members: Members, layers: MemberLayers, *, joined: bool
-) -> tuple[Course, np.ndarray]:
-    """In one block, with the subject's depth at each place.
+class BlockCourses:
+    """Gives the course of any subject from one block's forecast. Subjects share its members."""
 
-    It has members if it will be `joined` over places or months, as their errors move together.
-    """
-    water, quantity = members.water, subject.quantity
-    panel = water.block
-    if quantity == THERMOCLINE_DEPTH:
-        course = Course(layers.observed_thermocline_m(), None, layers.members_thermocline_m())
-        return course, np.full(course.past.shape[1], np.nan, np.float32)
+    def __init__(self, layers: MemberLayers) -> None:
+        self._layers, self._water = layers, layers.members.water
 
-    def own(values: np.ndarray) -> np.ndarray:
-        return panel.pick(quantity.variable, values)
+    def of(self, subject: Subject, *, joined: bool) -> tuple[Course, np.ndarray]:
+        """With the subject's depth at each place.
 
-    past = own(panel.values)
-    columns = SubjectColumns(subject, past[: water.starts[0] + 1], panel.depth_m)
-    usual = UsualValues(past, panel.axis, water.starts, water.leads)
-    ahead: Distribution | np.ndarray
-    if not quantity.is_linear:
-        ahead = columns.measure(own(members.draw(forecast, MEMBERS)), usual.ahead)
-    elif joined or quantity.of_layer:
-        ahead = columns.measure(own(members.with_exact_moments(forecast, MEMBERS)), usual.ahead)
-    else:
-        ahead = Distribution(*(columns.measure(own(part), usual.ahead) for part in forecast))
-    days = None
-    if panel.days and quantity.is_linear:
-        days = Days(columns.measure(own(panel.days.values), usual.on(panel.days)), panel.days.first)
-    return Course(columns.measure(past, usual.past), days, ahead), columns.depth_m
+        It has members if it will be `joined` over places or months, whose errors move together.
+        """
+        water, quantity = self._water, subject.quantity
+        panel, past = water.block, water.block.pick(quantity.variable)
+        if quantity == THERMOCLINE_DEPTH:
+            past_m = self._layers.thermocline_of(past)[0].depth.reshape(past.shape[:2])
+            return Course(past_m, None, self._layers.thermocline_members_m()), past_m[0] * np.nan
+
+        columns = SubjectColumns(subject, past[: water.starts[0] + 1], panel.depth_m)
+        usual = UsualValues(past, panel.axis, water.starts, water.leads)
+
+        def measure(values: np.ndarray, normal: np.ndarray) -> np.ndarray:
+            return columns.measure(panel.pick(quantity.variable, values), normal)
+
+        ahead: Distribution | np.ndarray
+        if joined or subject.needs_members:
+            ahead = measure(self._exact if quantity.is_linear else self._possible, usual.ahead)
+        else:
+            ahead = Distribution(*(measure(part, usual.ahead) for part in self._layers.forecast))
+        days = None
+        if panel.days and quantity.is_linear:
+            days = Days(measure(panel.days.values, usual.on(panel.days)), panel.days.first)
+        return Course(columns.measure(past, usual.past), days, ahead), columns.depth_m
+
+    @cached_property
+    def _exact(self) -> np.ndarray:
+        return self._layers.members.with_exact_moments(self._layers.forecast, MEMBERS)
+
+    @cached_property
+    def _possible(self) -> np.ndarray:
+        return self._layers.members.draw(self._layers.forecast, MEMBERS)

@@ -25,8 +25,8 @@ class DayEvents:
     ) -> None:
         axis, self._periods = periods.axis, periods
         first_days, last_days = (ends.astype("datetime64[D]") for ends in periods.days)
-        before, after = -days.rows(first_days[0]), days.rows(last_days[-1]) + 1 - len(days.values)
-        before, after = max(before.item(), 0), max(after.item(), 0)
+        before = max(-int(days.rows(first_days[0])), 0)
+        after = max(int(days.rows(last_days[-1])) + 1 - len(days.values), 0)
         values = np.pad(days.values, [(before, after), (0, 0)], constant_values=np.nan)
         self._days = days = Days(values, days.first - before)
         self._last_row = len(values) - after - 1
@@ -48,7 +48,7 @@ class DayEvents:
         lengths = {}
         for spell in filter(self._thresholds.__contains__, SPELLS):
             excess = spell.side * (self._days.values - self._thresholds[spell])
-            lengths[spell.name] = np.float32([days_under_way(excess[span]) for span in spans])
+            lengths[spell.name] = np.array([days_under_way(excess[span]) for span in spans], "f4")
         return lengths
 
     def in_weeks(self, forecast: Distribution, observed: np.ndarray) -> dict[Event, Odds]:
@@ -86,4 +86,4 @@ def _event_days(event: Event, values: np.ndarray, threshold: np.ndarray) -> np.n
 
 
 def _any_day(days: np.ndarray) -> np.ndarray:
-    return days.reshape(-1, DAYS_IN_WEEK, *days.shape[1:]).any(1)
+    return np.logical_or.reduce(days.reshape(-1, DAYS_IN_WEEK, *days.shape[1:]), 1)

@@ -101,7 +101,7 @@ class Reckoning:
         self, subject: Subject, observed: np.ndarray, normal: np.ndarray
     ) -> dict[Event, np.ndarray]:
         """On (period, place)."""
-        thresholds = {}
+        thresholds: dict[Event, np.ndarray] = {}
         for pair in (TERCILES, SPELLS) if subject.quantity.has_spells else (TERCILES,):
             both = normal + self.baseline.thresholds(observed - normal, self.periods, pair)
             thresholds |= dict(zip(pair, both, strict=True))

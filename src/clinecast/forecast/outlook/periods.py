@@ -23,9 +23,7 @@ class Periods:
     season: NamedSeason | None
 
     @classmethod
-    def of(
-        cls, axis: TimeAxis, starts: np.ndarray, leads: int, season: NamedSeason | None
-    ) -> Self:
+    def of(cls, axis: TimeAxis, starts: np.ndarray, leads: int, season: NamedSeason | None) -> Self:
         """Starts from which no period ends within `leads` are left out."""
         steps = np.arange(starts[-1] + leads + 1 + 2 * axis.per_year)
         if season is None:

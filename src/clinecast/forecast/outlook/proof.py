@@ -4,10 +4,11 @@ import numpy as np
 import xarray as xr
 
 from clinecast.core.resampling import bootstrap_interval
+from clinecast.core.track import position_km
 from clinecast.forecast.nan_math import ratio
 from clinecast.forecast.outlook.events import EVENTS
 from clinecast.forecast.outlook.references import REFERENCES
-from clinecast.forecast.verify.scores import FEWEST_YEARS_FOR_INTERVAL
+from clinecast.forecast.verify.scores import MIN_YEARS
 
 RELIABILITY_BINS = 10
 
@@ -39,11 +40,22 @@ def prove(rows: xr.Dataset) -> xr.Dataset | None:
     )
 
 
-def skill_by_place(rows: xr.Dataset) -> xr.DataArray:
-    """On (period, place): 1 - MSE / MSE of the normal."""
+def skill_by_place(rows: xr.Dataset, mapped: xr.Dataset) -> xr.Dataset:
+    """`skill` on (period, place) of `mapped`. A place that `rows` lack takes the nearest one's."""
     own, normal = ((rows[name] - rows["observed"]) ** 2 for name in ("mean", "normal"))
     own, normal = (errors.where((own + normal).notnull()).sum("init") for errors in (own, normal))
-    return 1 - own / normal.where(normal > 0)
+    skill = (1 - own / normal.where(normal > 0)).transpose("period", "place").values
+    nearest = np.searchsorted(rows["number"].values, mapped["number"].values)
+    if not np.array_equal(rows["number"], mapped["number"]):
+        from scipy.spatial import KDTree
+
+        tested, wanted = (
+            np.nan_to_num(position_km(each["lon"].values, each["lat"].values))
+            for each in (rows, mapped)
+        )
+        nearest = KDTree(tested).query(wanted)[1]
+    periods = np.arange(mapped.sizes["period"]).clip(max=len(skill) - 1)
+    return xr.Dataset({"skill": (("period", "place"), skill[periods][:, nearest])})
 
 
 class _Cases:
@@ -61,7 +73,7 @@ class _Cases:
         scored = np.bincount(self.year.ravel(), both.sum(-1).ravel()) > 0
         top, bottom = (np.bincount(self.year.ravel(), each)[scored] for each in sums)
         low = high = np.nan
-        if len(top) >= FEWEST_YEARS_FOR_INTERVAL:
+        if len(top) >= MIN_YEARS:
             low, high = bootstrap_interval(lambda n: 1 - ratio(top @ n, bottom @ n), len(top))
         return xr.Dataset(
             {

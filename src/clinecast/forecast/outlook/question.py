@@ -63,6 +63,17 @@ class Subject:
         return self.above if side > 0 else self.below
 
     @property
+    def title(self) -> str:
+        """As in "heat content (top to 50 m)"."""
+        name = self.quantity.name.replace("_", " ")
+        return f"{name} ({self.level_name})" if self.level_name else name
+
+    @property
+    def needs_members(self) -> bool:
+        """Even at one place and step, where the forecast's own interval does not give it."""
+        return self.quantity.of_layer or not self.quantity.is_linear
+
+    @property
     def level_name(self) -> str:
         """As in "surface", "50 m" or "top to 50 m"."""
         if self.quantity == THERMOCLINE_DEPTH:
@@ -84,6 +95,8 @@ class Question:
         baseline: tuple[int, int] | None = None,
         season: str | None = None,
     ) -> None:
+        self.given = {"quantity": quantity, "level": level, "season": season}
+        self.given |= {"above": above, "below": below}
         self.quantity = None if quantity is None else _quantity(quantity)
         self.level = _level(level, self.quantity or TEMPERATURE)
         self.above, self.below = _limit(above, "above"), _limit(below, "below")

@@ -11,7 +11,7 @@ from clinecast.forecast.models.forecaster import Arrays
 from clinecast.forecast.nan_math import ratio, without_gaps
 from clinecast.forecast.verify.scores import CONFIDENCE, in_year, resampled_interval
 from clinecast.water.clines import presence
-from clinecast.water.profiles import at, close_gaps, first
+from clinecast.water.profiles import at, first
 from clinecast.water.seawater import Seawater, Setting
 
 _BAND = f"the {COVERAGE:.0%} band"
@@ -53,10 +53,8 @@ def layer_score_sums(
     """
     if observed.shape[3] < 2:
         return {}
-    shape, depth_m = observed.shape[:3], layers.block.depth_m.astype("f4")[:, None]
-    profiles = close_gaps(_levels_first(layers.block.pick("temperature", observed)), depth_m)
-    sea_floor_m = np.broadcast_to(layers.sea_floor_m, shape).ravel()
-    truth = layers.criteria.cline(profiles, layers.criteria.temperature, sea_floor_m)
+    shape = observed.shape[:3]
+    truth, profiles = layers.thermocline_of(layers.block.pick("temperature", observed))
     present = presence(truth, profiles).reshape(shape)
     below_m = at(profiles.depth_m, first(profiles.depth_m > truth.depth))
     spacing_m = 2 * (below_m - truth.depth).reshape(shape)
@@ -160,7 +158,3 @@ def _sound_speeds(layers: MemberLayers, fields: list[np.ndarray]) -> np.ndarray:
         for each in fields
     )
     return np.stack([water.sound_speed() for water in waters])
-
-
-def _levels_first(values: np.ndarray) -> np.ndarray:
-    return np.ascontiguousarray(values.reshape(-1, values.shape[-1]).T)

@@ -1,0 +1,95 @@
+"""An outlook's limits, and the starts, places and levels that its proof and its maps take."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from clinecast.core.errors import InputError
+from clinecast.forecast.engine.plan import tested_places
+from clinecast.forecast.engine.run import Run
+from clinecast.forecast.outlook.course import MEMBERS
+from clinecast.forecast.outlook.periods import Periods
+from clinecast.forecast.outlook.question import (
+    BOTTOM,
+    SURFACE,
+    TEMPERATURE,
+    THERMOCLINE_DEPTH,
+    Level,
+    Subject,
+)
+from clinecast.write.table import MOST_ROWS, check_rows
+
+if TYPE_CHECKING:
+    from clinecast.forecast.outlook.area_weights import Holding
+
+_MOST_AREA_MEMBERS = 100_000_000
+"""Over all rows. Each takes about 40 bytes at the peak."""
+_MOST_PROOF_STARTS = 300
+_MAPPED_DEPTHS = 4
+"""Beside the surface, the bottom and the level asked for."""
+
+
+def check_suits(subject: Subject, run: Run) -> None:
+    """Refuse a subject that the Record cannot give."""
+    quantity, levels_m = subject.quantity, run.depth_m
+    if quantity.variable not in run.record:
+        raise InputError(f"{run.source}: expected {quantity.variable} for `quantity`, found none.")
+    if len(levels_m) == 1 and (quantity.of_layer or quantity == THERMOCLINE_DEPTH):
+        raise InputError(
+            f"{run.source}: expected several levels for the {quantity.name.replace('_', ' ')}, "
+            f"found one, at {levels_m[0]:g} m."
+        )
+
+
+def check_size(
+    run: Run, periods: Periods, holdings: "list[Holding] | None", places: int, subjects: int
+) -> None:
+    """Refuse before the work if the rows would be too many."""
+    rows = periods.asked.size * (len(holdings) if holdings else places) * subjects
+    drawn = MEMBERS * len(periods.starts) * periods.leads * len(holdings or ())
+    if rows > MOST_ROWS or drawn > _MOST_AREA_MEMBERS:
+        most = _MOST_AREA_MEMBERS * rows // drawn if holdings else MOST_ROWS
+        raise InputError(
+            f"{run.source}: expected an outlook of at most {most:,} rows, found {rows:,}. Ask for "
+            "fewer with `area`, `region`, `horizon` or a later `train_until`."
+        )
+    if run.output:
+        check_rows(run.output, rows)
+
+
+def proof_starts(starts: np.ndarray, issued: Periods) -> np.ndarray:
+    """Those of `starts` that test the outlook `issued`.
+
+    A named season is tested from the same time of year, as the lead decides the skill.
+    """
+    axis = issued.axis
+    if issued.season:
+        return starts[axis.season(starts) == axis.season(issued.starts[0])]
+    # A stride that divides the year would start in some seasons only.
+    stride = -(-len(starts) // _MOST_PROOF_STARTS)
+    while np.gcd(stride, axis.per_year) > 1:
+        stride += 1
+    return starts[::stride]
+
+
+def sampled_holdings(holdings: "list[Holding]", starts: int, series_each: int) -> "list[Holding]":
+    """Each area by a sample of its places, which together weigh what all do."""
+    sampled = []
+    for holding in holdings:
+        some = tested_places(np.arange(len(holding.places)), series_each * len(holdings), starts)
+        weights = holding.weights[some] * (holding.weights.sum() / holding.weights[some].sum())
+        sampled.append(holding._replace(places=holding.places[some], weights=weights))
+    return sampled
+
+
+def map_subjects(asked: Subject, levels_m: np.ndarray) -> list[Subject]:
+    """Temperature from the surface down, with the user's limits where they are temperatures."""
+    levels: list[Level] = [SURFACE]
+    if len(levels_m) > 1:
+        inner_m = levels_m[1:-1]
+        spread = np.linspace(0, len(inner_m) - 1, min(len(inner_m), _MAPPED_DEPTHS))
+        own_m = [] if isinstance(asked.level, str) else [asked.level]
+        levels += [*sorted({*inner_m[spread.round().astype(int)].tolist(), *own_m}), BOTTOM]
+    in_degrees = asked.quantity == TEMPERATURE or asked.quantity.is_extent
+    limits = (asked.above, asked.below) if in_degrees else (None, None)
+    return [Subject(TEMPERATURE, level, *limits) for level in levels]

@@ -1,0 +1,209 @@
+"""What `outlook` does with a Run: the rows asked for, their proof, and a bulletin's maps."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+import xarray as xr
+
+from clinecast.core.area import Area
+from clinecast.core.dates import Date
+from clinecast.core.errors import InputError
+from clinecast.core.record import variables
+from clinecast.forecast.engine.blocks import run_in_blocks
+from clinecast.forecast.engine.delivery import stamped
+from clinecast.forecast.engine.outlook_job import Order, OutlookJob
+from clinecast.forecast.engine.outlook_plan import (
+    check_size,
+    check_suits,
+    map_subjects,
+    proof_starts,
+    sampled_holdings,
+)
+from clinecast.forecast.engine.plan import checked_leads, observed_steps, tested_places
+from clinecast.forecast.engine.run import Run
+from clinecast.forecast.engine.workflows import last_training_step, model_for_today, model_to_test
+from clinecast.forecast.models.trained import TrainedModel
+from clinecast.forecast.outlook.baseline import FEWEST_YEARS, BaselineYears
+from clinecast.forecast.outlook.labels import labelled
+from clinecast.forecast.outlook.odds import Reckoning
+from clinecast.forecast.outlook.periods import Periods
+from clinecast.forecast.outlook.proof import prove, skill_by_place
+from clinecast.forecast.outlook.question import Question
+from clinecast.forecast.outlook.result import Finding, Outlook
+from clinecast.water.locate import Sites
+
+if TYPE_CHECKING:
+    from clinecast.forecast.outlook.area_weights import Holding
+
+WHOLE_RECORD = Area("whole record", None)
+
+
+class OutlookWorkflow:
+    """One question, put to one Run."""
+
+    def __init__(
+        self, run: Run, question: Question, areas: list[Area] | None, train_until: Date | None
+    ) -> None:
+        """With `train_until`, it answers from that step and from every later one."""
+        self._run, self._question, self._is_live = run, question, train_until is None
+        run.drop_empty_end()
+        self._leads = checked_leads(run.request.horizon, run.axis, run.name, run.source)
+        self._subjects = question.subjects(variables(run.record))
+        check_suits(self._subjects[0], run)
+        first = run.count - 1 if self._is_live else last_training_step(run, train_until)
+        self._periods = self._periods_from(np.arange(min(first, run.count - 1), run.count))
+        self._last_training_step = min(first, run.count - 1)
+        # The baseline needs every day.
+        run.read(self._last_training_step, first_start=0)
+        self._sites = Sites(run.record)
+        self._holdings = self._held(areas)
+        self._wet = np.flatnonzero(run.columns.in_training)
+        check_size(run, self._periods, self._holdings, len(self._wet), len(self._subjects))
+
+    def outlook(self, *, for_bulletin: bool) -> Outlook:
+        """A bulletin also gets maps, and a proof from the last 30% of the record."""
+        run, holdings = self._run, self._holdings
+        model = model_for_today(run, self._leads) if self._is_live else run.given
+        model = model or run.train(self._last_training_step)
+        baseline = self._baseline(self._last_training_step, self._question.baseline)
+        self._note_baseline(baseline)
+        reckoning = Reckoning(self._periods, baseline, tested=not self._is_live)
+        asked = [Order(subject, holdings) for subject in self._subjects]
+        mapped = map_subjects(self._subjects[0], run.depth_m) if for_bulletin else []
+        maps, sketches = (
+            [Order(subject, None, only) for subject in mapped] for only in (False, True)
+        )
+        places = self._places(with_surroundings=for_bulletin)
+
+        if self._is_live:
+            rows = self._rows(model, reckoning, asked + maps, places, notes=True)
+            rows, map_rows = rows[: len(asked)], rows[len(asked) :]
+            tested = self._tested(asked + sketches, places) if for_bulletin else None
+        else:
+            tested = self._rows(model, reckoning, asked + sketches, places, notes=True)
+            first = replace(reckoning, periods=self._periods_from(self._periods.starts[:1]))
+            rows = tested[: len(asked)]
+            map_rows = self._rows(model, replace(first, tested=False), maps, places) if maps else []
+        self._check_answered(rows[0])
+
+        proofs: list[xr.Dataset | None] = [None] * (len(asked) + len(maps))
+        if tested:
+            proofs = [prove(each) for each in tested[: len(asked)]]
+            proofs += map(skill_by_place, tested[len(asked) :], map_rows)
+        subjects = [*self._subjects, *mapped]
+        findings = list(map(Finding, subjects, rows + map_rows, proofs))
+        options = {**self._question.given, "horizon": self._leads, "baseline": baseline.name}
+        return Outlook(
+            question=self._question,
+            axis=run.axis,
+            baseline=baseline.name,
+            findings=findings[: len(asked)],
+            areas=[holding.area for holding in holdings or ()],
+            maps=findings[len(asked) :],
+            attrs=stamped(xr.Dataset(), run, model, "outlook", **options).attrs,
+        )
+
+    def _periods_from(self, starts: np.ndarray) -> Periods:
+        return Periods.of(self._run.axis, starts, self._leads, self._question.season)
+
+    def _held(self, areas: list[Area] | None) -> "list[Holding] | None":
+        run, is_extent = self._run, self._subjects[0].quantity.is_extent
+        if areas is None and not is_extent:
+            return None
+        from clinecast.forecast.outlook.area_weights import holdings
+
+        places = run.columns.places
+        sizes = places.cell_km2 if is_extent else places.area
+        wet, areas = run.columns.in_training, areas or [WHOLE_RECORD]
+        found = list(holdings(areas, self._sites, wet, sizes, of_extent=is_extent))
+        empty = ", ".join(repr(each.area.name) for each in found if not len(each.places))
+        if not any(len(each.places) for each in found):
+            extent = self._sites.extent() or "no known position"
+            raise InputError(
+                f"`area`: expected polygons that hold some of the places of {run.source}, found "
+                f"none in {empty[:200]}. Its places lie at {extent}."
+            )
+        if empty:
+            run.note(f"Left out these areas, in which the record has no water: {empty}.")
+        return [each for each in found if len(each.places)]
+
+    def _places(self, *, with_surroundings: bool) -> np.ndarray:
+        """Those to forecast."""
+        if self._holdings is None or self._holdings[0].area is WHOLE_RECORD:
+            return self._wet
+        from clinecast.forecast.outlook.area_weights import surroundings
+
+        held = np.unique(np.concatenate([holding.places for holding in self._holdings]))
+        wet = self._run.columns.in_training
+        return surroundings(held, self._sites, wet) if with_surroundings else held
+
+    def _baseline(self, start: int, asked: tuple[int, int] | None) -> BaselineYears:
+        steps = observed_steps(self._run.sample(start).until(start))
+        return BaselineYears.chosen(asked, self._run.axis.year(steps), start)
+
+    def _note_baseline(self, baseline: BaselineYears) -> None:
+        run, asked = self._run, self._question.baseline
+        if asked and asked != baseline[:2]:
+            run.note(
+                f"The baseline is {baseline.name}: the part of {asked[0]}-{asked[1]} that was "
+                "observed by the start."
+            )
+        steps = baseline.holds(run.axis, np.arange(run.count)).sum()
+        if steps < FEWEST_YEARS * run.axis.per_year:
+            run.note(
+                f"The odds of terciles and heatwaves need {FEWEST_YEARS} years of a season in the "
+                f"baseline, {baseline.name}. They are empty where it has fewer."
+            )
+
+    def _rows(
+        self,
+        model: TrainedModel,
+        reckoning: Reckoning,
+        orders: list[Order],
+        places: np.ndarray,
+        *,
+        notes: bool = False,
+    ) -> list[xr.Dataset]:
+        run = self._run
+        job = run.job(model, reckoning.periods.starts, self._leads, scored=False)
+        if notes:
+            run.note_predictors(job)
+        work = OutlookJob(job, reckoning, orders)
+        blocks = run_in_blocks(work.run, run.columns, places, work.places_per_block)
+        return [
+            labelled(rows, reckoning, self._sites, [each.area for each in order.holdings or ()])
+            for order, rows in zip(orders, work.joined(blocks), strict=True)
+        ]
+
+    def _tested(self, orders: list[Order], places: np.ndarray) -> list[xr.Dataset] | None:
+        """The same rows from starts in the record's last years, at a sample of the places."""
+        run = self._run
+        if not (test := model_to_test(run, self._leads)):
+            return None
+        model, starts = test
+        if not len(some := proof_starts(starts, self._periods)):
+            return None
+        try:
+            baseline = self._baseline(starts[0], self._question.baseline)
+        except InputError:
+            # The user's years all lie among those tested.
+            baseline = self._baseline(starts[0], None)
+        series_each = run.columns.places.series_each
+        places = tested_places(places, series_each, len(some))
+        if self._holdings:
+            holdings = sampled_holdings(self._holdings, len(some), series_each)
+            orders = [order._replace(holdings=order.holdings and holdings) for order in orders]
+            places = np.unique(np.concatenate([places, *(each.places for each in holdings)]))
+        reckoning = Reckoning(self._periods_from(some), baseline, tested=True)
+        return self._rows(model, reckoning, orders, places)
+
+    def _check_answered(self, rows: xr.Dataset) -> None:
+        if rows["mean"].notnull().any():
+            return
+        run, subject = self._run, self._subjects[0]
+        levels = ", ".join(f"{depth_m:.4g}" for depth_m in run.depth_m)
+        raise InputError(
+            f"{run.source}: expected a forecast of {subject.title}, found none at any place or "
+            f"time. The record's levels are at {levels} m."
+        )
