@@ -152,10 +152,9 @@ class Job:
 
     def distributions(self, block: Block, panel: Panel) -> tuple[Panel, list[Distribution]]:
         """`panel` screened, and each forecaster's answer for it."""
-        panel = self._screened(block, panel)
-        standing = Standing.of(panel, self.starts)
-        water = PossibleWater(panel, self.starts, self.leads, self.temperature_kind)
-        return panel, [self._forecast(*each, water, standing).forecast for each in self.forecasters]
+        water, standing = self._prepared(block, panel)
+        answers = [self._forecast(*each, water, standing) for each in self.forecasters]
+        return water.block, [answer.forecast for answer in answers]
 
     def layered(self, block: Block, panel: Panel) -> MemberLayers:
         """The model's forecast of `block` alone, with members and layers yet to be drawn."""
