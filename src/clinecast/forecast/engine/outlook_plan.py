@@ -7,7 +7,6 @@ import numpy as np
 from clinecast.core.errors import InputError
 from clinecast.forecast.engine.plan import tested_places
 from clinecast.forecast.engine.run import Run
-from clinecast.forecast.outlook.course import MEMBERS
 from clinecast.forecast.outlook.periods import Periods
 from clinecast.forecast.outlook.question import (
     BOTTOM,
@@ -17,6 +16,7 @@ from clinecast.forecast.outlook.question import (
     Level,
     Subject,
 )
+from clinecast.forecast.outlook.timeline import MEMBERS
 from clinecast.write.table import MOST_ROWS, check_rows
 
 if TYPE_CHECKING:

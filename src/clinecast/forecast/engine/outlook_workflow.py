@@ -12,7 +12,7 @@ from clinecast.core.errors import InputError
 from clinecast.core.record import variables
 from clinecast.forecast.engine.blocks import run_in_blocks
 from clinecast.forecast.engine.delivery import stamped
-from clinecast.forecast.engine.outlook_job import Order, OutlookJob
+from clinecast.forecast.engine.outlook_job import Assignment, OutlookJob
 from clinecast.forecast.engine.outlook_plan import (
     check_size,
     check_suits,
@@ -69,10 +69,10 @@ class OutlookWorkflow:
         baseline = self._baseline(self._last_training_step, self._question.baseline)
         self._note_baseline(baseline)
         reckoning = Reckoning(self._periods, baseline, tested=not self._is_live)
-        asked = [Order(subject, holdings) for subject in self._subjects]
+        asked = [Assignment(subject, holdings) for subject in self._subjects]
         mapped = map_subjects(self._subjects[0], run.depth_m) if for_bulletin else []
         maps, sketches = (
-            [Order(subject, None, only) for subject in mapped] for only in (False, True)
+            [Assignment(subject, None, only) for subject in mapped] for only in (False, True)
         )
         places = self._places(with_surroundings=for_bulletin)
 
@@ -160,7 +160,7 @@ class OutlookWorkflow:
         self,
         model: TrainedModel,
         reckoning: Reckoning,
-        orders: list[Order],
+        assignments: list[Assignment],
         places: np.ndarray,
         *,
         notes: bool = False,
@@ -169,14 +169,16 @@ class OutlookWorkflow:
         job = run.job(model, reckoning.periods.starts, self._leads, scored=False)
         if notes:
             run.note_predictors(job)
-        work = OutlookJob(job, reckoning, orders)
+        work = OutlookJob(job, reckoning, assignments)
         blocks = run_in_blocks(work.run, run.columns, places, work.places_per_block)
         return [
-            labelled(rows, reckoning, self._sites, [each.area for each in order.holdings or ()])
-            for order, rows in zip(orders, work.joined(blocks), strict=True)
+            labelled(
+                rows, reckoning, self._sites, [each.area for each in assignment.holdings or ()]
+            )
+            for assignment, rows in zip(assignments, work.joined(blocks), strict=True)
         ]
 
-    def _tested(self, orders: list[Order], places: np.ndarray) -> list[xr.Dataset] | None:
+    def _tested(self, assignments: list[Assignment], places: np.ndarray) -> list[xr.Dataset] | None:
         """The same rows from starts in the record's last years, at a sample of the places."""
         run = self._run
         if not (test := model_to_test(run, self._leads)):
@@ -193,10 +195,13 @@ class OutlookWorkflow:
         places = tested_places(places, series_each, len(some))
         if self._holdings:
             holdings = sampled_holdings(self._holdings, len(some), series_each)
-            orders = [order._replace(holdings=order.holdings and holdings) for order in orders]
+            assignments = [
+                assignment._replace(holdings=assignment.holdings and holdings)
+                for assignment in assignments
+            ]
             places = np.unique(np.concatenate([places, *(each.places for each in holdings)]))
         reckoning = Reckoning(self._periods_from(some), baseline, tested=True)
-        return self._rows(model, reckoning, orders, places)
+        return self._rows(model, reckoning, assignments, places)
 
     def _check_answered(self, rows: xr.Dataset) -> None:
         if rows["mean"].notnull().any():

@@ -27,7 +27,7 @@ _SEASON_DAYS = 30
 
 
 class DayPaths:
-    """For one Course's days, which must have rows to a week beyond the last lead."""
+    """For one Timeline's days, which must have rows to a week beyond the last lead."""
 
     def __init__(self, days: Days, first_today: int) -> None:
         """`first_today` is the row of the first start's last day."""

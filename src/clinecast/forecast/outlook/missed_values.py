@@ -15,7 +15,7 @@ LEAST_SHARE = 0.5
 _ROUNDING = 1e-4
 
 
-class Tally(NamedTuple):
+class AnomalySums(NamedTuple):
     """The weighted sums behind such means. Those of several blocks of places add up."""
 
     normal: np.ndarray
@@ -45,5 +45,5 @@ def filled(values: np.ndarray, normal: np.ndarray, weights: np.ndarray) -> np.nd
     gaps = np.isnan(values)
     if len(weights) == 1 or not gaps.any():
         return values
-    guess = normal + Tally.of(values, normal, weights[:, None]).mean_anomaly
+    guess = normal + AnomalySums.of(values, normal, weights[:, None]).mean_anomaly
     return np.where(gaps, guess, values)

@@ -1,4 +1,4 @@
-"""From a subject's course to the numbers of its rows: mean, interval, normal and odds."""
+"""From a subject's timeline to the numbers of its rows: mean, interval, normal and odds."""
 
 from dataclasses import dataclass
 
@@ -12,13 +12,13 @@ from clinecast.forecast.layers.member_layers import LIKELY
 from clinecast.forecast.nan_math import mean_observed
 from clinecast.forecast.outlook.baseline import BaselineYears
 from clinecast.forecast.outlook.chances import Odds, chance_beyond, share_of_members
-from clinecast.forecast.outlook.course import Course
 from clinecast.forecast.outlook.day_odds import DayEvents
 from clinecast.forecast.outlook.events import LIMITS, SPELLS, TERCILES, Event
 from clinecast.forecast.outlook.missed_values import filled
 from clinecast.forecast.outlook.periods import Periods
 from clinecast.forecast.outlook.question import THERMOCLINE_DEPTH, Subject
 from clinecast.forecast.outlook.references import reference_odds
+from clinecast.forecast.outlook.timeline import Timeline
 from clinecast.forecast.seasons import seasonal_mean_of
 
 ROW_DIMS = ("init", "period", "place")
@@ -28,23 +28,23 @@ _EARLIER_PERIODS = 36
 
 @dataclass(frozen=True)
 class Reckoning:
-    """What turns any course of one run into rows."""
+    """What turns any timeline of one run into rows."""
 
     periods: Periods
     baseline: BaselineYears
     tested: bool
     """Whether rows also say what came, and what the references' odds were."""
 
-    def means(self, subject: Subject, course: Course) -> xr.Dataset:
+    def means(self, subject: Subject, timeline: Timeline) -> xr.Dataset:
         """Only what the skill of the mean is reckoned from."""
-        observed, forecast, _members = self._in_periods(subject, course)
-        return self._means(forecast, observed, self._normal(subject, course))
+        observed, forecast, _members = self._in_periods(subject, timeline)
+        return self._means(forecast, observed, self._normal(subject, timeline))
 
-    def rows(self, subject: Subject, course: Course) -> xr.Dataset:
+    def rows(self, subject: Subject, timeline: Timeline) -> xr.Dataset:
         """As a Finding's, without coordinates."""
         periods, asked = self.periods, self.periods.asked
-        observed, forecast, members = self._in_periods(subject, course)
-        normal = self._normal(subject, course)
+        observed, forecast, members = self._in_periods(subject, timeline)
+        normal = self._normal(subject, timeline)
         rows = self._means(forecast, observed, normal)
         rows["lower"], rows["upper"] = (ROW_DIMS, forecast.lower), (ROW_DIMS, forecast.upper)
         rows["past"] = ("earlier", "place"), observed[self.earlier]
@@ -62,9 +62,9 @@ class Reckoning:
             # Ties leave a quantity that moves in steps with less than the nominal share.
             fixed = event.fixed_odds if members is None else None
             events[event] = Odds(chance, came, threshold, fixed)
-        if course.days:
-            of_days = DayEvents(subject, course.days, periods, self.baseline)
-            for name, days in of_days.under_way(len(course.past) - 1).items():
+        if timeline.days:
+            of_days = DayEvents(subject, timeline.days, periods, self.baseline)
+            for name, days in of_days.under_way(len(timeline.past) - 1).items():
                 rows[f"{name}_days"] = ("init", "place"), days
             if isinstance(periods.axis, WeekAxis):
                 events |= of_days.in_weeks(forecast, observed[: periods.asked.max() + 1])
@@ -92,8 +92,8 @@ class Reckoning:
         parts = {"mean": forecast.mean, "normal": normal[asked], "observed": observed[asked]}
         return xr.Dataset({name: (ROW_DIMS, values) for name, values in parts.items()})
 
-    def _normal(self, subject: Subject, course: Course) -> np.ndarray:
-        normal = self.baseline.normal(course.past, self.periods)
+    def _normal(self, subject: Subject, timeline: Timeline) -> np.ndarray:
+        normal = self.baseline.normal(timeline.past, self.periods)
         # The smooth cycle of weeks can dip below the nothing that a pool has in winter.
         return normal if subject.quantity.is_linear else normal.clip(min=0)
 
@@ -111,12 +111,12 @@ class Reckoning:
         return thresholds
 
     def _in_periods(
-        self, subject: Subject, course: Course
+        self, subject: Subject, timeline: Timeline
     ) -> tuple[np.ndarray, Distribution, np.ndarray | None]:
         """What was observed, on (period, place); the forecast; and members, if odds need them."""
-        periods, ahead = self.periods, course.forecast
-        unknown = [(0, max(periods.ends[-1] + 1 - len(course.past), 0)), (0, 0)]
-        past = np.pad(course.past, unknown, constant_values=np.nan)
+        periods, ahead = self.periods, timeline.forecast
+        unknown = [(0, max(periods.ends[-1] + 1 - len(timeline.past), 0)), (0, 0)]
+        past = np.pad(timeline.past, unknown, constant_values=np.nan)
         observed = past[periods.ends]
         if periods.season:
             observed, ahead = _season_means(past, np.asarray(ahead), periods)

@@ -1,4 +1,4 @@
-"""The course of a subject at some places: its past, and its forecast."""
+"""The timeline of a subject at some places: its past, and its forecast."""
 
 from functools import cached_property
 from typing import NamedTuple
@@ -17,7 +17,7 @@ MEMBERS = 96
 """Behind whatever joins levels, places or months, and behind an extent."""
 
 
-class Course(NamedTuple):
+class Timeline(NamedTuple):
     """Places lie along the last axis of every array."""
 
     past: np.ndarray
@@ -51,13 +51,13 @@ class UsualValues:
         return self._of_steps[np.searchsorted(later_firsts, days.dates, side="right")]
 
 
-class BlockCourses:
-    """Gives the course of any subject from one block's forecast. Subjects share its members."""
+class BlockTimelines:
+    """Gives the timeline of any subject from one block's forecast. Subjects share its members."""
 
     def __init__(self, layers: MemberLayers) -> None:
         self._layers, self._water = layers, layers.members.water
 
-    def of(self, subject: Subject, *, joined: bool) -> tuple[Course, np.ndarray]:
+    def of(self, subject: Subject, *, joined: bool) -> tuple[Timeline, np.ndarray]:
         """With the subject's depth at each place.
 
         It has members if it will be `joined` over places or months, whose errors move together.
@@ -66,7 +66,7 @@ class BlockCourses:
         panel, past = water.block, water.block.pick(quantity.variable)
         if quantity == THERMOCLINE_DEPTH:
             past_m = self._layers.thermocline_of(past)[0].depth.reshape(past.shape[:2])
-            return Course(past_m, None, self._layers.thermocline_members_m()), past_m[0] * np.nan
+            return Timeline(past_m, None, self._layers.thermocline_members_m()), past_m[0] * np.nan
 
         columns = SubjectColumns(subject, past[: water.starts[0] + 1], panel.depth_m)
         usual = UsualValues(past, panel.axis, water.starts, water.leads)
@@ -82,7 +82,7 @@ class BlockCourses:
         days = None
         if panel.days and quantity.is_linear:
             days = Days(measure(panel.days.values, usual.on(panel.days)), panel.days.first)
-        return Course(columns.measure(past, usual.past), days, ahead), columns.depth_m
+        return Timeline(columns.measure(past, usual.past), days, ahead), columns.depth_m
 
     @cached_property
     def _exact(self) -> np.ndarray:
