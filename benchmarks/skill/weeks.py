@@ -12,8 +12,9 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from benchmarks.skill.protocol import TRAINING_SHARE
-from clinecast import run_hindcast
+from benchmarks.skill.pool import PREDICTORS
+from benchmarks.skill.protocol import TRAINING_SHARE, climate_path
+from clinecast import open_record, run_hindcast
 from clinecast.core.days import FEWEST_DAYS_IN_WEEK
 from clinecast.core.record import MEASURED
 from clinecast.core.time_axis import DAYS_IN_WEEK, WeekAxis, share_of_year
@@ -33,6 +34,10 @@ WEEKS_BETWEEN_CUTS = 17
 
 def daily_path(name):
     return Path(os.environ["CLINECAST_DATA"], "daily", f"{name}.nc")
+
+
+def predictor_paths():
+    return [climate_path(file) for file in PREDICTORS]
 
 
 def last_training_day(record):
@@ -87,9 +92,9 @@ class Truth:
         return xr.concat(by_lead, "lead", coords="different", compat="equals")
 
 
-def hindcast(record, model, until, horizon):
+def hindcast(record, model, until, horizon, predictors=None):
     day = str(until.astype("datetime64[D]"))
-    options = {"step": "week", "horizon": horizon, "layers": False}
+    options = {"step": "week", "horizon": horizon, "layers": False, "predictors": predictors}
     return run_hindcast(record, model=model, train_until=day, **options).drop_dims("model")
 
 
@@ -114,11 +119,14 @@ def row(truth, forecasts, *, fitted_peer):
     }
     if fitted_peer:
         scores["five means"] = truth.skill(truth.five_means(ours.last_day), ours.last_day)
-    coverage = truth.coverage(ours)
     return scores | {
         "starts": ours.sizes["init"],
-        "coverage by lead": " ".join(f"{100 * share:.0f}" for share in coverage),
+        "coverage by lead": percentages(truth.coverage(ours)),
     }
+
+
+def percentages(shares):
+    return " ".join(f"{100 * share:.0f}" for share in shares)
 
 
 def score_record(name, record):
@@ -143,6 +151,34 @@ def score_record(name, record):
     }
 
 
+def score_predictors(name, record):
+    """The same starts and leads as `score_record`. Two years are too few to draw on predictors."""
+    files, until = predictor_paths(), last_training_day(record)
+    near, far = (hindcast(record, MODELS[0], until, horizon, files) for horizon in (NEAR, FAR))
+    some = {"init": slice(None, None, WEEKS_BETWEEN_STARTS)}
+    cases = {
+        f"weeks 1-{NEAR}": near.isel(some),
+        f"weeks 1-{NEAR}, every start": near,
+        f"weeks {NEAR + 1}-{FAR}": far.isel(**some, lead=slice(NEAR, None)),
+    }
+    truths = [Truth(record[variable]) for variable in MEASURED]
+    return {
+        (name, truth.name, case): predictor_row(truth, forecasts)
+        for truth in truths
+        for case, forecasts in cases.items()
+    }
+
+
+def predictor_row(truth, forecasts):
+    informed = forecasts[truth.name]
+    alone = informed - forecasts[f"{truth.name}_from_predictors"]
+    return {
+        "without": truth.skill(alone, forecasts.last_day),
+        "with predictors": truth.skill(informed, forecasts.last_day),
+        "coverage by lead": percentages(truth.coverage(forecasts)),
+    }
+
+
 def print_unseen_sea():
     """The hindcast's own scores, at a mooring that had no part in the design or the weights."""
     scores = run_hindcast(Path(os.environ["CLINECAST_DATA"], UNSEEN_SEA), step="week", layers=False)
@@ -152,10 +188,26 @@ def print_unseen_sea():
     )
 
 
+def print_unseen_sea_with_predictors(*, validation):
+    """By the hindcast's own scores too: some levels have too few days to fit `Truth`'s cycle."""
+    record = open_record(Path(os.environ["CLINECAST_DATA"], UNSEEN_SEA), keeps_days=True)
+    if validation:
+        record = record.sel(time=slice(last_training_day(record)))
+    scores = run_hindcast(record, step="week", layers=False, predictors=predictor_paths())
+    print(
+        f"{UNSEEN_SEA}: without {scores.temperature_skill_without_predictors:.3f}, "
+        f"with predictors {scores.temperature_skill[0]:.3f}, "
+        f"coverage by lead {percentages(scores.temperature_coverage_by_lead[0].values)}"
+    )
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "--validation", action="store_true", help="score inside the training years, to try designs"
+    )
+    parser.add_argument(
+        "--predictors", action="store_true", help="score with and without the climate predictors"
     )
     options, rows = parser.parse_args(), {}
     logging.getLogger("clinecast").setLevel(logging.ERROR)
@@ -163,9 +215,11 @@ def main():
         record = xr.load_dataset(daily_path(name))
         if options.validation:
             record = record.sel(time=slice(last_training_day(record)))
-        rows |= score_record(name, record)
+        rows |= (score_predictors if options.predictors else score_record)(name, record)
     print(pd.DataFrame.from_dict(rows, orient="index").round(3).to_string())
-    if not options.validation:
+    if options.predictors:
+        print_unseen_sea_with_predictors(validation=options.validation)
+    elif not options.validation:
         print("Chronos-2, temperature, weeks 1-8 (quoted, not rerun):", CHRONOS_SKILL)
         print_unseen_sea()
 

@@ -12,6 +12,7 @@ from clinecast.forecast.engine.job import Job
 
 TIMES = pd.date_range("1960-01", "2009-12", freq="MS") + pd.Timedelta(days=14)
 LAST_YEARS = {"train_until": "2007-06", "layers": False}
+WEEKS = {"step": "week", "layers": False}
 
 
 @pytest.fixture(scope="module")
@@ -54,6 +55,28 @@ def globe(indices):
     values = 25 + values + 0.2 * np.random.default_rng(2).normal(size=(len(TIMES), 7, len(lon)))
     coords = {"time": TIMES, "lat": lat, "lon": lon}
     return xr.Dataset({"sst": (("time", "lat", "lon"), values)}, coords)
+
+
+@pytest.fixture(scope="module")
+def days(indices):
+    """A logger's: temperature follows the oscillator's surface, and salinity does not."""
+    times = pd.date_range("1988", "2009-11-30")
+    kicks = pd.DataFrame(np.random.default_rng(5).normal(size=(len(times), 6)))
+    noise = kicks.ewm(halflife=5).mean().to_numpy().T.reshape(2, 3, -1)
+    surface = indices.surface.resample("D").interpolate()[times].to_numpy()
+    temperature = 15 + 8 * np.cos(2 * np.pi * times.day_of_year.to_numpy() / 365.25) + surface
+    temperature = temperature + noise[0]
+    temperature[0, 2000:2200] = np.nan
+    dims, places = ("station", "time"), np.arange(3.0)
+    return xr.Dataset(
+        {"temperature": (dims, temperature), "salinity": (dims, 34 + 0.2 * noise[1])},
+        {"time": times, "station": ["A", "B", "C"]},
+    ).assign_coords(lat=("station", places), lon=("station", 200 + 3 * places))
+
+
+@pytest.fixture(scope="module")
+def informed_weeks(days, indices):
+    return run_hindcast(days, predictors=indices, train_until="2002", horizon=26, **WEEKS)
 
 
 @pytest.fixture(scope="module")
@@ -126,6 +149,73 @@ def test_nothing_after_a_start_is_read(sea, indices, globe, step):
     assert not np.allclose(*(each.temperature_from_predictors[-1] for each in (true, other)))
 
 
+@pytest.mark.parametrize("last_day", ["2008-12-30", "2008-12-31", "2009-01-02", "2009-03-17"])
+def test_weeks_read_no_later_day_and_no_month_that_is_not_over(days, indices, globe, last_day):
+    end = pd.Timestamp(last_day)
+    options = WEEKS | {"train_until": str(end - pd.Timedelta(weeks=2))[:10], "members": 3}
+    days = days.sel(time=slice("1999", end + pd.Timedelta(weeks=14)))
+    unknown = (end + pd.Timedelta(days=1)).replace(day=1)
+    changed = [
+        globe.where(globe.time < unknown, 2 + globe.where(globe.lon > 200)),
+        indices.mul(np.where(indices.index < unknown, 1, -2), axis=0),
+    ]
+    true = run_hindcast(days, predictors=[globe, indices], **options)
+    other = run_hindcast(days.where(days.time <= end, days + 0.5), predictors=changed, **options)
+    for name in ("temperature", "temperature_lower", "salinity_upper", "temperature_members"):
+        before, after = (each[name].sel(init=slice(end)) for each in (true, other))
+        assert before.sizes["init"] == 3
+        np.testing.assert_allclose(after, before, atol=1e-5)
+    assert abs(true.temperature_from_predictors.sel(init=slice(end))).mean() > 0.01
+    assert not np.allclose(*(each.temperature_from_predictors[-1] for each in (true, other)))
+
+
+def test_weeks_gain_more_the_further_ahead_they_lie(informed_weeks):
+    gain = informed_weeks.temperature_predictor_gain_by_lead
+    assert -0.002 < gain[0] < gain[7] < gain[25]
+    assert informed_weeks.temperature_predictor_gain > 0.03
+    assert abs(informed_weeks.salinity_predictor_gain) < 0.005
+    assert 0.74 < informed_weeks.temperature_coverage[0] < 0.88
+    change = abs(informed_weeks.temperature_from_predictors).mean(["init", "station"])
+    assert change[0] < 0.2 * change[-1]
+
+
+def test_a_delayed_response_shows_in_the_weeks_that_it_is_due(days):
+    """Each month's weather arrives three months later, and warms that month by its own size."""
+    weather = pd.DataFrame(np.random.default_rng(6).normal(size=(len(TIMES), 4)), TIMES)
+    due = weather[2].shift(3).to_period("M")[days.time.to_index().to_period("M")]
+    due = xr.DataArray(due.to_numpy(), {"time": days.time})
+    record = xr.Dataset({"temperature": 5 * (days.salinity - 32) + due})
+    options = WEEKS | {"train_until": "2005", "horizon": 26}
+    result = run_hindcast(record, predictors=weather.add_prefix("index"), **options)
+    match = xr.corr(result.temperature_from_predictors, due.sel(time=result.valid_time), "init")
+    assert match.sel(lead=slice(6, 9)).min() > 0.7
+    assert result.temperature_predictor_gain_by_lead.sel(lead=slice(6, 9)).min() > 0.4
+    # No start can know the weather that is due so late.
+    assert abs(match.sel(lead=slice(18, None)).mean()) < 0.25
+
+
+def test_weeks_do_not_depend_on_blocks_or_horizon(days, indices, informed_weeks, monkeypatch):
+    monkeypatch.setattr(Job, "places_per_block", 1)
+    found = run_hindcast(days, predictors=indices, train_until="2002", horizon=4, **WEEKS)
+    for name in ("temperature_from_predictors", "temperature_upper"):
+        pair = xr.align(found[name], informed_weeks[name])
+        np.testing.assert_allclose(*pair, atol=2e-3)
+
+
+def test_weeks_let_predictors_fade_and_report_them(days, indices, informed_weeks, tmp_path):
+    ended = run_hindcast(days, predictors=indices[:"2003-06"], train_until="2002", **WEEKS)
+    change, whole = xr.align(*(abs(r.temperature_from_predictors) for r in (ended, informed_weeks)))
+    assert change.sel(init="2003-08").mean() > 0.3 * whole.sel(init="2003-08").mean()
+    assert change.sel(init="2006").mean() < 0.3 * whole.sel(init="2006").mean()
+    assert change.sel(init=slice("2007-01-07", None)).max() == 0
+    assert "ends in 2003-06" in ended.attrs["notes"]
+
+    page, mid_month = tmp_path / "weeks.html", days.sel(time=slice("2009-06-20"))
+    forecast = make_forecast(mid_month, predictors=indices[:"2009-05"], report=page, **WEEKS)
+    assert "ends in" not in forecast.attrs.get("notes", "")
+    assert "they raised the skill for temperature" in page.read_text()
+
+
 def test_a_forecast_is_a_hindcasts_start_at_any_horizon(sea, indices, informed):
     forecast = make_forecast(sea.sel(time=slice("2003-05")), predictors=indices, horizon=24)
     expected = informed.temperature_from_predictors.sel(init="2003-05-01")
@@ -185,12 +275,9 @@ def test_the_commands_report_them_and_never_replace_them(sea, indices, globe, tm
                 make_forecast(sea, predictors=predictors, output=grid)
 
 
-def test_weeks_and_baselines_are_refused(sea, indices):
+def test_baselines_are_refused(sea, indices):
     with pytest.raises(InputError, match="baseline"):
         make_forecast(sea, predictors=indices, model="climatology")
-    days = sea.isel(station=[0], time=slice(-40, None)).resample(time="D").ffill()
-    with pytest.raises(InputError, match="steps of months for `predictors`"):
-        make_forecast(days, predictors=indices, step="week")
 
 
 def test_real_predictors_foresee_the_end_of_the_1997_el_nino(real_data):

@@ -46,7 +46,8 @@ def make_forecast(
             or 8 weeks.
         predictors: A monthly global grid of sea surface temperature or sea level, or a table of
             climate indices: a path, a Dataset or a DataFrame, or a list of those. Each series draws
-            on a forecast of the climate as far as its own past supports. Not for weeks.
+            on a forecast of the climate as far as its own past supports. Weeks read the
+            predictors up to the last month that is over at their start.
         at: The station, or longitude and latitude, that the report shows.
         layers: False leaves out the thermocline, the other layers and sound speed, to save time.
         critical_gradient, bounds, isotherm: As for `compute_layers`.

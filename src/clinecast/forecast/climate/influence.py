@@ -13,7 +13,7 @@ import numpy as np
 
 from clinecast.core.months import month_text
 from clinecast.core.predictor import FEWEST_YEARS, Predictor
-from clinecast.core.time_axis import MonthAxis
+from clinecast.core.time_axis import WeekAxis
 from clinecast.forecast.climate.patterns import FORGOTTEN_AFTER_MONTHS
 from clinecast.forecast.climate.signal_fit import (
     FEWEST_SHARED_YEARS,
@@ -22,6 +22,7 @@ from clinecast.forecast.climate.signal_fit import (
     SignalFit,
 )
 from clinecast.forecast.climate.state import ClimateState, climate_state, last_december
+from clinecast.forecast.climate.whole_months import InMonths, over_weeks
 from clinecast.forecast.distribution import Distribution
 from clinecast.forecast.nan_math import ratio, without_gaps
 from clinecast.forecast.panel import Panel
@@ -45,7 +46,8 @@ class Influence:
     def of(
         cls, predictors: Sequence[Predictor], sample: Panel, starts: np.ndarray, leads: int
     ) -> Self:
-        axis, flat, years = _months(sample), FlatSeries.of(sample), []
+        flat, axis, starts, leads = InMonths.of(sample, starts, leads)
+        years = []
         for december in np.unique(last_december(axis.month(starts))).tolist():
             if state := climate_state(predictors, december, leads * axis.step_months):
                 able = flat.long_enough(axis, state)
@@ -55,8 +57,8 @@ class Influence:
 
     def notes(self, sample: Panel, starts: np.ndarray) -> list[str]:
         """Of each predictor that is silent at the last of `starts`, or is of no use at one."""
-        axis, notes = _months(sample), []
-        months = axis.month(starts)
+        monthly, notes = InMonths.of(sample, starts, leads=0), []
+        months = monthly.axis.month(monthly.starts)
         for number, predictor in enumerate(self.predictors):
             decembers = [
                 state.last_fitted_month
@@ -88,21 +90,22 @@ class Influence:
         self, forecast: Distribution, block: Panel, starts: np.ndarray, weak: np.ndarray
     ) -> Distribution:
         """`forecast` of `block`, given the predictors. Series that are `weak` at a start stay."""
-        axis, flat = _months(block), FlatSeries.of(block)
         shape, leads = forecast.mean.shape, forecast.mean.shape[1]
+        flat, axis, month_starts, month_leads = InMonths.of(block, starts, leads)
         mean, deviation = (a.reshape(*shape[:2], -1) for a in (forecast.mean, forecast.deviation))
         shift, narrowing = np.zeros_like(mean), np.zeros_like(mean)
         for state, anchors in self.years:
-            months_on = axis.month(starts) - state.last_fitted_month
+            months_on = axis.month(month_starts) - state.last_fitted_month
             rows = np.flatnonzero((months_on >= 0) & (months_on < len(state.known)))
             known, able = state.known[months_on[rows], None, None], flat.long_enough(axis, state)
             for first in range(0, len(able), _SERIES_AT_ONCE):
                 series = able[first : first + _SERIES_AT_ONCE]
-                fit = SignalFit(
-                    anchors.followed_by(flat.at(series)), axis, state, starts[rows], leads
-                )
+                together = anchors.followed_by(flat.at(series))
+                fit = SignalFit(together, axis, state, month_starts[rows], month_leads)
                 of_all = fit.foresight(self.predictors, len(anchors.variable))
                 own = Foresight(*(part[..., -len(series) :] for part in of_all))
+                if isinstance(block.axis, WeekAxis):
+                    own = over_weeks(own, block, series, starts[rows], leads)
                 at = np.ix_(rows, np.arange(leads), series)
                 shift[at] = known * _shift(own, mean[at])
                 narrowing[at] = known * _narrowing(own, deviation[at])
@@ -111,7 +114,7 @@ class Influence:
 
 
 def _shift(foresight: Foresight, mean: np.ndarray) -> np.ndarray:
-    superseded = _SUPERSEDED * foresight.share * (mean - foresight.plain)
+    superseded = _SUPERSEDED * foresight.share * (mean - (foresight.normal + foresight.plain))
     return without_gaps(foresight.change - superseded)
 
 
@@ -119,8 +122,3 @@ def _narrowing(foresight: Foresight, deviation: np.ndarray) -> np.ndarray:
     """Down to the size of the past errors, but by no more than the predictors lessened those."""
     width = np.maximum(ratio(foresight.error, deviation), foresight.error_ratio)
     return without_gaps(1 - width.clip(max=1))
-
-
-def _months(panel: Panel) -> MonthAxis:
-    assert isinstance(panel.axis, MonthAxis), "predictors are refused for weeks"
-    return panel.axis

@@ -61,8 +61,9 @@ class Foresight(NamedTuple):
 
     change: np.ndarray
     """On (start, lead, series): from the signal's forecast by its own past to the climate's."""
+    normal: np.ndarray
     plain: np.ndarray
-    """The series' forecast from its own past alone."""
+    """The series' departure from `normal`, as forecast from its own past alone."""
     share: np.ndarray
     """Of each series' variance: the signal's."""
     error: np.ndarray
@@ -115,7 +116,8 @@ class SignalFit:
         seasons = self._target_seasons[starts]
         return Foresight(
             change[starts] * self._spread[seasons],
-            series.normal[seasons] + plain[starts] * self._spread[seasons],
+            series.normal[seasons],
+            plain[starts] * self._spread[seasons],
             explained / ((detrended**2).sum(0) + _TINY),
             after * self._spread[seasons],
             after / before,

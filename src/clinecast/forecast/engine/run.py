@@ -80,11 +80,6 @@ class Run:
 
     def take_predictors(self, predictors: Sequence[Predictor], files: list[Path]) -> None:
         """Let the forecasts draw on `predictors`, which were read from `files`."""
-        if predictors and isinstance(self.axis, WeekAxis):
-            raise InputError(
-                f"{self.source}: expected steps of months for `predictors`, found weeks. The "
-                "climate changes too slowly to help there. Leave them out, or give `step=1`."
-            )
         if predictors and self.name in (baseline.name for baseline in BASELINES):
             raise InputError(
                 f"`predictors`: expected a model that can draw on them, found {self.name}, which "
