@@ -90,5 +90,9 @@ def make_outlook(
                 sheets["Scores"] = labelled_synthetic(scores, described)
             sheets["About"] = about_table(described[[name for name in COLUMNS if name in table]])
             write_table(table, path, sheets, name="Outlook")
+        if page:
+            from clinecast.report.bulletin import write_bulletin
+
+            write_bulletin(page, outlook, run.record, run.request.at)
     table.attrs = outlook.attrs | {"scores": scores.to_dict("records")}
     return table

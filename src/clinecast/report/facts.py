@@ -17,11 +17,15 @@ _FACTS = {
     "source": "Source",
     "predictors": "Predictors",
     "model": "Model",
+    "start": "Starts after",
+    "baseline": "Baseline",
     "last_training_date": "Trained until",
     "scored_years": "Years scored",
     "scored_places": "Places scored",
 }
 _LONGEST_FACT = 600
+LIVE_STEPS = 3
+"""By default a page shows a place that was observed in so many last steps."""
 FROZEN_DEGC = -1.5
 """Analyses hold the sea under ice at about -1.8 degC."""
 

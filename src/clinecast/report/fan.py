@@ -11,6 +11,8 @@ from clinecast.core.months import DAY
 from clinecast.report.page import BLUE, GREY, PURPLE, RED, new_figure
 from clinecast.report.sections import time_axis
 
+HORIZONS_BACK = 2
+"""The past that is drawn, in horizons: the forecast's own or the usual one, if that is longer."""
 _MOST_TICKS = 6
 """So many fit a phone."""
 _OPACITIES = 0.28, 0.13
@@ -32,6 +34,8 @@ class Fan:
     days: tuple[np.ndarray, np.ndarray] | None = None
     """The dates and values of single days."""
     limits: Mapping[str, float] = field(default_factory=dict)
+    is_unbroken: bool = True
+    """False for one season a year: each forecast is then a bar, joined to nothing."""
 
 
 def fan_figure(fan: Fan) -> Figure:
@@ -53,8 +57,7 @@ def fan_figure(fan: Fan) -> Figure:
     if has_cycle:
         _draw(panels[1], fan, x, fan.normal)
         panels[1].set_ylabel("Less the average")
-    half_step = np.diff(x).min() / 2 if len(x) > 1 else 1
-    panels[0].set_xlim(x[0] - half_step, x[-1] + half_step)
+    panels[0].margins(x=0.035)
     figure.align_ylabels()
     entries = panels[0].get_legend_handles_labels()
     figure.legend(*entries, loc="outside lower center", ncols=2, fontsize=9.5, columnspacing=1)
@@ -66,13 +69,14 @@ def _draw(axes: Axes, fan: Fan, x: np.ndarray, zero: np.ndarray) -> None:
     axes.plot(x, fan.normal - zero, "--", color=GREY, lw=1.2, label=fan.normal_name)
     mean = _from_last_observed(fan, fan.mean) - zero
     ahead = np.isfinite(fan.mean)
-    axes.plot(x, mean, "o-", color=BLUE, lw=2, ms=4, markevery=ahead, label="forecast")
+    style = "o-" if fan.is_unbroken else "o"
+    axes.plot(x, mean, style, color=BLUE, lw=2, ms=4, markevery=ahead, label="forecast")
 
     has_neighbour = np.convolve(np.isfinite(mean), [1, 0, 1])[1:-1] > 0
-    lone = ahead & ~has_neighbour
+    lone = ahead & ~(has_neighbour & fan.is_unbroken)
     for (name, ends), opacity in zip(fan.bands.items(), _OPACITIES, strict=False):
         lower, upper = (_from_last_observed(fan, end) - zero for end in ends)
-        axes.fill_between(x, lower, upper, color=BLUE, alpha=opacity, lw=0, label=name)
+        axes.fill_between(x, lower, upper, ~lone, color=BLUE, alpha=opacity, lw=0, label=name)
         axes.vlines(x[lone], lower[lone], upper[lone], color=BLUE, alpha=opacity, lw=10)
     axes.grid(axis="y", alpha=0.3)
 
@@ -81,6 +85,6 @@ def _from_last_observed(fan: Fan, values: np.ndarray) -> np.ndarray:
     """The fan opens from the observation just before it, if there is one."""
     first = int(np.isfinite(fan.mean).argmax())
     joined = values.astype(float)
-    if first:
+    if first and fan.is_unbroken:
         joined[first - 1] = fan.observed[first - 1]
     return joined

@@ -10,7 +10,7 @@ import xarray as xr
 from clinecast.core.record import notes
 from clinecast.forecast.engine.place_past import PlacePast, PlacePasts
 from clinecast.report.depth_text import level_name, metres
-from clinecast.report.facts import render_result, shown_place
+from clinecast.report.facts import LIVE_STEPS, render_result, shown_place
 from clinecast.report.forecast_map import map_sections, observed_anomaly
 from clinecast.report.normal_text import average_name, beside_average
 from clinecast.report.page import Folds, Section, figure_style, paragraphs
@@ -34,8 +34,6 @@ _TABLE = {
     "sonic_layer_depth": "Surface duct (m)",
     "duct_cutoff_frequency": "Duct cut-off (Hz)",
 }
-_LIVE_STEPS = 3
-"""By default a page shows a place that was observed in so many last steps."""
 
 
 @figure_style()
@@ -50,7 +48,7 @@ def write_forecast_page(
     """`scores` come from a hindcast of the record's last years. `at` picks the place shown."""
     sites = Sites(record)
     first = result["temperature"].isel(time=0).compute()
-    live = result["temperature_last_observed"].compute() >= record["time"].values[-_LIVE_STEPS]
+    live = result["temperature_last_observed"].compute() >= record["time"].values[-LIVE_STEPS]
     place = shown_place(sites, first.where(live) if live.any() else first, at)
     column, where = _column(result, sites, place), sites.name(place)
     summary = [

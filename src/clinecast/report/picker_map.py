@@ -43,14 +43,16 @@ class MapLayer:
 
     title: str
     field: xr.DataArray
-    """On `time`, the places and perhaps `depth`."""
+    """On `time`, the places and perhaps `depth`, which is in metres or holds the levels' names."""
     unit: str
     colours: Colormap
     decimals: int = 1
     is_anomaly: bool = False
-    """Anomalies of one unit share a scale about zero. Any other map has a scale of its own."""
+    """Anomalies of one unit share a scale about zero. Other maps are each scaled to fit."""
     unskilled: xr.Variable | None = None
     """Where to hatch, on any of the field's dimensions."""
+    scale: tuple[float, float] | None = None
+    """The ends of the colours, if they are fixed."""
 
 
 def picker_map(
@@ -61,8 +63,7 @@ def picker_map(
     *,
     marked: int | None = None,
     outlines: Mapping[str, shapely.Geometry] | None = None,
-    first_step: int = 0,
-    first_depth_m: float | None = None,
+    first_level: str | None = None,
 ) -> dict[str, Any] | None:
     """What the page's script draws, or None if no place with a position has a value.
 
@@ -108,13 +109,12 @@ def picker_map(
         "thinning": max(cut.step for cut in kept.values()),
         "stepUnit": step_unit.capitalize(),
         "steps": list(steps),
-        "firstStep": first_step,
-        "firstLevel": _first_level(fields[0], values[0], first_depth_m),
+        "firstLevel": _first_level(fields[0], values[0], first_level),
         "layers": _on_shared_scales(
             [
                 _layer(layer, field, each[..., wet], _hatching(layer, sites, kept, field)[..., wet])
                 for layer, field, each in zip(layers, fields, values, strict=True)
-                if np.isfinite(each).any()
+                if np.isfinite(each[..., wet]).any()
             ]
         ),
     }
@@ -224,16 +224,18 @@ def _moved_into(frame: MapFrame, outline: shapely.Geometry) -> shapely.Geometry:
 def _level_names(field: xr.DataArray) -> list[str]:
     if "depth" not in field.dims:
         return []
+    if field["depth"].dtype.kind in "UO":
+        return list(field["depth"].values)
     return [level_name(depth).removeprefix("the ").capitalize() for depth in field["depth"].values]
 
 
-def _first_level(field: xr.DataArray, values: np.ndarray, depth_m: float | None) -> str | None:
-    """The nearest to `depth_m`, else the first that most places have."""
+def _first_level(field: xr.DataArray, values: np.ndarray, asked: str | None) -> str | None:
+    """The one `asked` for, else the first that most places have."""
     names = _level_names(field)
     if not names:
         return None
-    if depth_m is not None:
-        return names[int(abs(field["depth"].values - depth_m).argmin())]
+    if asked in names:
+        return asked
     filled = np.isfinite(values).sum((0, 2))
     return names[int((filled >= 0.9 * filled.max()).argmax())]
 
@@ -249,6 +251,7 @@ def _layer(
         "values": _packed(values * 10**layer.decimals),
         "hatched": _packed(hatched) if layer.unskilled is not None else None,
         "reach": _reach(values) if layer.is_anomaly else None,
+        "scale": layer.scale,
         "colours": [to_hex(colour) for colour in layer.colours(np.linspace(0, 1, _COLOURS))],
     }
 
@@ -262,10 +265,11 @@ def _on_shared_scales(layers: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 
 def _reach(anomalies: np.ndarray) -> float:
-    """How far a scale goes to each side of zero."""
-    sizes = abs(anomalies[np.isfinite(anomalies)])
+    """How far a scale goes to each side of zero: as far as its strongest step needs."""
     tail = _TAIL_OF_MANY if anomalies.shape[-1] > _MANY_PLACES else 0
-    return max(math.ceil(10 * np.quantile(sizes, 1 - tail)), 1) / 10
+    sizes = [abs(step[np.isfinite(step)]) for step in anomalies]
+    widest = max(np.quantile(step, 1 - tail) for step in sizes if step.size)
+    return max(math.ceil(10 * widest), 1) / 10
 
 
 def _packed(values: np.ndarray) -> str:

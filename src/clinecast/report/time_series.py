@@ -7,14 +7,11 @@ import xarray as xr
 from clinecast.forecast.engine.place_past import PlacePast
 from clinecast.forecast.seasons import seasonal_mean
 from clinecast.report.depth_text import level_name
-from clinecast.report.fan import Fan, fan_figure
+from clinecast.report.fan import HORIZONS_BACK, Fan, fan_figure
 from clinecast.report.normal_text import average_name
 from clinecast.report.page import Section
 from clinecast.report.sections import FIELDS
 from clinecast.report.step_text import month_label, step_labels, unit_of
-
-_HORIZONS_BACK = 2
-"""The past that is drawn, in horizons: the forecast's own or the usual one, if that is longer."""
 
 
 def has_day_range(forecast: xr.Dataset, name: str = "temperature") -> bool:
@@ -44,7 +41,7 @@ class TimeSeriesFigure:
         self.average = average_name(column).removeprefix("the ")
         self.panel, axis, leads = history.panel, history.panel.axis, column.sizes["time"]
         first = axis.holding(column["time"].values[0])
-        back = _HORIZONS_BACK * max(leads, axis.usual_leads)
+        back = HORIZONS_BACK * max(leads, axis.usual_leads)
         self.steps, self.ahead = np.arange(max(first - back, 0), first + leads), slice(-leads, None)
 
         known = self._own(self.panel.values)

@@ -51,7 +51,7 @@ class PickerMap {
     this.pointed = null;
     this.level = map.firstLevel;
     this.offer("layer", map.layers.map((layer) => layer.title), 0);
-    this.offer("step", map.steps, map.firstStep);
+    this.offer("step", map.steps, 0);
     this.part("level").addEventListener("change", (event) => (this.level = event.target.value));
     figure.addEventListener("change", () => this.draw());
     for (const kind of ["pointermove", "pointerdown"]) {
@@ -84,8 +84,8 @@ class PickerMap {
     this.hatched = layer.hatched?.subarray(first, first + this.count) ?? [];
     const known = this.values.filter(Number.isFinite);
     this.isEmpty = !known.length;
-    this.low = layer.reach ? -layer.reach : known.reduce((a, b) => Math.min(a, b), Infinity);
-    this.high = layer.reach ?? known.reduce((a, b) => Math.max(a, b), -Infinity);
+    const fitted = [Math.min(...known), Math.max(...known)];
+    [this.low, this.high] = layer.scale ?? (layer.reach ? [-layer.reach, layer.reach] : fitted);
     this.title = [layer.title, layer.levels[level]?.toLowerCase(), this.map.steps[step]]
       .filter(Boolean).join(", ");
   }
