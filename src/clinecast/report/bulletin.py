@@ -115,6 +115,8 @@ class _Bulletin:
         return series_sections(words, series, self._where(number))
 
     def _where(self, number: int) -> str:
+        if self.sites.count == 1 and not self.sites.stations and np.isnan(self.sites.lon[0]):
+            return "at the record's one place"
         if not self.outlook.areas:
             return f"at {self.sites.name(number)}"
         area = self.outlook.areas[number]

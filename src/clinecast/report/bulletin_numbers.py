@@ -6,6 +6,7 @@ import xarray as xr
 
 from clinecast.forecast.distribution import COVERAGE
 from clinecast.forecast.outlook.events import LIMITS, SPELLS, TERCILES
+from clinecast.forecast.outlook.question import THERMOCLINE_DEPTH
 from clinecast.report.fan import HORIZONS_BACK, Fan, fan_figure
 from clinecast.report.outlook_words import SubjectWords, capitalised, events_of, percent
 from clinecast.report.page import Section
@@ -18,11 +19,14 @@ def series_sections(words: SubjectWords, series: xr.Dataset, where: str) -> list
     if not series["mean"].count():
         return []
     periods = {words.period.capitalize(): words.periods(series)}
+    footnote = f"The interval is for the mean of a {words.period}, not for single days."
+    if words.subject.quantity == THERMOCLINE_DEPTH:
+        footnote += " Each depth is the middle of two levels, so it moves in steps."
     values = Section(
         f"{words.title} {where}",
         figure=fan_figure(_fan(words, series)),
         table=pd.DataFrame(periods | _values(words, series) | _thresholds(words, series)),
-        footnote=f"The interval is for the mean of a {words.period}, not for single days.",
+        footnote=footnote,
         fits_phone=True,
     )
     if not events_of(series):

@@ -8,6 +8,7 @@ import xarray as xr
 from clinecast.forecast.distribution import COVERAGE
 from clinecast.forecast.outlook.events import LIMITS, SPELLS, TERCILES, Event
 from clinecast.report.depth_text import metres
+from clinecast.report.facts import LIVE_STEPS
 from clinecast.report.outlook_words import SubjectWords, capitalised, events_of, listed, percent
 from clinecast.report.verdict import leads_in_words
 
@@ -35,13 +36,15 @@ def expectation(words: SubjectWords, series: xr.Dataset, where: str) -> str:
     periods, name = words.periods(series), words.name
     if isinstance(words.subject.level, str) and series["depth"] > 0:
         # The surface and the bottom are a place's top and lowest levels.
+        name = name.replace("the surface", "the top level")
         name += f" ({metres(float(series['depth']))})"
     first, last = (series.isel(period=period) for period in known[[0, -1]])
     text = (
         f"{capitalised(where)}, the {name} {words.during(periods[known[0]])} is expected to "
-        f"be {_beside(words, first)}. There is an {COVERAGE:.0%} chance that it lies between "
-        f"{words.number(first['lower'])} and {words.amount(first['upper'])}."
+        f"be {_beside(words, first)}. {_interval(words, first)}"
     )
+    if not series["past"][-LIVE_STEPS:].count() and words.subject.quantity.is_linear:
+        text += f" It was not observed in the last {words.period}s, so this is less sure."
     if first["observed"].notnull():
         text += f" What came was {words.amount(first['observed'])}."
     if len(known) > 1:
@@ -84,10 +87,8 @@ def elsewhere(words: SubjectWords, rows: xr.Dataset, noun: str) -> list[str]:
     for event in events_of(rows):
         if event in LIMITS:
             likely = (rows[f"p_{event.name}"] > _LIKELY).any("period")
-            text += (
-                f" In at least one {words.period}, {_some(likely, count)} more likely than not to "
-                f"be {words.event(event)}."
-            )
+            text += f" In {'at least one' if likely.any() else 'any'} {words.period}, "
+            text += f"{_some(likely, count)} more likely than not to be {words.event(event)}."
     for spell in SPELLS:
         if f"{spell.name}_days" in rows and (held := int((rows[f"{spell.name}_days"] > 0).sum())):
             text += f" A {words.event(spell)} is under way at {held:,} of them."
@@ -138,6 +139,13 @@ def _beside(words: SubjectWords, row: xr.Dataset) -> str:
     return f"{words.amount(row['mean'])}, which is {beside}"
 
 
+def _interval(words: SubjectWords, row: xr.Dataset) -> str:
+    lower, upper = words.number(row["lower"]), words.amount(row["upper"])
+    if lower == words.number(row["upper"]):
+        return f"Both ends of its {COVERAGE:.0%} interval come to {upper}."
+    return f"There is an {COVERAGE:.0%} chance that it lies between {lower} and {upper}."
+
+
 def _course_of_odds(words: SubjectWords, series: xr.Dataset, event: Event) -> str:
     chance, periods = series[f"p_{event.name}"].values, words.periods(series)
     first, peak = int(np.isfinite(chance).argmax()), int(np.nanargmax(chance.round(2)))
@@ -172,7 +180,7 @@ def _under_way(words: SubjectWords, series: xr.Dataset) -> list[str]:
         if length > 0:
             return [f"A {words.event(spell)} has been under way for {length:.0f} days."]
     if np.isnan(list(days.values())).any():
-        return ["The last days are too little observed to tell if a heatwave is under way."]
+        return ["There are too few observations to tell whether a heatwave is under way."]
     return ["The last days show no heatwave or cold spell under way."]
 
 
