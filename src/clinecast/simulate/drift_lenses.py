@@ -16,6 +16,9 @@ _FAINTEST_M = 4.0
 _APART_KM = 25
 _TRUTH = ["start", "centre", "end", "core_depth", "thickness", "thickening", "polarity"]
 _TRUTH += ["chord_length", "thickening_over_three_casts", "lens", "radius_km", "offset_km"]
+_TRUTH += ["kind", "casts", "thickening_over_two_casts"]
+_STALLING_STRENGTH = 0.3
+"""The current of a lens that stalls a profiler does so out to a little past its radius."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,10 @@ class Lens:
     """The power of distance in the Gaussian shape."""
     shape: Shape = "gaussian"
     """A Rankine lens has a solid core, a wide skirt, and one sine wave in depth."""
+    kind: str = "halocline"
+    """A name for the truth table. It changes nothing in the water."""
+    stalls_at_m: float = 0.0
+    """The depth above which its current stops the profiler from climbing."""
 
     def across(self, distance_km: np.ndarray) -> np.ndarray:
         """Strength, from 1 on the axis."""
@@ -112,6 +119,7 @@ def lay_lenses(track: xr.Dataset, lenses: Sequence[Lens]) -> tuple[xr.Dataset, p
     fine_path = path_at(fine_days)
     shift = np.zeros((len(days), len(dbar)), np.float32)
     warmth = np.zeros_like(shift)
+    missed = np.zeros(shift.shape, bool)
     rows = []
     for number, lens in enumerate(lenses):
         before, here, after = path_at(days[0] + lens.day + np.array([-0.25, 0, 0.25]))
@@ -121,6 +129,7 @@ def lay_lenses(track: xr.Dataset, lenses: Sequence[Lens]) -> tuple[xr.Dataset, p
         near = strength > 0.005
         for field, profile in zip((shift, warmth), lens.down(dbar), strict=True):
             field[near] += np.outer(strength[near], profile)
+        missed |= np.outer(strength > _STALLING_STRENGTH, dbar < lens.stalls_at_m)
         fine_m = abs(lens.thickening_m) * lens.across(np.linalg.norm(fine_path - axis, axis=1))
         for run in _runs(fine_m):
             start, end = fine_days[run][[0, -1]]
@@ -140,12 +149,15 @@ def lay_lenses(track: xr.Dataset, lenses: Sequence[Lens]) -> tuple[xr.Dataset, p
                     "polarity": "anticyclone" if lens.thickening_m > 0 else "cyclone",
                     "chord_length": np.linalg.norm(ends[:, None] - ends, axis=-1).max(),
                     "thickening_over_three_casts": seen_m[-3],
+                    "thickening_over_two_casts": seen_m[-2],
+                    "casts": ((days >= start) & (days <= end)).sum(),
                 }
             )
     truth = pd.DataFrame(rows, columns=_TRUTH).sort_values("centre", ignore_index=True)
     for name in ("start", "centre", "end"):
         truth[name] = time_from_days(truth[name])
     temperature, salinity = displaced(track, shift)
+    temperature[missed] = salinity[missed] = np.nan
     laid = track.assign(
         temperature=track.temperature.copy(
             data=np.maximum(temperature + warmth, -0.056 * salinity)
