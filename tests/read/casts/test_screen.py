@@ -33,13 +33,6 @@ def test_each_fault_is_dropped_and_named(track):
         assert sum(kind in line for line in screened.dropped.splitlines()) == 1
 
 
-def test_no_cast_is_judged_by_a_later_one():
-    track, _ = synthetic_drift(days=120, seed=5, unedited=True)
-    whole, early = screen_track(track), screen_track(track.isel(profile=slice(100)))
-    assert "fouled" in whole.dropped
-    assert early.equals(whole.sel(profile=slice(100)))
-
-
 def test_nothing_left_is_an_error(track):
     with pytest.raises(InputError, match="impossible temperature"):
         screen_track(track.assign(temperature=track.temperature + 273.15))

@@ -6,6 +6,7 @@ import xarray as xr
 
 from clinecast.core.errors import InputError
 from clinecast.read.tracks.clocks import Stamps, mend_clocks
+from clinecast.read.tracks.fouling import find_fouled
 from clinecast.read.tracks.positions import mend_positions
 
 POSSIBLE = {"temperature": (-2.6, 40.0), "salinity": (2.0, 42.0)}
@@ -13,19 +14,14 @@ _SPIKE = {"temperature": 2.0, "salinity": 0.3}
 """How far a value may stand outside both of its neighbours."""
 _NEIGHBOUR_DBAR = 5
 _STUB_DBAR = 20
-_DEEP_DBAR = 300
-_DEEP_LAYER_DBAR = 50
-_DEEP_CASTS = 15
-_FOULED_SALINITY = 0.1
-_STEADY_DEGC = 0.3
 _SHIP_KM_PER_DAY = 50.0
 
 
 def screen_track(track: xr.Dataset) -> xr.Dataset:
     """The Track without what cannot be true; `attrs["dropped"]` has a line for each kind.
 
-    No cast's values are judged by a later cast, but its time and place are. Values are screened
-    only once.
+    Times, places and fouling are judged in hindsight, so the warning has a screen of its own.
+    Values are screened only once.
     """
     total = track.sizes["profile"]
     track, dating = dated_once(track)
@@ -56,7 +52,7 @@ def screen_track(track: xr.Dataset) -> xr.Dataset:
         note(int(spikes.sum()), f"{name} spikes")
     # A ship crosses from one deep water to another between casts.
     if "salinity" in track and is_adrift(track):
-        fouled = _fouled(track.temperature.values, track.salinity.values, pressure)
+        fouled = find_fouled(track)
         track.salinity.values[fouled] = np.nan
         note(int(fouled.sum()), "the salinity of casts with a fouled sensor")
     track = keep(~find_stubs(track), "stubs (casts that hardly moved, or have no temperature)")
@@ -123,22 +119,3 @@ def _spikes(values: np.ndarray, pressure_dbar: np.ndarray, limit: float) -> np.n
     is_spike[1:-1] = (up[:-1] & down[1:]) | (down[:-1] & up[1:])
     seen[seen] = is_spike
     return seen
-
-
-def _fouled(temperature: np.ndarray, salinity: np.ndarray, dbar: np.ndarray) -> np.ndarray:
-    """Casts whose deep salinity has all jumped from that of recent casts, but not their warmth.
-
-    Moving water changes both. An offset that lasts becomes the new normal, as eddies are sought
-    in differences between casts.
-    """
-    layer = dbar // _DEEP_LAYER_DBAR
-    layers = [layer == number for number in np.unique(layer[dbar >= _DEEP_DBAR])]
-    if not layers:
-        return np.zeros(len(salinity), bool)
-
-    def change(values: np.ndarray) -> pd.Series:
-        means = pd.concat([pd.DataFrame(values[:, rows]).mean(axis=1) for rows in layers], axis=1)
-        usual = means.rolling(_DEEP_CASTS, min_periods=3).median().shift()
-        return (means - usual).abs().median(axis=1)
-
-    return ((change(salinity) > _FOULED_SALINITY) & (change(temperature) < _STEADY_DEGC)).to_numpy()
