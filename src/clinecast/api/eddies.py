@@ -13,6 +13,7 @@ from clinecast.eddies.buoy_track import at_true_times, buoy_name
 from clinecast.eddies.catalogue.caveats import note_spacing, note_unplaced
 from clinecast.eddies.catalogue.detection import find_crossings
 from clinecast.eddies.catalogue.labelled_buoys import Labels, open_buoys
+from clinecast.eddies.catalogue.physics import with_physics
 from clinecast.eddies.warning.classifier import EddyModel, fit_model
 from clinecast.eddies.warning.evaluation import score_table
 from clinecast.eddies.warning.model_choice import Model, open_model, training_settings
@@ -43,7 +44,7 @@ def find_eddies(
     catalogue = find_crossings(track)
     note_spacing(track)
     track = note_unplaced(track, catalogue)
-    crossings = catalogue.crossings.assign(buoy=track.platform)
+    crossings = with_physics(track, catalogue.crossings).assign(buoy=track.platform)
     crossings.attrs = {"buoy": track.platform, "synthetic": is_synthetic(track.attrs)}
     if path:
         write_table(crossings, path)

@@ -82,7 +82,8 @@ def write_catalogue_page(path: Path, track: xr.Dataset, catalogue: Catalogue) ->
         notes=[
             f"A crossing thickens or thins a layer by {LEAST_THICKENING_M:.0f} m or more, over two "
             "casts or more. Its edges are where that has halved.",
-            "A chord is a lower limit on the diameter. A looping buoy may cross one eddy twice.",
+            "A chord is no measure of the diameter: between few casts it may be too long or "
+            "too short. A looping buoy may cross one eddy twice.",
             "Confidence ranks crossings and is no probability. Check those below 0.6 by eye.",
             *notes(track),
         ],

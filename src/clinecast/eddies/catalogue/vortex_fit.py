@@ -1,0 +1,183 @@
+"""Every vortex that could have made a crossing's casts, each with its weight.
+
+A straight pass beside a strong eddy looks like a pass through a weak one, so no single best fit is
+sought. The centre, width, skirt and drift are sampled, and the strength and the background are
+solved for each sample. The samples are quasi-random and fixed, so the result never varies.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from scipy.special import log_ndtr, logsumexp, ndtr, ndtri, softmax
+
+from clinecast.eddies.catalogue import vortex
+from clinecast.eddies.catalogue.lens_casts import EDDY_KM_PER_DAY, LensCasts, Unfitted
+
+_SAMPLES, _ROUNDS = 2048, 3
+_UNKNOWNS = 6
+"""Width, two of place, skirt and two of drift."""
+_LEAST_GUIDES = 40
+"""The next round is aimed by at least this many samples, so that it cannot collapse on one."""
+_WIDENING = 1.3
+
+# What is believed before the casts are read. Spreads are of natural logarithms.
+_WIDTH_SPREAD = 0.7
+"""About the lens's own deformation radius, N H / f."""
+_USUAL_SWIRL_M_S, _SWIRL_SPREAD = 0.12, 0.8
+"""Arctic eddies swirl at 0.05 to 0.4 m/s (Zhao et al. 2014)."""
+_SKIRTS = (-0.5, 0.8)
+_LIMIT_SOFTNESS = 0.15
+"""How far a limit of balance or of stability may seem to be passed, through error."""
+
+_SHAPE_ERROR = 0.08
+"""The share of its anomaly by which a cast may depart from any circular vortex."""
+_BACKGROUND_KM = 10.0
+"""The distance over which the background wanders."""
+_NOISE_FREEDOM = 8
+"""The noise is itself a guess: degrees of freedom of Student's t."""
+_LEAST_SIGNAL_TO_NOISE = 2.0
+_SD_PER_MAD = 1.4826
+
+
+@dataclass(frozen=True)
+class Vortices:
+    """Samples of the posterior. Places are complex km, along the track and to its left."""
+
+    weight: np.ndarray
+    centre_km: np.ndarray
+    """At the time of the crossing's centre."""
+    velocity_km_day: np.ndarray
+    width_km: np.ndarray
+    skirt: np.ndarray
+    axis_m2_s2: np.ndarray
+    strength: np.ndarray
+    """On (sample, cast)."""
+    errors: np.ndarray
+    """Spare standard normal numbers on (3, sample), for errors that the casts cannot show."""
+
+
+class AlongTrack:
+    """Generalised least squares of one value a cast on a vortex's strength, over a background."""
+
+    def __init__(self, casts: LensCasts, values: np.ndarray) -> None:
+        km = casts.passed_km - casts.passed_km[casts.inside].mean()
+        trend = np.stack([np.ones_like(km), km], 1)
+        anomaly = values - trend @ np.linalg.lstsq(trend[casts.far], values[casts.far])[0]
+        calm = anomaly[casts.far]
+        least = 0.01 * np.abs(anomaly).max() + 1e-12
+        waves = max(_SD_PER_MAD * np.median(np.abs(np.diff(calm))) / np.sqrt(2), least)
+        self.noise = max(_SD_PER_MAD * np.median(np.abs(calm)), waves)
+        self.anomaly = anomaly
+
+        apart_km = np.abs(km[:, None] - km)
+        lens = np.where(casts.far, 0, np.abs(anomaly))
+        lens_km = max(np.ptp(km[casts.inside]) / 2, 1.0)
+        covariance = (
+            waves**2 * np.eye(len(km))
+            + self.noise**2 * np.exp(-apart_km / _BACKGROUND_KM)
+            + _SHAPE_ERROR**2 * np.outer(lens, lens) * np.exp(-apart_km / lens_km)
+        )
+        whiten = np.linalg.inv(np.linalg.cholesky(covariance))
+        # Only what a straight background cannot explain is kept.
+        rest = np.linalg.qr(whiten @ trend, mode="complete")[0][:, 2:]
+        self._whiten = whiten.T @ rest
+        self._values = anomaly @ self._whiten
+
+    def fit(self, strength: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each sample: the value on the axis, its standard error, and the log likelihood."""
+        shapes = strength @ self._whiten
+        precision = np.einsum("ij,ij->i", shapes, shapes) + 1e-30
+        axis = shapes @ self._values / precision
+        misfit = np.maximum(self._values @ self._values - axis**2 * precision, 0)
+        freedom = _NOISE_FREEDOM + len(self._values) - 1
+        error = np.sqrt((_NOISE_FREEDOM + misfit) / freedom / precision)
+        return axis, error, -freedom / 2 * np.log1p(misfit / _NOISE_FREEDOM) - np.log(precision) / 2
+
+
+def fit_vortices(
+    casts: LensCasts,
+    track_km: np.ndarray,
+    *,
+    chord_km: float,
+    thickness_m: float,
+    sign: int,
+    coriolis: float,
+) -> Vortices:
+    """Adaptive importance sampling. `track_km` is each cast's place, from the crossing's centre."""
+    regression = AlongTrack(casts, sign * casts.geopotential)
+    if regression.anomaly[casts.inside].max() < _LEAST_SIGNAL_TO_NOISE * regression.noise:
+        raise Unfitted("weak signal")
+    deformation_km = casts.buoyancy_frequency * thickness_m / abs(coriolis) / 1000
+    normal = _normal_numbers()
+    errors = normal[:, _UNKNOWNS + 1 :].T
+
+    def weigh(unknowns: np.ndarray, luck: np.ndarray) -> tuple[np.ndarray, ...]:
+        """The log posterior of unknowns scaled to about 1, and then what they stand for."""
+        width_km = chord_km / 2 * np.exp(0.6 * unknowns[:, 0])
+        centre_km = width_km * (0.5 * unknowns[:, 1] + 1j * unknowns[:, 2])
+        skirt = _SKIRTS[0] + np.ptp(_SKIRTS) * ndtr(unknowns[:, 3])
+        velocity = EDDY_KM_PER_DAY * (unknowns[:, 4] + 1j * unknowns[:, 5])
+        apart = track_km - centre_km[:, None] - velocity[:, None] * casts.days
+        squared = (apart.real**2 + apart.imag**2) / width_km[:, None] ** 2
+        strength = vortex.strength(squared, skirt[:, None])
+        best, error, belief = regression.fit(strength)
+        drawn = best + error * luck
+        axis = np.maximum(drawn, 1e-9)
+
+        # Centres are equally likely anywhere, and a step of the unknowns covers a width squared.
+        belief += 2 * np.log(width_km) - (unknowns[:, 3:] ** 2).sum(1) / 2
+        belief -= (np.log(width_km / deformation_km) / _WIDTH_SPREAD) ** 2 / 2
+        geostrophic_m_s = np.exp(-0.5) * axis / (abs(coriolis) * 1000 * width_km)
+        belief -= (np.log(geostrophic_m_s / _USUAL_SWIRL_M_S) / _SWIRL_SPREAD) ** 2 / 2
+        belief -= np.log(axis)
+        if sign > 0:
+            # An anticyclone must balance, and cannot have less than no stratification on its axis.
+            seen = np.maximum(strength[:, casts.inside].max(1), 1e-3)
+            lost = min(casts.stratification_lost, 1) / seen
+            for share in (vortex.loading(axis, 1000 * width_km, coriolis), lost):
+                belief += log_ndtr((1 - share) / _LIMIT_SOFTNESS)
+        return belief, centre_km, velocity, width_km, skirt, sign * axis, strength
+
+    mean, root = np.zeros(_UNKNOWNS), np.eye(_UNKNOWNS)
+    proposals, drawn, weighed = [], [], []
+    for numbers in np.split(normal, _ROUNDS):
+        proposals.append((mean, root))
+        drawn.append(mean + numbers[:, :_UNKNOWNS] @ root.T)
+        weighed.append(weigh(drawn[-1], numbers[:, _UNKNOWNS]))
+        unknowns = np.concatenate(drawn)
+        chance = logsumexp([_log_normal(unknowns, *proposal) for proposal in proposals], axis=0)
+        log_weight = np.concatenate([part[0] for part in weighed]) - chance
+        mean, root = _aim(unknowns, log_weight)
+    weight = softmax(log_weight)
+    # Most samples carry no weight, and need no more work.
+    kept = weight > 0.01 / len(weight)
+    _, *fields = (np.concatenate(field)[kept] for field in zip(*weighed, strict=True))
+    centre_km, velocity, width_km, skirt, axis, strength = fields
+    weight = weight[kept] / weight[kept].sum()
+    return Vortices(weight, centre_km, velocity, width_km, skirt, axis, strength, errors[:, kept])
+
+
+def _aim(unknowns: np.ndarray, log_weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The mean and the Cholesky factor of a normal law a little wider than the weighted samples."""
+    ceiling = np.partition(log_weight, -_LEAST_GUIDES)[-_LEAST_GUIDES]
+    weight = softmax(np.minimum(log_weight, ceiling))
+    mean = weight @ unknowns
+    covariance = (weight * (unknowns - mean).T) @ (unknowns - mean) + 1e-4 * np.eye(_UNKNOWNS)
+    return mean, _WIDENING * np.linalg.cholesky(covariance)
+
+
+def _log_normal(points: np.ndarray, mean: np.ndarray, root: np.ndarray) -> np.ndarray:
+    scaled = (points - mean) @ np.linalg.inv(root).T
+    return -np.einsum("ij,ij->i", scaled, scaled) / 2 - np.log(np.diag(root)).sum()
+
+
+@cache
+def _normal_numbers() -> np.ndarray:
+    """For each sample: the unknowns, one for the strength, and three to spare.
+
+    Multiples of the square roots of primes fill a cube evenly (Richtmyer's sequence). SciPy's
+    Sobol points would do as well, but importing scipy.stats takes longer than a buoy's fits.
+    """
+    roots = np.sqrt([2, 3, 5, 7, 11, 13, 17, 19, 23, 29])
+    return ndtri(np.outer(np.arange(1, _SAMPLES * _ROUNDS + 1), roots) % 1)
