@@ -5,7 +5,6 @@ import logging
 import os
 from pathlib import Path
 
-from clinecast import open_track
 from clinecast.eddies.catalogue.labelled_buoys import open_buoys
 from clinecast.eddies.warning.classifier import fit_model, load_model
 from clinecast.eddies.warning.folds import split_buoys
@@ -20,7 +19,7 @@ def itp_folder():
 
 
 def real_buoys():
-    return open_buoys(sorted(itp_folder().glob("itp*.tar.xz")), open_track)
+    return open_buoys(sorted(itp_folder().glob("itp*.tar.xz")))
 
 
 def parser(description):

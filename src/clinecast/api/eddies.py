@@ -9,11 +9,11 @@ from clinecast.api.files import open_track
 from clinecast.core.errors import InputError
 from clinecast.core.extras import require_extra
 from clinecast.eddies.buoy_files import check_outputs
-from clinecast.eddies.buoy_track import at_true_times, buoy_name
-from clinecast.eddies.catalogue.caveats import note_spacing, note_unplaced
-from clinecast.eddies.catalogue.detection import find_crossings
+from clinecast.eddies.buoy_track import at_true_times
+from clinecast.eddies.catalogue.buoy_search import all_crossings, search_buoys
+from clinecast.eddies.catalogue.census import census_table
 from clinecast.eddies.catalogue.labelled_buoys import Labels, open_buoys
-from clinecast.eddies.catalogue.physics import with_physics
+from clinecast.eddies.fleet import open_fleet
 from clinecast.eddies.warning.classifier import EddyModel, fit_model
 from clinecast.eddies.warning.evaluation import score_table
 from clinecast.eddies.warning.model_choice import Model, open_model, training_settings
@@ -25,33 +25,40 @@ from clinecast.read.opening import Input
 from clinecast.read.reading import Reading
 from clinecast.simulate.label import is_synthetic
 from clinecast.write.atomic import atomic_output
-from clinecast.write.names import MODEL, ONNX, TABLE, Destination, output_path, output_paths
+from clinecast.write.names import MODEL, ONNX, TABLE, TABLES, Destination, output_path, output_paths
 from clinecast.write.table import write_table
 
 
 def find_eddies(
-    source: Input,
+    source: Input | Sequence[Input],
     *,
     output: Destination = None,
     report: Destination = None,
     **reading: Unpack[Reading],
 ) -> pd.DataFrame:
-    """A row for each eddy that the buoy crossed. Times are UTC, depths in m and chords in km."""
-    path, page = output_paths(output, TABLE, report)
-    track = open_track(source, **reading)
-    check_outputs([path, page], [track])
-    track = track.assign_attrs(platform=buoy_name(track))
-    catalogue = find_crossings(track)
-    note_spacing(track)
-    track = note_unplaced(track, catalogue)
-    crossings = with_physics(track, catalogue.crossings).assign(buoy=track.platform)
-    crossings.attrs = {"buoy": track.platform, "synthetic": is_synthetic(track.attrs)}
+    """A row for each eddy that a buoy crossed. Times are UTC, depths in m and chords in km.
+
+    `source` holds one buoy or many. Repeat crossings of one eddy share their number in `eddy`.
+    `pd.DataFrame(result.attrs["census"])` says how much was searchable, and how often eddies came.
+    """
+    path, page = output_paths(output, TABLES, report)
+    tracks = open_fleet(source, **reading)
+    check_outputs([path, page], tracks)
+    searches = search_buoys(tracks)
+    crossings = all_crossings(searches)
+    census = census_table(searches, crossings)
     if path:
-        write_table(crossings, path)
+        write_table(crossings, path, {"Census": census}, name="Crossings")
+    crossings.attrs = {
+        "buoy": searches[0].name if len(searches) == 1 else f"{len(searches)} buoys",
+        "synthetic": any(is_synthetic(track.attrs) for track in tracks),
+        # As plain rows: pandas cannot join tables whose attrs hold a table.
+        "census": census.to_dict("records"),
+    }
     if page:
         from clinecast.report.eddy_catalogue import write_catalogue_page
 
-        write_catalogue_page(page, track, catalogue)
+        write_catalogue_page(page, searches, crossings)
     return crossings
 
 
@@ -110,7 +117,7 @@ def train_eddy_model(
     path = output_path(output, MODEL)
     check_device(device)
     settings = training_settings(model, epochs, size)
-    buoys = open_buoys(sources, open_track, labels, **reading)
+    buoys = open_buoys(sources, labels, **reading)
     check_outputs([path], [buoy.track for buoy in buoys], labels)
     if all(buoy.crossings.empty for buoy in buoys):
         raise InputError(
@@ -149,7 +156,7 @@ def evaluate_eddy_model(
     name = model if isinstance(model, str) and model in CLASSIFIERS else None
     settings = training_settings(name, epochs, size) if name else {}
     fitted = None if name else open_model(model)
-    buoys = open_buoys(sources, open_track, labels, **reading)
+    buoys = open_buoys(sources, labels, **reading)
     check_outputs([path, page], [buoy.track for buoy in buoys], labels, model)
     if (
         fitted

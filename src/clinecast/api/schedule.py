@@ -46,7 +46,7 @@ def replay_schedule(
     fitted = open_model(model)
     answer = answer_of(fitted)
     given = open_track(source, screen=False, **reading)
-    (buoy,) = open_buoys(given, open_track, labels, dates=reading.get("dates"))
+    (buoy,) = open_buoys(given, labels, dates=reading.get("dates"))
     check_outputs([path, page], [buoy.track], model, labels)
     note_limits(fitted, buoy.track)
     replay = replay_mission(buoy, answer, mission)

@@ -50,12 +50,14 @@ _with_mission = with_options(
 @app.command()
 @with_reading
 def find(inputs: Inputs, output: Output, report: Report = None, **reading: Any) -> None:
-    """List the eddies that a buoy crossed."""
+    """List the eddies that one buoy or many crossed, and count how often they came."""
     from clinecast.api.eddies import find_eddies
+    from clinecast.report.census_text import shown_census
 
     found = find_eddies(inputs, output=output, report=report, **reading)
     cyclones = (found.polarity == "cyclone").sum()
     print(f"{_buoy(found)}: crossings {len(found)}, of which cyclones {cyclones}. Wrote {output}.")
+    print(shown_census(found.attrs["census"]).to_string(index=False))
 
 
 @app.command()

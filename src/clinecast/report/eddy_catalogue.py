@@ -1,170 +1,155 @@
-"""The report of `eddies find`: the drift, the whole section and a panel for each crossing."""
+"""The report of `eddies find`: the census, one map, the sections and the crossings."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import pandas as pd
-import shapely
-import xarray as xr
-from matplotlib.dates import DateFormatter
-from matplotlib.figure import Figure
 
 from clinecast.core.record import notes
-from clinecast.core.track import along_track_km, time_from_days
-from clinecast.eddies.catalogue.crossings import crossing_days
-from clinecast.eddies.catalogue.detection import LEAST_THICKENING_M, Catalogue
-from clinecast.report.eddy_figures import draw_section, track_facts
-from clinecast.report.maps import draw_land
-from clinecast.report.page import (
-    BLUE,
-    GREEN,
-    GREY,
-    RED,
-    Section,
-    figure_style,
-    new_figure,
-    render_page,
-)
-from clinecast.simulate.label import is_synthetic
-from clinecast.water.coast import land
+from clinecast.eddies.catalogue.buoy_search import BuoySearch
+from clinecast.report.census_text import census_sentences, counted, shown_census
+from clinecast.report.eddy_figures import ShownSection, crossing_panels, track_facts
+from clinecast.report.eddy_map import census_map
+from clinecast.report.eddy_viewer import section_viewer
+from clinecast.report.page import Section, figure_style, paragraphs, render_page
 
-_PANELS_ACROSS, _PANELS_A_FIGURE = 3, 12
+_MOST_PANELS = 6
+"""Each takes a third of a second to draw. The viewer shows every crossing."""
+_MOST_ROWS = 1000
+_MOST_NAMED_BUOYS = 5
 _TITLES = {
     "core_depth": "core (m)",
     "thickness": "thickness (m)",
-    "thickening": "thickening (m)",
-    "core_temperature_anomaly": "core anomaly (°C)",
-    "chord_length": "chord (km)",
+    "core_temperature_anomaly": "anomaly (°C)",
+    "radius": "radius (km)",
+    "swirl_speed": "swirl (m/s)",
+    "rossby_number": "Rossby number",
 }
+_COLOURS = (
+    "Temperature is set against the usual water of the same density. Orange water lies above its "
+    "usual depth and purple below, so an anticyclone is orange over purple. Lines are density "
+    "surfaces. Grey is the mixed layer, or was not sampled. A green box is a crossing, dashed for "
+    "a candidate."
+)
+_NOTES = [
+    "Encounters count clear crossings only. A looping buoy may cross one eddy twice; such "
+    "crossings share a number under eddy, and widen the interval.",
+    "A chord is no measure of the diameter. Radius and swirl come from a fitted vortex, with 80% "
+    "intervals, and are left out where the track cannot fix them.",
+]
 
 
 @figure_style()
-def write_catalogue_page(path: Path, track: xr.Dataset, catalogue: Catalogue) -> None:
-    """Write the page."""
-    found = catalogue.crossings
-    cyclones, cold = (found.polarity == "cyclone").sum(), (found.core_temperature_anomaly < 0).sum()
-    summary = [f"Crossings found in {along_track_km(track)[-1]:,.0f} km of drift: {len(found)}."]
+def write_catalogue_page(
+    path: Path, searches: Sequence[BuoySearch], crossings: pd.DataFrame
+) -> None:
+    """`crossings` is what `find_eddies` returns, with the census among its `attrs`."""
+    census, synthetic = crossings.attrs["census"], crossings.attrs["synthetic"]
+    # Numbered from 1, and without attrs, which pandas would copy for every row.
+    found = pd.DataFrame(crossings.to_dict("series")).set_axis(range(1, len(crossings) + 1))
+    shown = {one.name: ShownSection.of(one.catalogue) for one in searches if one.catalogue}
+    who = searches[0].name if len(searches) == 1 else counted(len(searches), "buoy")
     sections = [
-        Section("The drift", "Numbers are those of the table below.", _map(track, found)),
         Section(
-            "The section",
-            "Lines are density surfaces. Red water lies above its usual depth and blue below, so "
-            "an anticyclone is red over blue and a cyclone blue over red. Grey is the mixed layer, "
-            "or was not sampled. Rings mark cores.",
-            _whole_section(catalogue),
+            "The map",
+            "A track is pale where it could not be searched.",
+            census_map(searches, found),
+            fits_phone=True,
         ),
+        Section("The census", table=shown_census(census)),
+        Section(
+            "The section, a month or a crossing at a time",
+            footnote=_COLOURS,
+            viewer=section_viewer(shown, found),
+        ),
+        *_strongest(shown, found),
     ]
-    if len(found):
-        summary.append(
-            f"Anticyclones: {len(found) - cyclones}. Cyclones: {cyclones}. Cold cores: {cold}. "
-            f"Cores lie at {found.core_depth.min():.0f} to {found.core_depth.max():.0f} m."
-        )
-        table = found[["centre", "polarity", *_TITLES, "casts", "confidence"]].rename(
-            columns=_TITLES
-        )
-        table.insert(0, "", np.arange(1, len(found) + 1))
-        table["centre"] = found.centre.dt.strftime("%Y-%m-%d %H:%M")
-        sections.append(Section("Crossings", "Times are UTC.", table=table))
-    for first in range(0, len(found), _PANELS_A_FIGURE):
-        part = found.iloc[first : first + _PANELS_A_FIGURE]
-        text = (
-            "The green cross spans start to end, and the layer's thickness. Colours are as above."
-        )
-        heading = f"Crossings {first + 1} to {first + len(part)}"
-        sections.append(Section(heading, text, _panels(catalogue, part)))
+    read = [f"{one.name}: {note}" for one in searches for note in notes(one.track)]
+    read += [one.caveat for one in searches if one.catalogue is None]
     render_page(
         path,
-        title=f"Eddies under {track.attrs['platform']}",
-        summary=summary,
-        sections=sections,
-        facts=track_facts(track),
-        notes=[
-            f"A crossing thickens or thins a layer by {LEAST_THICKENING_M:.0f} m or more, over two "
-            "casts or more. Its edges are where that has halved.",
-            "A chord is no measure of the diameter: between few casts it may be too long or "
-            "too short. A looping buoy may cross one eddy twice.",
-            "Confidence ranks crossings and is no probability. Check those below 0.6 by eye.",
-            *notes(track),
+        title=f"Eddies under {who}",
+        summary=[
+            _opening(who, found),
+            *census_sentences(census),
+            *_doubts(searches),
+            *_kinds(found),
         ],
-        synthetic=is_synthetic(track.attrs),
+        sections=sections,
+        folds={
+            f"The table of {counted(len(found), 'crossing')}": _table(found),
+            "What was dropped, assumed or not searched": paragraphs(read),
+        },
+        facts=_facts(searches),
+        notes=_NOTES,
+        synthetic=synthetic,
     )
 
 
-def _map(track: xr.Dataset, found: pd.DataFrame) -> Figure:
-    lon, lat = track.lon.dropna("profile").values, track.lat.dropna("profile").values
-    middle = np.angle(np.exp(1j * np.radians(lon)).mean())
-    pole = 1 if np.nanmean(lat) >= 0 else -1
+def _opening(who: str, found: pd.DataFrame) -> str:
+    clear = found[found.grade == "clear"]
+    text = f"{who} made no clear crossing of an eddy."
+    if len(clear):
+        eddies = counted(clear.eddy.nunique(), "eddy")
+        text = f"{who} made {counted(len(clear), 'clear crossing')} of {eddies}."
+    if others := len(found) - len(clear):
+        text += f" Less sure, and not counted: {counted(others, 'candidate')}."
+    return text
 
-    def plane(lon: Any, lat: Any) -> tuple[np.ndarray, np.ndarray]:
-        """Km from the pole, with north up at the drift's middle."""
-        radius, turn = 111.2 * (90 - pole * np.asarray(lat)), np.radians(np.asarray(lon)) - middle
-        return radius * np.sin(turn), -pole * radius * np.cos(turn)
 
-    figure = new_figure(5)
-    axes = figure.subplots()
-    x, y = plane(lon, lat)
-    axes.plot(x, y, color=GREY, lw=1)
-    axes.plot(x[:1], y[:1], "ks", label="first cast")
-    for polarity, colour in (("anticyclone", RED), ("cyclone", BLUE)):
-        own = found[found.polarity == polarity]
-        axes.plot(*plane(own.longitude, own.latitude), "o", color=colour, label=polarity)
-    for number, place in enumerate(zip(*plane(found.longitude, found.latitude), strict=True), 1):
-        axes.annotate(str(number), place, xytext=(4, 4), textcoords="offset points", fontsize=8)
-    half = max(np.ptp(x) / 1.8, np.ptp(y), 10) * 0.56
-    centre = (x.max() + x.min()) / 2, (y.max() + y.min()) / 2
-    east, north = np.meshgrid(
-        *(c + w * np.linspace(-half, half, 60) for c, w in zip(centre, (1.8, 1), strict=True))
+def _doubts(searches: Sequence[BuoySearch]) -> list[str]:
+    if len(searches) == 1:
+        return [searches[0].caveat] if searches[0].caveat else []
+    names = [search.name for search in searches if search.caveat]
+    if not names:
+        return []
+    listed = ", ".join(names) if len(names) <= _MOST_NAMED_BUOYS else counted(len(names), "buoy")
+    return [f"The search was poor or partial for {listed}; the foot of the page says why."]
+
+
+def _kinds(found: pd.DataFrame) -> list[str]:
+    clear = found[found.grade == "clear"]
+    if len(clear) < 2:
+        return []
+    anticyclones, cold = clear.polarity == "anticyclone", clear.core_temperature_anomaly < 0
+    text = (
+        f"Of the clear crossings, {anticyclones.mean():.0%} are of anticyclones and "
+        f"{cold.mean():.0%} have a cold core. Cores lie from {clear.core_depth.min():.0f} to "
+        f"{clear.core_depth.max():.0f} m deep."
     )
-    graticule = {
-        lambda value: f"{value:g}°N": pole * (90 - np.hypot(east, north) / 111.2),
-        lambda value: f"{(value + 180) % 360 - 180:g}°E": np.degrees(
-            middle + np.arctan2(east, -pole * north)
-        ),
-    }
-    for spell, degrees in graticule.items():
-        lines = axes.contour(
-            east, north, degrees, 5, colors="0.75", linewidths=0.5, linestyles="solid"
+    if fitted := clear.radius.count():
+        text += (
+            f" A vortex could be fitted to {fitted:,}: the median radius is "
+            f"{clear.radius.median():.1f} km, and the median swirl "
+            f"{clear.swirl_speed.median():.2f} m/s."
         )
-        axes.clabel(lines, fmt=spell, fontsize=8, colors=GREY)
-    lons, lats = reversed(graticule.values())
-    # The box is a little wider than the figure, so that no cut edge shows as a coast.
-    shore = land(lons.min() - 1, lons.max() + 1, lats.min() - 1, lats.max() + 1)
-    bent = shapely.transform(shapely.segmentize(shore, 1), lambda at: np.transpose(plane(*at.T)))
-    draw_land(axes, bent)
-    axes.set(aspect="equal", xlabel="km", ylabel="km from the pole")
-    figure.legend(loc="outside upper center", ncols=3)
-    return figure
+    return [text]
 
 
-def _whole_section(catalogue: Catalogue) -> Figure:
-    figure = new_figure(3.8)
-    axes = figure.subplots()
-    draw_section(axes, catalogue)
-    found = catalogue.crossings
-    axes.plot(found.centre, found.core_depth, "o", mfc="none", mec=GREEN, mew=2, ms=9)
-    return figure
+def _strongest(shown: dict[str, ShownSection], found: pd.DataFrame) -> list[Section]:
+    if found.empty:
+        return []
+    ranked = found.sort_values(["confidence", "thickening"], ascending=False)
+    picked = ranked.head(_MOST_PANELS).sort_index()
+    whole = len(picked) == len(found)
+    heading = "The crossings" if whole else f"The {len(picked)} surest crossings"
+    return [Section(heading, "Colours are as above.", crossing_panels(shown, picked))]
 
 
-def _panels(catalogue: Catalogue, part: pd.DataFrame) -> Figure:
-    rows = -(-len(part) // _PANELS_ACROSS)
-    figure = new_figure(2.3 * rows)
-    grid = figure.subplots(rows, _PANELS_ACROSS, sharey=True, squeeze=False)
-    starts, _, ends = crossing_days(part)
-    for number, (start, end) in enumerate(zip(starts, ends, strict=True)):
-        axes, row = grid.flat[number], part.iloc[number]
-        margin = max(3, end - start)
-        casts = slice(*np.searchsorted(catalogue.section.days, [start - margin, end + margin]))
-        draw_section(axes, catalogue, casts, key=False)
-        axes.hlines(row.core_depth, row.start, row.end, GREEN, lw=2)
-        axes.vlines(
-            row.centre, *(row.core_depth + row.thickness * np.array([-0.5, 0.5])), GREEN, lw=2
-        )
-        title = f"{part.index[number] + 1}: {row.polarity}, confidence {row.confidence:.2f}"
-        axes.set_title(title, fontsize=9)
-        axes.set_xticks(time_from_days(np.ceil([start - margin + 0.5, end + margin - 1.5])))
-        axes.xaxis.set_major_formatter(DateFormatter("%d %b %y"))
-    for axes in grid.flat[len(part) :]:
-        axes.set_visible(False)
-    figure.supylabel("Depth (m)", fontsize=10)
-    return figure
+def _table(found: pd.DataFrame) -> list[Section]:
+    if found.empty:
+        return []
+    columns = ["buoy", "eddy", "centre", "grade", "confidence", "polarity", *_TITLES]
+    table = found[columns].head(_MOST_ROWS).rename(columns=_TITLES)
+    table["centre"] = table.centre.dt.strftime("%Y-%m-%d %H:%M")
+    text = "Times are UTC. The result's own table has more columns, and the intervals."
+    if len(found) > _MOST_ROWS:
+        text += f" Only the first {_MOST_ROWS:,} rows are shown here."
+    return [Section("", text, table=table.reset_index(names=""))]
+
+
+def _facts(searches: Sequence[BuoySearch]) -> dict[str, object]:
+    if len(searches) == 1:
+        return track_facts(searches[0].track)
+    each = [track_facts(search.track) for search in searches]
+    return {str(one["Buoy"]): f"Casts: {one['Casts']}. From {one['Input']}." for one in each}

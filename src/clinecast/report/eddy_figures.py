@@ -1,43 +1,164 @@
 """What the eddy reports share: the section, with crossings marked on it."""
 
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
 import cmocean
+import matplotlib as mpl
 import numpy as np
 import pandas as pd
 import xarray as xr
 from matplotlib.axes import Axes
+from matplotlib.collections import QuadMesh
+from matplotlib.colors import Colormap
+from matplotlib.dates import DateFormatter
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
 
-from clinecast.core.track import time_from_days
+from clinecast.core.track import days_since_1970, time_from_days
 from clinecast.eddies.catalogue.detection import Catalogue
 from clinecast.eddies.catalogue.isopycnals import LEVEL_M
-from clinecast.report.page import GREEN
+from clinecast.report.page import GREEN, new_figure
 
 _WIDEST_CAST_DAYS = 1.0
+_SURFACE_EVERY_LEVELS = 6
+_USUAL_BOTTOM_M, _LEAST_BOTTOM_M = 300.0, 150.0
+_LEAST_MARGIN_DAYS = 3
+_PANEL_INCHES = 2.5
 
 
-def draw_section(
-    axes: Axes, catalogue: Catalogue, casts: slice = slice(None), *, key: bool = True
-) -> None:
-    """Displacement in colour under density surfaces. Gaps in time stay blank."""
-    days, density = catalogue.section.days[casts], catalogue.section.density[casts]
-    halves = np.minimum(
-        np.diff(days, prepend=days[0] - 0.25, append=days[-1] + 0.25) / 2, _WIDEST_CAST_DAYS
+class SectionField(NamedTuple):
+    name: str
+    title: str
+    reach: float
+    """Colours run from minus this to this."""
+    colours: Colormap
+
+
+SECTION_FIELDS = WARMTH, DISPLACEMENT = (
+    SectionField("temperature_anomaly", "Temperature anomaly (°C)", 0.4, cmocean.cm.balance),
+    SectionField("displacement_m", "Displacement (m, down)", 30, mpl.colormaps["PuOr"]),
+)
+
+
+@dataclass(frozen=True)
+class ShownSection:
+    """A buoy's fields on (cast, level)."""
+
+    days: np.ndarray
+    depth_m: np.ndarray
+    density: np.ndarray
+    displacement_m: np.ndarray
+    temperature_anomaly: np.ndarray
+
+    @classmethod
+    def of(cls, catalogue: Catalogue) -> Self:
+        section = catalogue.section
+        fields = section.density, catalogue.displacement_m, catalogue.temperature_anomaly
+        return cls(section.days, LEVEL_M.astype(float), *fields)
+
+    def only(self, casts: Any) -> Self:
+        fields = self.density, self.displacement_m, self.temperature_anomaly
+        return type(self)(self.days[casts], self.depth_m, *(field[casts] for field in fields))
+
+    def cast_spans(self, thinning: int = 1) -> tuple[np.ndarray, np.ndarray]:
+        """The days from and to which each cast is drawn. Long gaps stay blank."""
+        gaps = np.diff(self.days, prepend=self.days[0] - 0.25, append=self.days[-1] + 0.25)
+        halves = np.minimum(gaps / 2, _WIDEST_CAST_DAYS * thinning)
+        return self.days - halves[:-1], self.days + halves[1:]
+
+    def depth_edges_m(self) -> np.ndarray:
+        beyond = np.pad(self.depth_m, 1, mode="reflect", reflect_type="odd")
+        return (beyond[1:] + beyond[:-1]) / 2
+
+    def surface_depths_m(self) -> np.ndarray:
+        """On (cast, surface), for densities that usually lie a few levels apart."""
+        levels = slice(_SURFACE_EVERY_LEVELS - 1, None, _SURFACE_EVERY_LEVELS)
+        surfaces = np.unique(pd.DataFrame(self.density[:, levels]).median().dropna())
+        depths = np.full((len(self.days), len(surfaces)), np.nan)
+        for cast, density in enumerate(self.density):
+            if (seen := np.isfinite(density)).any():
+                rising = np.maximum.accumulate(density[seen])
+                depths[cast] = np.interp(surfaces, rising, self.depth_m[seen], np.nan, np.nan)
+        return depths
+
+    def bottom_m(self, crossings: pd.DataFrame) -> float:
+        """The halocline, or all the water if a crossing's core lies below it."""
+        deep = (crossings.core_depth > 0.9 * _USUAL_BOTTOM_M).any()
+        return float(self.depth_edges_m()[-1]) if deep else _USUAL_BOTTOM_M
+
+
+def draw_section(axes: Axes, catalogue: Catalogue) -> None:
+    """Displacement in colour under density surfaces, with its key."""
+    mesh = _draw_field(axes, ShownSection.of(catalogue), DISPLACEMENT)
+    axes.set(ylim=(_USUAL_BOTTOM_M, 0), ylabel="Depth (m)")
+    axes.figure.colorbar(mesh, ax=axes, label=DISPLACEMENT.title, pad=0.01)
+
+
+def _draw_field(axes: Axes, section: ShownSection, field: SectionField) -> QuadMesh:
+    edges = np.stack(section.cast_spans(), axis=1).ravel()
+    cells = np.full((len(edges) - 1, len(section.depth_m)), np.nan)
+    cells[::2] = getattr(section, field.name)
+    axes.set_facecolor("0.85")
+    mesh = axes.pcolormesh(time_from_days(edges), section.depth_edges_m(), cells.T)
+    mesh.set(cmap=field.colours, clim=(-field.reach, field.reach))
+    width = 0.5 if len(section.days) < 200 else 0.25
+    axes.plot(time_from_days(section.days), section.surface_depths_m(), "k", lw=width)
+    return mesh
+
+
+def crossing_window(section: ShownSection, row: pd.Series) -> tuple[float, float, float]:
+    """The first day, the last day and the depth to which to show a crossing."""
+    start, end = days_since_1970([row.start, row.end])
+    margin = max(_LEAST_MARGIN_DAYS, end - start)
+    wanted_m = max(2 * row.core_depth + np.nan_to_num(row.thickness), _LEAST_BOTTOM_M)
+    deep = row.core_depth > 0.9 * _USUAL_BOTTOM_M
+    bottom_m = section.depth_edges_m()[-1] if deep else min(wanted_m, _USUAL_BOTTOM_M)
+    return start - margin, end + margin, round(float(bottom_m))
+
+
+def crossing_caption(row: pd.Series) -> tuple[str, str]:
+    """A sentence on what a crossing is, and one on its physics."""
+    what = (
+        f"Eddy {row.eddy}, {row.grade} {row.polarity}, core at {row.core_depth:.0f} m, "
+        f"confidence {row.confidence:.2f}."
     )
-    edges = np.stack([days - halves[:-1], days + halves[1:]], axis=1).ravel()
-    cells = np.full((len(edges) - 1, len(LEVEL_M)), np.nan)
-    cells[::2] = catalogue.displacement_m[casts]
-    depths = np.append(LEVEL_M - 2, LEVEL_M[-1] + 2)
-    colours = cmocean.cm.balance_r.with_extremes(bad="0.85")
-    mesh = axes.pcolormesh(time_from_days(edges), depths, cells.T, cmap=colours, vmin=-30, vmax=30)
-    surfaces = np.unique(pd.DataFrame(density[:, 5::6]).median().dropna())
-    if len(days) > 1 and len(surfaces):
-        width = 0.5 if len(days) < 200 else 0.25
-        axes.contour(
-            time_from_days(days), LEVEL_M, density.T, surfaces, colors="k", linewidths=width
-        )
-    axes.set_ylim(depths[-1], 0)
-    if key:
-        axes.set_ylabel("Depth (m)")
-        axes.figure.colorbar(mesh, ax=axes, label="Displacement (m, down)", pad=0.01)
+    if pd.isna(row.radius):
+        return what, f"No vortex was fitted: {row.vortex_fit}."
+    return what, (
+        f"Radius {row.radius:.1f} km ({row.radius_lower:.1f} to {row.radius_upper:.1f}), swirl "
+        f"{row.swirl_speed:.2f} m/s ({row.swirl_speed_lower:.2f} to {row.swirl_speed_upper:.2f}), "
+        f"Rossby number {row.rossby_number:.2f}."
+    )
+
+
+def crossing_panels(sections: dict[str, ShownSection], crossings: pd.DataFrame) -> Figure:
+    """A row for each crossing: temperature beside displacement, under its physics."""
+    figure = new_figure(_PANEL_INCHES * len(crossings) + 0.7)
+    grid = figure.subplots(len(crossings), len(SECTION_FIELDS), sharey="row", squeeze=False)
+    for pair, (number, row) in zip(grid, crossings.iterrows(), strict=True):
+        section = sections[row.buoy]
+        first, last, bottom_m = crossing_window(section, row)
+        near = section.only(slice(*np.searchsorted(section.days, [first - 1, last + 1])))
+        for axes, field in zip(pair, SECTION_FIELDS, strict=True):
+            _draw_field(axes, near, field)
+            corner = row.start, row.core_depth - row.thickness / 2
+            box = Rectangle(corner, row.end - row.start, row.thickness, fill=False, zorder=3)
+            box.set(color=GREEN, lw=2, ls="-" if row.grade == "clear" else "--")
+            axes.add_patch(box)
+            axes.set(xlim=time_from_days([first, last]), ylim=(bottom_m, 0))
+            axes.set_xticks(time_from_days(np.linspace(first + 0.5, last - 1.5, 3).round()))
+            axes.xaxis.set_major_formatter(DateFormatter("%d %b %y"))
+        what, physics = crossing_caption(row)
+        pair[0].set_ylabel("Depth (m)")
+        # The title runs on over both panels; the blank one beside it makes the room.
+        title = pair[0].set_title(f"{number}. {row.buoy[:24]}: {what}\n{physics}", loc="left")
+        title.set(size=10, in_layout=False)
+        pair[1].set_title(" \n ", size=10)
+    for column, field in zip(grid.T, SECTION_FIELDS, strict=True):
+        mesh = column[0].collections[0]
+        figure.colorbar(mesh, ax=column[-1], location="bottom", label=field.title, aspect=30)
+    return figure
 
 
 def shade_crossings(axes: Axes, crossings: pd.DataFrame) -> None:

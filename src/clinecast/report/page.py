@@ -31,6 +31,7 @@ BLUE, RED, GREEN, ORANGE, PURPLE, GREY = PALETTE = (
 )
 WIDTH_INCHES = 9.0
 _PHONE_INCHES = 4.4
+_KEY_INCHES = 0.6
 
 _STYLE = {
     "text.parse_math": False,  # a "$" in a station's name stays a "$"
@@ -59,6 +60,8 @@ class Section:
     footnote: str = ""
     fits_phone: bool = False
     """Whether the figure can be drawn again at a phone's width. Others scroll sideways there."""
+    viewer: Mapping[str, Any] | None = None
+    """From `section_viewer`."""
 
 
 Folds = Mapping[str, Sequence[Section]]
@@ -101,7 +104,6 @@ def render_page(
     """
     sections = list(sections)
     folds = {heading: parts for heading, parts in (folds or {}).items() if parts}
-    has_map = any(part.map for parts in (sections, *folds.values()) for part in parts)
     pages = jinja2.Environment(
         loader=jinja2.PackageLoader("clinecast.report"),
         autoescape=True,
@@ -123,7 +125,7 @@ def render_page(
             sections=sections,
             folds=folds,
             style=_template_text("page.css"),
-            script=_template_text("map.js") if has_map else "",
+            script=_script([part for parts in (sections, *folds.values()) for part in parts]),
             facts=facts or {},
             notes=notes,
             synthetic=synthetic,
@@ -131,6 +133,13 @@ def render_page(
         )
     with atomic_output(Path(path)) as draft:
         draft.write_text(html, encoding="utf-8", errors="replace")
+
+
+def _script(sections: Sequence[Section]) -> str:
+    """Only what these sections need."""
+    names = ["map.js"] * any(part.map for part in sections)
+    names += ["section.js"] * any(part.viewer for part in sections)
+    return "\n".join(map(_template_text, ["unpack.js", *names])) if names else ""
 
 
 def _template_text(name: str) -> str:
@@ -143,9 +152,14 @@ def _digest(text: str) -> str:
 
 
 def _phone_png_base64(figure: Figure) -> str:
+    height_inches = figure.get_figheight()
     figure.set_figwidth(_PHONE_INCHES)
+    if figure.axes[0].get_aspect() == 1:
+        # A map keeps its shape, and its key its height.
+        map_inches = height_inches - _KEY_INCHES
+        figure.set_figheight(map_inches * _PHONE_INCHES / WIDTH_INCHES + _KEY_INCHES)
     image = _png_base64(figure, dpi=170)
-    figure.set_figwidth(WIDTH_INCHES)
+    figure.set_size_inches(WIDTH_INCHES, height_inches)
     return image
 
 

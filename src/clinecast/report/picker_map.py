@@ -101,9 +101,9 @@ def picker_map(
         "land": page.path(frame.land()),
         "graticule": [page.named(name, line) for name, line in frame.graticule()],
         "areas": [page.named(name, area) for name, area in areas.items()],
-        "centres": _packed(centres(shown)),
-        "cells": _packed(page.units(frame.cells(lon, lat)[wet])) if is_mesh else None,
-        "positions": _packed(100 * np.c_[(lon.flat[wet] + 180) % 360 - 180, lat.flat[wet]]),
+        "centres": packed(centres(shown)),
+        "cells": packed(page.units(frame.cells(lon, lat)[wet])) if is_mesh else None,
+        "positions": packed(100 * np.c_[(lon.flat[wet] + 180) % 360 - 180, lat.flat[wet]]),
         "names": [sites.stations[place] for place in shown] if sites.stations else None,
         "marked": centres(np.array([marked]))[0].tolist() if is_marked else None,
         "thinning": max(cut.step for cut in kept.values()),
@@ -248,8 +248,8 @@ def _layer(
         "unit": layer.unit,
         "decimals": layer.decimals,
         "levels": _level_names(field),
-        "values": _packed(values * 10**layer.decimals),
-        "hatched": _packed(hatched) if layer.unskilled is not None else None,
+        "values": packed(values * 10**layer.decimals),
+        "hatched": packed(hatched) if layer.unskilled is not None else None,
         "reach": _reach(values) if layer.is_anomaly else None,
         "scale": layer.scale,
         "colours": [to_hex(colour) for colour in layer.colours(np.linspace(0, 1, _COLOURS))],
@@ -272,7 +272,7 @@ def _reach(anomalies: np.ndarray) -> float:
     return max(math.ceil(10 * widest), 1) / 10
 
 
-def _packed(values: np.ndarray) -> str:
+def packed(values: np.ndarray) -> str:
     """As deflated 16-bit whole numbers, in base64."""
     whole = np.rint(np.clip(values.astype(float), _MISSING + 1, -_MISSING - 1))
     stored = np.nan_to_num(whole, nan=_MISSING).astype("<i2")

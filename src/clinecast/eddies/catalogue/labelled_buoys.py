@@ -1,59 +1,35 @@
 """Opens buoys, one or many, with the crossings that are taken as their truth."""
 
 import logging
-from collections.abc import Callable, Sequence
-from pathlib import Path
-from typing import Any
+from collections.abc import Sequence
+from typing import Unpack
 
 import pandas as pd
 import xarray as xr
 
-from clinecast.core.errors import InputError
-from clinecast.core.progress import watched
-from clinecast.core.record import label
-from clinecast.eddies.buoy_files import one_by_one
-from clinecast.eddies.buoy_track import at_true_times_and_places, buoy_name
+from clinecast.eddies.buoy_track import at_true_times_and_places
 from clinecast.eddies.catalogue.crossings import Buoy
 from clinecast.eddies.catalogue.detection import find_crossings
 from clinecast.eddies.catalogue.label_list import deal_labels, read_label_list, with_edges
+from clinecast.eddies.fleet import open_fleet, tell_notes
 from clinecast.read.opening import Input
+from clinecast.read.reading import Reading
 from clinecast.read.sources import Paths
 from clinecast.read.tracks.screen import screen_track
 
 Labels = pd.DataFrame | Paths | None
 
 _log = logging.getLogger("clinecast")
-_ASIDES = (".csv", ".txt", ".dat", ".md", ".html", ".json", ".log", ".model")
-"""A folder of buoys may well hold notes, positions, label lists and results too."""
 
 
 def open_buoys(
-    sources: Input | Sequence[Input],
-    open_track: Callable[..., xr.Dataset],
-    labels: Labels = None,
-    **reading: Any,
+    sources: Input | Sequence[Input], labels: Labels = None, **reading: Unpack[Reading]
 ) -> list[Buoy]:
-    """Each input, or entry of a folder, as a buoy with the user's or the catalogue's labels."""
-    tracks: dict[str, xr.Dataset] = {}
-    for source, named in watched(one_by_one(sources), "Reading buoys"):
-        try:
-            track = at_true_times_and_places(open_track(source, screen=False, **reading))
-        except InputError:
-            if named or Path(source[0]).suffix.lower() not in _ASIDES:
-                raise
-            _log.warning(f"Skipped {source[0]}: it holds no casts that can be read.")
-            continue
-        name = buoy_name(track)
-        if name in tracks and not track.attrs.get("input_files"):
-            name = f"{name} {len(tracks) + 1}"
-        if name in tracks or any(track.temperature.equals(t.temperature) for t in tracks.values()):
-            raise InputError(
-                f"{label(track)}: expected each buoy once, found {name} again. Leave one copy out, "
-                "or put a buoy's files in one folder."
-            )
-        tracks[name] = track
-    if not tracks:
-        raise InputError(f"{sources}: expected the casts of at least one buoy, found none.")
+    """Each buoy among the inputs, with the user's or the catalogue's labels."""
+    fleet, tracks = open_fleet(sources, **reading), {}
+    for track in fleet:
+        tell_notes(track, by_name=len(fleet) > 1)
+        tracks[track.platform] = at_true_times_and_places(track)
     own = {} if labels is None else _own_labels(labels, tracks, reading.get("dates"))
     buoys = []
     for name, track in tracks.items():

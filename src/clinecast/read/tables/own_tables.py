@@ -1,4 +1,4 @@
-"""Knows the tables of forecasts and scores that clinecast wrote, which are no observations."""
+"""Knows the tables of results that clinecast wrote, which are no observations."""
 
 import io
 import re
@@ -11,8 +11,12 @@ _HEAD_BYTES = 4096
 _TITLES = re.compile(
     rb"temperature_lower\W+temperature_upper\W+temperature_anomaly|^variable\W+model\W+over\W+lead"
     rb"|upper\W+p_below_normal\W+p_above_normal"
+    rb"|^\W*start\W+centre\W+end\W+.*\Wcore_temperature_anomaly\W"
 )
-_SHEETS = re.compile(rb'<sheet name="(Forecast|Hindcast|Outlook|Scores)".*<sheet name="About"')
+_SHEETS = re.compile(
+    rb'<sheet name="(Forecast|Hindcast|Outlook|Scores)".*<sheet name="About"'
+    rb'|<sheet name="Crossings".*<sheet name="Census"'
+)
 
 
 def is_own_table(source: Source) -> bool:

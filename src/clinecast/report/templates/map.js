@@ -1,21 +1,8 @@
 // Draws the maps that picker_map.py describes. Users' text only ever becomes text nodes or ink.
 "use strict";
 
-const MISSING = -32768;
 const INK = "#1f2933", FAINT = "#66727f", SEA = "#f4f7f9", LAND = "#d9d3c5", COAST = "#645f55";
 const FONT_PX = 12, MOST_NAMED_STATIONS = 20, LONGEST_LABEL = 24, REACH_OF_POINTER_PX = 24;
-
-async function unpacked(base64) {
-  if (base64 === null) return null;
-  const bytes = Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
-  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-  const chunks = [];
-  for (const reader = stream.getReader(); ; ) {
-    const { done, value } = await reader.read();
-    if (done) return new Int16Array(await new Blob(chunks).arrayBuffer());
-    chunks.push(value);
-  }
-}
 
 // Dark lines edged with light ones, which show on any colour.
 function hatching(pen, sharpness) {
