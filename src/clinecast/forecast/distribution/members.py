@@ -20,6 +20,9 @@ from clinecast.water.batches import BATCH_VALUES
 
 MOST_MIXING_DEVIATIONS = 1.0
 """A past mixed layer moves no level further, so it cannot undo what the forecast is sure of."""
+SHARED_VARIANCE = 0.15
+"""Of an error, that all places and leads have in common beyond what their past anomalies do. A
+misjudged warming is such an error. Without it, the training years' area means held too few."""
 _FEWEST_CASES_IN_BATCH = 16
 
 
@@ -60,8 +63,10 @@ class Members:
         Any weighted sum of these then has the right mean, and the spread that follows from how
         errors move together.
         """
+        shared = standardised(np.random.default_rng(self._seed).normal(size=(count, 1, 1, 1)), 0)
+        shared = (shared * (SHARED_VARIANCE / (1 - SHARED_VARIANCE)) ** 0.5).astype("f4")
         pools = range(self._past.pools.max() + 1)
-        errors = [without_gaps(standardised(self._past.errors(pool, count), 0)) for pool in pools]
+        errors = [standardised(self._past.errors(pool, count) + shared, 0) for pool in pools]
         drawn = np.stack(errors, 1)[:, self._past.pools]
         drawn *= forecast.deviation
         drawn += forecast.mean

@@ -31,8 +31,11 @@ class PastYears:
         # The latest step in the target's season that is known at the start.
         years_back = np.arange(leads) // period + 1
         known = np.maximum(targets - years_back * period, starts[0])
-        pools, numbers = np.unique(known * period + block.axis.season(targets), return_inverse=True)
-        self._last_steps, self._seasons = np.divmod(pools, period)
+        keys = np.broadcast_arrays(known, block.axis.season(targets), years_back - 1)
+        pools, numbers = np.unique(np.reshape(keys, (len(keys), -1)), axis=1, return_inverse=True)
+        self._last_steps, self._seasons, self._years_on = pools
+        # With as many years in every pool, a member follows one stretch of the past lead by lead.
+        self._years = min(MOST_YEARS, max((starts[0] + 1) // period, 1))
         self.pools = numbers.reshape(targets.shape)
         """On (start, lead): the number of the pool of past steps that each forecast draws on."""
 
@@ -45,7 +48,7 @@ class PastYears:
         if gappy.any():
             shapes[:, gappy] = standardised(_fill_gaps(shapes[:, gappy]), 0)
         shapes = without_gaps(shapes)
-        years, others = self._pairs(len(shapes), members)
+        years, others = self._pairs(pool, len(shapes), members)
         return (1 - BLEND**2) ** 0.5 * shapes[years] + BLEND * shapes[others]
 
     def mixed_layers(self, pool: int, members: int) -> np.ndarray:
@@ -55,21 +58,23 @@ class PastYears:
         """
         groups = self._steps(pool)
         water = self._mixed_water[groups[0]]
-        years, _others = self._pairs(sum(map(len, groups)), members)
+        years, _others = self._pairs(pool, sum(map(len, groups)), members)
         return _with_stand_ins(water)[years % len(water)]
 
     def _steps(self, pool: int) -> list[np.ndarray]:
         """Newest first: those of the pool's season, then of each neighbouring one that it needs."""
         block, period = self._block, self._block.axis.per_year
-        steps = np.arange(self._last_steps[pool], -1, -1)[: MOST_YEARS * period]
+        steps = np.arange(self._last_steps[pool], -1, -1)[: self._years * period]
         later_by = (block.axis.season(steps) - self._seasons[pool]) % period
         apart = np.minimum(later_by, period - later_by)
         reach = np.sort(apart)[:FEWEST_SHAPES][-1]
         return [steps[later_by == near] for near in np.unique(later_by[apart <= reach])]
 
-    def _pairs(self, shapes: int, members: int) -> tuple[np.ndarray, np.ndarray]:
+    def _pairs(self, pool: int, shapes: int, members: int) -> tuple[np.ndarray, np.ndarray]:
         """Two different shapes for each member. All are used in turn before any is used again."""
         order = np.random.default_rng(self._seed).permutation(shapes)
+        # A member's second year is the one that followed its first.
+        order = (order - self._years_on[pool]) % shapes
         rounds, turn = np.divmod(np.arange(members), shapes)
         return order[turn], order[(turn + 1 + rounds % max(shapes - 1, 1)) % shapes]
 
