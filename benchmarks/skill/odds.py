@@ -7,7 +7,6 @@ themselves. Takes about two minutes.
 import argparse
 import logging
 
-import numpy as np
 import pandas as pd
 import xarray as xr
 

@@ -29,7 +29,7 @@ def standardised(values: np.ndarray, axis: int) -> np.ndarray:
     return centred / np.sqrt(np.maximum(variance, _LEAST_VARIANCE))
 
 
-def quantiles_observed(values: np.ndarray, shares: list[float], fewest: int) -> np.ndarray:
+def quantiles_observed(values: np.ndarray, shares: list[float], fewest: float) -> np.ndarray:
     """As `numpy.nanquantile` along the first axis, which is a hundred times slower.
 
     NaN where a series has under `fewest` values.

@@ -20,8 +20,8 @@ AreaSource = str | os.PathLike[str] | Mapping[str, Any]
 """A GeoJSON file, or its content."""
 
 MOST_AREAS = 1000
-_NAME_KEYS = ("name", "title", "label", "area", "region", "zone", "id")
-"""Properties that name a feature, in any letter case, the likeliest first."""
+_NAME_KEYS = ("name", "title", "label", "region", "zone", "id")
+"""Properties that name a feature, in any letter case."""
 _TURN_DEG = 360
 
 
@@ -74,14 +74,15 @@ def _names(features: list[Mapping[str, Any]]) -> list[str]:
         }
         described.append({key: value for key, value in own.items() if value not in (None, "")})
 
-    def unlikeliness(key: str) -> tuple[int, bool]:
+    def unlikeliness(key: str) -> tuple[bool, ...]:
         is_text = any(isinstance(each.get(key), str) for each in described)
-        rank = 0 if key == "name" else 1 if "name" in key else 2 if key in _NAME_KEYS else 3
-        return rank, not is_text
+        return not is_text, key != "name", "name" not in key, key not in _NAME_KEYS
 
     keys = dict.fromkeys(key for each in described for key in each)
-    # Drawing tools add properties such as a colour, which all features share or none names.
-    telling = [key for key in keys if unlikeliness(key)[0] < 3 or _tells_apart(described, key)]
+    # Drawing tools add properties that name nothing, such as a colour.
+    telling = [
+        key for key in keys if "name" in key or key in _NAME_KEYS or _tells_apart(described, key)
+    ]
     key = min(telling, key=unlikeliness, default="")
     names = [str(each.get(key, f"area {number}")) for number, each in enumerate(described, 1)]
     counts, so_far = Counter(names), Counter[str]()
@@ -123,7 +124,8 @@ def _across_date_line(part: shapely.Geometry) -> shapely.Geometry:
     """A side that jumps from 170 to -170 takes the short way. One from -180 to 180 goes round."""
     lon = shapely.get_coordinates(part.exterior if part.geom_type == "Polygon" else part)[:, 0]
     jumps = abs(np.diff(lon))
-    if not ((jumps > _TURN_DEG / 2) & (jumps < _TURN_DEG)).any():
+    is_signed = lon.min() < 0 and lon.max() <= _TURN_DEG / 2
+    if not (is_signed and ((jumps > _TURN_DEG / 2) & (jumps < _TURN_DEG)).any()):
         return part
     unwrapped = np.unwrap(lon, period=_TURN_DEG)
     if abs(unwrapped[-1] - unwrapped[0]) > _TURN_DEG / 2:

@@ -52,8 +52,14 @@ class OutlookWorkflow:
         self._subjects = question.subjects(variables(run.record))
         check_suits(self._subjects[0], run)
         first = run.count - 1 if self._is_live else last_training_step(run, train_until)
-        self._periods = self._periods_from(np.arange(min(first, run.count - 1), run.count))
-        self._last_training_step = min(first, run.count - 1)
+        if first >= run.count:
+            raise InputError(
+                f"{run.source}: expected `train_until` before the record ends on "
+                f"{run.axis.end_date(run.count - 1)}, found {train_until}. To start from there, "
+                "leave it out."
+            )
+        self._periods = self._periods_from(np.arange(first, run.count))
+        self._last_training_step = first
         # The baseline needs every day.
         run.read(self._last_training_step, first_start=0)
         self._sites = Sites(run.record)

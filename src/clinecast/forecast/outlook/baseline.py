@@ -72,9 +72,13 @@ class BaselineYears(NamedTuple):
         by_season = np.full((len(pair), per_year, anomalies.shape[1]), np.nan, np.float32)
         for season in range(per_year):
             window = known[(seasons[inside] - season + reach) % per_year <= 2 * reach]
-            fewest = (FEWEST_YEARS - 1) * (2 * reach + 1) + 1
-            by_season[:, season] = quantiles_observed(window, quantiles, fewest)
+            by_season[:, season] = quantiles_observed(window, quantiles, fewest_in(2 * reach + 1))
         return distinct(by_season)[:, seasons]
+
+
+def fewest_in(window: int) -> float:
+    """The values that a `window` of so many steps or days needs. Half a year's may be missed."""
+    return (FEWEST_YEARS - 0.5) * window
 
 
 def distinct(thresholds: np.ndarray) -> np.ndarray:

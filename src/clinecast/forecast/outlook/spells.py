@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from clinecast.forecast.nan_math import quantiles_observed
-from clinecast.forecast.outlook.baseline import FEWEST_YEARS, distinct
+from clinecast.forecast.outlook.baseline import distinct, fewest_in
 from clinecast.forecast.outlook.events import SPELLS
 from clinecast.forecast.panel import Days
 
@@ -26,12 +26,11 @@ def daily_thresholds(days: Days, in_baseline: np.ndarray, dates: np.ndarray) -> 
     known, of_year = bridged(days.values[in_baseline]), _day_of_year(days.dates[in_baseline])
     around = np.arange(_WINDOW_DAYS) - _WINDOW_DAYS // 2
     quantiles = [spell.quantile or 0 for spell in SPELLS]
-    fewest = (FEWEST_YEARS - 1) * _WINDOW_DAYS + 1
     by_day = np.empty((_LEAP_YEAR_DAYS, len(SPELLS), known.shape[1]), np.float32)
     for day in range(_LEAP_YEAR_DAYS):
         rows = (np.flatnonzero(of_year == day)[:, None] + around).ravel()
         window = known[rows[(rows >= 0) & (rows < len(known))]]
-        by_day[day] = quantiles_observed(window, quantiles, fewest)
+        by_day[day] = quantiles_observed(window, quantiles, fewest_in(_WINDOW_DAYS))
     by_day[_LEAP_DAY] = (by_day[_LEAP_DAY - 1] + by_day[_LEAP_DAY + 1]) / 2
     wrapped = np.pad(by_day, [(_SMOOTHING_DAYS // 2,) * 2, (0, 0), (0, 0)], "wrap")
     smooth = np.lib.stride_tricks.sliding_window_view(wrapped, _SMOOTHING_DAYS, 0).mean(-1)
@@ -87,4 +86,4 @@ def up_to_date(values: np.ndarray) -> np.ndarray:
 def _day_of_year(dates: np.ndarray) -> np.ndarray:
     """From 0, as in a leap year."""
     times = pd.DatetimeIndex(dates)
-    return np.asarray(times.dayofyear - 1 + (~times.is_leap_year & (times.month > 2)))
+    return np.asarray(times.day_of_year - 1 + (~times.is_leap_year & (times.month > 2)))
