@@ -75,6 +75,9 @@ def make_outlook(
         areas, files = read_areas(area)
         for written in filter(None, (path, page)):
             check_output(written, files)
+    at = options.get("at")
+    if isinstance(at, str) and at in [each.name for each in areas or ()]:
+        del options["at"]
     with started(source, options, Predicting, path, page, train_until) as run:
         workflow = OutlookWorkflow(run, question, areas, train_until)
         outlook = workflow.outlook(for_bulletin=page is not None)
@@ -93,6 +96,6 @@ def make_outlook(
         if page:
             from clinecast.report.bulletin import write_bulletin
 
-            write_bulletin(page, outlook, run.record, run.request.at)
+            write_bulletin(page, outlook, run.record, at)
     table.attrs = outlook.attrs | {"scores": scores.to_dict("records")}
     return table

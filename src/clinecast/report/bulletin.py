@@ -27,7 +27,7 @@ _MOST_DRAWN_AREAS = 6
 def write_bulletin(
     path: Path, outlook: Outlook, record: xr.Dataset, at: Where | None = None
 ) -> None:
-    """Of the first start. `at` picks the place that it opens with, or the area about it."""
+    """Of the first start. `at` picks the place or the area that it opens with."""
     bulletin = _Bulletin(outlook, Sites(record), at)
     sections, folds = bulletin.parts()
     sections += bulletin_map(outlook, record, None if outlook.areas else bulletin.number)
@@ -123,6 +123,9 @@ class _Bulletin:
         return "in the sea that the record covers" if area.outline is None else f"in {area.name}"
 
     def _shown_area(self, at: Where | None) -> int:
+        names = [area.name for area in self.outlook.areas]
+        if isinstance(at, str) and at in names:
+            return names.index(at)
         if at is not None:
             site = self.sites.find(at)
             turns_deg = site.lon + np.array([-360, 0, 360])
