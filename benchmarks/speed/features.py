@@ -26,6 +26,10 @@ def _forecast(*floors, **rest):
     return Feature("forecast", "make_forecast", ("climatology", *floors), **rest)
 
 
+def _outlook(**rest):
+    return Feature("outlook", "make_outlook", ("own_forecast",), output="out.csv", **rest)
+
+
 def _eddies(command, function, output="out.csv", **rest):
     return Feature(f"eddies {command}", function, ("load",), "buoy", _CASTS, output, **rest)
 
@@ -44,6 +48,9 @@ FEATURES = {
     "forecast-by-column": _forecast(maker="by_column"),
     "forecast-zarr": _forecast(maker="by_column_zarr", output="out.zarr"),
     "forecast-report": _forecast(usual=_GRID_CELLS / 10, report=True),
+    "outlook": _outlook(),
+    "outlook-volume": _outlook(options={"quantity": "volume", "below": 10}),
+    "outlook-report": _outlook(usual=_GRID_CELLS / 10, report=True),
     "hindcast": Feature("hindcast", "run_hindcast", ("climatology",), usual=40),
     "train": Feature("train", "train_forecaster", ("climatology",), output="model"),
     "layers": Feature("layers", "compute_layers", ("profile_loop",)),
