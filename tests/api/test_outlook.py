@@ -161,6 +161,7 @@ def test_a_season_that_has_begun_keeps_its_observed_months(sea):
         "2010-12-01",
         "2011-02-28",
     ]
+    assert "observed" not in season
     width = season["upper"] - season["lower"]
     assert width[0] < width[1] / 2
 
@@ -287,6 +288,30 @@ def test_two_years_of_a_logger_give_the_odds_of_a_limit_but_no_terciles(caplog):
 def test_refusals_name_the_cause(sea, options, cause):
     with pytest.raises(InputError, match=cause):
         make_outlook(sea, **options)
+
+
+def test_a_season_is_not_scored_until_all_of_it_was_observed(sea):
+    rows = make_outlook(sea.sel(time=slice("2011-07")), season="JJA", train_until="2010-05")
+    by_year = rows.groupby(rows["time"].dt.year)["observed"].count()
+    assert by_year[2010] > 0 == by_year[2011]
+
+
+def test_a_deep_top_level_is_not_called_the_surface(sea, tmp_path, caplog):
+    deep, page = sea.isel(depth=slice(2, None)), tmp_path / "page.html"
+    top_m = deep.depth[0].item()
+    rows = make_outlook(deep, area=EVERYWHERE, horizon=1)
+    assert (rows["level"][0], rows["depth"][0]) == ("top level", pytest.approx(top_m))
+    rows = make_outlook(deep, area=EVERYWHERE, quantity="heat-content", horizon=1, report=page)
+    assert rows["level"][0] == f"{top_m:g} m to bottom"
+    assert "The water above it is left out" in caplog.text
+    assert "surface" not in page.read_text().split("<script")[0].casefold()
+    assert '"Surface"' not in page.read_text()
+
+
+def test_blank_last_days_are_told(caplog):
+    record = loggers()
+    make_outlook(record.where(record.time < np.datetime64("2009-08-01")), step="week")
+    assert "runs to 2009-10-20, but its values end on 2009-07-31" in caplog.text
 
 
 def test_too_many_rows_are_refused(sea, monkeypatch):

@@ -7,7 +7,7 @@ import numpy as np
 import xarray as xr
 
 from clinecast.forecast.outlook.events import LIMITS
-from clinecast.forecast.outlook.question import Level
+from clinecast.forecast.outlook.question import TEMPERATURE, Subject
 from clinecast.forecast.outlook.result import Finding, Outlook
 from clinecast.report.depth_text import metres
 from clinecast.report.maps import can_map
@@ -36,7 +36,7 @@ def bulletin_map(outlook: Outlook, record: xr.Dataset, marked: int | None) -> li
         words.period,
         marked=None if marked is None else window.renumbered(marked),
         outlines=outlines,
-        first_level=_level_label(outlook.findings[0].subject.level),
+        first_level=_level_label(outlook.findings[0].subject),
     )
     if drawn is None:
         return []
@@ -84,7 +84,7 @@ class _Window:
             field = proof[name] if name in proof else finding.rows[name].isel(init=0)
             numbers = np.searchsorted(self._numbers, finding.rows["number"].values)
             levels.append(laid_out(field, numbers, self.sites))
-        labels = [_level_label(finding.subject.level) for finding in maps]
+        labels = [_level_label(finding.subject) for finding in maps]
         return xr.concat(levels, "depth").rename(period="time").assign_coords(depth=labels)
 
 
@@ -116,7 +116,7 @@ def _layers(outlook: Outlook, window: _Window) -> list[MapLayer]:
     return layers
 
 
-def _level_label(level: Level) -> str:
-    if isinstance(level, str):
-        return level.capitalize()
-    return metres(level)
+def _level_label(subject: Subject) -> str:
+    if isinstance(subject.level, str):
+        return Subject(TEMPERATURE, subject.level, top_m=subject.top_m).level_name.capitalize()
+    return metres(subject.level)

@@ -7,6 +7,7 @@ import xarray as xr
 
 from clinecast.forecast.distribution import COVERAGE
 from clinecast.forecast.outlook.events import LIMITS, SPELLS, TERCILES, Event
+from clinecast.forecast.outlook.question import SURFACE
 from clinecast.report.depth_text import metres
 from clinecast.report.facts import LIVE_STEPS
 from clinecast.report.outlook_words import SubjectWords, capitalised, events_of, listed, percent
@@ -23,7 +24,7 @@ _STANDINGS = {
     (True, True): "beat both",
     (True, False): "are shown to beat only the usual odds",
     (False, True): "are shown to beat only the last ten years",
-    (False, False): "are not shown to beat either",
+    (False, False): "are not shown to beat either rival",
 }
 """By whether the interval of Brier skill lies above zero, against each reference."""
 
@@ -34,7 +35,8 @@ def expectation(words: SubjectWords, series: xr.Dataset, where: str) -> str:
     if not known.size:
         return f"There is no outlook for the {words.name} {where}."
     periods, name = words.periods(series), words.name
-    if isinstance(words.subject.level, str) and series["depth"] > 0:
+    is_one_depth = words.subject.level == SURFACE or not words.is_of_areas
+    if isinstance(words.subject.level, str) and series["depth"] > 0 and is_one_depth:
         # The surface and the bottom are a place's top and lowest levels.
         name = name.replace("the surface", "the top level")
         name += f" ({metres(float(series['depth']))})"
@@ -43,6 +45,8 @@ def expectation(words: SubjectWords, series: xr.Dataset, where: str) -> str:
         f"{capitalised(where)}, the {name} {words.during(periods[known[0]])} is expected to "
         f"be {_beside(words, first)}. {_interval(words, first)}"
     )
+    if first["first_day"] <= series["init"]:
+        text += " That season has begun, so only the rest of it is forecast."
     if not series["past"][-LIVE_STEPS:].count() and words.subject.quantity.is_linear:
         text += f" It was not observed in the last {words.period}s, so this is less sure."
     if first["observed"].notnull():
@@ -187,7 +191,8 @@ def _under_way(words: SubjectWords, series: xr.Dataset) -> list[str]:
 def _some(holds: xr.DataArray, among: SupportsInt) -> str:
     """How many places it `holds` for, with the verb."""
     count = int(holds.sum())
-    return {0: "none is", 1: "one is", int(among): "all are"}.get(count, f"{count:,} are")
+    every = "both are" if int(among) == 2 else "all are"
+    return {0: "none is", 1: "one is", int(among): every}.get(count, f"{count:,} are")
 
 
 def _fading(words: SubjectWords, proof: xr.Dataset) -> str:

@@ -43,7 +43,7 @@ class SubjectWords:
     def __init__(self, outlook: Outlook, subject: Subject) -> None:
         self.subject, self._wording = subject, _WORDINGS[subject.quantity.name]
         self.unit, self.average = self._wording.unit, f"{outlook.baseline} average"
-        self.axis = outlook.axis
+        self.axis, self.is_of_areas = outlook.axis, bool(outlook.areas)
         self.period = "season" if outlook.question.season else outlook.axis.unit
         """What one row is for."""
 
@@ -53,17 +53,22 @@ class SubjectWords:
         quantity, level = self.subject.quantity, self.subject.level
         name = quantity.name.replace("_", " ")
         depth = f"the {level}" if isinstance(level, str) else metres(level)
+        top_m = self.subject.top_m
+        if top_m and level == SURFACE:
+            depth = "the top level"
         if quantity.is_extent:
             ends = {"above": self.subject.above, "below": self.subject.below}
             bounds = [f"{side} {degc:g} °C" for side, degc in ends.items() if degc is not None]
             water = f"water {' and '.join(bounds)}"
+            if quantity.of_layer and top_m:
+                return f"{name} of {water} from {metres(top_m)} down to {depth}"
             if quantity.of_layer:
                 return f"{name} of {water}" + f" in the top {depth}" * (level != BOTTOM)
-            if level in (SURFACE, BOTTOM):
+            if self.subject.level_name in (SURFACE, BOTTOM):
                 return f"{name} of {level} {water}"
             return f"{name} of {water} at {depth}"
         if quantity.of_layer:
-            return f"{name} down to {depth}"
+            return f"{name}{f' from {metres(top_m)}' * bool(top_m)} down to {depth}"
         return f"{name} at {depth}" if self.subject.level_name else name
 
     @property

@@ -27,7 +27,7 @@ def list_wild_values(listed: np.ndarray, record: xr.Dataset, axis: TimeAxis) -> 
 def wild_values_note(count: int, lines: list[str]) -> str:
     """`lines` list the latest of `count` values."""
     unnamed = count - _MOST_NAMED
-    more = f"; and {unnamed:,} more, listed in the attribute wild_values" * (unnamed > 0)
+    more = f"; and {unnamed:,} more, listed as wild_values in netCDF or Excel" * (unnamed > 0)
     named = "; ".join(lines[:_MOST_NAMED])
     return f"Dropped {count:,} wild value{'s' * (count > 1)}: {named}{more}."
 

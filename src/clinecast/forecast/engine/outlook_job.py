@@ -56,7 +56,9 @@ class OutlookJob:
                 parts.append(reckon(subject, timeline).assign_coords(where))
             else:
                 usual = UsualValues(timeline.past, job.axis, job.starts, job.leads)
-                parts.append(AreaSums.of(timeline, usual, _weights(holdings, block.places)))
+                parts.append(
+                    AreaSums.of(timeline, depth_m, usual, _weights(holdings, block.places))
+                )
         return parts
 
     def joined(self, blocks: list[list[xr.Dataset | AreaSums]]) -> list[xr.Dataset]:
@@ -66,9 +68,8 @@ class OutlookJob:
             if holdings is None:
                 rows.append(xr.concat(parts, "place"))
                 continue
-            numbers = np.arange(len(holdings))
-            timeline = joined_timeline(parts, len(holdings), subject.quantity)
-            where = {"number": ("place", numbers), "depth": ("place", numbers * np.nan)}
+            timeline, depth_m = joined_timeline(parts, len(holdings), subject.quantity)
+            where = {"number": ("place", np.arange(len(holdings))), "depth": ("place", depth_m)}
             rows.append(self.reckoning.rows(subject, timeline).assign_coords(where))
         return rows
 

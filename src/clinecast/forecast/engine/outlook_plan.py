@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
+import xarray as xr
 
 from clinecast.core.errors import InputError
 from clinecast.forecast.engine.plan import tested_places
@@ -57,6 +58,16 @@ def check_size(
         check_rows(run.output, rows)
 
 
+def check_answered(run: Run, subject: Subject, rows: xr.Dataset) -> None:
+    """Refuse to write a table with no rows."""
+    if rows["mean"].isnull().all():
+        levels = ", ".join(f"{depth_m:.4g}" for depth_m in run.depth_m)
+        raise InputError(
+            f"{run.source}: expected a forecast of {subject.title}, found none at any place or "
+            f"time. The record's levels are at {levels} m."
+        )
+
+
 def proof_starts(starts: np.ndarray, issued: Periods) -> np.ndarray:
     """Those of `starts` that test the outlook `issued`.
 
@@ -92,4 +103,4 @@ def map_subjects(asked: Subject, levels_m: np.ndarray) -> list[Subject]:
         levels += [*sorted({*inner_m[spread.round().astype(int)].tolist(), *own_m}), BOTTOM]
     in_degrees = asked.quantity == TEMPERATURE or asked.quantity.is_extent
     limits = (asked.above, asked.below) if in_degrees else (None, None)
-    return [Subject(TEMPERATURE, level, *limits) for level in levels]
+    return [Subject(TEMPERATURE, level, *limits, asked.top_m) for level in levels]

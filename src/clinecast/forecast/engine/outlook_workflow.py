@@ -14,6 +14,7 @@ from clinecast.forecast.engine.blocks import run_in_blocks
 from clinecast.forecast.engine.delivery import stamped
 from clinecast.forecast.engine.outlook_job import Assignment, OutlookJob
 from clinecast.forecast.engine.outlook_plan import (
+    check_answered,
     check_size,
     check_suits,
     map_subjects,
@@ -24,9 +25,10 @@ from clinecast.forecast.engine.plan import checked_leads, observed_steps, tested
 from clinecast.forecast.engine.run import Run
 from clinecast.forecast.engine.workflows import last_training_step, model_for_today, model_to_test
 from clinecast.forecast.models.trained import TrainedModel
-from clinecast.forecast.outlook.baseline import FEWEST_YEARS, BaselineYears
+from clinecast.forecast.outlook.baseline import BaselineYears
 from clinecast.forecast.outlook.labels import labelled
 from clinecast.forecast.outlook.odds import Reckoning
+from clinecast.forecast.outlook.outlook_notes import outlook_notes
 from clinecast.forecast.outlook.periods import Periods
 from clinecast.forecast.outlook.proof import prove, skill_by_place
 from clinecast.forecast.outlook.question import Question
@@ -49,7 +51,7 @@ class OutlookWorkflow:
         self._run, self._question, self._is_live = run, question, train_until is None
         run.drop_empty_end()
         self._leads = checked_leads(run.request.horizon, run.axis, run.name, run.source)
-        self._subjects = question.subjects(variables(run.record))
+        self._subjects = question.subjects(variables(run.record), run.depth_m[0])
         check_suits(self._subjects[0], run)
         first = run.count - 1 if self._is_live else last_training_step(run, train_until)
         if first >= run.count:
@@ -73,7 +75,6 @@ class OutlookWorkflow:
         model = model_for_today(run, self._leads) if self._is_live else run.given
         model = model or run.train(self._last_training_step)
         baseline = self._baseline(self._last_training_step, self._question.baseline)
-        self._note_baseline(baseline)
         reckoning = Reckoning(self._periods, baseline, tested=not self._is_live)
         asked = [Assignment(subject, holdings) for subject in self._subjects]
         mapped = map_subjects(self._subjects[0], run.depth_m) if for_bulletin else []
@@ -91,7 +92,9 @@ class OutlookWorkflow:
             first = replace(reckoning, periods=self._periods_from(self._periods.starts[:1]))
             rows = tested[: len(asked)]
             map_rows = self._rows(model, replace(first, tested=False), maps, places) if maps else []
-        self._check_answered(rows[0])
+        check_answered(run, self._subjects[0], rows[0])
+        for text in outlook_notes(self._question, baseline, self._subjects[0], rows[0]):
+            run.note(text)
 
         proofs: list[xr.Dataset | None] = [None] * (len(asked) + len(maps))
         if tested:
@@ -132,6 +135,9 @@ class OutlookWorkflow:
             )
         if empty:
             run.note(f"Left out these areas, in which the record has no water: {empty}.")
+        if sizes is None:
+            km2 = sum(each.weights.sum() for each in found)
+            run.note(f"Only the sea within the stations' outline is counted: {km2:,.0f} km2.")
         return [each for each in found if len(each.places)]
 
     def _places(self, *, with_surroundings: bool) -> np.ndarray:
@@ -147,20 +153,6 @@ class OutlookWorkflow:
     def _baseline(self, start: int, asked: tuple[int, int] | None) -> BaselineYears:
         steps = observed_steps(self._run.sample(start).until(start))
         return BaselineYears.chosen(asked, self._run.axis.year(steps), start)
-
-    def _note_baseline(self, baseline: BaselineYears) -> None:
-        run, asked = self._run, self._question.baseline
-        if asked and asked != baseline[:2]:
-            run.note(
-                f"The baseline is {baseline.name}: the part of {asked[0]}-{asked[1]} that was "
-                "observed by the start."
-            )
-        steps = baseline.holds(run.axis, np.arange(run.count)).sum()
-        if steps < FEWEST_YEARS * run.axis.per_year:
-            run.note(
-                f"The odds of terciles and heatwaves need {FEWEST_YEARS} years of a season in the "
-                f"baseline, {baseline.name}. They are empty where it has fewer."
-            )
 
     def _rows(
         self,
@@ -208,13 +200,3 @@ class OutlookWorkflow:
             places = np.unique(np.concatenate([places, *(each.places for each in holdings)]))
         reckoning = Reckoning(self._periods_from(some), baseline, tested=True)
         return self._rows(model, reckoning, assignments, places)
-
-    def _check_answered(self, rows: xr.Dataset) -> None:
-        if rows["mean"].notnull().any():
-            return
-        run, subject = self._run, self._subjects[0]
-        levels = ", ".join(f"{depth_m:.4g}" for depth_m in run.depth_m)
-        raise InputError(
-            f"{run.source}: expected a forecast of {subject.title}, found none at any place or "
-            f"time. The record's levels are at {levels} m."
-        )

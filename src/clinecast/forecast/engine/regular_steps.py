@@ -50,6 +50,8 @@ def on_regular_steps(
 def _stepped(record: xr.Dataset, step: Step, train_until: Date | None) -> Stepped:
     record = without_wild_readings(record)
     days = average_days(record) if are_daily(record["time"].values) else None
+    if days is not None:
+        record, days = (with_note(each, *_empty_end(record, days)) for each in (record, days))
     if step == "week":
         last_day = (
             None
@@ -60,6 +62,12 @@ def _stepped(record: xr.Dataset, step: Step, train_until: Date | None) -> Steppe
     if days is not None:
         return Stepped(*_averaged(record, step or 1, keeps_days=True), days)
     return Stepped(*_on_own_months(record), None)
+
+
+def _empty_end(record: xr.Dataset, days: xr.Dataset) -> list[str]:
+    """A logger whose file goes on without values would otherwise start its forecast unremarked."""
+    listed, last = (each["time"].values[-1].astype("datetime64[D]") for each in (record, days))
+    return [f"The file runs to {listed}, but its values end on {last}."] * int(listed - last > DAY)
 
 
 def _averaged(

@@ -15,7 +15,16 @@ from clinecast.simulate.label import is_synthetic
 _CELLS_AT_ONCE = 2_000_000
 _WHEN = ("init", "lead", "time", "valid_time", "first_day", "last_day")
 _WHERE = ("station", "lon", "lat")
-_FACTS = ("title", "source", "input_files", "model", "last_training_date", "predictors", "notes")
+_FACTS = (
+    "title",
+    "source",
+    "input_files",
+    "model",
+    "last_training_date",
+    "predictors",
+    "notes",
+    "wild_values",
+)
 _CREDITS = ("license", "acknowledgement", "citation", "clinecast_version", "clinecast_options")
 
 

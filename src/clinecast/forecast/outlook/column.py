@@ -6,12 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from clinecast.forecast.outlook.missed_values import filled
-from clinecast.forecast.outlook.question import BOTTOM, HEAT_CONTENT, SURFACE, VOLUME, Subject
+from clinecast.forecast.outlook.question import (
+    BOTTOM,
+    HEAT_CONTENT,
+    SURFACE,
+    VOLUME,
+    Subject,
+    water_top_m,
+)
 
 USUAL_SHARE = 1 / 3
 """A level counts if it was observed this often, beside its place's best observed one."""
-NEAR_SURFACE_M = 10.0
-"""A top level above this stands for the water up to the surface."""
 _SAME_LEVEL_M = 0.01
 _DENSITY_KG_M3 = 1026.0
 _HEAT_CAPACITY_J_KG_K = 3991.868
@@ -84,7 +89,7 @@ def _groups(subject: Subject, usual: np.ndarray, depth_m: np.ndarray) -> Iterato
 
 def _nodes_m(subject: Subject, levels_m: np.ndarray) -> np.ndarray:
     """None at all where the place's levels do not reach the subject."""
-    top_m = 0 if levels_m[0] < NEAR_SURFACE_M else levels_m[0]
+    top_m = water_top_m(levels_m[0])
     named_m = {SURFACE: levels_m[0], BOTTOM: levels_m[-1]}
     level_m = named_m[subject.level] if isinstance(subject.level, str) else subject.level
     if not subject.quantity.of_layer:

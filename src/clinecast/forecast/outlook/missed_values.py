@@ -30,20 +30,21 @@ class AnomalySums(NamedTuple):
         parts = without_gaps(normal), ~np.isnan(normal), without_gaps(anomaly), ~np.isnan(anomaly)
         return cls(*(part @ weights for part in parts))
 
-    @property
-    def mean_anomaly(self) -> np.ndarray:
-        enough = self.observed_weight >= (LEAST_SHARE - _ROUNDING) * self.weight
+    def mean_anomaly(self, least_share: float = LEAST_SHARE) -> np.ndarray:
+        enough = self.observed_weight >= (least_share - _ROUNDING) * self.weight
         return np.where(enough, ratio(self.anomaly, self.observed_weight), np.nan)
 
     @property
     def mean(self) -> np.ndarray:
-        return ratio(self.normal, self.weight) + self.mean_anomaly
+        return ratio(self.normal, self.weight) + self.mean_anomaly()
 
 
-def filled(values: np.ndarray, normal: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def filled(
+    values: np.ndarray, normal: np.ndarray, weights: np.ndarray, least_share: float = LEAST_SHARE
+) -> np.ndarray:
     """`values` with their gaps along the last axis filled, where enough of `weights` is seen."""
     gaps = np.isnan(values)
     if len(weights) == 1 or not gaps.any():
         return values
-    guess = normal + AnomalySums.of(values, normal, weights[:, None]).mean_anomaly
+    guess = normal + AnomalySums.of(values, normal, weights[:, None]).mean_anomaly(least_share)
     return np.where(gaps, guess, values)

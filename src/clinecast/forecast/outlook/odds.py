@@ -1,6 +1,7 @@
 """From a subject's timeline to the numbers of its rows: mean, interval, normal and odds."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import xarray as xr
@@ -14,7 +15,7 @@ from clinecast.forecast.outlook.baseline import BaselineYears
 from clinecast.forecast.outlook.chances import Odds, chance_beyond, share_of_members
 from clinecast.forecast.outlook.day_odds import DayEvents
 from clinecast.forecast.outlook.events import LIMITS, SPELLS, TERCILES, Event
-from clinecast.forecast.outlook.missed_values import filled
+from clinecast.forecast.outlook.missed_values import LEAST_SHARE, filled
 from clinecast.forecast.outlook.periods import Periods
 from clinecast.forecast.outlook.question import THERMOCLINE_DEPTH, Subject
 from clinecast.forecast.outlook.references import reference_odds
@@ -24,6 +25,16 @@ from clinecast.forecast.seasons import seasonal_mean_of
 ROW_DIMS = ("init", "period", "place")
 _EARLIER_PERIODS = 36
 """So many are kept for a bulletin to draw."""
+
+
+class _InPeriods(NamedTuple):
+    observed: np.ndarray
+    """On (period, place). NaN unless every step of the period was observed."""
+    estimated: np.ndarray
+    """The same with missed steps filled. It sets thresholds, but is never taken for what came."""
+    forecast: Distribution
+    members: np.ndarray | None = None
+    """If the odds come from them."""
 
 
 @dataclass(frozen=True)
@@ -37,21 +48,21 @@ class Reckoning:
 
     def means(self, subject: Subject, timeline: Timeline) -> xr.Dataset:
         """Only what the skill of the mean is reckoned from."""
-        observed, forecast, _members = self._in_periods(subject, timeline)
+        observed, _estimated, forecast, _members = self._in_periods(subject, timeline)
         return self._means(forecast, observed, self._normal(subject, timeline))
 
     def rows(self, subject: Subject, timeline: Timeline) -> xr.Dataset:
         """As a Finding's, without coordinates."""
         periods, asked = self.periods, self.periods.asked
-        observed, forecast, members = self._in_periods(subject, timeline)
+        observed, estimated, forecast, members = self._in_periods(subject, timeline)
         normal = self._normal(subject, timeline)
         rows = self._means(forecast, observed, normal)
         rows["lower"], rows["upper"] = (ROW_DIMS, forecast.lower), (ROW_DIMS, forecast.upper)
-        rows["past"] = ("earlier", "place"), observed[self.earlier]
+        rows["past"] = ("earlier", "place"), estimated[self.earlier]
         rows["past_normal"] = ("earlier", "place"), normal[self.earlier]
 
         events = {}
-        for event, threshold in self._thresholds(subject, observed, normal).items():
+        for event, threshold in self._thresholds(subject, estimated, normal).items():
             excess = event.side * (observed - threshold)
             came = np.where(np.isnan(excess), excess, excess > 0)
             if members is None:
@@ -110,26 +121,26 @@ class Reckoning:
                 thresholds[event] = np.broadcast_to(np.float32(limit), observed.shape)
         return thresholds
 
-    def _in_periods(
-        self, subject: Subject, timeline: Timeline
-    ) -> tuple[np.ndarray, Distribution, np.ndarray | None]:
-        """What was observed, on (period, place); the forecast; and members, if odds need them."""
+    def _in_periods(self, subject: Subject, timeline: Timeline) -> _InPeriods:
         periods, ahead = self.periods, timeline.forecast
         unknown = [(0, max(periods.ends[-1] + 1 - len(timeline.past), 0)), (0, 0)]
         past = np.pad(timeline.past, unknown, constant_values=np.nan)
-        observed = past[periods.ends]
+        observed = estimated = past[periods.steps].mean(1)
         if periods.season:
-            observed, ahead = _season_means(past, np.asarray(ahead), periods)
+            estimated, ahead = _season_means(past, np.asarray(ahead), periods)
         if isinstance(ahead, Distribution):
-            return observed, ahead, None
+            return _InPeriods(observed, estimated, ahead)
         if subject.quantity.is_linear:
-            return observed, Distribution.normal(ahead.mean(0), ahead.std(0)), None
+            return _InPeriods(observed, estimated, Distribution.normal(ahead.mean(0), ahead.std(0)))
         ensemble = Ensemble.of(np.moveaxis(ahead, 0, -1).copy())
         is_depth = subject.quantity == THERMOCLINE_DEPTH
         centre = ensemble.median() if is_depth else mean_observed(ahead, 0)
-        parts = centre, *ensemble.band(stepped=is_depth)
+        lower, upper = ensemble.band(stepped=is_depth)
+        # Where nearly all members agree, the few others can carry the mean outside their band.
+        parts = centre, np.minimum(lower, centre), np.maximum(upper, centre)
         likely = ensemble.share >= LIKELY
-        return observed, Distribution(*(np.where(likely, part, np.nan) for part in parts)), ahead
+        forecast = Distribution(*(np.where(likely, part, np.nan) for part in parts))
+        return _InPeriods(observed, estimated, forecast, ahead)
 
 
 def _season_means(
@@ -139,13 +150,14 @@ def _season_means(
     usual = seasonal_mean_of(periods.axis, past[: periods.starts[0] + 1], periods.steps)
     alike = np.ones(periods.steps.shape[1], np.float32)
 
-    def mean(values: np.ndarray, normal: np.ndarray) -> np.ndarray:
-        return filled(values.swapaxes(-1, -2), normal.swapaxes(-1, -2), alike).mean(-1)
+    def mean(values: np.ndarray, normal: np.ndarray, least_share: float) -> np.ndarray:
+        return filled(values.swapaxes(-1, -2), normal.swapaxes(-1, -2), alike, least_share).mean(-1)
 
     steps = periods.steps[periods.asked]
     starts = np.arange(len(steps))[:, None, None]
     lead = steps - periods.starts[starts]
     ahead = members[:, starts, lead.clip(1, periods.leads) - 1]
-    ahead = mean(np.where((lead < 1)[..., None], past[steps], ahead), usual[periods.asked])
+    # Months that a silent station missed follow those forecast, with all of their doubt.
+    ahead = mean(np.where((lead < 1)[..., None], past[steps], ahead), usual[periods.asked], 0)
     ahead[:, periods.lead > periods.leads] = np.nan
-    return mean(past[periods.steps], usual), ahead
+    return mean(past[periods.steps], usual, LEAST_SHARE), ahead

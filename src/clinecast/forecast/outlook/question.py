@@ -12,6 +12,7 @@ SURFACE, BOTTOM = "surface", "bottom"
 Level = str | float
 """`SURFACE`, `BOTTOM` or metres."""
 _DEEPEST_M = 11_000
+_NEAR_SURFACE_M = 10.0
 
 
 class Quantity(NamedTuple):
@@ -55,6 +56,8 @@ class Subject:
     above: float | None = None
     below: float | None = None
     """In the quantity's unit. For an extent, these two bound the temperature of its water."""
+    top_m: float = 0.0
+    """The Record's top level, if that is too deep to stand for the surface."""
 
     def limit(self, side: int) -> float | None:
         """That the user wants odds of passing, upwards if `side` is 1 and downwards if -1."""
@@ -79,7 +82,9 @@ class Subject:
         if self.quantity == THERMOCLINE_DEPTH:
             return ""
         name = self.level if isinstance(self.level, str) else f"{self.level:g} m"
-        return f"top to {name}" if self.quantity.of_layer else name
+        if self.quantity.of_layer:
+            return f"{self.top_m:g} m to {name}" if self.top_m else f"top to {name}"
+        return "top level" if self.top_m and self.level == SURFACE else name
 
 
 class Question:
@@ -105,11 +110,12 @@ class Question:
         if self.quantity and self.quantity.is_extent:
             self._check_threshold(self.quantity)
 
-    def subjects(self, variables: list[str]) -> list[Subject]:
+    def subjects(self, variables: list[str], top_level_m: float = 0.0) -> list[Subject]:
         """For a Record of these `variables`. The limits are for the first subject alone."""
-        first = Subject(self.quantity or TEMPERATURE, self.level, self.above, self.below)
+        top_m = water_top_m(top_level_m)
+        first = Subject(self.quantity or TEMPERATURE, self.level, self.above, self.below, top_m)
         if self.quantity is None and SALINITY.name in variables:
-            return [first, Subject(SALINITY, self.level)]
+            return [first, Subject(SALINITY, self.level, top_m=top_m)]
         return [first]
 
     def _check_threshold(self, extent: Quantity) -> None:
@@ -123,6 +129,11 @@ class Question:
                 f"`quantity`: expected the {extent.name} of water between two temperatures, found "
                 f"`above={self.above:g}` and `below={self.below:g}`, which no water is."
             )
+
+
+def water_top_m(top_level_m: float) -> float:
+    """A top level near the surface stands for the water up to it."""
+    return 0.0 if top_level_m < _NEAR_SURFACE_M else float(top_level_m)
 
 
 def _quantity(name: str) -> Quantity:

@@ -16,7 +16,7 @@ class Finding:
     `rows` is on (`init`, `period`, `place`), and NaN where nothing can be said. A period is a step,
     or one year's named season. Its coordinates are:
 
-    - on `place`: `name`, `lon`, `lat`, `depth` (NaN for an area), and `number`, which is that in
+    - on `place`: `name`, `lon`, `lat`, `depth` (an area's mean), and `number`, which is that in
       the Record or in `Outlook.areas`;
     - on (`init`, `period`): `time`, `first_day`, `last_day`, and `lead`, in steps to its end;
     - on `earlier`: `earlier_time`.
