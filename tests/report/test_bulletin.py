@@ -42,7 +42,7 @@ def polygons(boxes):
 def words_for(subject):
     question, axis = SimpleNamespace(season=None), SimpleNamespace(unit="month", step_units=1)
     return SubjectWords(
-        SimpleNamespace(baseline="1991-2020", question=question, axis=axis), subject
+        SimpleNamespace(areas=[], baseline="1991-2020", question=question, axis=axis), subject
     )
 
 

@@ -24,8 +24,9 @@ def outlook_notes(
         yield f"The record's top level is at {subject.top_m:g} m. The water above it is left out."
     answered = rows["mean"].notnull()
     if lacking := int((answered & rows["p_above_normal"].isnull()).sum()):
+        events = "terciles and heatwaves" if subject.quantity.has_spells else "terciles"
         yield (
-            f"{lacking:,} of {int(answered.sum()):,} rows have no odds of terciles. Those, and a "
-            f"heatwave's, need {FEWEST_YEARS} years of that season in the baseline, "
-            f"{baseline.name}, with values that differ."
+            f"The odds of {events} need {FEWEST_YEARS} years of a season in the baseline, "
+            f"{baseline.name}, with values that differ. They are empty in {lacking:,} of "
+            f"{int(answered.sum()):,} rows."
         )
