@@ -265,7 +265,7 @@ def test_odds_of_days_are_as_often_right_as_they_say():
     for score in table.attrs["scores"]:
         assert score["brier_skill_fixed"] > 0
         assert table[score["probability"]].mean() == pytest.approx(score["frequency"], abs=0.05)
-    assert (table["p_any_day_above"] > table["p_above"] - 0.06).all()
+    assert (table["p_any_day_above"] >= table["p_above"]).all()
 
 
 def test_two_years_of_a_logger_give_the_odds_of_a_limit_but_no_terciles(caplog):

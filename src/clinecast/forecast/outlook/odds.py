@@ -14,7 +14,7 @@ from clinecast.forecast.nan_math import mean_observed
 from clinecast.forecast.outlook.baseline import BaselineYears
 from clinecast.forecast.outlook.chances import Odds, chance_beyond, share_of_members
 from clinecast.forecast.outlook.day_odds import DayEvents
-from clinecast.forecast.outlook.events import LIMITS, SPELLS, TERCILES, Event
+from clinecast.forecast.outlook.events import DAY_LIMITS, LIMITS, SPELLS, TERCILES, Event
 from clinecast.forecast.outlook.missed_values import LEAST_SHARE, filled
 from clinecast.forecast.outlook.periods import Periods
 from clinecast.forecast.outlook.question import THERMOCLINE_DEPTH, Subject
@@ -79,6 +79,7 @@ class Reckoning:
                 rows[f"{name}_days"] = ("init", "place"), days
             if isinstance(periods.axis, WeekAxis):
                 events |= of_days.in_weeks(forecast, observed[: periods.asked.max() + 1])
+                _keep_days_coherent(events)
 
         for event, odds in events.items():
             rows[f"p_{event.name}"] = ROW_DIMS, odds.chance
@@ -141,6 +142,13 @@ class Reckoning:
         likely = ensemble.share >= LIKELY
         forecast = Distribution(*(np.where(likely, part, np.nan) for part in parts))
         return _InPeriods(observed, estimated, forecast, ahead)
+
+
+def _keep_days_coherent(events: dict[Event, Odds]) -> None:
+    """A mean that passes a limit has a day that does, whatever the luck of the paths."""
+    for of_mean, of_day in zip(LIMITS, DAY_LIMITS, strict=True):
+        if of_day in events:
+            np.maximum(events[of_day].chance, events[of_mean].chance, out=events[of_day].chance)
 
 
 def _season_means(
