@@ -10,6 +10,8 @@ from clinecast.eddies.warning.classifier import fit_model, load_model
 from clinecast.eddies.warning.folds import split_buoys
 
 FOLDS = 4
+LEAST_THICKENING_M = 18
+"""Fainter lenses of `synthetic_drift` are not asked of a warning or a schedule."""
 # Several times as fast as float32 on a CPU that has it.
 SETTINGS = {"tsmixer-paper": {"bfloat16": True}}
 

@@ -6,8 +6,7 @@ Needs CLINECAST_DATA. Takes four minutes on a core, or one with the models kept.
 import pandas as pd
 
 import clinecast
-from benchmarks.eddies.buoys import parser, real_buoys, unseen
-from clinecast.eddies.catalogue.detection import LEAST_THICKENING_M
+from benchmarks.eddies.buoys import LEAST_THICKENING_M, parser, real_buoys, unseen
 from clinecast.simulate.drift import synthetic_drift
 
 

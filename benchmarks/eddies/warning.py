@@ -6,9 +6,8 @@ Needs CLINECAST_DATA. Takes three minutes on a core, and the paper's recipe fift
 import numpy as np
 import pandas as pd
 
-from benchmarks.eddies.buoys import parser, real_buoys, unseen
+from benchmarks.eddies.buoys import LEAST_THICKENING_M, parser, real_buoys, unseen
 from clinecast.eddies.catalogue.crossings import Buoy, crossing_days, within
-from clinecast.eddies.catalogue.detection import LEAST_THICKENING_M
 from clinecast.eddies.warning.evaluation import score_table, summary_table, warn_buoy
 from clinecast.eddies.warning.screened_casts import ScreenedCasts
 from clinecast.eddies.warning.targets import INSIDE

@@ -7,6 +7,7 @@ from clinecast.eddies.catalogue.crossings import overlaps
 from clinecast.eddies.catalogue.detection import find_crossings
 from clinecast.eddies.catalogue.isopycnals import LEVEL_M, displacement, median
 from clinecast.simulate.drift import synthetic_drift
+from clinecast.simulate.drift_clutter import cluttered_drift
 from clinecast.simulate.drift_lenses import Lens, displaced, lay_lenses
 
 
@@ -53,7 +54,7 @@ def test_the_median_passes_over_gaps():
 def test_a_lens_on_the_pole_is_measured(calm, core_m, thickness_m, thickening_m):
     lens = Lens(30, core_m, thickness_m, thickening_m, temperature_anomaly_degc=0.4)
     track, truth = lay_lenses(calm, [lens])
-    (found,), (true,) = (t.itertuples() for t in (find_crossings(track).crossings, truth))
+    (found,), (true,) = (t.itertuples() for t in (find_crossings(track).clear, truth))
     assert found.polarity == true.polarity
     assert abs(found.centre - true.centre) < pd.Timedelta(hours=5)
     assert found.core_depth == pytest.approx(core_m, abs=10)
@@ -64,7 +65,7 @@ def test_a_lens_on_the_pole_is_measured(calm, core_m, thickness_m, thickening_m)
     assert found.latitude > 89.98
 
 
-@pytest.mark.parametrize("kind", ["front", "heave", "wave", "mixing", "drift", "fouling", "stall"])
+@pytest.mark.parametrize("kind", ["front", "heave", "wave", "mixing", "drift", "fouling", "patch"])
 def test_what_is_not_an_eddy(calm, kind):
     day = np.arange(calm.sizes["profile"])[:, None] / 4 - 30
     dbar, bump = calm.pressure.values, np.exp(-(day**2))
@@ -83,22 +84,113 @@ def test_what_is_not_an_eddy(calm, kind):
     elif kind == "fouling":
         track["salinity"] -= bump * 0.4
     else:
-        track = moved(calm, bump * lobes)
-        track.lat[108:133], track.lon[108:133] = 90, 0
+        warmth = 0.8 * bump * np.exp(-(((dbar - 80) / 15) ** 2))
+        track["temperature"] += warmth
+        track["salinity"] += 0.05 * warmth
     assert find_crossings(track).crossings.empty
+
+
+def best(track):
+    return next(find_crossings(track).crossings.nlargest(1, "confidence").itertuples())
+
+
+@pytest.fixture
+def arctic(calm):
+    """The same straight drift, with the Arctic's own temperatures."""
+    track, _ = synthetic_drift(seed=3, days=60, hours_apart=6, lenses=[], bottom_dbar=760)
+    return track.assign_coords(lat=calm.lat, lon=calm.lon)
+
+
+@pytest.mark.parametrize(
+    "lens",
+    [
+        Lens(30, 62, 16, 10, radius_km=4, temperature_anomaly_degc=-0.5),
+        Lens(30, 70, 40, 20, temperature_anomaly_degc=1.5),
+        Lens(30, 340, 240, 110, temperature_anomaly_degc=-0.3),
+    ],
+    ids=["thin", "warm", "deep"],
+)
+def test_each_kind_of_lens_is_clear(arctic, lens):
+    track, truth = lay_lenses(arctic, [lens])
+    (found,) = find_crossings(track).clear.itertuples()
+    assert abs(found.centre - truth.centre[0]) < pd.Timedelta(hours=6)
+    assert found.core_depth == pytest.approx(lens.core_depth_m, rel=0.15)
+    assert found.core_temperature_anomaly * lens.temperature_anomaly_degc > 0
+
+
+def test_a_lens_that_stalls_the_profiler_is_a_candidate(arctic):
+    track, truth = lay_lenses(arctic, [Lens(30, 150, 130, 75, stalls_at_m=160)])
+    found = best(track)
+    assert found.start < truth.centre[0] < found.end
+    assert found.grade == "candidate"
+    assert found.core_depth == pytest.approx(150, abs=35)
+    assert np.isnan(found.thickness)
+
+
+def test_casts_two_days_apart_give_a_candidate_of_one_cast(arctic):
+    track, _ = lay_lenses(arctic, [Lens(30, 90, 70, 40)])
+    found = best(track.isel(profile=slice(0, None, 8)))
+    assert (found.casts, found.grade, found.profile) == (1, "candidate", 121)
+
+
+def test_a_mooring_has_crossings_but_no_chord(arctic):
+    track, truth = lay_lenses(arctic, [Lens(30, 90, 70, 40, radius_km=15)])
+    catalogue = find_crossings(track.assign_coords(lat=0 * track.lat + 75, lon=0 * track.lon - 150))
+    (found,) = catalogue.clear.itertuples()
+    assert abs(found.centre - truth.centre[0]) < pd.Timedelta(hours=12)
+    assert np.isnan(found.chord_length)
+    assert (found.longitude, found.latitude) == (-150, 75)
+    assert catalogue.searchable.all()
+
+
+def test_a_glider_with_an_up_and_down_bias_lists_a_lens_once():
+    track, _ = synthetic_drift(seed=3, days=15, hours_apart=1, lenses=[])
+    hour = np.arange(track.sizes["profile"])
+    zigzag_km = 10 * np.abs(hour / 24 % 2 - 1)
+    track = track.assign_coords(
+        lat=("profile", 72 + hour * 0.8 / 111.2), lon=("profile", -150 + zigzag_km / 33)
+    )
+    track, truth = lay_lenses(track, [Lens(7.5, 90, 70, 35)])
+    track = moved(track, 2.0 * (-1) ** hour[:, None] * np.ones(track.sizes["pressure"]))
+    (found,) = find_crossings(track).clear.itertuples()
+    assert found.chord_length == pytest.approx(truth.chord_length[0], rel=0.25)
+
+
+def test_a_thicker_layer_is_less_likely_where_the_buoy_turned_back(arctic):
+    """Out over a front and back again, the casts are just those of a lens."""
+    straight, _ = lay_lenses(arctic, [Lens(30, 90, 70, 28)])
+    turned = straight.assign_coords(lon=0 * straight.lon)
+    assert best(turned).confidence < best(straight).confidence - 0.1
+
+
+def test_decoys_are_seldom_clear():
+    drifts = [cluttered_drift(seed=seed, lens_every_km=1e9) for seed in range(100, 105)]
+    assert sum(len(drift.decoys) for drift in drifts) > 30
+    assert sum(len(find_crossings(drift.track).clear) for drift in drifts) <= 1
+
+
+def test_casts_that_could_show_no_lens_are_not_searchable(arctic):
+    arctic.salinity[20:30] = np.nan
+    arctic.salinity[60:70, :90] = np.nan
+    assert np.flatnonzero(~find_crossings(arctic).searchable).tolist() == [
+        *range(20, 30),
+        *range(60, 70),
+    ]
+    assert not find_crossings(arctic.isel(profile=slice(0, None, 20))).searchable.any()
+    assert not find_crossings(arctic.isel(profile=slice(0, 4))).searchable.any()
 
 
 def test_most_simulated_lenses_are_found_and_little_else():
     found_lenses, false_finds = [], 0
     for seed in range(100, 112):
         track, truth = synthetic_drift(seed=seed, days=200, hours_apart=6)
-        shared = overlaps(find_crossings(track).crossings, truth)
+        shared = overlaps(found := find_crossings(track).crossings, truth)
         plain = truth.lens[truth.thickening_over_three_casts >= 20].unique()
         found_lenses += [lens in set(truth.lens[shared.any(0)]) for lens in plain]
-        false_finds += (~shared.any(1)).sum()
+        false_finds += (~shared.any(1) & (found.grade == "clear")).sum()
     assert len(found_lenses) > 30
     assert np.mean(found_lenses) >= 0.9
-    assert false_finds <= 12 * 200 / 100
+    assert false_finds <= 12
 
 
 @pytest.mark.parametrize("buoy", [1, 48, 86, 91])

@@ -1,17 +1,27 @@
 """A Track's density surfaces against the water that the buoy met before and after each cast."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import gsw
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 from clinecast.core.errors import InputError
-from clinecast.core.track import USUAL_KM_PER_DAY, along_track_km, days_since_1970, position_km
+from clinecast.core.track import (
+    FIX_ERROR_KM,
+    USUAL_KM_PER_DAY,
+    along_track_km,
+    days_since_1970,
+    position_km,
+)
 from clinecast.eddies.buoy_track import check_track
 from clinecast.eddies.catalogue.isopycnals import (
     LEVEL_DBAR,
+    LEVEL_M,
+    M_PER_DBAR,
+    MIXED_LAYER_KG_M3,
     displacement,
     layer_means,
     median,
@@ -25,6 +35,17 @@ _BLOCK_CASTS = 64
 _STRIDE_KM = 20
 _KM_PER_DAY_AT_REST = 1.0
 """Water passes a stalled buoy too, so a day counts as this much drift on top of the real one."""
+_KM_PER_DAY_PAST_A_MOORING = 2.5
+"""About 3 cm/s, a usual current in the Arctic halocline."""
+_DEEP_STEP_DBAR = 16
+_DEEP_LEVEL_DBAR = np.arange(18.0, 750, _DEEP_STEP_DBAR)
+"""Coarse levels, as far down as an ITP goes."""
+_DEEP_CAST_DBAR = 450
+"""A cast must reach this to show the underside of a deep core."""
+_STEADY_DBAR = 550
+_STEADY_SALINITY, _STEADY_SALINITY_PER_DEGC = 0.02, 0.15
+"""How far salinity below `_STEADY_DBAR` may truly stray: by itself, and with temperature."""
+_OFFSET_WINDOW = "60D"
 _BRIDGED_DAYS = 3.0
 """Between fixes no further apart than this, a straight line is close to the drift."""
 
@@ -45,16 +66,37 @@ class DensitySection:
     """Potential density less 1000 kg/m3."""
     temperature: np.ndarray
     """Conservative Temperature, degC."""
+    cast: np.ndarray
+    """Where each cast stands among the Track's."""
+    salinity_offset: np.ndarray
+    """The sensor's error in salinity, which has been taken out of `density`."""
+    moored: bool
+    """Whether the platform stays in one place, so that the water must come to it."""
+    level_m: np.ndarray = field(default_factory=LEVEL_M.copy)
+    mixed_kg_m3: float = MIXED_LAYER_KG_M3
+
+    @property
+    def step_m(self) -> float:
+        """From one level to the next."""
+        return float(self.level_m[1] - self.level_m[0])
 
 
 def make_section(track: xr.Dataset) -> DensitySection:
-    """Density by TEOS-10 on 4-dbar levels."""
+    """Density by TEOS-10 on 4-dbar levels, down to 298 dbar."""
+    return make_sections(track)[0]
+
+
+def make_sections(track: xr.Dataset) -> list[DensitySection]:
+    """The section of `make_section`, and then a coarse one of the deep casts if there are some."""
     check_track(track)
-    salinity = gsw.SR_from_SP(layer_means(on_whole_dbar(track, "salinity")))
-    in_situ = layer_means(on_whole_dbar(track, "temperature"))
-    temperature = gsw.CT_from_t(salinity, in_situ, LEVEL_DBAR)
-    density = gsw.sigma0(salinity, temperature)
-    days, drift_km = days_since_1970(track.time), along_track_km(track)
+    days = days_since_1970(track.time)
+    deep_salinity, deep_degc = (_coarse(track, name) for name in ("salinity", "temperature"))
+    offset = _salinity_offset(track, deep_salinity, deep_degc)[:, None]
+    density, temperature = _seawater(
+        layer_means(on_whole_dbar(track, "salinity")) - offset,
+        layer_means(on_whole_dbar(track, "temperature")),
+        LEVEL_DBAR,
+    )
     usable = np.isfinite(density).sum(1) >= LEAST_LEVELS
     name = track.attrs.get("platform", "input")
     if not usable.any():
@@ -65,18 +107,79 @@ def make_section(track: xr.Dataset) -> DensitySection:
     fixed = np.isfinite(track.lon.values + track.lat.values)
     if not (fixed & usable).any():
         raise InputError(f"{name}: expected the casts' positions, found none. Add them.")
-    placed = _placed(days, fixed)
-    headway_km = _assume_headway(_headway_km(track, drift_km), days, placed)
-    return DensitySection(
-        days=days[usable],
-        lon_deg=track.lon.values[usable],
-        lat_deg=track.lat.values[usable],
-        placed=placed[usable],
-        profile=track.profile.values[usable],
-        passed_km=(headway_km + _KM_PER_DAY_AT_REST * (days - days[0]))[usable],
-        density=density[usable].astype(np.float32),
-        temperature=temperature[usable].astype(np.float32),
+    moored = _is_moored(position_km(track.lon.values[fixed], track.lat.values[fixed]), days[fixed])
+    placed = _placed(days, fixed) | moored
+    if moored:
+        passed_km = _KM_PER_DAY_PAST_A_MOORING * (days - days[0])
+    else:
+        headway_km = _assume_headway(_headway_km(track, along_track_km(track)), days, placed)
+        passed_km = headway_km + _KM_PER_DAY_AT_REST * (days - days[0])
+
+    def of(casts: np.ndarray, density: np.ndarray, temperature: np.ndarray) -> DensitySection:
+        return DensitySection(
+            days=days[casts],
+            lon_deg=track.lon.values[casts],
+            lat_deg=track.lat.values[casts],
+            placed=placed[casts],
+            profile=track.profile.values[casts],
+            passed_km=passed_km[casts],
+            density=density[casts],
+            temperature=temperature[casts],
+            cast=np.flatnonzero(casts),
+            salinity_offset=offset[casts, 0],
+            moored=moored,
+        )
+
+    upper = of(usable, density, temperature)
+    density, temperature = _seawater(deep_salinity - offset, deep_degc, _DEEP_LEVEL_DBAR)
+    deep = np.isfinite(density[:, _DEEP_LEVEL_DBAR >= _DEEP_CAST_DBAR]).any(1)
+    if (deep & fixed).sum() < 2:
+        return [upper]
+    # A cast that stalled has no mixed layer to leave out: its lightest water is wanted too.
+    level_m = (_DEEP_LEVEL_DBAR * M_PER_DBAR).astype(np.float32)
+    return [upper, replace(of(deep, density, temperature), level_m=level_m, mixed_kg_m3=0.0)]
+
+
+def _seawater(
+    practical_salinity: np.ndarray, in_situ_degc: np.ndarray, dbar: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    salinity = gsw.SR_from_SP(practical_salinity)
+    temperature = gsw.CT_from_t(salinity, in_situ_degc, dbar)
+    return gsw.sigma0(salinity, temperature).astype(np.float32), temperature.astype(np.float32)
+
+
+def _coarse(track: xr.Dataset, name: str) -> np.ndarray:
+    """Means about each of the deep section's levels."""
+    above_dbar = _DEEP_LEVEL_DBAR - track.pressure.values[:, None]
+    members = ((above_dbar > -_DEEP_STEP_DBAR / 2) & (above_dbar <= _DEEP_STEP_DBAR / 2)).astype(
+        "f4"
     )
+    values = track[name].transpose("profile", "pressure").values
+    seen = np.isfinite(values)
+    with np.errstate(invalid="ignore"):
+        return (np.where(seen, values, 0) @ members) / (seen.astype("f4") @ members)
+
+
+def _salinity_offset(track: xr.Dataset, salinity: np.ndarray, degc: np.ndarray) -> np.ndarray:
+    """Each cast's sensor offset, where it reaches deep water, whose salinity hardly changes.
+
+    Left in, an offset lowers surfaces more the deeper they lie, much as a lens does.
+    """
+    steady = _DEEP_LEVEL_DBAR >= _STEADY_DBAR
+
+    def stray(values: np.ndarray) -> np.ndarray:
+        deep = pd.DataFrame(values[:, steady], track.time.to_index())
+        return (deep - deep.rolling(_OFFSET_WINDOW, center=True).median()).mean(axis=1).to_numpy()
+
+    offset = stray(salinity)
+    natural = _STEADY_SALINITY + _STEADY_SALINITY_PER_DEGC * np.abs(stray(degc))
+    return np.where(np.abs(offset) > natural, offset, 0)
+
+
+def _is_moored(points_km: np.ndarray, days: np.ndarray) -> bool:
+    """Whether the platform kept within a watch circle for longer than one fix could go stale."""
+    strayed_km = np.linalg.norm(points_km - np.median(points_km, axis=0), axis=1)
+    return bool(np.quantile(strayed_km, 0.95) < FIX_ERROR_KM and np.ptp(days) > _BRIDGED_DAYS)
 
 
 def _placed(days: np.ndarray, fixed: np.ndarray) -> np.ndarray:
@@ -123,17 +226,29 @@ def anomalies(
     # Closing the gaps that crossings leave keeps the window balanced about each of them.
     step_km = np.diff(section.passed_km, prepend=0)
     closed_km = np.cumsum(step_km if calm is None else step_km * calm)
-    pool_km = closed_km[pool]
-    wanted_km = closed_km[:, None] + _BACKGROUND_KM
-    # Past an end of the drift, the window folds back rather than repeat the last cast.
-    wanted_km = pool_km[0] + np.abs(wanted_km - pool_km[0])
-    wanted_km = pool_km[-1] - np.abs(pool_km[-1] - wanted_km)
-    nearest = pool[np.rint(np.interp(wanted_km, pool_km, np.arange(len(pool)))).astype(int)]
+    nearest = pool[nearest_casts(closed_km[pool], closed_km[:, None] + _BACKGROUND_KM)]
     fields = (section.density, section.temperature)
     blocks = []
     for first in range(0, len(nearest), _BLOCK_CASTS):
         casts = slice(first, first + _BLOCK_CASTS)
-        usual = [median(field[nearest[casts]].swapaxes(1, 2)) for field in fields]
-        blocks.append(displacement(fields[0][casts, None], fields[1][casts, None], *usual))
+        density, temperature = (values[casts, None] for values in fields)
+        usual_density, usual_degc = (median(v[nearest[casts]].swapaxes(1, 2)) for v in fields)
+        blocks.append(
+            displacement(
+                density,
+                temperature,
+                usual_density,
+                usual_degc,
+                section.level_m,
+                section.mixed_kg_m3,
+            )
+        )
     shift_m, warmth = (np.concatenate(part)[:, 0] for part in zip(*blocks, strict=True))
     return shift_m, warmth
+
+
+def nearest_casts(cast_km: np.ndarray, wanted_km: np.ndarray) -> np.ndarray:
+    """The cast nearest each place. Past an end of the drift, places fold back into it."""
+    wanted_km = cast_km[0] + np.abs(wanted_km - cast_km[0])
+    wanted_km = cast_km[-1] - np.abs(cast_km[-1] - wanted_km)
+    return np.rint(np.interp(wanted_km, cast_km, np.arange(len(cast_km)))).astype(int)

@@ -21,7 +21,8 @@ LEVEL_M = LEVEL_DBAR * np.float32(M_PER_DBAR)
 # A slight stratification, added to cast and background alike, keeps mixed water from turning
 # sensor noise into tens of metres.
 LEAST_KG_M4 = 3e-4
-_MIXED_LAYER_KG_M3 = 0.1
+MIXED_LAYER_KG_M3 = 0.1
+"""Water this little denser than the lightest is the mixed layer."""
 _ABSENT = 1e3
 """Stands in for NaN where values are ranked: no density or temperature comes near it."""
 _LEAST_STEP_KG_M3 = 1e-4
@@ -70,6 +71,7 @@ def displacement(
     usual_density: Array,
     usual_temperature: Array,
     depth_m: np.ndarray = LEVEL_M,
+    mixed_kg_m3: float = MIXED_LAYER_KG_M3,
 ) -> tuple[Array, Array]:
     """Metres by which each level's water lies below its usual depth, and degC it is warmer.
 
@@ -93,7 +95,7 @@ def displacement(
     matched = columns[:, :, :1] + passed @ (columns[:, :, 1:] - columns[:, :, :-1])
     usual_depth, usual_warmth, gap_share = xp.unstack(matched, axis=-1)
     own_lightest = xp.min(xp.where(xp.isnan(density), _ABSENT, density), axis=-1, keepdims=True)
-    mixed_below = xp.maximum(own_lightest, lightest[:, None]) + _MIXED_LAYER_KG_M3
+    mixed_below = xp.maximum(own_lightest, lightest[:, None]) + mixed_kg_m3
     known = (gap_share < _MOST_GAP_SHARE) & (density > mixed_below)
     return (
         xp.where(known, depth - usual_depth, xp.nan),

@@ -33,8 +33,9 @@ def open_buoys(
     own = {} if labels is None else _own_labels(labels, tracks, reading.get("dates"))
     buoys = []
     for name, track in tracks.items():
-        found = find_crossings(screen_track(track)).crossings
-        buoys.append(Buoy(name, track, with_edges(own[name], found) if name in own else found))
+        found = find_crossings(screen_track(track))
+        crossings = with_edges(own[name], found.crossings) if name in own else found.clear
+        buoys.append(Buoy(name, track, crossings))
     return buoys
 
 

@@ -46,7 +46,7 @@ def simulated_examples(seed: int, features: Sequence[str]) -> LabelledCasts:
         lens_every_km=float(np.exp(rng.uniform(np.log(35), np.log(250)))),
         bottom_dbar=COLUMNS,
     )
-    crossings = find_crossings(track).crossings
+    crossings = find_crossings(track).clear
     casts = ScreenedCasts.of(add_faults(track, rng) if rng.random() < 0.5 else track)
     return _examples(casts, crossings, np.full(len(casts.days), seed % 12 == 0), features, rng)
 
@@ -70,7 +70,7 @@ def varied_examples(
         track["salinity"] = track.salinity.copy(data=salinity)
     if copy % 8 >= 2:
         track, truth = lay_lenses(track, random_lenses(track, rng, every_km=120))
-        found = find_crossings(screen_track(track)).crossings
+        found = find_crossings(screen_track(track)).clear
         laid = overlaps(found, truth).any(1) & ~overlaps(found, crossings).any(1)
         crossings = pd.concat([crossings, found[TIMES].iloc[np.flatnonzero(laid)]])
     if copy % 3 == 2:

@@ -1,0 +1,71 @@
+"""Real and synthetic drifts with their labelled eddies, and how a catalogue is matched to them."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.eddies.buoys import itp_folder
+from clinecast import open_track
+from clinecast.eddies.catalogue.crossings import TIMES, crossing_days
+from clinecast.read.tracks.screen import screen_track
+from clinecast.simulate.drift_clutter import cluttered_drift
+
+LABELS = Path(__file__).with_name("labels")
+DEVELOPMENT_BUOYS = [1, 48, 49, 92, 110]
+SLACK_DAYS, CORE_SLACK_M = 0.5, 50
+SIMULATED_DAYS = 200
+
+
+def real_drift(itp, folder=LABELS):
+    """A screened Track, and its labels but for those of sensor faults."""
+    labels = pd.read_csv(Path(folder, f"itp{itp}.csv")).query("certainty != 'fault'")
+    for name in TIMES:
+        labels[name] = pd.to_datetime(labels[name]).dt.tz_localize(None)
+    return open_track(itp_folder() / f"itp{itp}.tar.xz"), labels
+
+
+def simulated_drift(seed, **settings):
+    """A screened Track, and its true crossings as labels.
+
+    `sure` ones have two casts inside, which both show a layer changed by a quarter and by 8 m.
+    `doubtful` ones change it by under a fifth, or under 8 m, even between the casts.
+    """
+    track, truth, _ = cluttered_drift(seed=seed, days=SIMULATED_DAYS, **settings)
+    seen_m = np.minimum(truth.thickening, truth.thickening_over_two_casts)
+    sure = (truth.casts >= 2) & (seen_m >= np.maximum(8, truth.thickness / 4))
+    probable = truth.thickening >= np.maximum(8, truth.thickness / 5)
+    certainty = np.select([sure, probable], ["sure", "probable"], "doubtful")
+    return screen_track(track), truth.assign(certainty=certainty)
+
+
+def likely(labels):
+    return labels[labels.certainty != "doubtful"]
+
+
+def matches(rows, labels, slack_days=SLACK_DAYS, core_slack_m=CORE_SLACK_M):
+    """On (row, label): whether the two overlap, give or take 12 h, with cores within 50 m."""
+    (start, _, end), (first, _, last) = crossing_days(rows), crossing_days(labels)
+    apart_m = np.abs(rows.core_depth.to_numpy(float)[:, None] - labels.core_depth.to_numpy(float))
+    at_once = (start[:, None] <= last + slack_days) & (end[:, None] >= first - slack_days)
+    return at_once & (apart_m <= core_slack_m)
+
+
+def scores(pairs):
+    """Shares and counts over (rows, labels) pairs, a pair a drift."""
+
+    def share(hits):
+        hits = np.concatenate(hits)
+        return f"{hits.sum()}/{len(hits)} ({hits.sum() / max(len(hits), 1):.0%})"
+
+    clear = [(rows[rows.grade == "clear"], labels) for rows, labels in pairs]
+    clear_rows = sum(len(rows) for rows, _ in clear)
+    candidates = sum(len(rows) for rows, _ in pairs) - clear_rows
+    return {
+        "found": share([matches(r, likely(e)).any(0) for r, e in pairs]),
+        "found as clear": share([matches(r, likely(e)).any(0) for r, e in clear]),
+        "sure found": share([matches(r, e[e.certainty == "sure"]).any(0) for r, e in pairs]),
+        "clear real": share([matches(r, likely(e)).any(1) for r, e in clear]),
+        "with doubtful": share([matches(r, e).any(1) for r, e in clear]),
+        "candidates / clear": f"{candidates}/{clear_rows} ({candidates / max(clear_rows, 1):.1f})",
+    }

@@ -1,0 +1,115 @@
+"""What speaks for and against a possible eddy. `eddy_odds` has a weight for each name.
+
+Most measures are logarithms, and are capped where more would say nothing new.
+"""
+
+from math import log, log1p
+
+import numpy as np
+
+from clinecast.eddies.catalogue.cast_runs import CastRun, path_km
+from clinecast.eddies.catalogue.density_section import DensitySection
+from clinecast.eddies.catalogue.isopycnals import LEAST_KG_M4
+from clinecast.eddies.catalogue.layer_changes import LayerChanges
+from clinecast.eddies.catalogue.lens_profile import LensProfile
+
+_PLAIN_LOG_RATIO = 2.0
+"""A sevenfold signal is plain. Only faults go far beyond it."""
+_COVER_LEVELS = 6
+_USUAL_CORE_M, _HALOCLINE_M, _ATLANTIC_M = 80, 120, 270
+_MARKED_DEGC = 0.1
+_MARKED_KG_M3 = 0.03
+_MARKED_SALINITY = 0.03
+_MARKED_KG_M2 = 0.1
+_MARKED_LOWERING_M = 10
+_LENS_WIGGLE = 1.5
+"""Through a lone lens, displacement travels about this many times its range."""
+_WEAKEST_SHARE = 0.1
+"""Stratification under this share of the usual counts as none."""
+_USUAL_STRAIGHTNESS = 0.7
+_DEEPEST_STALLING_CORE_M = 300
+_NEIGHBOURS = 2
+
+
+def lens_evidence(
+    layers: LayerChanges, run: CastRun, lens: LensProfile, noise_m: float
+) -> dict[str, float]:
+    """For a layer that was seen from above and below. `noise_m` is its usual scatter."""
+    section = layers.section
+    span = lens.bottom - lens.top
+    around = slice(max(0, lens.top - span), lens.bottom + span + 1)
+    usual_kg_m4 = np.fmax(np.gradient(layers.usual_density[run.crest]) / section.step_m, 0)
+    total_m = float(np.fmax(lens.spread_m[lens.bottom] - lens.spread_m[lens.top], 1))
+    raised_m = -np.nan_to_num(lens.spread_m[around.start : lens.core + 1])
+    # The weight of the water that the upper lobe lifts: what a swirl has to balance.
+    lifted_kg_m2 = raised_m @ (usual_kg_m4 + LEAST_KG_M4)[around.start : lens.core + 1]
+    warmth_degc = float(np.nan_to_num(lens.warmth_degc))
+    cold = max(-warmth_degc, 0) / layers.scatter_degc(run.crest, lens.core)
+    wiggle_m = np.nansum(np.abs(np.diff(layers.shift_m[run.crest, around])))
+    inverted_kg_m3 = np.nansum(np.maximum(-np.diff(section.density[run.crest]), 0))
+    cover = lens.core - int(np.isfinite(lens.spread_m).argmax())
+    return {
+        "lens": 1.0,
+        "signal_to_noise": min(log(run.peak_m / noise_m), _PLAIN_LOG_RATIO),
+        "held_signal_to_noise": log1p(run.held_m / noise_m),
+        "stretch": min(total_m / max(lens.thickness_m, section.step_m), 1),
+        "weak_core": _weak_core(lens, usual_kg_m4, section.step_m),
+        "temperature_anomaly": log1p(abs(warmth_degc) / _MARKED_DEGC),
+        "cold_core": log1p(cold),
+        "upper_lobe": log1p(max(lifted_kg_m2 * section.step_m, 0) / _MARKED_KG_M2),
+        "lower_lobe": float(
+            np.clip(np.nan_to_num(lens.spread_m[lens.bottom]) / total_m, -0.5, 0.5)
+        ),
+        "cover": log1p(min(max(cover, 0), _COVER_LEVELS)),
+        "depth": log(min(lens.core_m, _HALOCLINE_M) / _USUAL_CORE_M),
+        "atlantic": float(lens.core_m > _ATLANTIC_M),
+        "lone_deep_cast": 0.0 if run.held_m else log(max(lens.core_m / _USUAL_CORE_M, 1)),
+        "cyclone": float(lens.sign < 0),
+        "straight_track": _straightness(section, run),
+        "lasting_change": float(np.clip(max(run.flank_m, default=np.inf) / run.peak_m, 0, 1)),
+        "one_side": float(len(run.flank_m) < 2),
+        "interleaving": log(max(wiggle_m / total_m / _LENS_WIGGLE, 1)),
+        "inversions": log1p(inverted_kg_m3 / _MARKED_KG_M3),
+        "sensor_offset": _sensor_offset(section, run),
+    }
+
+
+def underside_evidence(
+    section: DensitySection, run: CastRun, core_m: float, stalled_casts: int
+) -> dict[str, float]:
+    """For lowered surfaces under casts that stalled."""
+    return {
+        "underside": 1.0,
+        "lowering": log(run.peak_m / _MARKED_LOWERING_M),
+        "stalled_casts": log(stalled_casts),
+        "deep_stall": float(core_m > _DEEPEST_STALLING_CORE_M),
+        "sensor_offset": _sensor_offset(section, run),
+    }
+
+
+def _weak_core(lens: LensProfile, usual_kg_m4: np.ndarray, step_m: float) -> float:
+    """How many times weaker than usual the core's stratification is; stronger, for a cyclone."""
+    layer = slice(lens.top, lens.bottom + 1)
+    own_kg_m4 = np.fmax(np.gradient(lens.density)[layer] / step_m, 0)
+    floor_kg_m4 = _WEAKEST_SHARE * usual_kg_m4[layer] + LEAST_KG_M4 / 2
+    weaker = lens.sign * np.log((usual_kg_m4[layer] + floor_kg_m4) / (own_kg_m4 + floor_kg_m4))
+    if len(weaker) > _COVER_LEVELS:  # In a thick layer, one step of a staircase is no core.
+        weaker = np.convolve(weaker, np.ones(3) / 3, "valid")
+    return min(float(weaker.max()), _PLAIN_LOG_RATIO)
+
+
+def _straightness(section: DensitySection, run: CastRun) -> float:
+    """Headway over distance drifted. A buoy that doubles back may have crossed one front twice."""
+    first, last = run.edge_days
+    margin_days = max((last - first) / 2, 0.25)
+    path = path_km(section, np.linspace(first - margin_days, last + margin_days, 12))
+    drifted_km = np.linalg.norm(np.diff(path, axis=0), axis=1).sum()
+    if section.moored or not drifted_km > 0:
+        return _USUAL_STRAIGHTNESS
+    return float(np.linalg.norm(path[-1] - path[0]) / drifted_km)
+
+
+def _sensor_offset(section: DensitySection, run: CastRun) -> float:
+    """A cell that is off at depth, in or beside these casts, may be off by more or less above."""
+    casts = slice(max(0, run.casts[0] - _NEIGHBOURS), run.casts[-1] + 1 + _NEIGHBOURS)
+    return log1p(np.abs(section.salinity_offset[casts]).mean() / _MARKED_SALINITY)
