@@ -54,7 +54,7 @@ def test_the_median_passes_over_gaps():
 def test_a_lens_on_the_pole_is_measured(calm, core_m, thickness_m, thickening_m):
     lens = Lens(30, core_m, thickness_m, thickening_m, temperature_anomaly_degc=0.4)
     track, truth = lay_lenses(calm, [lens])
-    (found,), (true,) = (t.itertuples() for t in (find_crossings(track).clear, truth))
+    (found,), (true,) = (t.itertuples() for t in (find_crossings(track).crossings, truth))
     assert found.polarity == true.polarity
     assert abs(found.centre - true.centre) < pd.Timedelta(hours=5)
     assert found.core_depth == pytest.approx(core_m, abs=10)

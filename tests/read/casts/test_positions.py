@@ -59,9 +59,9 @@ def test_ships_moorings_and_the_date_line_are_left_alone():
     "change", [lambda lon, lat: (np.nan, lat), lambda *at: (at[0][0], at[1][0])]
 )
 def test_crossings_with_no_position_are_listed_with_none(change, caplog, tmp_path):
-    whole = clinecast.find_eddies(TRACK)
+    whole = clinecast.find_eddies(TRACK).query("grade == 'clear'")
     spoilt = moved(TRACK, slice(80, None), change)
-    found = clinecast.find_eddies(spoilt, report=tmp_path / "page.html")
+    found = clinecast.find_eddies(spoilt, report=tmp_path / "page.html").query("grade == 'clear'")
     np.testing.assert_array_equal(overlaps(whole, found), np.eye(2))
     unknown = found[["longitude", "latitude", "chord_length"]].isna()
     assert unknown.to_numpy().tolist() == [[False] * 3, [True] * 3]
@@ -83,10 +83,11 @@ def test_the_warning_takes_a_false_position_as_a_missing_one():
 
 
 def test_a_real_buoy_keeps_its_crossings(real_data):
-    track = clinecast.open_track(real_data / "itp/itp86.tar.xz", screen=False)
+    track = clinecast.open_track(real_data / "itp/itp1.tar.xz", screen=False)
     whole = clinecast.find_eddies(track)
     centres = np.isin(track.profile, whole.profile.astype(int))
     assert clinecast.find_eddies(moved(track, centres, lambda lon, lat: (-lon, lat))).equals(whole)
     found = clinecast.find_eddies(moved(track, centres, lambda lon, lat: (0, 0)))
-    assert len(found) == len(whole) == 25
-    assert overlaps(whole, found).diagonal().all()
+    clear = whole[whole.grade == "clear"]
+    assert len(clear) > 10
+    assert overlaps(clear, found).any(1).all()

@@ -9,8 +9,8 @@ from clinecast.core.track import position_km, time_from_days
 from clinecast.eddies.catalogue.density_section import DensitySection
 
 EDGE_SHARE = 0.5
-HELD_DAYS = (4 / 24, 2.1)
-"""Casts further apart than the first see different waves; past the second, different water."""
+_HELD_DAYS = 4 / 24
+"""Casts this far apart see different internal waves."""
 _LONGEST_GAP_DAYS = 4.0
 """Casts further apart than this are not taken for one crossing."""
 _FLANK_KM = 20
@@ -30,8 +30,8 @@ class CastRun:
     held_m: float
     """As much of the peak as two casts, hours apart, agree on. 0 for a single cast."""
     edge_days: tuple[float, float]
-    flank_m: tuple[float, ...]
-    """The signal beyond each edge. A side with no casts is left out."""
+    flanks: list[np.ndarray]
+    """The casts within 20 km beyond each edge. A side with none is left out."""
     width_km: float
     """How much water passed between the edges."""
 
@@ -68,9 +68,9 @@ def grow_run(
 
     edge_days = edge(first, first - 1), edge(last, stop)
     since, until = np.searchsorted(km, [km[first] - _FLANK_KM, km[last] + _FLANK_KM])
-    behind = signal_m[max(0, min(since, first - _FLANK_CASTS)) : first]
-    ahead = signal_m[stop : max(until, stop + _FLANK_CASTS)]
-    apart = np.abs(days[first:stop] - days[crest]) >= HELD_DAYS[0]
+    behind = casts[max(0, min(since, first - _FLANK_CASTS)) : first]
+    ahead = casts[stop : max(until, stop + _FLANK_CASTS)]
+    apart = np.abs(days[first:stop] - days[crest]) >= _HELD_DAYS
     return CastRun(
         casts=casts[first:stop],
         signal_m=signal_m[first:stop],
@@ -78,8 +78,7 @@ def grow_run(
         peak_m=peak_m,
         held_m=float(signal_m[first:stop][apart].max(initial=0)),
         edge_days=edge_days,
-        # The lower third, as the buoy may well meet the same eddy again.
-        flank_m=tuple(float(np.sort(s)[len(s) // 3]) for s in (behind, ahead) if len(s)),
+        flanks=[side for side in (behind, ahead) if len(side)],
         width_km=float(np.ptp(np.interp(edge_days, days, km))),
     )
 

@@ -47,7 +47,7 @@ class Coverage:
             leg_days=np.diff(days),
             leg_km=np.diff(along_track_km(track)),
             obstacle=np.where(searched, "", obstacle),
-            moored=_is_moored(track),
+            moored=is_moored(track),
         )
 
     @property
@@ -73,7 +73,7 @@ def _cast_faults(track: xr.Dataset) -> np.ndarray:
     )
 
 
-def _is_moored(track: xr.Dataset) -> bool:
+def is_moored(track: xr.Dataset) -> bool:
     """With no positions at all, time is the only measure too."""
     places = position_km(track.lon.values, track.lat.values)
     places = places[np.isfinite(places).all(axis=1)]

@@ -10,13 +10,13 @@ import xarray as xr
 
 from clinecast.core.errors import InputError
 from clinecast.core.track import (
-    FIX_ERROR_KM,
     USUAL_KM_PER_DAY,
     along_track_km,
     days_since_1970,
     position_km,
 )
 from clinecast.eddies.buoy_track import check_track
+from clinecast.eddies.catalogue.coverage import is_moored
 from clinecast.eddies.catalogue.isopycnals import (
     LEVEL_DBAR,
     LEVEL_M,
@@ -81,13 +81,8 @@ class DensitySection:
         return float(self.level_m[1] - self.level_m[0])
 
 
-def make_section(track: xr.Dataset) -> DensitySection:
-    """Density by TEOS-10 on 4-dbar levels, down to 298 dbar."""
-    return make_sections(track)[0]
-
-
 def make_sections(track: xr.Dataset) -> list[DensitySection]:
-    """The section of `make_section`, and then a coarse one of the deep casts if there are some."""
+    """Density by TEOS-10 on 4-dbar levels; then on coarse ones to 746 dbar, if casts go deep."""
     check_track(track)
     days = days_since_1970(track.time)
     deep_salinity, deep_degc = (_coarse(track, name) for name in ("salinity", "temperature"))
@@ -107,7 +102,7 @@ def make_sections(track: xr.Dataset) -> list[DensitySection]:
     fixed = np.isfinite(track.lon.values + track.lat.values)
     if not (fixed & usable).any():
         raise InputError(f"{name}: expected the casts' positions, found none. Add them.")
-    moored = _is_moored(position_km(track.lon.values[fixed], track.lat.values[fixed]), days[fixed])
+    moored = is_moored(track)
     placed = _placed(days, fixed) | moored
     if moored:
         passed_km = _KM_PER_DAY_PAST_A_MOORING * (days - days[0])
@@ -174,12 +169,6 @@ def _salinity_offset(track: xr.Dataset, salinity: np.ndarray, degc: np.ndarray) 
     offset = stray(salinity)
     natural = _STEADY_SALINITY + _STEADY_SALINITY_PER_DEGC * np.abs(stray(degc))
     return np.where(np.abs(offset) > natural, offset, 0)
-
-
-def _is_moored(points_km: np.ndarray, days: np.ndarray) -> bool:
-    """Whether the platform kept within a watch circle for longer than one fix could go stale."""
-    strayed_km = np.linalg.norm(points_km - np.median(points_km, axis=0), axis=1)
-    return bool(np.quantile(strayed_km, 0.95) < FIX_ERROR_KM and np.ptp(days) > _BRIDGED_DAYS)
 
 
 def _placed(days: np.ndarray, fixed: np.ndarray) -> np.ndarray:

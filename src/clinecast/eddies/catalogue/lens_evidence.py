@@ -32,10 +32,11 @@ _NEIGHBOURS = 2
 
 
 def lens_evidence(
-    layers: LayerChanges, run: CastRun, lens: LensProfile, noise_m: float
+    layers: LayerChanges, run: CastRun, lens: LensProfile, layer: int
 ) -> dict[str, float]:
-    """For a layer that was seen from above and below. `noise_m` is its usual scatter."""
+    """For a layer that was seen from above and below. `run` was found in `layer`."""
     section = layers.section
+    noise_m = float(layers.scatter_m[run.crest, layer])
     span = lens.bottom - lens.top
     around = slice(max(0, lens.top - span), lens.bottom + span + 1)
     usual_kg_m4 = np.fmax(np.gradient(layers.usual_density[run.crest]) / section.step_m, 0)
@@ -66,8 +67,8 @@ def lens_evidence(
         "lone_deep_cast": 0.0 if run.held_m else log(max(lens.core_m / _USUAL_CORE_M, 1)),
         "cyclone": float(lens.sign < 0),
         "straight_track": _straightness(section, run),
-        "lasting_change": float(np.clip(max(run.flank_m, default=np.inf) / run.peak_m, 0, 1)),
-        "one_side": float(len(run.flank_m) < 2),
+        "lasting_change": _lasting_change(layers, run, lens, layer),
+        "one_side": float(len(run.flanks) < 2),
         "interleaving": log(max(wiggle_m / total_m / _LENS_WIGGLE, 1)),
         "inversions": log1p(inverted_kg_m3 / _MARKED_KG_M3),
         "sensor_offset": _sensor_offset(section, run),
@@ -96,6 +97,22 @@ def _weak_core(lens: LensProfile, usual_kg_m4: np.ndarray, step_m: float) -> flo
     if len(weaker) > _COVER_LEVELS:  # In a thick layer, one step of a staircase is no core.
         weaker = np.convolve(weaker, np.ones(3) / 3, "valid")
     return min(float(weaker.max()), _PLAIN_LOG_RATIO)
+
+
+def _lasting_change(layers: LayerChanges, run: CastRun, lens: LensProfile, layer: int) -> float:
+    """0 where the layer comes back alike on both sides, and 1 where it stays changed on one.
+
+    It is judged by the step in density across the layer, as the background itself shifts at a front.
+    """
+    density = layers.section.density
+    step = lens.sign * (density[:, layers.bottom[layer]] - density[:, layers.top[layer]])
+    inside = np.fmin.reduce(step[run.casts])
+    # The upper third of each side, as the buoy may well meet the same eddy again.
+    sides = [np.sort(step[side][np.isfinite(step[side])]) for side in run.flanks]
+    returns = np.array([side[2 * len(side) // 3] - inside for side in sides if len(side)])
+    if not len(returns) or not returns.max() > 0:
+        return 1.0
+    return float(np.clip(1 - returns.min() / returns.max(), 0, 1)) ** 2
 
 
 def _straightness(section: DensitySection, run: CastRun) -> float:

@@ -103,8 +103,8 @@ def _lens(layers: LayerChanges, run: CastRun, layer: int, sign: int) -> Sighting
         thickness_m=lens.thickness_m,
         thickening_m=lens.thickening_m,
         warmth_degc=lens.warmth_degc,
-        whole=len(run.flank_m) == 2 and run.held_m > 0,
-        evidence=lens_evidence(layers, run, lens, float(layers.scatter_m[run.crest, layer])),
+        whole=len(run.flanks) == 2 and run.held_m > 0,
+        evidence=lens_evidence(layers, run, lens, layer),
     )
 
 
