@@ -1,4 +1,4 @@
-"""The eddy catalogue against known lenses, published figures and measured velocities; its speed.
+"""The eddy catalogue against known lenses and published figures; its speed.
 
 Needs CLINECAST_DATA. Takes about a minute.
 """
@@ -13,7 +13,6 @@ import pandas as pd
 
 import clinecast
 from benchmarks.eddies.buoys import itp_folder, parser, real_buoys
-from clinecast.core.track import days_since_1970
 from clinecast.eddies.catalogue.crossings import overlaps
 from clinecast.simulate.drift import synthetic_drift
 
@@ -70,32 +69,6 @@ def against_the_literature(buoys):
         )
 
 
-def against_velocities(buoy):
-    """The catalogue never reads velocities. These are at the core's depth, less the flow below.
-
-    Water turning about an eddy crosses the track one way on entry and the other on leaving. The
-    turn is that change, to the left of the drift: negative for an anticyclone, and meaningless if
-    the buoy doubled back.
-    """
-    track = buoy.track
-    flow = 100 * (track.east_velocity + 1j * track.north_velocity)
-    flow = flow - flow.sel(pressure=slice(180, 250)).mean("pressure")
-    days = days_since_1970(track.time)
-    print("ITP 92: centre, polarity, confidence, core (m); speed inside, its rank, turn (cm/s)")
-    for row in buoy.crossings.itertuples():
-        layer = slice(row.core_depth - 10, row.core_depth + 10)
-        core = flow.sel(pressure=layer).mean("pressure").to_pandas().set_axis(days).dropna()
-        start, centre, end = days_since_1970([row.start, row.centre, row.end])
-        speed = core[start:end].abs().mean()
-        ends = track.isel(profile=np.searchsorted(days, [start, end]))
-        east = (np.diff(ends.lon)[0] + 180) % 360 - 180
-        heading = east * np.cos(np.radians(row.latitude)) + 1j * np.diff(ends.lat)[0]
-        change = core[centre:end].mean() - core[start:centre].mean()
-        turn = (change * abs(heading) / heading).imag
-        print(f"  {row.centre:%Y-%m-%d} {row.polarity} {row.confidence} {row.core_depth};", end=" ")
-        print(f"{speed:.0f} {(core.abs() < speed).mean():.0%} {turn:+.0f}")
-
-
 def speed():
     with tempfile.TemporaryDirectory() as folder:
         with tarfile.open(itp_folder() / "itp1.tar.xz") as archive:
@@ -120,6 +93,5 @@ if __name__ == "__main__":
     buoys = {buoy.name: buoy for buoy in real_buoys()}
     clear_lenses(buoys)
     against_the_literature(buoys)
-    against_velocities(buoys["ITP 92"])
     speed()
     simulated_lenses()

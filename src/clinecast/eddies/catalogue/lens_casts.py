@@ -9,6 +9,7 @@ from scipy.integrate import cumulative_trapezoid
 
 from clinecast.core.track import along_track_km, days_since_1970, position_km
 from clinecast.eddies.catalogue.isopycnals import M_PER_DBAR
+from clinecast.eddies.catalogue.lens_height import Bell, fit_bell
 
 GRAVITY_M_S2 = 9.82
 DENSITY_KG_M3 = 1027.0
@@ -97,8 +98,7 @@ class LensCasts:
     inside: np.ndarray
     far: np.ndarray
     """Whether the cast is clear of the lens's skirt, and so shows the background's noise."""
-    geopotential: np.ndarray
-    """m2/s2 at the core, over that above and below the lens."""
+    bell: Bell
     heat_j_m2: np.ndarray
     freshwater_m: np.ndarray
     buoyancy_frequency: float
@@ -112,14 +112,14 @@ def lens_casts(drift: Drift, passage: Passage, elsewhere: np.ndarray, least: int
     inside = (drift.days >= passage.start) & (drift.days <= passage.end)
     if inside.sum() < least:
         raise Unfitted("few casts")
-    inside &= drift.placed
-    if inside.sum() < least:
-        raise Unfitted("no positions")
+    # Without positions there is no vortex to fit, but the core can still be found.
+    usable = drift.placed if (inside & drift.placed).sum() >= least else np.ones_like(inside)
+    inside &= usable
     depth_m = _levels(drift, np.flatnonzero(inside), passage, least)
 
     first_km, last_km = np.interp([passage.start, passage.end], drift.days, drift.passed_km)
     beyond_km = np.maximum(first_km - drift.passed_km, drift.passed_km - last_km)
-    flank = drift.placed & ~inside & ~elsewhere
+    flank = usable & ~inside & ~elsewhere
     flank &= beyond_km < _FLANK_KM + _FLANK_CHORDS * (last_km - first_km)
     before = drift.days < passage.centre
     parts = (
@@ -144,19 +144,30 @@ def lens_casts(drift: Drift, passage: Passage, elsewhere: np.ndarray, least: int
     if usual_sigma[-1] <= usual_sigma[0]:
         raise Unfitted("weak signal")
     density = gsw.rho(salinity, temperature, depth_m / M_PER_DBAR)
-    geopotential = _geopotential(density - np.median(density[far], 0), usual_sigma, depth_m)
-    from_core = np.abs(depth_m - passage.core_m) / passage.thickness_m
-    mean = passage.sign * geopotential[inside].mean(0)
-    core = np.where(from_core <= 0.5, mean, -np.inf).argmax()
+    excess = (density - np.median(density[far], 0)) / DENSITY_KG_M3
+    bell = fit_bell(
+        GRAVITY_M_S2 * cumulative_trapezoid(excess, depth_m, initial=0),
+        inside,
+        depth_m,
+        usual_sigma,
+        core_m=passage.core_m,
+        thickness_m=passage.thickness_m,
+        sign=passage.sign,
+    )
+    below_m = depth_m - bell.core_m
+    layer = (below_m >= -2 * bell.upper_m) & (below_m <= 2 * bell.lower_m)
 
     def column_anomaly(values: np.ndarray) -> np.ndarray:
         """Against background water of the same density, summed through the lens."""
         anomaly = values - np.interp(sigma, usual_sigma, np.median(values[far], 0))
-        return np.trapezoid(anomaly[:, from_core <= 1], depth_m[from_core <= 1])
+        return np.trapezoid(anomaly[:, layer], depth_m[layer])
 
-    heart = np.flatnonzero(np.abs(depth_m - depth_m[core]) <= passage.thickness_m / 4)[[0, -1]]
-    strongest = inside & (geopotential[:, core] >= np.quantile(geopotential[inside, core], 0.7))
-    step = np.diff(sigma[strongest][:, heart]).mean() / max(np.ptp(usual_sigma[heart]), 1e-6)
+    heart_m = bell.core_m + np.array([-bell.upper_m, bell.lower_m]) / 2
+    strongest = inside & (bell.geopotential >= np.quantile(bell.geopotential[inside], 0.7))
+    step, usual_step = (
+        np.diff(np.interp(heart_m, depth_m, profile))[0]
+        for profile in (sigma[strongest].mean(0), usual_sigma)
+    )
     gradient = np.ptp(usual_sigma) / np.ptp(depth_m)
     return LensCasts(
         days=drift.days[casts] - passage.centre,
@@ -164,11 +175,11 @@ def lens_casts(drift: Drift, passage: Passage, elsewhere: np.ndarray, least: int
         passed_km=drift.passed_km[casts],
         inside=inside,
         far=far,
-        geopotential=geopotential[:, core],
+        bell=bell,
         heat_j_m2=DENSITY_KG_M3 * HEAT_CAPACITY_J_KG_K * column_anomaly(temperature),
         freshwater_m=-column_anomaly(salinity) / gsw.SR_from_SP(REFERENCE_SALINITY),
         buoyancy_frequency=float(np.sqrt(GRAVITY_M_S2 / DENSITY_KG_M3 * gradient)),
-        stratification_lost=float(1 - step),
+        stratification_lost=float(1 - step / max(usual_step, 1e-6)),
     )
 
 
@@ -201,13 +212,3 @@ def _spanning(drift: Drift, among: np.ndarray, depth_m: np.ndarray, most: int) -
     passed_km = drift.passed_km[casts]
     wanted_km = np.linspace(passed_km[0], passed_km[-1], most)
     return casts[np.unique(np.abs(passed_km - wanted_km[:, None]).argmin(1))]
-
-
-def _geopotential(anomaly: np.ndarray, usual_sigma: np.ndarray, depth_m: np.ndarray) -> np.ndarray:
-    """Hydrostatic, from a density anomaly on (cast, depth), and zero at both ends.
-
-    What is left at the bottom is shared out in step with the background's density. That cancels
-    a wave or a meander that lifts all surfaces alike.
-    """
-    from_top = GRAVITY_M_S2 / DENSITY_KG_M3 * cumulative_trapezoid(anomaly, depth_m, initial=0)
-    return from_top - from_top[:, -1:] * (usual_sigma - usual_sigma[0]) / np.ptp(usual_sigma)

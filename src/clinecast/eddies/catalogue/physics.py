@@ -19,7 +19,7 @@ from clinecast.eddies.catalogue.lens_casts import (
     Unfitted,
     lens_casts,
 )
-from clinecast.eddies.catalogue.vortex_fit import AlongTrack, Vortices, fit_vortices
+from clinecast.eddies.catalogue.vortex_fit import AlongTrack, Vortices, check_signal, fit_vortices
 
 FITTED = "fitted"
 _QUANTILES = {"": 0.5, "_lower": 0.1, "_upper": 0.9}
@@ -36,6 +36,7 @@ _DECIMALS = {
 PHYSICS_COLUMNS: dict[str, Any] = {
     "vortex_fit": str,
     **{name + end: float for name in _DECIMALS for end in _QUANTILES},
+    "swirl_depth": float,
     "centre_side": object,
     "centre_longitude": float,
     "centre_latitude": float,
@@ -44,16 +45,18 @@ PHYSICS_COLUMNS: dict[str, Any] = {
 
 _LEAST_CASTS = 3
 """Inside the crossing. Two cannot tell a narrow, strong eddy from a wide, weak one."""
+_WATCH_CIRCLE_KM = 1.0
+"""A mooring swings this far."""
 _LEAST_LATITUDE_DEG = 5.0
 """Nearer the equator, the Coriolis force is too weak and too uneven for this balance."""
 _WIDEST_INTERVAL = 4.0
 """A radius whose upper end is more times its lower end than this is not fixed by the casts."""
-_SURE_OF_SIDE = 0.9
+_SURE_OF_SIDE = 0.95
 # Errors that no cast shows, as spreads of the logarithm: a profile that is none of those fitted,
 # swirl above and below the depths that were read, and a core's water that ends unlike its pressure.
 _RADIUS_ERROR, _SWIRL_ERROR, _CONTENT_ERROR = 0.08, 0.12, 0.25
-_CORE_DEPTH_ERROR = 0.12
-"""As a share of the thickness."""
+_FITTED_CORE_ERROR, _LISTED_CORE_ERROR = 0.12, 0.2
+"""Of the core's depth, as a share of the thickness."""
 _SENSOR_ERROR = 0.005
 """In salinity, and near enough in kg/m3."""
 _J_PER_PJ, _M3_PER_MILLION = 1e15, 1e6
@@ -77,22 +80,32 @@ def with_physics(track: xr.Dataset, crossings: pd.DataFrame) -> pd.DataFrame:
         passage = Passage(*facts)
         others = np.abs(core_m - passage.core_m) < thickness_m + passage.thickness_m
         others[number] = False
-        row = _core_water(drift, passage)
-        try:
-            row |= _vortex_columns(drift, passage, disturbed @ others)
-        except Unfitted as reason:
-            row["vortex_fit"] = str(reason)
-        rows.append(row)
+        rows.append(_row(drift, passage, disturbed @ others))
     physics = pd.DataFrame(rows, crossings.index, list(PHYSICS_COLUMNS)).astype(PHYSICS_COLUMNS)
     return crossings.assign(**physics)
 
 
-def _core_water(drift: Drift, passage: Passage) -> dict[str, Any]:
-    """Practical salinity and potential density at the core's depth. They need no positions."""
+def _row(drift: Drift, passage: Passage, elsewhere: np.ndarray) -> dict[str, Any]:
+    if not (passage.thickness_m > 0 and passage.core_m > 0):
+        return {"vortex_fit": "no thickness"}
+    row: dict[str, Any] = {}
+    core_m, error_m = passage.core_m, _LISTED_CORE_ERROR * passage.thickness_m
+    try:
+        casts = lens_casts(drift, passage, elsewhere, _LEAST_CASTS)
+        check_signal(casts, passage.sign)
+        core_m, error_m = casts.bell.core_m, _FITTED_CORE_ERROR * passage.thickness_m
+        row["swirl_depth"] = round(core_m, 1)
+        row |= _vortex_columns(casts, passage.sign)
+    except Unfitted as reason:
+        row["vortex_fit"] = str(reason)
+    return row | _core_water(drift, passage, core_m, error_m)
+
+
+def _core_water(drift: Drift, passage: Passage, core_m: float, error_m: float) -> dict[str, Any]:
+    """Practical salinity and potential density in the middle casts. They need no positions."""
     inside = np.flatnonzero((drift.days >= passage.start) & (drift.days <= passage.end))
     inside = inside[np.argsort(np.abs(drift.days[inside] - passage.centre), kind="stable")]
-    step_m = _CORE_DEPTH_ERROR * passage.thickness_m
-    salinity, temperature = drift.water(inside, passage.core_m + step_m * np.array([-1, 0, 1]))
+    salinity, temperature = drift.water(inside, core_m + error_m * np.array([-1, 0, 1]))
     seen = np.flatnonzero(np.isfinite(temperature).all(1))
     if not seen.size:
         return {}
@@ -108,14 +121,13 @@ def _core_water(drift: Drift, passage: Passage) -> dict[str, Any]:
     return row
 
 
-def _vortex_columns(drift: Drift, passage: Passage, elsewhere: np.ndarray) -> dict[str, Any]:
-    if not passage.thickness_m > 0 or not passage.core_m > 0:
-        raise Unfitted("no thickness")
-    casts = lens_casts(drift, passage, elsewhere, _LEAST_CASTS)
+def _vortex_columns(casts: LensCasts, sign: int) -> dict[str, Any]:
+    if not np.isfinite(casts.place_km).all():
+        raise Unfitted("no positions")
     plane = _TrackPlane(casts)
     crossed_km, days = plane.track_km[casts.inside], casts.days[casts.inside]
     span_km = np.abs(crossed_km[:, None] - crossed_km).max()
-    if span_km <= EDDY_KM_PER_DAY * np.ptp(days):
+    if span_km <= max(EDDY_KM_PER_DAY * np.ptp(days), _WATCH_CIRCLE_KM):
         # The eddy came to the platform, at a speed that nothing here measures.
         raise Unfitted("platform at rest")
     latitude = plane.degrees(0j)[1]
@@ -126,8 +138,7 @@ def _vortex_columns(drift: Drift, passage: Passage, elsewhere: np.ndarray) -> di
         casts,
         plane.track_km,
         chord_km=span_km * (1 + 1 / len(days)),
-        thickness_m=passage.thickness_m,
-        sign=passage.sign,
+        sign=sign,
         coriolis=coriolis,
     )
     radius_m, swirl = vortex.fastest_swirl(fit.axis_m2_s2, 1000 * fit.width_km, fit.skirt, coriolis)
@@ -140,7 +151,7 @@ def _vortex_columns(drift: Drift, passage: Passage, elsewhere: np.ndarray) -> di
 
     def content(per_m2: np.ndarray) -> np.ndarray:
         axis, error, _ = AlongTrack(casts, per_m2).fit(fit.strength)
-        area_m2 = np.pi * radius_m**2 * np.exp(_CONTENT_ERROR * fit.errors[1])
+        area_m2 = np.pi * radius_m**2 * np.exp(_CONTENT_ERROR * fit.errors[3])
         return (axis + error * fit.errors[2]) * mean_strength * area_m2
 
     samples = {

@@ -22,11 +22,11 @@ _LEAST_GUIDES = 40
 _WIDENING = 1.3
 
 # What is believed before the casts are read. Spreads are of natural logarithms.
-_WIDTH_SPREAD = 0.7
-"""About the lens's own deformation radius, N H / f."""
+_HEIGHT_SHARE, _WIDTH_SPREAD = 0.6, 0.7
+"""Eddies that are met are about N H / f wide, where H is this share of their thickness."""
 _USUAL_SWIRL_M_S, _SWIRL_SPREAD = 0.12, 0.8
 """Arctic eddies swirl at 0.05 to 0.4 m/s (Zhao et al. 2014)."""
-_SKIRTS = (-0.5, 0.8)
+_SKIRTS = (-0.5, 1.2)
 _LIMIT_SOFTNESS = 0.15
 """How far a limit of balance or of stability may seem to be passed, through error."""
 
@@ -54,7 +54,7 @@ class Vortices:
     strength: np.ndarray
     """On (sample, cast)."""
     errors: np.ndarray
-    """Spare standard normal numbers on (3, sample), for errors that the casts cannot show."""
+    """Spare standard normal numbers on (4, sample), for errors that the casts cannot show."""
 
 
 class AlongTrack:
@@ -95,20 +95,25 @@ class AlongTrack:
         return axis, error, -freedom / 2 * np.log1p(misfit / _NOISE_FREEDOM) - np.log(precision) / 2
 
 
+def check_signal(casts: LensCasts, sign: int) -> None:
+    """Refuse a lens whose pressure anomaly does not stand out of the background."""
+    regression = AlongTrack(casts, sign * casts.bell.geopotential)
+    if regression.anomaly[casts.inside].max() < _LEAST_SIGNAL_TO_NOISE * regression.noise:
+        raise Unfitted("weak signal")
+
+
 def fit_vortices(
     casts: LensCasts,
     track_km: np.ndarray,
     *,
     chord_km: float,
-    thickness_m: float,
     sign: int,
     coriolis: float,
 ) -> Vortices:
     """Adaptive importance sampling. `track_km` is each cast's place, from the crossing's centre."""
-    regression = AlongTrack(casts, sign * casts.geopotential)
-    if regression.anomaly[casts.inside].max() < _LEAST_SIGNAL_TO_NOISE * regression.noise:
-        raise Unfitted("weak signal")
-    deformation_km = casts.buoyancy_frequency * thickness_m / abs(coriolis) / 1000
+    regression = AlongTrack(casts, sign * casts.bell.geopotential)
+    height_m = _HEIGHT_SHARE * (casts.bell.upper_m + casts.bell.lower_m)
+    deformation_km = casts.buoyancy_frequency * height_m / abs(coriolis) / 1000
     normal = _normal_numbers()
     errors = normal[:, _UNKNOWNS + 1 :].T
 
@@ -125,8 +130,8 @@ def fit_vortices(
         drawn = best + error * luck
         axis = np.maximum(drawn, 1e-9)
 
-        # Centres are equally likely anywhere, and a step of the unknowns covers a width squared.
-        belief += 2 * np.log(width_km) - (unknowns[:, 3:] ** 2).sum(1) / 2
+        # Any offset is as likely as another. A step along the track is worth a width.
+        belief += np.log(width_km) - (unknowns[:, 3:] ** 2).sum(1) / 2
         belief -= (np.log(width_km / deformation_km) / _WIDTH_SPREAD) ** 2 / 2
         geostrophic_m_s = np.exp(-0.5) * axis / (abs(coriolis) * 1000 * width_km)
         belief -= (np.log(geostrophic_m_s / _USUAL_SWIRL_M_S) / _SWIRL_SPREAD) ** 2 / 2
@@ -174,10 +179,10 @@ def _log_normal(points: np.ndarray, mean: np.ndarray, root: np.ndarray) -> np.nd
 
 @cache
 def _normal_numbers() -> np.ndarray:
-    """For each sample: the unknowns, one for the strength, and three to spare.
+    """For each sample: the unknowns, one for the strength, and four to spare.
 
     Multiples of the square roots of primes fill a cube evenly (Richtmyer's sequence). SciPy's
     Sobol points would do as well, but importing scipy.stats takes longer than a buoy's fits.
     """
-    roots = np.sqrt([2, 3, 5, 7, 11, 13, 17, 19, 23, 29])
+    roots = np.sqrt([2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31])
     return ndtri(np.outer(np.arange(1, _SAMPLES * _ROUNDS + 1), roots) % 1)
