@@ -118,7 +118,8 @@ def simulated_lenses(tracks, real):
             f"Centre: median miss {fitted.centre_miss.median():.1f} km, against "
             f"{fitted.true_centre_offset.median():.1f} km for the buoy's place; within its error "
             f"{(fitted.centre_miss <= fitted.centre_error).mean():.0%}; a side is given for "
-            f"{len(sided) / len(fitted):.0%}, rightly {(sided.centre_side == sided.true_side).mean():.0%}"
+            f"{len(sided) / len(fitted):.0%}, "
+            f"rightly {(sided.centre_side == sided.true_side).mean():.0%}"
         )
     for buoy, rows in every.groupby("itp"):
         print(f"\nITP {buoy}: {len(rows)} crossings, {rows.radius.isna().mean():.0%} empty")
@@ -146,9 +147,7 @@ def against_velocities(track, found):
         steady = pd.Series(steady, core.index)
         margin = (row.end - row.start) / 4
         around = slice(row.start - margin, row.end + margin)
-        ends = track.isel(
-            profile=np.searchsorted(track.time, [row.start, row.end]).clip(max=len(drift.days) - 1)
-        )
+        ends = track.swap_dims(profile="time").sel(time=[row.start, row.end], method="nearest")
         east = (np.diff(ends.lon)[0] + 180) % 360 - 180
         heading = east * np.cos(np.radians(row.latitude)) + 1j * np.diff(ends.lat)[0]
         change = core[row.centre : row.end].mean() - core[row.start : row.centre].mean()
