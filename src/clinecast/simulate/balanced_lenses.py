@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 from scipy.integrate import cumulative_trapezoid
+from scipy.special import j1
 
 from clinecast.core.track import along_track_km, days_since_1970, position_km
 
@@ -45,6 +46,18 @@ SWIRL_SHAPES = {
         lambda r: np.clip(np.minimum(r, (2.2 - r) / 1.2), 0, None),
         lambda z: (1 + z**2 / 7) ** -3,
         taper=0.15,
+    ),
+    # A solid core with an exponential skirt, flat-topped in depth.
+    "exponential": SwirlShape(
+        lambda r: np.minimum(r, np.exp((1 - r) / 0.8)),
+        lambda z: np.exp(-0.6 * np.abs(z) ** 2.5),
+        taper=0.2,
+    ),
+    # The first arch of J1, and still water beyond it; long tails in depth.
+    "bessel": SwirlShape(
+        lambda r: np.clip(j1(np.minimum(1.8412 * r, 4)) / j1(1.8412), 0, None),
+        lambda z: (1 + z**2 / 5) ** -2,
+        taper=0.1,
     ),
 }
 _RADII = np.linspace(0, 8, 321)

@@ -7,8 +7,8 @@ import pytest
 
 import clinecast
 from clinecast.core.track import distance_km, make_track, time_from_days
-from clinecast.eddies.catalogue import vortex
 from clinecast.eddies.catalogue.physics import PHYSICS_COLUMNS, with_physics
+from clinecast.eddies.catalogue.vortex import VortexShapes
 from clinecast.simulate.balanced_lenses import BalancedLens, lay_balanced_lenses
 
 F = 1.4e-4
@@ -50,28 +50,29 @@ def holds(row, truth, name):
     return row[f"{name}_lower"] <= truth[name] <= row[f"{name}_upper"]
 
 
-def swirl(axis, width=10_000.0, skirt=0.0):
-    radius, speed = vortex.fastest_swirl(*np.array([[axis], [width], [skirt]]), F)
-    return radius[0], speed[0]
+GAUSSIAN, RANKINE = np.array([0]), np.array([1])
+SHAPES = VortexShapes(peak=np.array([2.0, 300]), decay=np.array([2000.0, 3]))
 
 
-def test_a_weak_gaussian_is_geostrophic():
-    radius, speed = swirl(1e-3)
-    assert radius == pytest.approx(10_000)
-    assert speed == pytest.approx(1e-3 / (F * 10_000) * np.exp(-0.5), rel=2e-3)
+@pytest.mark.parametrize("rossby", [0.01, 0.25, -0.6])
+def test_a_gaussian_eddy_balances_its_closed_form_pressure(rossby):
+    radii = np.array([0, 0.5, 1, 2])
+    pressure = rossby * np.exp((1 - radii**2) / 2) - rossby**2 / 2 * np.exp(1 - radii**2)
+    found, _ = SHAPES.rossby(GAUSSIAN, pressure[:1])
+    assert found == pytest.approx(rossby, rel=2e-3)
+    assert SHAPES.strength(GAUSSIAN, found, radii)[0] == pytest.approx(pressure / pressure[0], 0.01)
 
 
-@pytest.mark.parametrize("axis", [0.4, -0.4])
-def test_the_fastest_swirl_is_in_gradient_wind_balance(axis):
-    radius, speed = swirl(axis)
-    cyclonic = -np.sign(axis) * speed
-    gradient = -axis * radius / 1e8 * np.exp(-(radius**2) / 2e8)
-    assert cyclonic**2 / radius + F * cyclonic == pytest.approx(gradient, rel=2e-3)
+def test_a_solid_core_turning_at_half_of_f_is_just_stable():
+    """With a skirt of r^-3, the axis holds (1/2 + 1/2) f V R - (1/2 + 1/6) V^2."""
+    rossby, _ = SHAPES.rossby(RANKINE, np.array([0.5 - 0.25 * 2 / 3]))
+    assert rossby == pytest.approx(0.5, rel=0.03)
+    assert SHAPES.stability(RANKINE, rossby) == pytest.approx(0, abs=0.03)
 
 
-def test_the_mean_of_a_gaussian_within_its_width():
-    mean = vortex.mean_strength(np.ones(1), np.zeros(1))
-    assert mean == pytest.approx(2 * (1 - np.exp(-0.5)), rel=1e-3)
+def test_the_mean_of_a_gaussian_within_its_radius():
+    mean = SHAPES.mean_strength(GAUSSIAN, np.zeros(1))
+    assert mean == pytest.approx(2 * (1 - np.exp(-0.5)), rel=3e-3)
 
 
 def test_a_simulated_lens_has_the_closed_form_pressure():

@@ -9,7 +9,6 @@ import xarray as xr
 from scipy.special import ndtri
 
 from clinecast.core.track import days_since_1970
-from clinecast.eddies.catalogue import vortex
 from clinecast.eddies.catalogue.crossings import crossing_days, within
 from clinecast.eddies.catalogue.lens_casts import (
     EDDY_KM_PER_DAY,
@@ -141,10 +140,8 @@ def _vortex_columns(casts: LensCasts, sign: int) -> dict[str, Any]:
         sign=sign,
         coriolis=coriolis,
     )
-    radius_m, swirl = vortex.fastest_swirl(fit.axis_m2_s2, 1000 * fit.width_km, fit.skirt, coriolis)
-    mean_strength = vortex.mean_strength(radius_m / (1000 * fit.width_km), fit.skirt)
-    radius_m = radius_m * np.exp(_RADIUS_ERROR * fit.errors[0])
-    swirl = swirl * np.exp(_SWIRL_ERROR * fit.errors[1])
+    radius_m = 1000 * fit.radius_km * np.exp(_RADIUS_ERROR * fit.errors[0])
+    swirl = fit.swirl_m_s * np.exp(_SWIRL_ERROR * fit.errors[1])
     _, least_m, most_m = _quantiles(fit, radius_m)
     if most_m > _WIDEST_INTERVAL * least_m:
         raise Unfitted("size not fixed")
@@ -152,7 +149,7 @@ def _vortex_columns(casts: LensCasts, sign: int) -> dict[str, Any]:
     def content(per_m2: np.ndarray) -> np.ndarray:
         axis, error, _ = AlongTrack(casts, per_m2).fit(fit.strength)
         area_m2 = np.pi * radius_m**2 * np.exp(_CONTENT_ERROR * fit.errors[3])
-        return (axis + error * fit.errors[2]) * mean_strength * area_m2
+        return (axis + error * fit.errors[2]) * fit.mean_strength * area_m2
 
     samples = {
         "radius": radius_m / 1000,

@@ -1,45 +1,58 @@
-"""A circular vortex in cyclogeostrophic balance: v^2 / r + f v = d(geopotential) / dr.
+"""Circular vortices in cyclogeostrophic balance: v^2 / r + f v = d(geopotential) / dr.
 
-At the core's depth the geopotential anomaly is A (1 + k r^2 / 2 L^2)^(-1 / k). A skirt k of 0 is a
-Gaussian of width L, a negative one ends at a sharp rim, and a positive one trails off slowly. All
-turn as a solid body near the axis.
+At x radii from the axis, the swirl is V x ((p + 1) / (p + x^m))^((p + 1) / m). It turns as a solid
+body near the axis, peaks at x = 1 and falls off as x^-p. A `peak` m of 2 and a steep `decay` p give
+a Gaussian eddy, and a large m gives a Rankine vortex.
+
+The Rossby number here is V / (|f| R), positive for an anticyclone and negative for a cyclone.
 """
 
 import numpy as np
+from scipy.integrate import cumulative_trapezoid
 
-_RADII = np.linspace(0.5, 1.6, 23, dtype=np.float32)
-"""In widths. The fastest swirl of any skirt that is fitted lies among them."""
-_LEAST_SKIRT = 1e-3
-"""This close to a Gaussian, the formula would divide by zero."""
-
-
-def strength(squared_widths: np.ndarray, skirt: np.ndarray) -> np.ndarray:
-    """The anomaly as a share of that on the axis, given (r / L)^2."""
-    skirt = np.where(np.abs(skirt) < _LEAST_SKIRT, _LEAST_SKIRT, skirt)
-    base = np.maximum(1 + skirt * squared_widths / 2, 1e-6)
-    return np.exp(-np.log(base) / skirt)
+_STEP, _OUTERMOST = 0.02, 8
+"""In radii. The pressure anomaly is taken as zero beyond."""
 
 
-def mean_strength(widths: np.ndarray, skirt: np.ndarray) -> np.ndarray:
-    """The mean of `strength` over a disc of this radius."""
-    rings = (np.arange(8) + 0.5) / 8
-    return strength(widths[:, None] ** 2 * rings, skirt[:, None]).mean(1)
+class VortexShapes:
+    """Tables of the pressure under each shape. Methods take the `shape` of each of many samples."""
 
+    def __init__(self, peak: np.ndarray, decay: np.ndarray) -> None:
+        radii = np.arange(0, _OUTERMOST + _STEP / 2, _STEP)
+        m, p = peak.reshape(-1, 1), decay.reshape(-1, 1)
+        spin = ((p + 1) / (p + radii**m)) ** ((p + 1) / m)
 
-def loading(axis_m2_s2: np.ndarray, width_m: np.ndarray, coriolis: float) -> np.ndarray:
-    """4 A / (f L)^2. Above 1 no anticyclone can balance its pressure; a cyclone's is negative."""
-    return 4 * axis_m2_s2 / (coriolis * width_m) ** 2
+        def from_outside(force: np.ndarray) -> np.ndarray:
+            outwards = cumulative_trapezoid(force, radii, initial=0)
+            return outwards[:, -1:] - outwards
 
+        # The geopotential of an anticyclone is f V R times the first, less V^2 times the second.
+        self._coriolis = from_outside(radii * spin)
+        self._centrifugal = from_outside(radii * spin**2)
+        self._axis_spin = spin[:, 0]
 
-def fastest_swirl(
-    axis_m2_s2: np.ndarray, width_m: np.ndarray, skirt: np.ndarray, coriolis: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """Radius (m) and speed (m/s) of the fastest swirl. The anomaly is positive in an anticyclone.
+    def strength(self, shape: np.ndarray, rossby: np.ndarray, radii: np.ndarray) -> np.ndarray:
+        """The pressure anomaly as a share of that on the axis, at `radii` on (sample, place)."""
+        ring = np.minimum(radii / _STEP + 0.5, _OUTERMOST / _STEP).astype(np.intp)
+        cell = ring + self._coriolis.shape[1] * shape[:, None]
+        there = self._coriolis.take(cell) - rossby[:, None] * self._centrifugal.take(cell)
+        return there / (self._coriolis[shape, 0] - rossby * self._centrifugal[shape, 0])[:, None]
 
-    Where the pressure is more than can be balanced, the water turns at the limit, f / 2.
-    """
-    skirt = skirt[:, None]
-    slope = strength(_RADII**2, skirt) / np.maximum(1 + skirt * _RADII**2 / 2, 1e-6)
-    load = loading(axis_m2_s2, width_m, coriolis)[:, None] * slope
-    speed = _RADII * np.abs(1 - np.sqrt(np.maximum(1 - load, 0)))
-    return width_m * _RADII[speed.argmax(1)], speed.max(1) * abs(coriolis) * width_m / 2
+    def mean_strength(self, shape: np.ndarray, rossby: np.ndarray) -> np.ndarray:
+        """The mean of `strength` within the radius."""
+        equal_areas = np.sqrt((np.arange(16) + 0.5) / 16)
+        return self.strength(shape, rossby, equal_areas).mean(1)
+
+    def rossby(self, shape: np.ndarray, pressure: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The Rossby number that balances `pressure`, and its derivative by that.
+
+        `pressure` is the geopotential on the axis over (f R)^2. Where it is more than any swirl
+        can balance, the answer is far past `stability`'s limit.
+        """
+        linear, square = self._coriolis[shape, 0], self._centrifugal[shape, 0]
+        root = np.sqrt(np.maximum(linear**2 - 4 * square * pressure, (linear / 10) ** 2))
+        return (linear - root) / (2 * square), 1 / root
+
+    def stability(self, shape: np.ndarray, rossby: np.ndarray) -> np.ndarray:
+        """Absolute vorticity on the axis over f. Below zero, the vortex is inertially unstable."""
+        return 1 - 2 * rossby * self._axis_spin[shape]

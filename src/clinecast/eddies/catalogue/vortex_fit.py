@@ -1,7 +1,7 @@
 """Every vortex that could have made a crossing's casts, each with its weight.
 
 A straight pass beside a strong eddy looks like a pass through a weak one, so no single best fit is
-sought. The centre, width, skirt and drift are sampled, and the strength and the background are
+sought. The centre, radius, shape and drift are sampled, and the strength and the background are
 solved for each sample. The samples are quasi-random and fixed, so the result never varies.
 """
 
@@ -9,30 +9,31 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from scipy.special import log_ndtr, logsumexp, ndtr, ndtri, softmax
+from scipy.special import log_ndtr, ndtr, ndtri, softmax
 
-from clinecast.eddies.catalogue import vortex
 from clinecast.eddies.catalogue.lens_casts import EDDY_KM_PER_DAY, LensCasts, Unfitted
+from clinecast.eddies.catalogue.vortex import VortexShapes
 
-_SAMPLES, _ROUNDS = 2048, 3
-_UNKNOWNS = 6
-"""Width, two of place, skirt and two of drift."""
-_LEAST_GUIDES = 40
-"""The next round is aimed by at least this many samples, so that it cannot collapse on one."""
-_WIDENING = 1.3
+_SAMPLES, _ROUNDS = 1536, 4
+_UNKNOWNS = 7
+"""The radius, and two each of place, drift and shape."""
+_HEAVIEST = 50
+_WIDENING = 1.25
+"""Each round draws from a normal law this much wider than the posterior so far."""
 
 # What is believed before the casts are read. Spreads are of natural logarithms.
-_HEIGHT_SHARE, _WIDTH_SPREAD = 0.6, 0.7
-"""Eddies that are met are about N H / f wide, where H is this share of their thickness."""
-_USUAL_SWIRL_M_S, _SWIRL_SPREAD = 0.12, 0.8
+_HEIGHT_SHARE, _RADIUS_SPREAD = 0.6, 0.7
+"""Eddies that are met have a radius near N H / f, where H is this share of their thickness."""
+_USUAL_SWIRL_M_S, _SWIRL_SPREAD = 0.12, 1.0
 """Arctic eddies swirl at 0.05 to 0.4 m/s (Zhao et al. 2014)."""
-_SKIRTS = (-0.5, 1.2)
+_PEAKS, _FALLS, _SHAPE_STEPS = (1.7, 8.0), (2.5, 25.0), 12
+"""From rounder than a Gaussian eddy to nearly Rankine's, and from a wide skirt to next to none."""
 _LIMIT_SOFTNESS = 0.15
 """How far a limit of balance or of stability may seem to be passed, through error."""
 
-_SHAPE_ERROR = 0.08
+_SHAPE_ERROR = 0.06
 """The share of its anomaly by which a cast may depart from any circular vortex."""
-_BACKGROUND_KM = 10.0
+_BACKGROUND_KM = 20.0
 """The distance over which the background wanders."""
 _NOISE_FREEDOM = 8
 """The noise is itself a guess: degrees of freedom of Student's t."""
@@ -47,12 +48,12 @@ class Vortices:
     weight: np.ndarray
     centre_km: np.ndarray
     """At the time of the crossing's centre."""
-    velocity_km_day: np.ndarray
-    width_km: np.ndarray
-    skirt: np.ndarray
-    axis_m2_s2: np.ndarray
+    radius_km: np.ndarray
+    swirl_m_s: np.ndarray
     strength: np.ndarray
-    """On (sample, cast)."""
+    """The pressure anomaly as a share of that on the axis, on (sample, cast)."""
+    mean_strength: np.ndarray
+    """Within the radius."""
     errors: np.ndarray
     """Spare standard normal numbers on (4, sample), for errors that the casts cannot show."""
 
@@ -114,35 +115,41 @@ def fit_vortices(
     regression = AlongTrack(casts, sign * casts.bell.geopotential)
     height_m = _HEIGHT_SHARE * (casts.bell.upper_m + casts.bell.lower_m)
     deformation_km = casts.buoyancy_frequency * height_m / abs(coriolis) / 1000
-    normal = _normal_numbers()
-    errors = normal[:, _UNKNOWNS + 1 :].T
+    normal, shapes = _normal_numbers(), _shapes()
 
     def weigh(unknowns: np.ndarray, luck: np.ndarray) -> tuple[np.ndarray, ...]:
         """The log posterior of unknowns scaled to about 1, and then what they stand for."""
-        width_km = chord_km / 2 * np.exp(0.6 * unknowns[:, 0])
-        centre_km = width_km * (0.5 * unknowns[:, 1] + 1j * unknowns[:, 2])
-        skirt = _SKIRTS[0] + np.ptp(_SKIRTS) * ndtr(unknowns[:, 3])
-        velocity = EDDY_KM_PER_DAY * (unknowns[:, 4] + 1j * unknowns[:, 5])
-        apart = track_km - centre_km[:, None] - velocity[:, None] * casts.days
-        squared = (apart.real**2 + apart.imag**2) / width_km[:, None] ** 2
-        strength = vortex.strength(squared, skirt[:, None])
-        best, error, belief = regression.fit(strength)
-        drawn = best + error * luck
-        axis = np.maximum(drawn, 1e-9)
+        radius_km = chord_km / 2 * np.exp(0.6 * unknowns[:, 0])
+        centre_km = radius_km * (0.5 * unknowns[:, 1] + 1j * unknowns[:, 2])
+        velocity = EDDY_KM_PER_DAY * (unknowns[:, 3] + 1j * unknowns[:, 4])
+        steps = np.minimum(ndtr(unknowns[:, 5:]) * _SHAPE_STEPS, _SHAPE_STEPS - 1).astype(int)
+        shape = steps @ [_SHAPE_STEPS, 1]
+        apart_km = track_km - centre_km[:, None] - velocity[:, None] * casts.days
+        radii = np.sqrt(apart_km.real**2 + apart_km.imag**2) / radius_km[:, None]
+        rim_m_s = abs(coriolis) * 1000 * radius_km
 
-        # Any offset is as likely as another. A step along the track is worth a width.
-        belief += np.log(width_km) - (unknowns[:, 3:] ** 2).sum(1) / 2
-        belief -= (np.log(width_km / deformation_km) / _WIDTH_SPREAD) ** 2 / 2
-        geostrophic_m_s = np.exp(-0.5) * axis / (abs(coriolis) * 1000 * width_km)
-        belief -= (np.log(geostrophic_m_s / _USUAL_SWIRL_M_S) / _SWIRL_SPREAD) ** 2 / 2
-        belief -= np.log(axis)
+        # The swirl bends the pressure's shape a little, so a geostrophic fit comes first.
+        rossby = np.zeros(len(unknowns))
+        for _ in range(2):
+            strength = shapes.strength(shape, rossby, radii)
+            best, error, belief = regression.fit(strength)
+            axis_m2_s2 = np.maximum(best + error * luck, 1e-9)
+            rossby, slope = shapes.rossby(shape, sign * axis_m2_s2 / rim_m_s**2)
+
+        # Any offset is as likely as another. A step along the track is worth a radius.
+        belief += np.log(radius_km) - (unknowns[:, 3:] ** 2).sum(1) / 2
+        belief -= (np.log(radius_km / deformation_km) / _RADIUS_SPREAD) ** 2 / 2
+        swirl_m_s = np.maximum(np.abs(rossby) * rim_m_s, 1e-9)
+        belief -= (np.log(swirl_m_s / _USUAL_SWIRL_M_S) / _SWIRL_SPREAD) ** 2 / 2
+        # That prior is on the swirl's logarithm, but it is the pressure that was drawn.
+        belief += np.log(slope / (rim_m_s * swirl_m_s))
         if sign > 0:
-            # An anticyclone must balance, and cannot have less than no stratification on its axis.
+            # An anticyclone's axis keeps some of its absolute vorticity, and of its stratification.
             seen = np.maximum(strength[:, casts.inside].max(1), 1e-3)
-            lost = min(casts.stratification_lost, 1) / seen
-            for share in (vortex.loading(axis, 1000 * width_km, coriolis), lost):
-                belief += log_ndtr((1 - share) / _LIMIT_SOFTNESS)
-        return belief, centre_km, velocity, width_km, skirt, sign * axis, strength
+            stratification = 1 - min(casts.stratification_lost, 1) / seen
+            for kept_share in (shapes.stability(shape, rossby), stratification):
+                belief += log_ndtr(kept_share / _LIMIT_SOFTNESS)
+        return belief, centre_km, radius_km, swirl_m_s, strength, shape, rossby
 
     mean, root = np.zeros(_UNKNOWNS), np.eye(_UNKNOWNS)
     proposals, drawn, weighed = [], [], []
@@ -151,25 +158,40 @@ def fit_vortices(
         drawn.append(mean + numbers[:, :_UNKNOWNS] @ root.T)
         weighed.append(weigh(drawn[-1], numbers[:, _UNKNOWNS]))
         unknowns = np.concatenate(drawn)
-        chance = logsumexp([_log_normal(unknowns, *proposal) for proposal in proposals], axis=0)
-        log_weight = np.concatenate([part[0] for part in weighed]) - chance
-        mean, root = _aim(unknowns, log_weight)
-    weight = softmax(log_weight)
+        chance = np.logaddexp.reduce([_log_normal(unknowns, *proposal) for proposal in proposals])
+        weight = _capped_weights(np.concatenate([part[0] for part in weighed]) - chance)
+        mean = weight @ unknowns
+        covariance = (weight * (unknowns - mean).T) @ (unknowns - mean)
+        root = _WIDENING * np.linalg.cholesky(covariance + 1e-4 * np.eye(_UNKNOWNS))
     # Most samples carry no weight, and need no more work.
     kept = weight > 0.01 / len(weight)
-    _, *fields = (np.concatenate(field)[kept] for field in zip(*weighed, strict=True))
-    centre_km, velocity, width_km, skirt, axis, strength = fields
-    weight = weight[kept] / weight[kept].sum()
-    return Vortices(weight, centre_km, velocity, width_km, skirt, axis, strength, errors[:, kept])
+    _, centre_km, radius_km, swirl_m_s, strength, shape, rossby = (
+        np.concatenate(field)[kept] for field in zip(*weighed, strict=True)
+    )
+    return Vortices(
+        weight=weight[kept] / weight[kept].sum(),
+        centre_km=centre_km,
+        radius_km=radius_km,
+        swirl_m_s=swirl_m_s,
+        strength=strength,
+        mean_strength=shapes.mean_strength(shape, rossby),
+        errors=normal[kept, _UNKNOWNS + 1 :].T,
+    )
 
 
-def _aim(unknowns: np.ndarray, log_weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The mean and the Cholesky factor of a normal law a little wider than the weighted samples."""
-    ceiling = np.partition(log_weight, -_LEAST_GUIDES)[-_LEAST_GUIDES]
-    weight = softmax(np.minimum(log_weight, ceiling))
-    mean = weight @ unknowns
-    covariance = (weight * (unknowns - mean).T) @ (unknowns - mean) + 1e-4 * np.eye(_UNKNOWNS)
-    return mean, _WIDENING * np.linalg.cholesky(covariance)
+def _capped_weights(log_weight: np.ndarray) -> np.ndarray:
+    """The heaviest samples share one weight, so that no interval collapses on a lucky few."""
+    ceiling = np.partition(log_weight, -_HEAVIEST)[-_HEAVIEST]
+    return softmax(np.minimum(log_weight, ceiling))
+
+
+@cache
+def _shapes() -> VortexShapes:
+    peak, fall = np.meshgrid(
+        np.geomspace(*_PEAKS, _SHAPE_STEPS), np.geomspace(*_FALLS, _SHAPE_STEPS)
+    )
+    # A sharp peak falls away at once, so it needs a gentler decay to leave a like skirt.
+    return VortexShapes(peak, 1 + fall * (2 / peak) ** 1.2)
 
 
 def _log_normal(points: np.ndarray, mean: np.ndarray, root: np.ndarray) -> np.ndarray:
@@ -184,5 +206,5 @@ def _normal_numbers() -> np.ndarray:
     Multiples of the square roots of primes fill a cube evenly (Richtmyer's sequence). SciPy's
     Sobol points would do as well, but importing scipy.stats takes longer than a buoy's fits.
     """
-    roots = np.sqrt([2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31])
+    roots = np.sqrt([2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37])
     return ndtri(np.outer(np.arange(1, _SAMPLES * _ROUNDS + 1), roots) % 1)
