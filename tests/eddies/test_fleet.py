@@ -72,3 +72,7 @@ def test_the_census_is_printed_and_is_a_sheet(cli, tmp_path):
     assert (total.buoy, total.clear) == ("all", (found.grade == "clear").sum())
     assert "2 buoys (synthetic)" in done.stdout
     assert f"{total.encounters:.1f} ({total.encounters_lower:.1f} to" in done.stdout
+
+
+def test_a_folder_with_one_cast_of_each_of_two_itps(real_data):
+    assert casts_by_buoy(real_data / "formats/itp") == {"ITP 1": 1, "ITP 99": 1}

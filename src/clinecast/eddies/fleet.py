@@ -73,7 +73,7 @@ def _open(sources: Any, reading: Reading) -> list[xr.Dataset]:
             continue
         opened.append(_OpenedPart(part.source, track))
         # A file a cast: the reader joins thousands of those far faster than this loop would.
-        if [one.track.sizes["profile"] for one in opened] == [1, 1] and _are_alike(parts):
+        if len(opened) == 2 and _are_lone_casts(*opened) and _are_alike(parts):
             return [read(sources)]
     drifts = _drifts(opened)
     if len(drifts) < 2:
@@ -83,6 +83,12 @@ def _open(sources: Any, reading: Reading) -> list[xr.Dataset]:
             raise error
         logging.getLogger("clinecast").warning(f"Skipped {error}")
     return [drift[0].track if len(drift) == 1 else _joined(drift, reading) for drift in drifts]
+
+
+def _are_lone_casts(one: _OpenedPart, other: _OpenedPart) -> bool:
+    """Whether each is a single cast, and they do not name two platforms."""
+    single = one.track.sizes["profile"] == other.track.sizes["profile"] == 1
+    return single and one.track.attrs.get("platform") == other.track.attrs.get("platform")
 
 
 def _are_alike(parts: list[InputPart]) -> bool:

@@ -16,7 +16,7 @@ from clinecast.report.page import Section, figure_style, paragraphs, render_page
 _MOST_PANELS = 6
 """Each takes a third of a second to draw. The viewer shows every crossing."""
 _MOST_ROWS = 1000
-_MOST_NAMED_BUOYS = 5
+_MOST_NAMED_BUOYS, _MOST_OPEN_BUOYS = 5, 20
 _TITLES = {
     "core_depth": "core (m)",
     "thickness": "thickness (m)",
@@ -49,6 +49,7 @@ def write_catalogue_page(
     found = pd.DataFrame(crossings.to_dict("series")).set_axis(range(1, len(crossings) + 1))
     shown = {one.name: ShownSection.of(one.catalogue) for one in searches if one.catalogue}
     who = searches[0].name if len(searches) == 1 else counted(len(searches), "buoy")
+    rates, many = shown_census(census), len(searches) > _MOST_OPEN_BUOYS
     sections = [
         Section(
             "The map",
@@ -56,7 +57,7 @@ def write_catalogue_page(
             census_map(searches, found),
             fits_phone=True,
         ),
-        Section("The census", table=shown_census(census)),
+        Section("The census", table=rates.iloc[len(searches) :] if many else rates),
         Section(
             "The section, a month or a crossing at a time",
             footnote=_COLOURS,
@@ -77,6 +78,7 @@ def write_catalogue_page(
         ],
         sections=sections,
         folds={
+            "The census, buoy by buoy": [Section("", table=rates)] if many else [],
             f"The table of {counted(len(found), 'crossing')}": _table(found),
             "What was dropped, assumed or not searched": paragraphs(read),
         },

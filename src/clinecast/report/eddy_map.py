@@ -59,8 +59,9 @@ def census_map(searches: Sequence[BuoySearch], crossings: pd.DataFrame) -> Figur
     figure = new_figure(7)
     axes = figure.subplots()
     _draw_frame(axes, plane, plane.km(lon, lat))
-    for search, colour in zip(searches, cycle(_TRACK_COLOURS)):
-        _draw_track(axes, plane, search, colour, named=len(searches) <= _MOST_NAMED_BUOYS)
+    named = len(searches) <= _MOST_NAMED_BUOYS
+    for search, colour in zip(searches, cycle(_TRACK_COLOURS if named else [GREY])):
+        _draw_track(axes, plane, search, colour, named=named)
     _draw_crossings(axes, plane, crossings)
     axes.plot([], [], "ks", ms=4, label="first cast")
     figure.legend(loc="outside upper center", ncols=2)

@@ -46,11 +46,12 @@ def search_buoys(tracks: Sequence[xr.Dataset]) -> list[BuoySearch]:
     for track in watched(tracks, "Searching buoys"):
         search = _search(track)
         tell_notes(search.track, by_name=len(tracks) > 1)
-        if search.catalogue is None and len(tracks) > 1:
-            logging.getLogger("clinecast").warning(f"Not searched: {search.caveat}")
         searches.append(search)
-    if all(search.catalogue is None for search in searches):
-        raise InputError(" ".join(search.caveat for search in searches[:_NAMED_REFUSALS]))
+    refusals = [search.caveat for search in searches if search.catalogue is None]
+    if len(refusals) == len(searches):
+        raise InputError(" ".join(refusals[:_NAMED_REFUSALS]))
+    for refusal in refusals:
+        logging.getLogger("clinecast").warning(f"Not searched: {refusal}")
     return searches
 
 
