@@ -27,8 +27,6 @@ from clinecast.eddies.catalogue.eddy_odds import WEIGHTS
 
 SEEDS = range(70)
 HOURS_APART = [(6, 18), 6, (6, 18), 6, 3, (6, 18), 24]
-SIMULATED_WEIGHT = 0.2
-"""So that all the simulated drifts count about as much as the five real ones."""
 KINDS = ["lens", "underside"]
 BINS = [0, 0.05, 0.2, 0.4, 0.7, 0.85, 1]
 
@@ -58,7 +56,7 @@ def fit(real, simulated):
     # Larger inputs need smaller weights, which all but frees the intercepts from the penalty.
     scale = np.array([10 if name in KINDS else 1 for name in WEIGHTS] + [1] * len(KINDS))
     model = LogisticRegression(C=3, fit_intercept=False, solver="newton-cholesky")
-    model.fit(inputs * scale, table.real, np.where(table.simulated, SIMULATED_WEIGHT, 1))
+    model.fit(inputs * scale, table.real)
     return dict(zip(WEIGHTS, (model.coef_[0] * scale).round(2).tolist(), strict=False))
 
 

@@ -44,11 +44,15 @@ def likely(labels):
 
 
 def matches(rows, labels, slack_days=SLACK_DAYS, core_slack_m=CORE_SLACK_M):
-    """On (row, label): whether the two overlap, give or take 12 h, with cores within 50 m."""
+    """On (row, label): whether the two overlap, give or take 12 h, at about one depth.
+
+    Cores may be 50 m apart, or a third of the labelled depth if that is more.
+    """
     (start, _, end), (first, _, last) = crossing_days(rows), crossing_days(labels)
-    apart_m = np.abs(rows.core_depth.to_numpy(float)[:, None] - labels.core_depth.to_numpy(float))
+    core_m = labels.core_depth.to_numpy(float)
+    apart_m = np.abs(rows.core_depth.to_numpy(float)[:, None] - core_m)
     at_once = (start[:, None] <= last + slack_days) & (end[:, None] >= first - slack_days)
-    return at_once & (apart_m <= core_slack_m)
+    return at_once & (apart_m <= np.maximum(core_slack_m, core_m / 3))
 
 
 def scores(pairs):

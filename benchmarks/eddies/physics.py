@@ -154,7 +154,7 @@ def against_velocities(track, found):
         rows.append(
             {
                 "centre": f"{row.centre:%Y-%m-%d}",
-                "listed": f"{getattr(row, 'grade', '')} {row.polarity}",
+                "listed": f"{row.grade} {row.polarity}",
                 "depth": depth_m,
                 "fit": row.vortex_fit,
                 "radius": row.radius,

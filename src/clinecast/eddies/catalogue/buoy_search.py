@@ -11,6 +11,7 @@ import xarray as xr
 from clinecast.core.errors import InputError
 from clinecast.core.progress import watched
 from clinecast.core.record import with_note
+from clinecast.core.track import days_since_1970
 from clinecast.eddies.catalogue.caveats import search_caveats, unplaced_caveats, unsearchable
 from clinecast.eddies.catalogue.coverage import Coverage
 from clinecast.eddies.catalogue.detection import Catalogue, find_crossings
@@ -61,12 +62,11 @@ def _search(track: xr.Dataset) -> BuoySearch:
         catalogue = find_crossings(track)
     except InputError as refusal:
         return BuoySearch(_without_values(track), Coverage.of(track, np.empty(0)), str(refusal))
-    coverage = Coverage.of(track, catalogue.section.days)
+    coverage = Coverage.of(track, days_since_1970(track.time)[catalogue.searchable])
     if not coverage.searched.any():
         return BuoySearch(_without_values(track), coverage, str(unsearchable(track, coverage)))
     caveats = search_caveats(coverage)
     found = with_physics(track, catalogue.crossings)
-    found = found if "grade" in found else found.assign(grade="clear")
     found = found.assign(core_temperature=core_temperature(track, found), buoy=track.platform)
     track = with_note(track, *unplaced_caveats(catalogue), *caveats)
     return BuoySearch(_without_values(track), coverage, " ".join(caveats), catalogue, found)

@@ -5,7 +5,7 @@ For a Gaussian lens this is close to the radius of fastest flow.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -24,8 +24,8 @@ from clinecast.eddies.catalogue.sightings import (
     sight_undersides,
 )
 
-CLEAR_CONFIDENCE = 0.7
-"""Nine in ten of the rows above this were real on the buoys that set it."""
+CLEAR_CONFIDENCE = 0.65
+"""About nine in ten of the rows above this were real on the buoys that set it."""
 LEAST_CONFIDENCE = 0.2
 _MIDDLES_M = ((0, 235), (200, 600))
 """Where a layer's middle may lie, in the upper section and in the deep one."""
@@ -89,10 +89,28 @@ def find_crossings(track: xr.Dataset) -> Catalogue:
 def sight_eddies(track: xr.Dataset) -> tuple[LayerChanges, list[Sighting]]:
     """The upper section against its background, and all that might be an eddy at any depth."""
     measured = [measure_layers(section) for section in make_sections(track)]
-    sightings: list[Sighting] = []
-    for layers, middle_m in zip(measured, _MIDDLES_M, strict=False):
-        sightings += [*sight_lenses(layers, middle_m), *sight_undersides(layers)]
-    return measured[0], sightings
+    upper, *deeper = (
+        [*sight_lenses(layers, middle_m), *sight_undersides(layers)]
+        for layers, middle_m in zip(measured, _MIDDLES_M, strict=False)
+    )
+    deep = deeper[0] if deeper else []
+    return measured[0], [*(_seen_whole(each, deep) for each in upper), *deep]
+
+
+def _seen_whole(upper: Sighting, deep: Sequence[Sighting]) -> Sighting:
+    """The top of a deep lens shows best in the upper section, but its core is in the deep one."""
+    if not upper.core_m + upper.thickness_m > upper.section.level_m[-1]:
+        return upper
+    whole = [
+        each
+        for each in deep
+        if each.sign == upper.sign
+        and _at_once(each, upper)
+        and 0 < each.core_m - upper.core_m < each.thickness_m / 2 + upper.thickness_m
+    ]
+    if not whole:
+        return upper
+    return replace(max(whole, key=lambda each: each.run.peak_m), evidence=upper.evidence)
 
 
 def likeliest(
@@ -134,10 +152,14 @@ def crossing_row(sighting: Sighting, chance: float) -> dict[str, Any]:
 
 def _same_eddy(one: Sighting, other: Sighting) -> bool:
     """A lens squeezes the layers above and below it, so a pinch there is no second eddy."""
-    (start, end), (other_start, other_end) = one.run.edge_days, other.run.edge_days
-    if start > other_end or end < other_start:
+    if not _at_once(one, other):
         return False
     return CYCLONE in (one.sign, other.sign) or abs(one.core_m - other.core_m) < _STACKED_M
+
+
+def _at_once(one: Sighting, other: Sighting) -> bool:
+    (start, end), (other_start, other_end) = one.run.edge_days, other.run.edge_days
+    return start <= other_end and end >= other_start
 
 
 def _searchable(layers: LayerChanges) -> np.ndarray:

@@ -8,32 +8,33 @@ from math import tanh
 
 WEIGHTS = {
     # A layer seen from above and below.
-    "lens": -14.73,
-    "signal_to_noise": 0.75,  # of the change of thickness
-    "held_signal_to_noise": 0.33,  # as much of it as a second cast shows
-    "stretch": 2.44,  # the change, as a share of the layer
-    "weak_core": 1.63,
-    "temperature_anomaly": 1.1,  # on the core's density surfaces
-    "cold_core": 0.53,  # for the usual scatter there
-    "upper_lobe": 0.41,
-    "lower_lobe": 2.43,
-    "cover": 2.74,  # stratified water over the core; without it, this is a mixed layer
-    "depth": -0.92,
-    "atlantic": 0.03,
-    "lone_deep_cast": -0.94,
-    "cyclone": -1.99,
-    "straight_track": 2.1,
-    "lasting_change": -0.55,  # the layer does not come back, as at a front
-    "one_side": -1.65,  # the casts begin or end inside
-    "interleaving": -0.62,
-    "inversions": -2.85,  # of density, which only a faulty sensor shows
+    "lens": -15.64,
+    "signal_to_noise": 0.98,  # of the change of thickness
+    "held_signal_to_noise": 0.21,  # as much of it as a second cast shows
+    "stretch": 3.1,  # the change, as a share of the layer
+    "weak_core": 1.7,
+    "temperature_anomaly": 1.25,  # on the core's density surfaces
+    "warm_core": -0.56,  # for the usual scatter there; warm patches with no swirl are common
+    "upper_lobe": 0.38,
+    "lower_lobe": 2.45,
+    "cover": 3.11,  # stratified water over the core; without it, this is a mixed layer
+    "depth": -0.87,
+    "atlantic": -0.8,
+    "atlantic_anomaly": 1.44,  # so weakly stratified a lens shows best in its temperature
+    "lone_deep_cast": -0.6,
+    "cyclone": -2.55,
+    "straight_track": 2.22,
+    "lasting_change": -0.1,  # the layer does not come back, as at a front
+    "one_side": -1.44,  # the casts begin or end inside
+    "interleaving": -0.58,
+    "inversions": -3.63,  # of density, which only a faulty sensor shows
     # Lowered surfaces under casts that stalled.
-    "underside": -1.95,
-    "lowering": 1.08,
-    "stalled_casts": 1.14,
-    "deep_stall": -1.54,
+    "underside": -1.85,
+    "lowering": 1.04,
+    "stalled_casts": 0.99,
+    "deep_stall": -1.73,
     # Either.
-    "sensor_offset": -1.69,
+    "sensor_offset": -1.3,
 }
 
 

@@ -45,7 +45,8 @@ def lens_evidence(
     # The weight of the water that the upper lobe lifts: what a swirl has to balance.
     lifted_kg_m2 = raised_m @ (usual_kg_m4 + LEAST_KG_M4)[around.start : lens.core + 1]
     warmth_degc = float(np.nan_to_num(lens.warmth_degc))
-    cold = max(-warmth_degc, 0) / layers.scatter_degc(run.crest, lens.core)
+    warmth_to_noise = warmth_degc / layers.scatter_degc(run.crest, lens.core)
+    atlantic = lens.core_m > _ATLANTIC_M
     wiggle_m = np.nansum(np.abs(np.diff(layers.shift_m[run.crest, around])))
     inverted_kg_m3 = np.nansum(np.maximum(-np.diff(section.density[run.crest]), 0))
     cover = lens.core - int(np.isfinite(lens.spread_m).argmax())
@@ -56,14 +57,15 @@ def lens_evidence(
         "stretch": min(total_m / max(lens.thickness_m, section.step_m), 1),
         "weak_core": _weak_core(lens, usual_kg_m4, section.step_m),
         "temperature_anomaly": log1p(abs(warmth_degc) / _MARKED_DEGC),
-        "cold_core": log1p(cold),
+        "warm_core": log1p(max(warmth_to_noise, 0)),
         "upper_lobe": log1p(max(lifted_kg_m2 * section.step_m, 0) / _MARKED_KG_M2),
         "lower_lobe": float(
             np.clip(np.nan_to_num(lens.spread_m[lens.bottom]) / total_m, -0.5, 0.5)
         ),
         "cover": log1p(min(max(cover, 0), _COVER_LEVELS)),
         "depth": log(min(lens.core_m, _HALOCLINE_M) / _USUAL_CORE_M),
-        "atlantic": float(lens.core_m > _ATLANTIC_M),
+        "atlantic": float(atlantic),
+        "atlantic_anomaly": atlantic * log1p(abs(warmth_degc) / _MARKED_DEGC),
         "lone_deep_cast": 0.0 if run.held_m else log(max(lens.core_m / _USUAL_CORE_M, 1)),
         "cyclone": float(lens.sign < 0),
         "straight_track": _straightness(section, run),
