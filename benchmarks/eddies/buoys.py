@@ -9,6 +9,8 @@ from clinecast.eddies.catalogue.labelled_buoys import open_buoys
 from clinecast.eddies.warning.classifier import fit_model, load_model
 from clinecast.eddies.warning.folds import split_buoys
 
+DEVELOPMENT_BUOYS, HELD_OUT_BUOYS = [1, 48, 49, 92, 110], [6, 86, 91]
+"""Designs are chosen on the first, and on simulations."""
 FOLDS = 4
 LEAST_THICKENING_M = 18
 """Fainter lenses of `synthetic_drift` are not asked of a warning or a schedule."""

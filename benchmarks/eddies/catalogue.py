@@ -1,6 +1,6 @@
-"""The eddy catalogue against known lenses and published figures; its speed.
+"""The eddy catalogue against labelled sections and synthetic lenses; its speed.
 
-Needs CLINECAST_DATA. Takes about a minute.
+Needs CLINECAST_DATA. Takes about two minutes.
 """
 
 import tarfile
@@ -8,65 +8,56 @@ import tempfile
 import time
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 import clinecast
-from benchmarks.eddies.buoys import itp_folder, parser, real_buoys
-from clinecast.eddies.catalogue.crossings import overlaps
-from clinecast.simulate.drift import synthetic_drift
+from benchmarks.eddies.buoys import DEVELOPMENT_BUOYS, HELD_OUT_BUOYS, itp_folder, parser
+from benchmarks.eddies.labelled import (
+    SIMULATED_DAYS,
+    likely,
+    matches,
+    real_drift,
+    reliability,
+    scores,
+    simulated_drift,
+    with_times,
+)
 
-DRIFTS, DAYS = range(1000, 1060), 300
+SEEDS = range(1000, 1080)
+"""None of these had a part in the design."""
 
 
-def clear_lenses(buoys):
-    listed = pd.read_csv(itp_folder() / "clear_crossings.csv")
-    errors = []
-    for row in listed.itertuples():
-        found, time = buoys[f"ITP {row.itp}"].crossings, row.time.removesuffix("Z")
-        errors += list(
-            found.core_depth[(found.start <= time) & (found.end >= time)] - row.core_depth
-        )
-    print(f"Plain lenses found: {len(errors)} of {len(listed)}; cores off by {np.round(errors)} m")
+def real_lenses(name, buoys, other):
+    drifts = {itp: real_drift(itp) for itp in buoys}
+    pairs = {itp: (clinecast.find_eddies(track), labels) for itp, (track, labels) in drifts.items()}
+    table = {f"ITP {itp}": scores([pair]) for itp, pair in pairs.items()}
+    table["all"] = scores(pairs.values())
+    if other:
+        listed = (with_times(pd.read_csv(other / f"itp{itp}.csv")) for itp in buoys)
+        graded = (rows.assign(grade=rows.get("grade", "clear")) for rows in listed)
+        table[other.name] = scores(list(zip(graded, (d[1] for d in drifts.values()), strict=True)))
+    print(f"\n{name}\n{pd.DataFrame(table).T.to_string()}")
+    reliability(pairs.values())
 
 
 def simulated_lenses():
-    for shape, hours, unedited in (
-        ("gaussian", (6, 18), False),
-        ("gaussian", 6, False),
-        ("rankine", (6, 18), False),
-        ("rankine", (6, 18), True),
-    ):
-        hits, false = [], 0
-        for seed in DRIFTS:
-            track, truth = synthetic_drift(
-                seed=seed, days=DAYS, hours_apart=hours, shape=shape, unedited=unedited
-            )
-            shared = overlaps(clinecast.find_eddies(track), truth)
-            plain = truth.lens[truth.thickening_over_three_casts >= 20].unique()
-            hits += list(np.isin(plain, truth.lens[shared.any(0)]))
-            false += (~shared.any(1)).sum()
-        print(
-            f"Synthetic, {shape}, {hours} h apart, {'unedited' if unedited else 'clean'}: found "
-            f"{np.mean(hits):.1%} of {len(hits)} lenses, "
-            f"{100 * false / len(DRIFTS) / DAYS:.2f} false in 100 days"
+    pairs, false = [], 0
+    for seed in SEEDS:
+        track, truth = simulated_drift(
+            seed,
+            hours_apart=[(6, 18), 6][seed % 2],
+            shape=["gaussian", "rankine"][seed // 2 % 2],
+            unedited=seed // 4 % 2,
         )
-
-
-def against_the_literature(buoys):
-    every = pd.concat({name: buoy.crossings for name, buoy in buoys.items()})
-    anticyclone, cold = every.polarity == "anticyclone", every.core_temperature_anomaly < 0
-    print("Crossings:", {name: len(buoy.crossings) for name, buoy in buoys.items()})
-    print(
-        f"Of {len(every)}: anticyclones {anticyclone.mean():.0%}, "
-        f"of those cold {cold[anticyclone].mean():.0%}"
-    )
-    shallow = every[anticyclone & cold & (every.core_depth < 80)]
-    for name in ("ITP 1", "ITP 6"):
-        sizes = shallow.loc[name, ["core_depth", "thickness", "chord_length"]]
-        print(
-            f"{name}, cold anticyclones above 80 m:\n{sizes.agg(['count', 'min', 'median', 'max'])}"
-        )
+        rows = clinecast.find_eddies(track)
+        # No method can find a lens that lay between two casts.
+        pairs.append((rows, truth[truth.casts > 0]))
+        false += (~matches(rows[rows.grade == "clear"], truth).any(1)).sum()
+    print(f"\nSynthetic, half with sensor faults: {scores(pairs)}")
+    print(f"False clear rows in {SIMULATED_DAYS} days: {false / len(SEEDS):.2f}")
+    lenses = pd.concat(truth.assign(found=matches(rows, truth).any(0)) for rows, truth in pairs)
+    by_kind = likely(lenses).groupby(["certainty", "kind"])
+    print(by_kind.agg(crossings=("found", "size"), found=("found", "mean")).round(2))
 
 
 def speed():
@@ -89,9 +80,10 @@ def speed():
 
 
 if __name__ == "__main__":
-    parser(__doc__).parse_args()
-    buoys = {buoy.name: buoy for buoy in real_buoys()}
-    clear_lenses(buoys)
-    against_the_literature(buoys)
+    options = parser(__doc__)
+    options.add_argument("--other", type=Path, help="Another catalogue's itpN.csv, to score too.")
+    other = options.parse_args().other
+    real_lenses("Held out", HELD_OUT_BUOYS, other)
+    real_lenses("Developed on", DEVELOPMENT_BUOYS, other)
     speed()
     simulated_lenses()

@@ -7,17 +7,16 @@ import numpy as np
 import pandas as pd
 from sklearn.linear_model import LogisticRegression
 
-from benchmarks.eddies.buoys import parser
+from benchmarks.eddies.buoys import DEVELOPMENT_BUOYS, parser
 from benchmarks.eddies.labelled import (
-    DEVELOPMENT_BUOYS,
     likely,
     matches,
     real_drift,
+    reliability,
     scores,
     simulated_drift,
 )
 from clinecast.eddies.catalogue.detection import (
-    LEAST_CONFIDENCE,
     crossing_row,
     likeliest,
     list_crossings,
@@ -28,7 +27,6 @@ from clinecast.eddies.catalogue.eddy_odds import WEIGHTS
 SEEDS = range(70)
 HOURS_APART = [(6, 18), 6, (6, 18), 6, 3, (6, 18), 24]
 KINDS = ["lens", "underside"]
-BINS = [0, 0.05, 0.2, 0.4, 0.7, 0.85, 1]
 
 
 def examples(sightings, labels):
@@ -58,19 +56,6 @@ def fit(real, simulated):
     model = LogisticRegression(C=3, fit_intercept=False, solver="newton-cholesky")
     model.fit(inputs * scale, table.real)
     return dict(zip(WEIGHTS, (model.coef_[0] * scale).round(2).tolist(), strict=False))
-
-
-def reliability(pairs):
-    rows = pd.concat(
-        [rows.assign(real=matches(rows, likely(labels)).any(1)) for rows, labels in pairs]
-    )
-    table = rows.groupby(pd.cut(rows.confidence, BINS, include_lowest=True), observed=True)
-    print(table.agg(rows=("real", "size"), said=("confidence", "mean"), real=("real", "mean")))
-    listed = rows[rows.confidence >= LEAST_CONFIDENCE]
-    brier = ((listed.confidence - listed.real) ** 2).mean()
-    print(
-        f"Brier score of listed rows {brier:.3f}; of their base rate {listed.real.var(ddof=0):.3f}"
-    )
 
 
 def main():

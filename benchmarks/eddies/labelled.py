@@ -8,20 +8,25 @@ import pandas as pd
 from benchmarks.eddies.buoys import itp_folder
 from clinecast import open_track
 from clinecast.eddies.catalogue.crossings import TIMES, crossing_days
+from clinecast.eddies.catalogue.detection import LEAST_CONFIDENCE
 from clinecast.read.tracks.screen import screen_track
 from clinecast.simulate.drift_clutter import cluttered_drift
 
 LABELS = Path(__file__).with_name("labels")
-DEVELOPMENT_BUOYS = [1, 48, 49, 92, 110]
+BINS = [0, 0.195, 0.4, 0.645, 0.85, 1]
 SLACK_DAYS, CORE_SLACK_M = 0.5, 50
 SIMULATED_DAYS = 200
 
 
-def real_drift(itp, folder=LABELS):
+def with_times(table):
+    return table.assign(
+        **{name: pd.to_datetime(table[name]).dt.tz_localize(None) for name in TIMES}
+    )
+
+
+def real_drift(itp):
     """A screened Track, and its labels but for those of sensor faults."""
-    labels = pd.read_csv(Path(folder, f"itp{itp}.csv")).query("certainty != 'fault'")
-    for name in TIMES:
-        labels[name] = pd.to_datetime(labels[name]).dt.tz_localize(None)
+    labels = with_times(pd.read_csv(LABELS / f"itp{itp}.csv").query("certainty != 'fault'"))
     return open_track(itp_folder() / f"itp{itp}.tar.xz"), labels
 
 
@@ -53,6 +58,19 @@ def matches(rows, labels, slack_days=SLACK_DAYS, core_slack_m=CORE_SLACK_M):
     apart_m = np.abs(rows.core_depth.to_numpy(float)[:, None] - core_m)
     at_once = (start[:, None] <= last + slack_days) & (end[:, None] >= first - slack_days)
     return at_once & (apart_m <= np.maximum(core_slack_m, core_m / 3))
+
+
+def reliability(pairs):
+    rows = pd.concat(
+        [rows.assign(real=matches(rows, likely(labels)).any(1)) for rows, labels in pairs]
+    )
+    table = rows.groupby(pd.cut(rows.confidence, BINS, include_lowest=True), observed=True)
+    print(table.agg(rows=("real", "size"), said=("confidence", "mean"), real=("real", "mean")))
+    listed = rows[rows.confidence >= LEAST_CONFIDENCE]
+    brier = ((listed.confidence - listed.real) ** 2).mean()
+    print(
+        f"Brier score of listed rows {brier:.3f}; of their base rate {listed.real.var(ddof=0):.3f}"
+    )
 
 
 def scores(pairs):
