@@ -1,6 +1,7 @@
 """A table of crossings, from the catalogue or from a user, and its place in time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,8 @@ import xarray as xr
 from clinecast.core.track import days_since_1970
 
 TIMES = ["start", "centre", "end"]
+_EVEN_ODDS = 0.5
+_UNSURE = (0.01, 0.99)
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,23 @@ class Buoy:
     track: xr.Dataset
     crossings: pd.DataFrame
     """Has `start`, `centre` and `end`."""
+    candidates: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=TIMES))
+    """Likewise, of what may or may not be an eddy. No score counts these either way."""
+
+    @classmethod
+    def graded(cls, name: str, track: xr.Dataset, listed: pd.DataFrame) -> Self:
+        """From one table of both kinds. Without a `grade`, a row is clear."""
+        unsure = listed.reindex(columns=["grade"]).grade.eq("candidate")
+        return cls(name, track, *(listed[k].reset_index(drop=True) for k in (~unsure, unsure)))
+
+    def chances(self) -> pd.DataFrame:
+        """The times of both kinds, with the `chance` that each is real."""
+        confidence = self.candidates.reindex(columns=["confidence"]).confidence
+        parts = [
+            self.crossings[TIMES].assign(chance=1.0),
+            self.candidates[TIMES].assign(chance=confidence.fillna(_EVEN_ODDS).clip(*_UNSURE)),
+        ]
+        return pd.concat([part for part in parts if len(part)] or parts[:1], ignore_index=True)
 
 
 def crossing_days(crossings: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -33,9 +33,9 @@ def open_buoys(
     own = {} if labels is None else _own_labels(labels, tracks, reading.get("dates"))
     buoys = []
     for name, track in tracks.items():
-        found = find_crossings(screen_track(track))
-        crossings = with_edges(own[name], found.crossings) if name in own else found.clear
-        buoys.append(Buoy(name, track, crossings))
+        found = find_crossings(screen_track(track)).crossings
+        listed = with_edges(own[name], found) if name in own else found
+        buoys.append(Buoy.graded(name, track, listed))
     return buoys
 
 

@@ -20,9 +20,12 @@ def alarm_score(probabilities: Array) -> Array:
     return inside + (1 - inside) * probabilities[..., SOON]
 
 
-def worst_by_quiet_day(days: np.ndarray, score: np.ndarray, crossings: pd.DataFrame) -> np.ndarray:
-    """For each UTC day with a cast, the highest score more than a day from any crossing."""
-    start, _, end = crossing_days(crossings)
+def worst_by_quiet_day(days: np.ndarray, score: np.ndarray, buoy: Buoy) -> np.ndarray:
+    """For each UTC day with a cast, the highest score more than a day from any crossing.
+
+    That includes candidates: an alarm in one is not known to be false.
+    """
+    start, _, end = crossing_days(buoy.chances())
     away = ~within(days, start - SOON_DAYS, end + SOON_DAYS).any(1)
     return pd.Series(np.where(away, score, 0.0)).groupby(np.floor(days)).max().to_numpy()
 
@@ -31,7 +34,7 @@ def choose_alarm_level(buoys: Sequence[Buoy], probabilities: Sequence[np.ndarray
     """The lowest level that keeps these buoys' false alarms within the aim."""
     worst = np.concatenate(
         [
-            worst_by_quiet_day(days_since_1970(buoy.track.time), alarm_score(p), buoy.crossings)
+            worst_by_quiet_day(days_since_1970(buoy.track.time), alarm_score(p), buoy)
             for buoy, p in zip(buoys, probabilities, strict=True)
         ]
     )

@@ -14,8 +14,9 @@ from clinecast.eddies.warning.cast_features import lens_signal, network_inputs
 from clinecast.eddies.warning.screened_casts import ScreenedCasts
 from clinecast.eddies.warning.targets import label_casts
 from clinecast.read.tracks.screen import screen_track
-from clinecast.simulate.drift import add_faults, synthetic_drift
-from clinecast.simulate.drift_lenses import displaced, lay_lenses, random_lenses
+from clinecast.simulate.drift import add_faults
+from clinecast.simulate.drift_clutter import cluttered_drift, varied_lenses
+from clinecast.simulate.drift_lenses import displaced, lay_lenses
 
 _SPACINGS_HOURS = ((6, 18), (6, 18), (6, 18), 6, 6, (6, 6, 6, 18), 12, 3, 1)
 _MOST_EXAMPLES = 900
@@ -39,14 +40,14 @@ def simulated_examples(seed: int, features: Sequence[str]) -> LabelledCasts:
     """One synthetic drift, labelled by the catalogue as a real one would be."""
     rng = np.random.default_rng([seed, 1])
     spacing = _SPACINGS_HOURS[rng.integers(len(_SPACINGS_HOURS))]
-    track, _ = synthetic_drift(
+    track, *_ = cluttered_drift(
         seed=seed,
         days=240 if np.mean(spacing) > 3 else 90,
         hours_apart=spacing,
         lens_every_km=float(np.exp(rng.uniform(np.log(35), np.log(250)))),
         bottom_dbar=COLUMNS,
     )
-    crossings = find_crossings(track).clear
+    crossings = _catalogued(track)
     casts = ScreenedCasts.of(add_faults(track, rng) if rng.random() < 0.5 else track)
     return _examples(casts, crossings, np.full(len(casts.days), seed % 12 == 0), features, rng)
 
@@ -58,7 +59,7 @@ def varied_examples(
 
     Others are stretched in depth, and in turn run backwards or have synthetic lenses laid in.
     """
-    track, crossings = buoy.track.sel(pressure=slice(0, 1.3 * COLUMNS)), buoy.crossings[TIMES]
+    track, crossings = buoy.track.sel(pressure=slice(0, 1.3 * COLUMNS)), buoy.chances()
     elapsed = (track.time - track.time[0]).values // np.timedelta64(_BLOCK_DAYS, "D")
     track = track.assign(held_back=("profile", elapsed % _BLOCKS_PER_HELD_BACK == 2))
     if copy % 2:
@@ -69,15 +70,19 @@ def varied_examples(
         track["temperature"] = track.temperature.copy(data=temperature)
         track["salinity"] = track.salinity.copy(data=salinity)
     if copy % 8 >= 2:
-        track, truth = lay_lenses(track, random_lenses(track, rng, every_km=120))
-        found = find_crossings(screen_track(track)).clear
+        track, truth = lay_lenses(track, varied_lenses(track, rng, every_km=120))
+        found = _catalogued(screen_track(track))
         laid = overlaps(found, truth).any(1) & ~overlaps(found, crossings).any(1)
-        crossings = pd.concat([crossings, found[TIMES].iloc[np.flatnonzero(laid)]])
+        crossings = pd.concat([crossings, found[laid]])
     if copy % 3 == 2:
         track = add_faults(track, rng)
     return _examples(
         ScreenedCasts.of(track), crossings, track.held_back.values, features, rng, thin=copy >= 2
     )
+
+
+def _catalogued(track: xr.Dataset) -> pd.DataFrame:
+    return Buoy.graded("", track, find_crossings(track).crossings).chances()
 
 
 def _backwards(track: xr.Dataset, crossings: pd.DataFrame) -> tuple[xr.Dataset, pd.DataFrame]:
@@ -87,7 +92,7 @@ def _backwards(track: xr.Dataset, crossings: pd.DataFrame) -> tuple[xr.Dataset, 
         new: first + (last - crossings[old]) for new, old in zip(TIMES, TIMES[::-1], strict=True)
     }
     times = track.time.copy(data=first + (last - track.time.values))
-    return track.assign_coords(time=times), pd.DataFrame(mirrored)
+    return track.assign_coords(time=times), crossings.assign(**mirrored)
 
 
 def _examples(

@@ -78,6 +78,28 @@ def lobe_sums(window: CastWindow) -> Array:
     return xp.reshape(sums_m, (-1, *window.found.shape)) / _THICKENING_UNIT_M
 
 
+def water_mass_lens(window: CastWindow) -> Array:
+    """The plainest stretched layer of water from elsewhere."""
+    return _strongest(window.water_mass.alone)
+
+
+def held_water_mass_lens(window: CastWindow) -> Array:
+    """As much of such a layer as the step before shows too."""
+    return _strongest(window.water_mass.held)
+
+
+def tracked_water_mass_lens(window: CastWindow) -> Array:
+    """The past of the band in which such a layer is plainest now."""
+    by_band = window.water_mass.alone
+    is_strongest = by_band[..., :1] >= _strongest(by_band[..., :1])
+    return _strongest(namespace(by_band).where(is_strongest, by_band, 0.0))
+
+
+def water_mass_lenses(window: CastWindow) -> Array:
+    """The plainest such layer in each band."""
+    return window.water_mass.alone
+
+
 def sampled_share(window: CastWindow) -> Array:
     """For each band, the share of its levels whose water was found in the background."""
     xp, displacement_m = namespace(window.found), window.displacement_m
@@ -123,6 +145,10 @@ FEATURES: dict[str, Callable[[CastWindow], Array]] = {
         tracked_held_change,
         tracked_signal_to_noise,
         lobe_sums,
+        water_mass_lens,
+        held_water_mass_lens,
+        tracked_water_mass_lens,
+        water_mass_lenses,
         sampled_share,
         temperature_anomaly,
         background_scatter,
@@ -145,6 +171,15 @@ def lens_signal(window: CastWindow) -> Array:
     """The newest cast's strongest thickening or thinning, on (answer, 1)."""
     thicker, thinner = _of_newest(window, "thickening"), _of_newest(window, "thinning")
     return namespace(thicker).maximum(thicker, _PINCH_WEIGHT * thinner)
+
+
+def water_mass_signal(window: CastWindow) -> Array:
+    """The newest cast's plainest stretched layer of water from elsewhere, on (answer, 1)."""
+    return _of_newest(window, "water_mass_lens")
+
+
+SIGNALS = {"thickness": lens_signal, "water-mass": water_mass_signal}
+"""What a plain threshold can be set on. Model files name theirs."""
 
 
 def has_signal(window: CastWindow) -> Array:

@@ -11,7 +11,7 @@ from clinecast.eddies.catalogue.crossings import Buoy, crossing_days, within
 from clinecast.eddies.warning.alarm import worst_by_quiet_day
 from clinecast.eddies.warning.classifier import EddyModel
 from clinecast.eddies.warning.screened_casts import ScreenedCasts
-from clinecast.eddies.warning.targets import OUTPUTS, SOON_DAYS, label_casts
+from clinecast.eddies.warning.targets import OUTPUTS, SOON_DAYS, sure_labels
 from clinecast.nets.arrays import CPU
 
 _RESAMPLES = 300
@@ -64,7 +64,7 @@ def summary_table(scores: pd.DataFrame, buoy: str = "all") -> pd.DataFrame:
 def score_warnings(warned: Sequence[Warned], *, seed: int = 0) -> pd.DataFrame:
     """A row a score, pooled over buoys: `output`, `score`, `value` and a 95% `low` to `high`.
 
-    Stubs are not scored. Intervals come from resampling crossings, each with the stretch of drift
+    Stubs are not scored, nor are candidates. Intervals come from resampling crossings, each with the stretch of drift
     that is nearer to it than to any other.
     """
     casts: list[pd.DataFrame] = []
@@ -114,14 +114,14 @@ def _tally(warned: Warned) -> tuple[pd.DataFrame, pd.DataFrame]:
     by_cast = pd.DataFrame(warned.probabilities[casts.usable], columns=OUTPUTS).assign(
         stretch=owner
     )
-    by_cast[[f"{output}_label" for output in OUTPUTS]] = label_casts(days, buoy.crossings)
+    by_cast[[f"{output}_label" for output in OUTPUTS]] = sure_labels(days, buoy)
 
     def summed(values: np.ndarray, owner: np.ndarray = owner) -> np.ndarray:
         return np.bincount(owner, values, len(borders) + 1)
 
     in_time = within(days, start - SOON_DAYS, centre) & alarm[:, None]
     first_alarm = np.where(in_time, days[:, None], np.inf).min(0, initial=np.inf)
-    false = worst_by_quiet_day(days, alarm, buoy.crossings)
+    false = worst_by_quiet_day(days, alarm, buoy)
     day_owner = np.searchsorted(borders, np.unique(np.floor(days)))
     standing = np.minimum(np.diff(days, append=days[-1:]), _LONGEST_ALARM_DAYS)
     by_stretch = {

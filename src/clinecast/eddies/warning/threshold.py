@@ -28,7 +28,7 @@ class LensThreshold:
     def fit(self, buoys: Sequence[Buoy], seed: int, device: str = CPU) -> None:
         casts = [ScreenedCasts.of(buoy.track) for buoy in buoys]
         signal = [lens_signal(block) for own in casts for block in own.windows()]
-        labels = [label_casts(days_since_1970(b.track.time), b.crossings) for b in buoys]
+        labels = [label_casts(days_since_1970(b.track.time), b.chances()) for b in buoys]
         fitted = fit_calibration([np.concatenate(signal)], np.concatenate(labels), _PRIOR_WEIGHT)
         self.arrays = {"calibration": fitted}
 

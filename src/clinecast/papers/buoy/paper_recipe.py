@@ -60,7 +60,7 @@ class PaperRecipe:
             own, kept = paper_inputs(buoy.track)
             rows.append(self._rows(len(own)) + sum(map(len, vectors)))
             vectors.append(own)
-            labels.append(label_casts(days_since_1970(buoy.track.time)[kept], buoy.crossings))
+            labels.append(label_casts(days_since_1970(buoy.track.time)[kept], buoy.chances()))
         table, windows = np.concatenate(vectors), torch.from_numpy(np.concatenate(rows))
         if len(table) < 8:
             raise InputError(
