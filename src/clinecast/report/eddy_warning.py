@@ -14,7 +14,7 @@ from clinecast.eddies.catalogue.detection import find_crossings
 from clinecast.eddies.warning.classifier import EddyModel
 from clinecast.eddies.warning.evaluation import Warned, summary_table
 from clinecast.eddies.warning.screened_casts import ScreenedCasts
-from clinecast.eddies.warning.targets import INSIDE, SOON, label_casts
+from clinecast.eddies.warning.targets import INSIDE, SOON, sure_labels
 from clinecast.read.tracks.screen import screen_track
 from clinecast.report.eddy_figures import draw_section, shade_crossings, track_facts
 from clinecast.report.page import BLUE, GREY, RED, Section, figure_style, new_figure, render_page
@@ -30,7 +30,7 @@ def write_warning_page(
     figure = new_figure(7)
     section, inside, others = figure.subplots(3, sharex=True, height_ratios=[2, 1, 1])
     draw_section(section, catalogue)
-    _draw_warning(inside, table.time, table.p_inside, table.alarm == 1, catalogue.crossings)
+    _draw_warning(inside, table.time, table.p_inside, table.alarm == 1, catalogue.clear)
     inside.legend(ncols=3, loc="lower left", bbox_to_anchor=(0, 1))
     others.plot(table.time, table.p_near, color=GREY, lw=0.8, label="p_near")
     others.plot(table.time, table.p_soon, color=BLUE, lw=0.8, label="p_soon")
@@ -50,8 +50,8 @@ def write_warning_page(
         sections=[
             Section(
                 "The warning, cast by cast",
-                "Each probability uses that cast and earlier ones alone. The section and the green "
-                "crossings use later casts too. An anticyclone is red over blue.",
+                "Each probability uses that cast and earlier ones alone. The section and the clear "
+                "crossings, in green, use later casts too. An anticyclone is red over blue.",
                 figure,
             )
         ],
@@ -131,13 +131,13 @@ def _curves(warned: Mapping[str, Sequence[Warned]]) -> Figure:
         pairs = list(zip(casts, every, strict=True))
         said = np.concatenate([one.probabilities[c.usable] for c, one in pairs])
         truth = np.concatenate(
-            [label_casts(c.days[c.usable], one.buoy.crossings) for c, one in pairs]
+            [sure_labels(c.days[c.usable], one.buoy) for c, one in pairs]
         )
         for axes, output in ((inside, INSIDE), (soon, SOON)):
             ranked = truth[np.argsort(-said[:, output]), output]
             hits = np.cumsum(ranked[np.isfinite(ranked)])
             axes.plot(hits / max(hits[-1], 1), hits / np.arange(1, len(hits) + 1), label=name)
-        bins = pd.DataFrame({"said": said[:, INSIDE], "true": truth[:, INSIDE]})
+        bins = pd.DataFrame({"said": said[:, INSIDE], "true": truth[:, INSIDE]}).dropna()
         bins = bins.groupby(np.minimum(bins.said // 0.2, 4)).mean()
         calibration.plot(bins.said, bins.true, "o-")
     calibration.plot([0, 1], [0, 1], ":", color=GREY)

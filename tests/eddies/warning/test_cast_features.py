@@ -141,7 +141,7 @@ def test_the_network_reads_the_named_features_in_order_and_softly_limited():
 
 @pytest.mark.parametrize(("sign", "weight"), [(1, 1), (-1, 0.7)])
 def test_the_lens_signal_is_the_newest_casts_and_trusts_a_pinch_less(sign, weight):
-    signal = features.lens_signal(window(sign * lens(30, 30), lens(90, 90)))
+    signal = features.thickness_signal(window(sign * lens(30, 30), lens(90, 90)))
     assert_allclose(signal, [[weight * 3 * np.tanh(1)]], atol=1e-5)
 
 

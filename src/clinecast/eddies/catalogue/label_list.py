@@ -18,9 +18,13 @@ _TITLES = {
     "buoy": ("buoy", "itp", "platform"),
     "core_depth": ("core depth",),
     "chord_length": ("chord length",),
+    "confidence": ("confidence",),
+    "grade": ("grade",),
 }
-_SIZES = ["core_depth", "chord_length"]
-"""Optional: a replay measures its errors against them."""
+_NUMBERS = ["core_depth", "chord_length", "confidence"]
+"""Optional. A replay measures its errors against the sizes; a candidate teaches its confidence."""
+_GRADES = ("clear", "candidate")
+_UNSAID = {"buoy": "", "where": "labels", "grade": ""}
 _HALF_CROSSING = pd.Timedelta(hours=18)
 _SAME_EDDY = pd.Timedelta(days=1)
 
@@ -41,7 +45,8 @@ def _read(source: Source, dates: str | None) -> pd.DataFrame:
     never = np.full(len(table), "NaT", "datetime64[s]")
     rows = pd.DataFrame({role: table.times(role) if role in table else never for role in TIMES})
     return rows.assign(
-        **{role: table.numbers(role) for role in _SIZES if role in table},
+        **{role: table.numbers(role) for role in _NUMBERS if role in table},
+        grade=table.text("grade") if "grade" in table else "",
         buoy=table.text("buoy") if "buoy" in table else "",
         where=[f"{source.name}, line {line}" for line in table.table.lines],
     )
@@ -51,8 +56,9 @@ def deal_labels(
     rows: pd.DataFrame, spans: Mapping[str, tuple[np.datetime64, np.datetime64]]
 ) -> dict[str, pd.DataFrame]:
     """The rows of each buoy that has any, given the buoys' first and last times by name."""
-    rows = rows.reindex(columns=[*TIMES, *_SIZES, "buoy", "where"])
-    rows = rows.astype({"buoy": object, "where": object}).fillna({"buoy": "", "where": "labels"})
+    rows = rows.reindex(columns=[*TIMES, *_NUMBERS, *_UNSAID])
+    rows = rows.astype(dict.fromkeys(_UNSAID, object)).fillna(_UNSAID)
+    rows["grade"] = rows.grade.astype(str).str.strip().str.lower().replace("", "clear")
     for name in TIMES:
         rows[name] = pd.to_datetime(rows[name], utc=True).dt.tz_localize(None)
     rows["centre"] = rows.centre.fillna(rows.start + (rows.end - rows.start) / 2)
@@ -62,6 +68,11 @@ def deal_labels(
             raise InputError(
                 f"{row['where']}: expected a centre that lies between start and end, found "
                 f"{row.start}, {row.centre} and {row.end}. Correct the row or delete it."
+            )
+        if row.grade not in _GRADES:
+            raise InputError(
+                f"{row['where']}: expected a grade of clear or candidate, found {row.grade!r}. "
+                "Correct it, or leave it empty for clear."
             )
         named = [name for name in spans if not row.buoy or _key(name) == _key(row.buoy)]
         adrift = [
@@ -81,7 +92,8 @@ def deal_labels(
             f"{rows['where'].iloc[0]}: expected crossings by the buoys given ({drifts}), found "
             f"none among {len(rows)}. Check the dates and the buoy column."
         )
-    return {str(name): own[TIMES + _SIZES] for name, own in rows.groupby(np.array(owners)) if name}
+    rows = rows.drop(columns=["buoy", "where"])
+    return {str(name): own for name, own in rows.groupby(np.array(owners)) if name}
 
 
 def with_edges(rows: pd.DataFrame, catalogue: pd.DataFrame) -> pd.DataFrame:

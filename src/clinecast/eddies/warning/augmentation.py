@@ -10,7 +10,7 @@ import xarray as xr
 from clinecast.eddies.catalogue.crossings import TIMES, Buoy, overlaps
 from clinecast.eddies.catalogue.detection import find_crossings
 from clinecast.eddies.catalogue.isopycnals import COLUMNS
-from clinecast.eddies.warning.cast_features import lens_signal, network_inputs
+from clinecast.eddies.warning.cast_features import network_inputs
 from clinecast.eddies.warning.screened_casts import ScreenedCasts
 from clinecast.eddies.warning.targets import label_casts
 from clinecast.read.tracks.screen import screen_track
@@ -25,7 +25,6 @@ _BLOCK_DAYS, _BLOCKS_PER_HELD_BACK = 25, 6
 
 class LabelledCasts(NamedTuple):
     inputs: np.ndarray
-    lens_signal: np.ndarray
     labels: np.ndarray
     held_back: np.ndarray
     """For validation: whole stretches of a drift, the same in every copy of it."""
@@ -113,7 +112,6 @@ def _examples(
     windows = list(casts.windows(casts.days[asked]))
     return LabelledCasts(
         inputs=np.concatenate([network_inputs(one, features) for one in windows], dtype=np.float16),
-        lens_signal=np.concatenate([lens_signal(one) for one in windows]),
         labels=label_casts(casts.days[asked], crossings),
         held_back=held_back[asked],
     )

@@ -167,7 +167,7 @@ def network_inputs(window: CastWindow, names: Sequence[str]) -> Array:
     return xp.permute_dims(limited, (1, 2, 0))
 
 
-def lens_signal(window: CastWindow) -> Array:
+def thickness_signal(window: CastWindow) -> Array:
     """The newest cast's strongest thickening or thinning, on (answer, 1)."""
     thicker, thinner = _of_newest(window, "thickening"), _of_newest(window, "thinning")
     return namespace(thicker).maximum(thicker, _PINCH_WEIGHT * thinner)
@@ -178,8 +178,9 @@ def water_mass_signal(window: CastWindow) -> Array:
     return _of_newest(window, "water_mass_lens")
 
 
-SIGNALS = {"thickness": lens_signal, "water-mass": water_mass_signal}
+SIGNALS = {"thickness": thickness_signal, "water-mass": water_mass_signal}
 """What a plain threshold can be set on. Model files name theirs."""
+DEFAULT_SIGNAL = "water-mass"
 
 
 def has_signal(window: CastWindow) -> Array:

@@ -10,7 +10,7 @@ from clinecast.eddies.catalogue.isopycnals import LEAST_KG_M4, displacement, med
 from clinecast.eddies.warning.cast_choice import STEPS, Choice
 from clinecast.eddies.warning.cast_screen import DEPTH_M
 from clinecast.eddies.warning.lobes import BAND_MEAN, LayerChange, Peaks, band_peaks, layer_change
-from clinecast.eddies.warning.water_mass import water_mass_signal
+from clinecast.eddies.warning.water_mass import lens_likeness
 from clinecast.nets.arrays import Array, like, namespace
 
 _STEEPEST_KG_M4 = 0.2
@@ -83,10 +83,10 @@ class CastWindow:
 
     @cached_property
     def water_mass(self) -> Peaks:
-        """The peak of `water_mass_signal` in each band."""
+        """The peak of `lens_likeness` in each band."""
         xp = namespace(self.found)
         scatter_m = xp.permute_dims(self.scatter_m, (1, 2, 0)) @ like(BAND_MEAN > 0, self.scatter_m)
-        signal = water_mass_signal(self.displacement_m, self.warming_degc, scatter_m)
+        signal = lens_likeness(self.displacement_m, self.warming_degc, scatter_m)
         return band_peaks(xp.permute_dims(signal, (2, 0, 1)))
 
     @cached_property

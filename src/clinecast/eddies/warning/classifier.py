@@ -13,7 +13,7 @@ from clinecast.eddies.catalogue.crossings import Buoy
 from clinecast.eddies.warning.alarm import alarm_score, choose_alarm_level
 from clinecast.eddies.warning.cast_features import FEATURES
 from clinecast.eddies.warning.cast_window import CastWindow
-from clinecast.eddies.warning.migration import with_feature_names
+from clinecast.eddies.warning.migration import with_named_inputs
 from clinecast.nets.arrays import CPU
 from clinecast.nets.model_file import ModelFile, building_model, load_model_file
 from clinecast.nets.registry import CLASSIFIERS, model_class
@@ -98,7 +98,7 @@ def load_model(path: Path | str | None = None) -> EddyModel:
             f"{path}: expected a finished eddy model, found weights with no alarm level. "
             "Give an eddy model that clinecast trained and saved."
         )
-    settings = with_feature_names(about["model"], about["settings"])
+    settings = with_named_inputs(about["model"], about["settings"])
     _check_runnable(path, about["model"], settings)
     with building_model(Path(path or SHIPPED)):
         classifier = new_classifier(about["model"], **settings)

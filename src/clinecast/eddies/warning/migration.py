@@ -1,4 +1,4 @@
-"""Opens the model files of clinecast 0.1.0, which do not list the features that they read."""
+"""Opens the model files of clinecast 0.1.0, which do not name the inputs that they read."""
 
 from typing import Any
 
@@ -20,10 +20,12 @@ _FEATURES_OF_0_1_0 = (
     "cast_age",
     "cast_distance",
 )
+_INPUTS_OF_0_1_0: dict[str, dict[str, Any]] = {
+    "tsmixer": {"features": list(_FEATURES_OF_0_1_0), "signal": "thickness"},
+    "threshold": {"signal": "thickness"},
+}
 
 
-def with_feature_names(model: str, settings: dict[str, Any]) -> dict[str, Any]:
-    """A model file's settings. Only the default network has a choice of features."""
-    if model != "tsmixer" or "features" in settings:
-        return settings
-    return settings | {"features": list(_FEATURES_OF_0_1_0)}
+def with_named_inputs(model: str, settings: dict[str, Any]) -> dict[str, Any]:
+    """A model file's settings, with what its version took for granted."""
+    return _INPUTS_OF_0_1_0.get(model, {}) | settings

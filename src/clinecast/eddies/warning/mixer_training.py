@@ -15,10 +15,12 @@ from clinecast.eddies.warning.augmentation import (
     simulated_examples,
     varied_examples,
 )
+from clinecast.eddies.warning.cast_features import SIGNALS
 from clinecast.eddies.warning.classifier import WEIGHTS, Arrays
 from clinecast.eddies.warning.cross_entropy import fit_network
 from clinecast.eddies.warning.folds import split_buoys
 from clinecast.eddies.warning.logistic import fit_calibration, sigmoid
+from clinecast.eddies.warning.screened_casts import ScreenedCasts
 from clinecast.eddies.warning.targets import OUTPUTS
 from clinecast.nets.arrays import CPU
 from clinecast.nets.model_file import load_model_file
@@ -62,6 +64,7 @@ def fit_to_buoys(
     buoys: Sequence[Buoy],
     sizes: Mapping[str, Any],
     features: Sequence[str],
+    signal: str,
     *,
     epochs: int,
     seed: int,
@@ -100,14 +103,18 @@ def fit_to_buoys(
             logits[buoy.name] = tsmixer_logits(tuned[-1], inputs, pooled=False)
 
     unseen = [logits[buoy.name] for buoy in buoys]
-    signals = [examples.lens_signal for examples in real.values()]
+    signals = [_signal_of(buoy, signal) for buoy in buoys]
     scores = [np.concatenate(unseen), np.concatenate(signals)]
-    slope, signal, offset = fit_calibration(scores, labels, _CALIBRATION_PRIOR)
+    slope, trust, offset = fit_calibration(scores, labels, _CALIBRATION_PRIOR)
     weights = {name: np.mean([one[name] for one in tuned], axis=0) for name in start}
     weights["head.weight"] *= slope[:, None]
     weights["head.bias"] = weights["head.bias"] * slope + offset
-    said = [sigmoid(slope * a + signal * b + offset) for a, b in zip(unseen, signals, strict=True)]
-    return weights | {"signal": signal}, said
+    said = [sigmoid(slope * a + trust * b + offset) for a, b in zip(unseen, signals, strict=True)]
+    return weights | {"signal": trust}, said
+
+
+def _signal_of(buoy: Buoy, signal: str) -> np.ndarray:
+    return np.concatenate([SIGNALS[signal](one) for one in ScreenedCasts.of(buoy.track).windows()])
 
 
 def _starting_weights(

@@ -7,7 +7,7 @@ import numpy as np
 import xarray as xr
 
 from clinecast.eddies.catalogue.crossings import Buoy
-from clinecast.eddies.warning.cast_features import FEATURES, lens_signal, network_inputs
+from clinecast.eddies.warning.cast_features import DEFAULT_SIGNAL, FEATURES, SIGNALS, network_inputs
 from clinecast.eddies.warning.cast_window import CastWindow
 from clinecast.eddies.warning.logistic import sigmoid
 from clinecast.eddies.warning.screened_casts import ScreenedCasts
@@ -23,6 +23,7 @@ class SmallMixer:
     """Any of TSMixer's."""
     features: list[str] = field(default_factory=lambda: list(FEATURES))
     """Like sizes, others than the shipped ones must first learn from simulations."""
+    signal: str = DEFAULT_SIGNAL
     epochs: int = 3
     arrays: dict[str, np.ndarray] = field(default_factory=dict)
 
@@ -30,7 +31,7 @@ class SmallMixer:
         from clinecast.eddies.warning.mixer_training import fit_to_buoys
 
         self.arrays, said = fit_to_buoys(
-            buoys, self.sizes, self.features, epochs=self.epochs, seed=seed, device=device
+            buoys, self.sizes, self.features, self.signal, epochs=self.epochs, seed=seed, device=device
         )
         return said
 
@@ -38,8 +39,8 @@ class SmallMixer:
         return np.concatenate([self.answer(block) for block in ScreenedCasts.of(track).windows()])
 
     def answer(self, window: CastWindow) -> Array:
-        """Probabilities on (answer, `OUTPUTS`): the network's, weighed with the lens signal."""
+        """Probabilities on (answer, `OUTPUTS`): the network's, weighed with the plain signal."""
         inputs = network_inputs(window, self.features)
         weights = {name: like(array, inputs) for name, array in self.arrays.items()}
         logits = tsmixer_logits(weights, inputs, pooled=False)
-        return sigmoid(logits + weights["signal"] * lens_signal(window))
+        return sigmoid(logits + weights["signal"] * SIGNALS[self.signal](window))

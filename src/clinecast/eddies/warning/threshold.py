@@ -1,4 +1,4 @@
-"""The baseline: the strongest lens or pinch in the latest cast, against past casts alone."""
+"""The baseline: the plainest lens in the latest cast, against past casts alone."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -8,7 +8,7 @@ import xarray as xr
 
 from clinecast.core.track import days_since_1970
 from clinecast.eddies.catalogue.crossings import Buoy
-from clinecast.eddies.warning.cast_features import lens_signal
+from clinecast.eddies.warning.cast_features import DEFAULT_SIGNAL, SIGNALS
 from clinecast.eddies.warning.cast_window import CastWindow
 from clinecast.eddies.warning.logistic import fit_calibration, sigmoid
 from clinecast.eddies.warning.screened_casts import ScreenedCasts
@@ -23,11 +23,12 @@ _PRIOR_WEIGHT = 0.1
 class LensThreshold:
     """Each probability is a logistic curve of that signal, so its alarm is a plain threshold."""
 
+    signal: str = DEFAULT_SIGNAL
     arrays: dict[str, np.ndarray] = field(default_factory=dict)
 
     def fit(self, buoys: Sequence[Buoy], seed: int, device: str = CPU) -> None:
         casts = [ScreenedCasts.of(buoy.track) for buoy in buoys]
-        signal = [lens_signal(block) for own in casts for block in own.windows()]
+        signal = [SIGNALS[self.signal](block) for own in casts for block in own.windows()]
         labels = [label_casts(days_since_1970(b.track.time), b.chances()) for b in buoys]
         fitted = fit_calibration([np.concatenate(signal)], np.concatenate(labels), _PRIOR_WEIGHT)
         self.arrays = {"calibration": fitted}
@@ -38,4 +39,4 @@ class LensThreshold:
     def answer(self, window: CastWindow) -> np.ndarray:
         """Probabilities on (answer, `OUTPUTS`)."""
         slope, offset = self.arrays["calibration"]
-        return sigmoid(slope * lens_signal(window) + offset)
+        return sigmoid(slope * SIGNALS[self.signal](window) + offset)

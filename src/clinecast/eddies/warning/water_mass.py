@@ -16,7 +16,7 @@ _BALANCE_WEIGHT = 2.0
 _LEAST_CHANGE_M = 1.0
 
 
-def water_mass_signal(displacement_m: Array, warming_degc: Array, scatter_m: Array) -> Array:
+def lens_likeness(displacement_m: Array, warming_degc: Array, scatter_m: Array) -> Array:
     """On (answer, step, level), as are the arguments: 0 in plain water, and 2 or so in a lens."""
     xp = namespace(displacement_m)
     plainest_m = xp.zeros_like(displacement_m)
