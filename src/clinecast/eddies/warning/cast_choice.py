@@ -16,7 +16,9 @@ HISTORY_DAYS = 32.0
 _STALE_DAYS = 6.5
 """An older cast cannot stand for a recent one."""
 _RECENT_LAG_DAYS = np.array([0, 2.5, 8.5, 17, 29, 47, 71, 107]) / 24
-_BACKGROUND_LAG_DAYS = np.geomspace(0.9, 28, 24)
+LONGEST_LAG_DAYS = 28.0
+"""Of the casts that are older, only the latest can be chosen."""
+_BACKGROUND_LAG_DAYS = np.geomspace(0.9, LONGEST_LAG_DAYS, 24)
 STEPS = len(_RECENT_LAG_DAYS)
 
 _ODD_MINUTES_DAYS = 0.00137
