@@ -10,7 +10,7 @@ import pytest
 
 from clinecast.nets.arrays import like, namespace
 from clinecast.nets.to_c.elementwise import SPELLINGS
-from clinecast.nets.to_c.program import c_function
+from clinecast.nets.to_c.program import c_source
 from clinecast.nets.to_c.spelling import c_type
 from clinecast.nets.to_c.structs import (
     comment,
@@ -45,7 +45,7 @@ def assert_c_matches_numpy(cases, folder):
     variables = [
         f"{c_type(x.dtype)} {name}{subscripts(x.shape)};" for name, x in (given | results).items()
     ]
-    code = built("\n".join([*variables, c_function("void run(void)", results).source]), folder)
+    code = built("\n".join([*variables, c_source({"void run(void)": results}).text]), folder)
 
     def variable(name, array):
         dtype = struct_dtype(array)
@@ -169,7 +169,7 @@ def test_memory_is_reused_and_a_large_product_is_never_stored():
     xp = namespace(x)
     for _ in range(20):
         x = xp.sum(xp.tanh(x[:, None] * x), axis=-1)
-    assert c_function("void run(void)", {"y": x}).arena_bytes == 2 * 200 * 4
+    assert c_source({"void run(void)": {"y": x}}).arena_bytes == 2 * 200 * 4
 
 
 def test_what_cannot_be_traced_is_refused():

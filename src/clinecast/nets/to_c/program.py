@@ -1,9 +1,9 @@
-"""Traced results as the text of one C function, with its constants and its arena."""
+"""Traced results as the text of C functions, with their constants and their arena."""
 
 import re
 import textwrap
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,28 +11,56 @@ from clinecast.nets.to_c.elementwise import HELPERS
 from clinecast.nets.to_c.spelling import Index, c_type, item_bytes, literal, strides, weighted_sum
 from clinecast.nets.to_c.storage import arena_offsets, lifetimes, size_bytes
 from clinecast.nets.to_c.structs import subscripts
-from clinecast.nets.to_c.traced import Traced
+from clinecast.nets.to_c.traced import Traced, traced
 
 _LINE_WIDTH = 100
 _INDENT = "    "
 
 
-class CFunction(NamedTuple):
-    """It needs math.h, stdbool.h and stdint.h."""
+Tables = dict[tuple[np.dtype, bytes], str]
+"""The name of each constant, by its type and contents."""
 
-    source: str
+
+class CSource(NamedTuple):
+    """Its text needs math.h, stdbool.h and stdint.h."""
+
+    text: str
     arena_bytes: int
     constant_bytes: int
 
 
-def c_function(signature: str, results: Mapping[str, Traced]) -> CFunction:
-    """A function that puts each of `results` in the C variable that is its key.
+def c_source(functions: Mapping[str, Mapping[str, Any]]) -> CSource:
+    """A function for each signature, which puts each result in the C variable that is its key.
 
-    Those must not overlap its arguments. Its arena is static, so it is not re-entrant.
+    Those must not overlap its arguments. The arena is static, so only one may run at a time.
     """
-    places = {_copy(array): place for place, array in results.items()}
-    offsets = arena_offsets(lifetimes(list(places)))
-    tables: dict[tuple[np.dtype, bytes], str] = {}
+    tables: Tables = {}
+    stored: dict[Traced, int] = {}
+    definitions = []
+    for signature, results in functions.items():
+        places = {_copy(traced(array)): place for place, array in results.items()}
+        offsets = arena_offsets(lifetimes(list(places)))
+        stored |= offsets
+        body = [_wrapped(_INDENT + line) for line in _statements(places, offsets, tables)]
+        definitions.append("\n".join([signature, "{", *body, "}"]))
+
+    words = set(re.findall(r"\w+", "\n".join(definitions)))
+    constants = {
+        name: np.frombuffer(data, dtype) for (dtype, data), name in tables.items() if name in words
+    }
+    arena_bytes = max((start + size_bytes(array) for array, start in stored.items()), default=0)
+    parts = [
+        *(f"static inline {helper}" for helper in HELPERS if re.split(r"\W", helper)[1] in words),
+        *(_table(name, values) for name, values in constants.items()),
+        _arena(list(stored), arena_bytes),
+        *definitions,
+    ]
+    constant_bytes = sum(values.size * item_bytes(values.dtype) for values in constants.values())
+    return CSource("\n\n".join(filter(None, parts)), arena_bytes, constant_bytes)
+
+
+def _statements(places: dict[Traced, str], offsets: dict[Traced, int], tables: Tables) -> list[str]:
+    """Fill the arena's arrays and the results. Constants that they read are added to `tables`."""
 
     def read(array: Traced, at: Index) -> str:
         if array.table is not None:
@@ -43,27 +71,12 @@ def c_function(signature: str, results: Mapping[str, Traced]) -> CFunction:
             return f"arena.{c_type(array.dtype)}s[{weighted_sum(at, strides(array.shape), start)}]"
         return array.formula(read, at)
 
-    body = []
+    lines = []
     for array in sorted([*offsets, *places], key=lambda array: array.serial):
         at = tuple("0" if size == 1 else f"i{axis}" for axis, size in enumerate(array.shape))
         target = places[array] + subscripts(at) if array in places else read(array, at)
-        value = array.formula(read, (*at, "k") if array.fold else at)
-        body += _loops(array, at, target, value)
-
-    arena_bytes = max((start + size_bytes(array) for array, start in offsets.items()), default=0)
-    code = "\n".join(_wrapped(_INDENT + line) for line in body)
-    words = set(re.findall(r"\w+", code))
-    constants = {
-        name: np.frombuffer(data, dtype) for (dtype, data), name in tables.items() if name in words
-    }
-    constant_bytes = sum(values.size * item_bytes(values.dtype) for values in constants.values())
-    parts = [
-        *(f"static inline {helper}" for helper in HELPERS if re.split(r"\W", helper)[1] in words),
-        *(_table(name, values) for name, values in constants.items()),
-        _arena(list(offsets), arena_bytes),
-        f"{signature}\n{{\n{code}\n}}",
-    ]
-    return CFunction("\n\n".join(filter(None, parts)), arena_bytes, constant_bytes)
+        lines += _loops(array, at, target, array.formula(read, (*at, "k") if array.fold else at))
+    return lines
 
 
 def _copy(array: Traced) -> Traced:

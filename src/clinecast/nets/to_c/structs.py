@@ -28,7 +28,7 @@ def subscripts(at: Index | Shape) -> str:
 def traced_argument(example: Any, place: str, rows: int | None = None) -> Any:
     """Like `example`, but read from the C variable at `place`.
 
-    With `rows`, that is an array of structs, with {} for the row, and every field gains a first axis.
+    With `rows`, that is an array of structs, with {} for the row. Each field gains a first axis.
     """
     if is_struct(example):
         fields = example._asdict().items()
