@@ -10,11 +10,8 @@ from clinecast.core.dates import date_span
 from clinecast.eddies.buoy_files import check_outputs
 from clinecast.eddies.buoy_track import at_true_times_and_places
 from clinecast.eddies.catalogue.labelled_buoys import Labels, open_buoys
-from clinecast.eddies.sampling.mission import (
-    ScheduleOptions,
-    split_options,
-)
-from clinecast.eddies.sampling.mission_replay import gain_curve, replay_mission
+from clinecast.eddies.sampling.mission import ScheduleOptions, split_options
+from clinecast.eddies.sampling.mission_replay import replay_mission
 from clinecast.eddies.sampling.next_order import next_order
 from clinecast.eddies.warning.model_choice import Model, answer_of, open_model
 from clinecast.eddies.warning.warning_table import note_limits
@@ -30,6 +27,7 @@ def replay_schedule(
     *,
     model: Model = None,
     labels: Labels = None,
+    timer_only: bool = False,
     output: Destination = None,
     report: Destination = None,
     **options: Unpack[ScheduleOptions],
@@ -39,7 +37,8 @@ def replay_schedule(
     `attrs["comparison"]` sets it beside a fixed schedule of the same cost and an oracle, on the
     catalogue's crossings or those in `labels`. The budget is `casts_per_day` or `metres_per_day`,
     for `mission_days`. Its limits are `top` and `bottom` in dbar, `shortest_hours`, `longest_hours`
-    and `delay_hours`.
+    and `delay_hours`. `resolve` slides from 0, to miss the fewest eddies, to 1, for the most casts
+    inside them. With `timer_only`, the buoy does not watch its position between casts.
     """
     path, page = output_paths(output, TABLE, report)
     mission, reading = split_options(options)
@@ -49,7 +48,7 @@ def replay_schedule(
     (buoy,) = open_buoys(given, labels, dates=reading.get("dates"))
     check_outputs([path, page], [buoy.track], model, labels)
     note_limits(fitted, buoy.track)
-    replay = replay_mission(buoy, answer, mission)
+    replay = replay_mission(buoy, answer, mission, timer_only)
     track, taken = replay.track, replay.taken
     table = taken.assign(profile=track.profile.values[taken.index], buoy=buoy.name)
     table = table.reset_index(drop=True)
@@ -65,8 +64,7 @@ def replay_schedule(
     if page:
         from clinecast.report.eddy_replay import write_replay_page
 
-        curve = gain_curve(replay, answer)
-        write_replay_page(page, track, replay.crossings, taken, curve, replay.budget, fitted)
+        write_replay_page(page, replay, fitted)
     return table
 
 

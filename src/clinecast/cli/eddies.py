@@ -38,12 +38,14 @@ def _number(metavar: str, text: str) -> Any:
 _with_mission = with_options(
     casts_per_day=_number("N", "The budget, in one-way casts."),
     metres_per_day=_number("M", "The budget, in metres up or down."),
+    wake_metres=_number("M", "What waking for a cast costs of that. Default: 50."),
     mission_days=_number("DAYS", "Counted from the first cast given."),
     top=_number("DBAR", "Default: as the buoy has gone."),
     bottom=_number("DBAR", "Default: as it has gone."),
     shortest_hours=_number("H", "Least time between casts. Default: 1."),
-    longest_hours=_number("H", "Default: twice the budget's even spacing."),
+    longest_hours=_number("H", "Default: three times the budget's even spacing."),
     delay_hours=_number("H", "Until an order reaches the buoy. Default: 1."),
+    resolve=_number("0..1", "0 misses the fewest eddies, 1 resolves the most. Default: 0.6."),
 )
 
 
@@ -176,16 +178,18 @@ def replay(
     output: Output,
     model: ModelFile = None,
     labels: Labels = None,
+    timer_only: Annotated[
+        bool, Option("--timer-only", help="The buoy cannot watch its position between casts.")
+    ] = False,
     report: Report = None,
     **options: Any,
 ) -> None:
     """Show which casts the sampling policy would have taken; by default, a third of them."""
     from clinecast.api.schedule import replay_schedule
-    from clinecast.eddies.sampling.replay import comparison_table, gain_sentence
+    from clinecast.eddies.sampling.comparison import comparison_table, gain_sentence
 
-    taken = replay_schedule(
-        inputs, model=model, labels=labels, output=output, report=report, **options
-    )
+    options |= {"labels": labels, "timer_only": timer_only}
+    taken = replay_schedule(inputs, model=model, output=output, report=report, **options)
     print(f"{_buoy(taken)}: took {len(taken):,} of {taken.attrs['casts_on_offer']:,} casts.")
     print(comparison_table(taken.attrs["comparison"]).to_string(index=False, na_rep="-"))
     print(gain_sentence(taken.attrs["comparison"]))

@@ -1,6 +1,6 @@
 """The report of `eddies replay`: the casts taken, and the gain against the budget."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +10,9 @@ from matplotlib.figure import Figure
 
 from clinecast.core.record import notes
 from clinecast.eddies.catalogue.detection import find_crossings
-from clinecast.eddies.sampling.policy import Budget
-from clinecast.eddies.sampling.replay import RESOLVING_CASTS, comparison_table, gain_sentence
+from clinecast.eddies.sampling.comparison import RESOLVING_CASTS, comparison_table, gain_sentence
+from clinecast.eddies.sampling.mission import budget_unit
+from clinecast.eddies.sampling.mission_replay import MissionReplay
 from clinecast.eddies.warning.classifier import EddyModel
 from clinecast.read.tracks.screen import screen_track
 from clinecast.report.eddy_figures import draw_section, shade_crossings, track_facts
@@ -20,17 +21,11 @@ from clinecast.simulate.label import is_synthetic
 
 
 @figure_style()
-def write_replay_page(
-    path: Path,
-    track: xr.Dataset,
-    crossings: pd.DataFrame,
-    taken: pd.DataFrame,
-    curve: Sequence[pd.DataFrame],
-    budget: Budget,
-    model: EddyModel,
-) -> None:
-    """`curve` holds a comparison of schedules for each budget, that of `taken` first."""
-    comparison, on_offer = curve[0].to_dict("index"), track.sizes["profile"]
+def write_replay_page(path: Path, replay: MissionReplay, model: EddyModel) -> None:
+    """The mission is flown a few times more, with other budgets and other `resolve`."""
+    track, crossings, taken, plan = replay.track, replay.crossings, replay.taken, replay.plan
+    comparison, on_offer = replay.comparison.to_dict("index"), track.sizes["profile"]
+    trade_off = _trade_off(replay.by_resolve())
     seen = track.attrs["platform"] in model.trained_on
     render_page(
         path,
@@ -54,15 +49,25 @@ def write_replay_page(
                 table=comparison_table(comparison),
             ),
             Section(
-                "Gain against budget", "The ring is the budget asked for.", _gains(curve, on_offer)
+                "From missing none to resolving most",
+                "The same budget, with each setting of --resolve. At 0 all of it goes on looking "
+                "for eddies; at 1, up to two thirds go on bursts. The ring is the one asked for.",
+                _gain_and_misses(trade_off, plan.resolve),
+                table=trade_off,
+            ),
+            Section(
+                "Gain against budget",
+                "The ring is the budget asked for.",
+                _gains(replay.by_budget(), on_offer),
             ),
         ],
         facts=track_facts(track)
         | {
-            "Budget": f"{budget.per_day:.3g} {budget.unit} a day, {budget.mission_days:.0f} days",
-            "Intervals": f"{budget.shortest_hours:.3g} to {budget.longest_hours:.3g} h, with "
-            f"orders {budget.delay_hours:g} h late",
-            "Range": f"{budget.top_dbar:g} to {budget.bottom_dbar:g} dbar",
+            "Budget": f"{plan.per_day:.3g} {budget_unit(plan)} a day, {plan.mission_days:.0f} days",
+            "Intervals": f"{plan.shortest_hours:.3g} to {plan.longest_hours:.3g} h, with "
+            f"orders {plan.delay_hours:g} h late",
+            "Cruise": "by a timer" if replay.timer_only else "by the distance drifted",
+            "Range": f"{plan.top_dbar:g} to {plan.bottom_dbar:g} dbar",
             "Model": f"{model.name}, trained on {', '.join(model.trained_on)}",
         },
         notes=[
@@ -86,6 +91,37 @@ def _casts_taken(track: xr.Dataset, crossings: pd.DataFrame, taken: pd.DataFrame
     shade_crossings(chance, crossings)
     chance.plot(taken.time, taken.p_inside, color="k", lw=0.7)
     chance.set(ylim=(0, 1), ylabel="p_inside")
+    return figure
+
+
+def _trade_off(comparisons: Mapping[float, pd.DataFrame]) -> pd.DataFrame:
+    rows = [
+        {
+            "resolve": resolve,
+            "gain": table.gain["policy"],
+            "crossings resolved": table.crossings_resolved["policy"],
+            "crossings missed": table.crossings_missed["policy"],
+            "missed by the fixed schedule": table.crossings_missed["fixed"],
+        }
+        for resolve, table in comparisons.items()
+    ]
+    return pd.DataFrame(rows).round(2)
+
+
+def _gain_and_misses(trade_off: pd.DataFrame, asked: float) -> Figure:
+    figure = new_figure(3)
+    gain, missed = figure.subplots(1, 2)
+    resolve = trade_off.resolve
+    for axes, column, fixed in (
+        (gain, "gain", np.ones(len(resolve))),
+        (missed, "crossings missed", trade_off["missed by the fixed schedule"]),
+    ):
+        axes.plot(resolve, trade_off[column], ".-", color=RED, label="policy", clip_on=False)
+        axes.plot(resolve, fixed, color=GREY, label="fixed")
+        own = np.interp(asked, resolve, trade_off[column])
+        axes.plot(asked, own, "o", mfc="none", mec="k", ms=11, clip_on=False)
+        axes.set(xlabel="--resolve", ylabel=column.capitalize(), ylim=(0, None))
+    gain.legend()
     return figure
 
 

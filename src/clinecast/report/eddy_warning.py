@@ -130,9 +130,7 @@ def _curves(warned: Mapping[str, Sequence[Warned]]) -> Figure:
         casts = [ScreenedCasts.of(one.buoy.track) for one in every]
         pairs = list(zip(casts, every, strict=True))
         said = np.concatenate([one.probabilities[c.usable] for c, one in pairs])
-        truth = np.concatenate(
-            [sure_labels(c.days[c.usable], one.buoy) for c, one in pairs]
-        )
+        truth = np.concatenate([sure_labels(c.days[c.usable], one.buoy) for c, one in pairs])
         for axes, output in ((inside, INSIDE), (soon, SOON)):
             ranked = truth[np.argsort(-said[:, output]), output]
             hits = np.cumsum(ranked[np.isfinite(ranked)])

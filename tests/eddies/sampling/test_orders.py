@@ -118,7 +118,7 @@ def test_the_replay_stays_in_a_burst_through_stalls():
     [
         ({"shortest_hours": 0.1}, "`shortest_hours`: expected at least 0.33"),
         ({"casts_per_day": 30, "shortest_hours": 0.5}, "`casts_per_day`: expected at most 28.5"),
-        ({"metres_per_day": 22_000, "longest_hours": 2}, "`metres_per_day`: expected at most"),
+        ({"metres_per_day": 24_000, "longest_hours": 2}, "`metres_per_day`: expected at most"),
         ({"bottom": 2000}, "`bottom`: .* 0 to 800 dbar"),
     ],
 )

@@ -104,7 +104,7 @@ def _weak_core(lens: LensProfile, usual_kg_m4: np.ndarray, step_m: float) -> flo
 def _lasting_change(layers: LayerChanges, run: CastRun, lens: LensProfile, layer: int) -> float:
     """0 where the layer comes back alike on both sides, and 1 where it stays changed on one.
 
-    It is judged by the step in density across the layer, as the background itself shifts at a front.
+    It is judged by the step in density across the layer, as the background too shifts at a front.
     """
     density = layers.section.density
     step = lens.sign * (density[:, layers.bottom[layer]] - density[:, layers.top[layer]])

@@ -1,21 +1,25 @@
 """A mission flown again over a past drift, and set beside other schedules."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import Any
 
+import numpy as np
 import pandas as pd
 import xarray as xr
 
 from clinecast.eddies.catalogue.crossings import Buoy
-from clinecast.eddies.sampling.mission import Mission, budget_for, made_casts
-from clinecast.eddies.sampling.policy import Budget
-from clinecast.eddies.sampling.replay import compare_schedules, run_policy
+from clinecast.eddies.sampling.comparison import compare_schedules
+from clinecast.eddies.sampling.mission import Mission, made_casts, plan_for
+from clinecast.eddies.sampling.plan import Plan
+from clinecast.eddies.sampling.replay import run_policy
 from clinecast.eddies.warning.classifier import Answer
 from clinecast.eddies.warning.screened_casts import ScreenedCasts
 
 _DEFAULT_SHARE = 1 / 3
 """Of the drift's casts, where the mission gives no budget."""
-_OTHER_BUDGETS = (0.6, 0.8, 1.5, 2.25)
+_OTHER_BUDGETS = (0.6, 1.5)
 """As multiples of the one asked for."""
+_OTHER_RESOLVES = (0.0, 0.3, 0.6, 1.0)
 
 
 @dataclass(frozen=True)
@@ -23,33 +27,46 @@ class MissionReplay:
     """`track` and `crossings` are the part of the drift that lies within the mission."""
 
     track: xr.Dataset
+    casts: ScreenedCasts
     crossings: pd.DataFrame
-    budget: Budget
+    answer: Answer
+    plan: Plan
+    timer_only: bool
     taken: pd.DataFrame
     comparison: pd.DataFrame
 
+    def by_budget(self) -> list[pd.DataFrame]:
+        """The comparison of schedules, and then one for each of some other budgets."""
+        per_day, longest_hours = self.plan.per_day, self.plan.longest_hours
+        return [self.comparison] + [
+            self._but(per_day=per_day * factor, longest_hours=longest_hours / min(factor, 1))
+            for factor in _OTHER_BUDGETS
+        ]
 
-def replay_mission(buoy: Buoy, answer: Answer, mission: Mission) -> MissionReplay:
+    def by_resolve(self) -> dict[float, pd.DataFrame]:
+        """The comparison of schedules from "miss none" to "resolve most"."""
+        own = float(self.plan.resolve)
+        return {
+            resolve: self.comparison if resolve == own else self._but(resolve=np.float64(resolve))
+            for resolve in sorted({own, *_OTHER_RESOLVES})
+        }
+
+    def _but(self, **changes: Any) -> pd.DataFrame:
+        plan = self.plan._replace(**changes)
+        taken = run_policy(self.casts, self.answer, plan, timer_only=self.timer_only)
+        return compare_schedules(self.track, self.crossings, taken, estimates=False)
+
+
+def replay_mission(buoy: Buoy, answer: Answer, mission: Mission, timer_only: bool) -> MissionReplay:
     """Which of the buoy's casts the policy would have taken."""
     # Samples taken while parked are no casts, and there is no choice to make about them.
     track = buoy.track.isel(profile=made_casts(buoy.track))
-    budget = budget_for(track, mission, share=_DEFAULT_SHARE)
-    track = track.sel(pressure=slice(budget.top_dbar - 0.5, budget.bottom_dbar + 0.5))
+    plan = plan_for(track, mission, share=_DEFAULT_SHARE)
+    track = track.sel(pressure=slice(plan.top_dbar - 0.5, plan.bottom_dbar + 0.5))
     casts = ScreenedCasts.of(track)
-    flown = casts.days - casts.days[0] <= budget.mission_days
+    flown = casts.days - casts.days[0] <= plan.mission_days
     track, casts = track.isel(profile=flown), casts.only(flown)
     crossings = buoy.crossings[buoy.crossings.centre <= track.time.values[-1]]
-    taken = run_policy(casts, answer, budget)
+    taken = run_policy(casts, answer, plan, timer_only=timer_only)
     comparison = compare_schedules(track, crossings, taken)
-    return MissionReplay(track, crossings, budget, taken, comparison)
-
-
-def gain_curve(replay: MissionReplay, answer: Answer) -> list[pd.DataFrame]:
-    """The replay's comparison of schedules, and then one for each of some other budgets."""
-    budget, casts, curve = replay.budget, ScreenedCasts.of(replay.track), [replay.comparison]
-    for factor in _OTHER_BUDGETS:
-        longest_hours = budget.longest_hours / min(factor, 1)
-        other = replace(budget, per_day=budget.per_day * factor, longest_hours=longest_hours)
-        taken = run_policy(casts, answer, other)
-        curve.append(compare_schedules(replay.track, replay.crossings, taken, estimates=False))
-    return curve
+    return MissionReplay(track, casts, crossings, answer, plan, timer_only, taken, comparison)

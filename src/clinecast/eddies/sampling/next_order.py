@@ -1,17 +1,31 @@
 """The shore side's order for a buoy that is on a mission."""
 
 import math
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import xarray as xr
 
 from clinecast.core.track import days_since_1970, time_from_days
-from clinecast.eddies.sampling.mission import Mission, budget_for, check_on_wire, made_casts
-from clinecast.eddies.sampling.policy import decide, next_stop_dbar, travel_hours
-from clinecast.eddies.sampling.replay import evidence
-from clinecast.eddies.warning.cast_features import has_signal
+from clinecast.eddies.sampling.drift import drifted
+from clinecast.eddies.sampling.looks import latest_looks
+from clinecast.eddies.sampling.mission import (
+    Mission,
+    budget_unit,
+    check_on_wire,
+    made_casts,
+    plan_for,
+)
+from clinecast.eddies.sampling.plan import Plan, next_stop_dbar, travel_hours
+from clinecast.eddies.sampling.policy import (
+    NO_MEMORY,
+    Look,
+    Mode,
+    Order,
+    Reason,
+    decide,
+    even_order,
+)
 from clinecast.eddies.warning.classifier import Answer
 from clinecast.eddies.warning.screened_casts import ScreenedCasts
 from clinecast.eddies.warning.targets import OUTPUTS
@@ -19,7 +33,22 @@ from clinecast.eddies.warning.targets import OUTPUTS
 _OPEN_ENDED_DAYS = 180.0
 _OVERDUE_HOURS = 12.0
 _RECALLED_CASTS = 200
-"""Whether the buoy is in a burst follows from these latest casts, so no state need be kept."""
+"""Of earlier casts, only the drift bears on the order."""
+
+_SO_FIXED = ", so the fixed schedule applies."
+_REASONS = {
+    Reason.UNLIKELY: "The chance of an eddy is {chance:.0%}, below {bar:.0%}.",
+    Reason.LIKELY: "The chance of an eddy is {chance:.0%}, at or above {bar:.0%}.",
+    Reason.JUST_BEGUN: "The burst has just begun.",
+    Reason.STALLED: "The profiler stalled at {top:.0f} dbar, as it does in an eddy.",
+    Reason.NOTHING_TO_SPARE: "An eddy is likely, but the budget has nothing to spare for a burst.",
+    Reason.CASTS_MISSING: "Casts are missing from {silence}" + _SO_FIXED,
+    Reason.CANNOT_CLIMB: "The profiler got no higher than {top:.0f} dbar" + _SO_FIXED,
+    Reason.NO_BACKGROUND: "There are too few good casts to compare the latest with" + _SO_FIXED,
+    Reason.BAD_CAST: "The latest cast is a stub or has no salinity" + _SO_FIXED,
+    Reason.SPENT: "The mission's {total:.0f} {unit} are spent, counting from its first cast.",
+    Reason.OVER: "The mission's {days:.0f} days are over, counting from its first cast.",
+}
 
 
 def next_order(
@@ -33,64 +62,88 @@ def next_order(
     if at_dbar is not None:
         check_on_wire("at", at_dbar, track)
     moved = made_casts(track)
-    budget = budget_for(track.isel(profile=moved), mission, more_days=_OPEN_ENDED_DAYS)
+    plan = plan_for(track.isel(profile=moved), mission, more_days=_OPEN_ENDED_DAYS)
     casts = ScreenedCasts.of(track)
-    days = casts.days - casts.days[0]
-    tops, bottoms = casts.top_dbar, casts.bottom_dbar
-    spent = np.cumsum(moved if budget.unit == "casts" else np.nan_to_num(bottoms - tops))
+    days, tops, bottoms = casts.days - casts.days[0], casts.top_dbar, casts.bottom_dbar
+    spent = np.cumsum(moved * plan.cost(np.nan_to_num(tops), np.nan_to_num(bottoms)))
     if "mission_days" not in mission:
         # With no end given, the budget is a rate, and earlier excess is repaid a quarter at a time.
-        debt_days = spent[-1] / budget.per_day - days[-1]
-        budget = replace(budget, mission_days=max(budget.mission_days, days[-1] + 4 * debt_days))
-    recalled = np.arange(len(days))[-_RECALLED_CASTS:]
-    windows = list(casts.windows(casts.days[recalled]))
-    said = np.concatenate([answer(block) for block in windows])
-    comparables = np.concatenate([has_signal(block) for block in windows])
-    order = None
-    for cast, comparable, chances in zip(recalled, comparables, said, strict=True):
-        chance, stall = evidence(casts.only(slice(cast + 1)), comparable, chances, budget)
-        order = decide(order, days[cast], spent[cast], chance, budget, stall)
-    assert order is not None
+        debt_days = spent[-1] / plan.per_day - days[-1]
+        plan = plan._replace(mission_days=max(plan.mission_days, days[-1] + 4 * debt_days))
+    looks, said = latest_looks(casts, answer, days[-_RECALLED_CASTS:], spent[-_RECALLED_CASTS:])
+    order, look = _order_after(casts, looks, plan), looks[-1]
 
+    silence = f"the {24 * np.ptp(days[-2:]):.0f} h before the latest"
     silent_hours = (
         0.0 if now is None else max(0.0, 24 * float(days_since_1970(now) - casts.days[-1]))
     )
-    if silent_hours > order.interval_hours + budget.delay_hours + _OVERDUE_HOURS:
+    if silent_hours > order.latest_hours + plan.delay_hours + _OVERDUE_HOURS:
         # A buoy that is not heard may still be casting, so the silence is charged for.
-        unheard = budget.per_day * silent_hours / 24
-        fault = f"no cast has come for {silent_hours:.0f} h"
-        order = decide(order, days[-1] + silent_hours / 24, spent[-1] + unheard, fault, budget)
+        unheard = plan.per_day * silent_hours / 24
+        later = look._replace(day=look.day + silent_hours / 24, spent=look.spent + unheard)
+        order = even_order(plan, later, Reason.CASTS_MISSING)
+        silence = f"the {silent_hours:.0f} h since the latest"
     if at_dbar is None:
         last = np.flatnonzero(moved)[-1]
         number = track.profile.values[last] if track.profile.dtype.kind in "iu" else last + 1
-        at_dbar = float(np.nan_to_num((tops if number % 2 else bottoms)[last], nan=budget.top_dbar))
-    to_dbar = next_stop_dbar(order, at_dbar, budget)
+        at_dbar = float(np.nan_to_num((tops if number % 2 else bottoms)[last], nan=plan.top_dbar))
+    to_dbar = np.float64(next_stop_dbar(order.turn_dbar, at_dbar, plan))
     # The way up from the bottom into a burst is longer than the burst's own casts.
     interval_hours = max(order.interval_hours, travel_hours(at_dbar, to_dbar))
     under_way_hours = travel_hours(*np.nan_to_num([tops[-1], bottoms[-1]]))
-    wait_hours = max(interval_hours, under_way_hours, silent_hours + budget.delay_hours)
+    wait_hours = max(interval_hours, under_way_hours, silent_hours + plan.delay_hours)
     going = math.isfinite(wait_hours)
     return {
         "buoy": str(track.attrs["platform"]),
-        "mode": order.mode,
+        "mode": Mode(order.mode).name.lower(),
         "next_time": _iso(casts.days[-1] + wait_hours / 24) if going else None,
-        "interval_hours": round(float(interval_hours), 2) if going else None,
+        "interval_hours": _rounded(interval_hours),
+        "drift_km": _rounded(order.drift_km),
+        "latest_hours": _rounded(max(order.latest_hours, interval_hours)),
         "from_dbar": at_dbar,
-        "to_dbar": to_dbar if going else None,
-        "top_dbar": budget.top_dbar,
-        "bottom_dbar": order.turn_dbar,
-        "reason": f"{order.reason[0].upper()}{order.reason[1:]}.",
+        "to_dbar": float(to_dbar) if going else None,
+        "top_dbar": float(plan.top_dbar),
+        "bottom_dbar": float(order.turn_dbar),
+        "reason": _in_words(order, look, plan, silence),
         "last_cast": _iso(casts.days[-1]),
         **{name: round(float(p), 4) for name, p in zip(OUTPUTS, said[-1], strict=True)},
         "budget": {
-            "unit": budget.unit,
-            "per_day": round(budget.per_day, 3),
-            "mission_days": round(budget.mission_days, 1),
-            "spent": round(float(spent[-1]), 1),
-            "left": round(budget.total - float(spent[-1]), 1),
+            "unit": budget_unit(plan),
+            "per_day": _rounded(plan.per_day, 3),
+            "mission_days": _rounded(plan.mission_days, 1),
+            "spent": _rounded(spent[-1], 1),
+            "left": _rounded(plan.total - spent[-1], 1),
             "inferred": not {"casts_per_day", "metres_per_day"} & mission.keys(),
         },
     }
+
+
+def _order_after(casts: ScreenedCasts, looks: list[Look], plan: Plan) -> Order:
+    """The policy's memory is rebuilt from the casts, so the shore need keep no state."""
+    earlier, drift = casts.only(slice(-len(looks))), NO_MEMORY.drift
+    for day, lon, lat in zip(earlier.days, earlier.lon_deg, earlier.lat_deg, strict=True):
+        drift = drifted(drift, day - casts.days[0], lon, lat, in_eddy=False)
+    memory = NO_MEMORY._replace(drift=drift)
+    for look in looks:
+        memory, order = decide(plan, memory, look)
+    return order
+
+
+def _in_words(order: Order, look: Look, plan: Plan, silence: str) -> str:
+    return _REASONS[Reason(order.reason)].format(
+        chance=look.chance,
+        bar=float(order.bar),
+        top=look.top_dbar,
+        silence=silence,
+        total=plan.total,
+        unit=budget_unit(plan),
+        days=plan.mission_days,
+    )
+
+
+def _rounded(value: float, digits: int = 2) -> float | None:
+    """JSON has no infinity."""
+    return round(float(value), digits) if math.isfinite(value) else None
 
 
 def _iso(days: float) -> str:

@@ -1,170 +1,250 @@
-"""When to profile next, and how deep: rarely in plain water, and fast while an eddy is likely."""
+"""When to profile next, and how deep: every so many km in plain water, and fast in an eddy.
 
-import math
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+This is array code on single numbers, with no branches, so the buoy's C is made from these lines.
+"""
 
-from clinecast.core.errors import InputError
-from clinecast.eddies.sampling.stalls import STALL_HOURS, Stall
+from enum import IntEnum
+from typing import NamedTuple
 
-EDDY_LAYER_DBAR = 300.0
-"""Bursts turn round here: the warning reads nothing deeper."""
+import numpy as np
+
+from clinecast.eddies.sampling.drift import NOT_YET_ADRIFT, Drift, chance_of_meeting_again, drifted
+from clinecast.eddies.sampling.plan import REPAYING_DAYS, Plan, travel_hours
+from clinecast.eddies.sampling.stalls import NOT_YET_CLIMBED, STALL_HOURS, Climbing, climbed
+from clinecast.nets.arrays import Array, namespace
+
 HOLD_HOURS = 5.5
 """A burst lasts at least this long, so that one odd cast cannot make the schedule chatter."""
-CLIMB_DBAR_PER_S = 0.25
-"""An ITP's speed, up or down."""
-_LEAST_RANGE_DBAR = 60.0
-_STALL_CHANCE = 0.5
-"""Even odds of an eddy, where nothing else explains why the profiler stalled."""
-_CRUISE_SHARE = 0.6
-"""The share of the budget that goes on looking for eddies."""
-_BURST_CHANCE = 0.25
-_STAY_SHARE = 0.75
+_EVEN_ODDS = 0.5
+_BURST_CHANCE = 0.35
 _CHANCE_RANGE = (0.12, 0.9)
-_BALANCE_DAYS = 60.0
+_BAR_PER_SAVINGS = 0.7
+_STAY_SHARE = 0.75
+_LEAST_BURST_SHARE = 0.01
+_STILL_KM_PER_DAY = 1.5
+"""Water passes a buoy at rest too."""
+_LEAST_SPACING_KM = 0.5
+"""Well above the error of a GPS fix."""
+_SPEED_TRUST = 0.7
+"""A change of speed lasts about a day, so a timer follows it only to this power."""
+_SILENT_INTERVALS = 1.5
+_MOMENT_DAYS = 1e-3
 
-Mode = Literal["cruise", "burst", "fixed", "stop"]
+
+class Mode(IntEnum):
+    FIXED = 0
+    CRUISE = 1
+    BURST = 2
+    STOP = 3
 
 
-def travel_hours(from_dbar: float, to_dbar: float) -> float:
-    """How long a cast takes, rounded up to the 0.01 h in which orders are given."""
-    return math.ceil(round(abs(to_dbar - from_dbar) / CLIMB_DBAR_PER_S / 36, 6)) / 100
+class Reason(IntEnum):
+    """Why an order is what it is."""
+
+    UNLIKELY = 0
+    LIKELY = 1
+    JUST_BEGUN = 2
+    STALLED = 3
+    NOTHING_TO_SPARE = 4
+    CASTS_MISSING = 5
+    CANNOT_CLIMB = 6
+    NO_BACKGROUND = 7
+    BAD_CAST = 8
+    SPENT = 9
+    OVER = 10
 
 
-@dataclass(frozen=True)
-class Budget:
-    """What a mission may spend, counted from its first cast, and within what limits."""
+class Look(NamedTuple):
+    """What the latest cast showed."""
 
-    per_day: float
-    unit: Literal["casts", "metres"]
-    mission_days: float
-    top_dbar: float
-    bottom_dbar: float
-    shortest_hours: float
-    longest_hours: float
-    delay_hours: float
-    """How long an order takes to reach the buoy."""
+    day: Array
+    """Since the mission's first cast."""
+    spent: Array
+    """In all, this cast included."""
+    lon_deg: Array
+    lat_deg: Array
+    top_dbar: Array
+    bottom_dbar: Array
+    usable: Array
+    comparable: Array
+    """Whether there was a background to set it against."""
+    chance: Array
+    """Of being in an eddy, or about to enter one."""
 
-    def __post_init__(self) -> None:
-        if not 0 <= self.top_dbar <= self.bottom_dbar - _LEAST_RANGE_DBAR < math.inf:
-            raise InputError(
-                f"`top`, `bottom`: expected a range of at least 60 dbar, found {self.top_dbar:g} "
-                f"to {self.bottom_dbar:g}. Widen it."
-            )
-        if self.total < self.full_cast - 1e-9:
-            raise InputError(
-                f"`mission_days`: expected a budget for at least one cast, found {self.total:g} "
-                f"{self.unit} in all. Raise it or the daily budget."
-            )
-        if not self.shortest_hours <= self.longest_hours:
-            raise InputError(
-                f"`shortest_hours`: expected at most the longest interval, {self.longest_hours:g} "
-                f"h, found {self.shortest_hours:g}. Lower it, or raise `longest_hours`."
-            )
-        if self.fixed_hours > self.longest_hours * 1.0001:
-            raise InputError(
-                f"`longest_hours`: expected at least {self.fixed_hours:.1f}, the interval that "
-                f"{self.per_day:g} {self.unit} a day can pay for, found {self.longest_hours:g}. "
-                "Raise it or the budget."
-            )
 
-    @property
-    def total(self) -> float:
-        return self.per_day * self.mission_days
+class Memory(NamedTuple):
+    """All that the policy carries from one cast to the next."""
 
-    @property
-    def full_cast(self) -> float:
-        return self.cost(self.top_dbar, self.bottom_dbar)
+    drift: Drift
+    climbing: Climbing
+    burst_since_day: Array
+    """NaN outside a burst."""
+    full_cast_day: Array
 
-    @property
-    def burst_turn_dbar(self) -> float:
-        return max(min(self.bottom_dbar, EDDY_LAYER_DBAR), self.top_dbar + _LEAST_RANGE_DBAR)
 
-    @property
-    def fixed_hours(self) -> float:
-        """The even spacing that spends the budget."""
-        return 24 * self.full_cast / self.per_day
-
-    def cost(self, from_dbar: float, to_dbar: float) -> float:
-        """Travel costs the same either way, and a dbar is taken as a metre."""
-        return 1.0 if self.unit == "casts" else abs(to_dbar - from_dbar)
+NO_MEMORY = Memory(NOT_YET_ADRIFT, NOT_YET_CLIMBED, np.float64(np.nan), np.float64(0))
 
 
 class Order(NamedTuple):
-    """A standing order: it holds until the buoy gets another."""
+    """A standing order: cast on having drifted `drift_km` from the last cast, or at `latest_hours`.
 
-    mode: Mode
-    interval_hours: float
-    turn_dbar: float
-    since_day: float
-    """When this mode began."""
-    reason: str
-
-
-def next_stop_dbar(order: Order, at_dbar: float, budget: Budget) -> float:
-    """Where the next cast ends. It starts where the last one did, at `at_dbar`."""
-    halfway = (budget.top_dbar + budget.burst_turn_dbar) / 2
-    return order.turn_dbar if at_dbar < halfway else budget.top_dbar
-
-
-def decide(
-    last: Order | None,
-    day: float,
-    spent: float,
-    chance: float | str,
-    budget: Budget,
-    stall: Stall | None = None,
-) -> Order:
-    """The order after a cast taken `day` days into the mission, with `spent` gone in all.
-
-    `chance` is that of being in or about to enter an eddy, or else says why it is not known.
-    A `stall` keeps a burst going whatever the chance, and may start one.
+    A buoy that cannot watch its position casts at `interval_hours`. Infinity means never.
     """
-    left, days_left = budget.total - spent, budget.mission_days - day
 
-    def order(mode: Mode, hours: float, reason: str, turn: float = budget.bottom_dbar) -> Order:
-        since = last.since_day if last and last.mode == mode else day
-        hours = max(hours, budget.shortest_hours, travel_hours(budget.top_dbar, turn))
-        return Order(mode, hours, turn, since, reason)
+    mode: Array
+    interval_hours: Array
+    drift_km: Array
+    latest_hours: Array
+    turn_dbar: Array
+    reason: Array
+    bar: Array
+    """The chance that a burst needed."""
 
-    if days_left <= 0 or left < budget.full_cast:
-        days, total = f"{budget.mission_days:.0f} days", f"{budget.total:.0f} {budget.unit}"
-        gone = f"{days} are over" if days_left <= 0 else f"{total} are spent"
-        return order("stop", math.inf, f"the mission's {gone}, counting from its first cast")
-    even_hours = 24 * days_left * budget.full_cast / left
+
+class _Purse(NamedTuple):
+    even_hours: Array
+    """The spacing of full casts that spends what is left, and no less than the budget's own."""
+    saved: Array
+    """Savings, or debt if negative, as a share of what the coming `REPAYING_DAYS` bring."""
+    spare: Array
+    """What could be spent at once, and be saved again by the slowest schedule in that time."""
+    burst_spare: Array
+    """The same, by the cruise."""
+
+
+def decide(plan: Plan, memory: Memory, look: Look) -> tuple[Memory, Order]:
+    """The order after a cast, and what to remember for the next."""
+    xp = namespace(look.day)
+    silent_hours = _SILENT_INTERVALS * xp.maximum(plan.longest_hours, 24.0)
+    missing = 24 * (look.day - memory.drift.day) > silent_hours
+    judged = look.usable & look.comparable & ~missing & ~xp.isnan(look.chance)
+    in_eddy = judged & (look.chance >= _EVEN_ODDS)
+    drift = drifted(memory.drift, look.day, look.lon_deg, look.lat_deg, in_eddy)
+    reach_dbar = (look.top_dbar, look.bottom_dbar)
+    climbing = climbed(memory.climbing, look.day, reach_dbar, plan.top_dbar, drift.km_per_day)
+    went_deep = look.bottom_dbar >= (plan.shallow_turn_dbar + plan.bottom_dbar) / 2
+    full_cast_day = xp.where(went_deep, look.day, memory.full_cast_day)
+
+    # The warning cannot see an eddy from below, so a stall has to speak for it.
+    bursting = ~xp.isnan(memory.burst_since_day)
+    lately = 24 * (look.day - climbing.stalled_since_day) <= STALL_HOURS
+    telling = climbing.stalled & lately & ~missing & (bursting | climbing.unexplained)
+    chance = xp.maximum(xp.where(judged, look.chance, 0.0), xp.where(telling, _EVEN_ODDS, 0.0))
+
+    purse = _purse(plan, look)
+    bar = _bar(plan, purse) * xp.where(bursting, _STAY_SHARE, 1.0)
+    just_begun = 24 * (look.day - memory.burst_since_day) < HOLD_HOURS
+    wanted = (chance >= bar) | just_begun | (telling & bursting)
+    burst_hours = xp.maximum(
+        plan.shortest_hours, travel_hours(plan.top_dbar, plan.shallow_turn_dbar)
+    )
+    committed_hours = plan.delay_hours + xp.where(bursting, burst_hours, HOLD_HOURS)
+    affordable = purse.burst_spare >= plan.shallow_cast * committed_hours / burst_hours
+    bursts = wanted & affordable & (plan.resolve > 0)
+
+    eager = _first((telling, Reason.STALLED), (chance >= bar, Reason.LIKELY), Reason.JUST_BEGUN)
+    calm = _first((wanted, Reason.NOTHING_TO_SPARE), Reason.UNLIKELY)
+    fault = _first(
+        (missing, Reason.CASTS_MISSING),
+        (climbing.stalled, Reason.CANNOT_CLIMB),
+        (look.usable, Reason.NO_BACKGROUND),
+        Reason.BAD_CAST,
+    )
+    cruise = _cruise(plan, purse, drift, look.day - full_cast_day, calm)
+    burst = _timed(Mode.BURST, burst_hours, plan.shallow_turn_dbar, eager)
+    even = even_order(plan, look, fault)
+    going = (judged | telling) & (even.mode != int(Mode.STOP))
+    order = _either(going, _either(bursts, burst, cruise), even)
+    began_day = xp.where(bursting, memory.burst_since_day, look.day)
+    burst_since_day = xp.where(going & bursts, began_day, xp.nan)
+    return Memory(drift, climbing, burst_since_day, full_cast_day), order._replace(bar=bar)
+
+
+def opening_order(plan: Plan) -> Order:
+    """What holds until the first cast has been judged."""
+    return _timed(Mode.FIXED, plan.fixed_hours, plan.bottom_dbar, int(Reason.NO_BACKGROUND))
+
+
+def even_order(plan: Plan, look: Look, reason: Array) -> Order:
+    """Full casts that spread what is left over the days to come; or the end of the mission."""
+    xp = namespace(look.day)
+    hours = xp.maximum(_purse(plan, look).even_hours, _least_hours(plan))
+    over, spent = look.day >= plan.mission_days, plan.total - look.spent < plan.full_cast
+    why = _first((over, Reason.OVER), Reason.SPENT)
+    stop = _timed(Mode.STOP, xp.inf, plan.bottom_dbar, why)
+    return _either(over | spent, stop, _timed(Mode.FIXED, hours, plan.bottom_dbar, reason))
+
+
+def _purse(plan: Plan, look: Look) -> _Purse:
+    xp = namespace(look.day)
+    left = xp.maximum(plan.total - look.spent, plan.full_cast)
+    days_left = xp.maximum(plan.mission_days - look.day, _MOMENT_DAYS)
+    coming = plan.per_day * xp.minimum(days_left, REPAYING_DAYS)
+    savings = plan.per_day * look.day - look.spent
+    return _Purse(
+        even_hours=xp.maximum(24 * days_left * plan.full_cast / left, plan.fixed_hours),
+        saved=savings / coming,
+        spare=savings + (1 - plan.slowest_share) * coming - plan.full_cast,
+        burst_spare=savings + (1 - plan.cruise_share) * coming - plan.full_cast,
+    )
+
+
+def _bar(plan: Plan, purse: _Purse) -> Array:
+    """Savings lower the bar for a burst and debts raise it, which spreads bursts over a mission."""
+    xp = namespace(purse.saved)
+    fullness = purse.saved / xp.maximum(1 - plan.cruise_share, _LEAST_BURST_SHARE)
+    bar = _BURST_CHANCE * xp.exp(-_BAR_PER_SAVINGS * xp.maximum(fullness, -2.0))
+    return xp.minimum(xp.maximum(bar, _CHANCE_RANGE[0]), _CHANCE_RANGE[1])
+
+
+def _cruise(plan: Plan, purse: _Purse, drift: Drift, shallow_days: Array, reason: Array) -> Order:
+    """Looks that are evenly spaced along the drift, and closer near the last eddy."""
+    xp, burst_share = namespace(purse.saved), 1 - plan.cruise_share
+    # Savings that eddies have not claimed go back into looking, and deep debts come out of it.
+    surplus = purse.saved - xp.minimum(xp.maximum(purse.saved, -burst_share), burst_share)
+    extra_share = xp.maximum(plan.cruise_share + surplus - plan.slowest_share, 0.0)
+    # The slowest schedule's casts are full ones. The rest of the money buys shallow looks.
+    casts_per_day = 24 / plan.longest_hours + extra_share * plan.per_day / plan.shallow_cast
+    hours = 24 / casts_per_day / (1 + chance_of_meeting_again(drift))
+    deep_is_due = 24 * shallow_days + 2 * hours >= 2 * plan.longest_hours
+    goes_deep = deep_is_due | (plan.shallow_cast >= plan.full_cast)
+    turn_dbar = xp.where(goes_deep, plan.bottom_dbar, plan.shallow_turn_dbar)
+
+    usual = drift.usual_km_per_day
+    placed = ~xp.isnan(drift.km_per_day)
+    slowness = (usual + _STILL_KM_PER_DAY) / (drift.km_per_day + _STILL_KM_PER_DAY)
+    expected_hours = hours * xp.where(placed, xp.exp(_SPEED_TRUST * xp.log(slowness)), 1.0)
+    expected_hours = xp.minimum(xp.maximum(expected_hours, _least_hours(plan)), plan.longest_hours)
+    # A mooring, or a buoy in fast ice, would wait for ever to drift so far.
+    by_distance = placed & (usual >= _STILL_KM_PER_DAY)
+    spaced = _timed(Mode.CRUISE, expected_hours, turn_dbar, reason)._replace(
+        drift_km=xp.where(by_distance, xp.maximum(usual * hours / 24, _LEAST_SPACING_KM), xp.inf),
+        latest_hours=xp.where(by_distance, plan.longest_hours, expected_hours),
+    )
     # The budget outranks the longest interval, should casts beyond the policy have drained it.
-    slowest_hours = max(budget.longest_hours, even_hours)
-    bursting = last is not None and last.mode == "burst"
-    # The warning cannot see an eddy from below, so the stall itself has to speak for it.
-    telling = stall is not None and stall.hours <= STALL_HOURS and (bursting or stall.unexplained)
-    if telling:
-        chance = _STALL_CHANCE if isinstance(chance, str) else max(chance, _STALL_CHANCE)
-    if isinstance(chance, str):
-        hours = max(budget.fixed_hours, even_hours)
-        return order("fixed", hours, f"{chance}, so the fixed schedule applies")
+    slowest_hours = xp.maximum(plan.longest_hours, purse.even_hours)
+    slowest = _timed(Mode.CRUISE, slowest_hours, plan.bottom_dbar, reason)
+    return _either(purse.spare > 0, spaced, slowest)
 
-    # Savings lower the bar for a burst and debts raise it, which spreads bursts over the mission.
-    saved = (left / budget.per_day - days_left) / min(_BALANCE_DAYS, days_left)
-    bar = _BURST_CHANCE * math.exp(-2 * max(saved, -5))
-    bar = min(max(bar, _CHANCE_RANGE[0]), _CHANCE_RANGE[1])
-    held = last is not None and bursting and 24 * (day - last.since_day) < HOLD_HOURS
-    bar *= _STAY_SHARE if bursting else 1
-    said = f"the chance of an eddy is {chance:.0%}"
-    why = f"{said}, at or above {bar:.0%}" if chance >= bar else "the burst has just begun"
-    if stall and telling and (bursting or chance >= bar):
-        said = why = f"the profiler stalled at {stall.at_dbar:.0f} dbar, as it does in an eddy"
-        held = True
-    if chance >= bar or held:
-        # What is left after paying for the slowest schedule to the end, and for the casts that
-        # the buoy will make before it can be told to stop.
-        spare = left / budget.full_cast - 24 * days_left / slowest_hours - 1
-        committed_hours = budget.delay_hours + (0 if bursting else HOLD_HOURS)
-        hours = max(budget.shortest_hours, travel_hours(budget.top_dbar, budget.burst_turn_dbar))
-        if spare >= committed_hours / hours:
-            return order("burst", hours, why, budget.burst_turn_dbar)
-        said += ", but the budget has nothing to spare"
-    else:
-        said += f", below {bar:.0%}"
-    # Savings that eddies have not claimed go back into looking for them.
-    share = _CRUISE_SHARE + max(0.0, saved - 0.7)
-    return order("cruise", min(max(budget.fixed_hours, even_hours) / share, slowest_hours), said)
+
+def _least_hours(plan: Plan) -> Array:
+    full_hours = travel_hours(plan.top_dbar, plan.bottom_dbar)
+    return namespace(full_hours).maximum(full_hours, plan.shortest_hours)
+
+
+def _timed(mode: Mode, hours: Array, turn_dbar: Array, reason: Array) -> Order:
+    return Order(int(mode), hours, np.inf, hours, turn_dbar, reason, np.nan)
+
+
+def _either(condition: Array, one: Order, other: Order) -> Order:
+    xp = namespace(condition)
+    return Order(*(xp.where(condition, a, b) for a, b in zip(one, other, strict=True)))
+
+
+def _first(*cases: Array) -> Array:
+    """Of pairs of a condition and a `Reason`, the first that holds; else the bare last one."""
+    *pairs, otherwise = cases
+    chosen = int(otherwise)
+    for holds, reason in reversed(pairs):
+        chosen = namespace(holds).where(holds, int(reason), chosen)
+    return chosen

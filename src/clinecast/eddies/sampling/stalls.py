@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import xarray as xr
 
-from clinecast.eddies.warning.screened_casts import ScreenedCasts
+from clinecast.nets.arrays import Array, namespace
 from clinecast.read.tracks.screen import cast_limits_dbar, find_stubs
 
 STALL_HOURS = 48.0
@@ -17,12 +17,33 @@ _FAST_ICE_KM_PER_DAY = 17.0
 """Faster ice drags the wire through the water, which stops the profiler with no eddy."""
 
 
-class Stall(NamedTuple):
-    at_dbar: float
-    hours: float
-    """Since the first of this run of stalled casts."""
-    unexplained: bool
+class Climbing(NamedTuple):
+    """How the profiler has fared, as of the latest cast."""
+
+    has_climbed: Array
+    stalled: Array
+    stalled_since_day: Array
+    """The first of this run of stalled casts, or NaN."""
+    unexplained: Array
     """Whether the cast before still climbed, and this one tried to under slow ice."""
+
+
+NOT_YET_CLIMBED = Climbing(np.False_, np.False_, np.float64(np.nan), np.False_)
+
+
+def climbed(
+    last: Climbing, day: Array, range_dbar: tuple[Array, Array], aim_dbar: Array, km_per_day: Array
+) -> Climbing:
+    """After a cast that was to reach `aim_dbar`. The top and bottom of an empty cast are NaN."""
+    xp, (top_dbar, bottom_dbar) = namespace(day), range_dbar
+    short = _stalled(top_dbar, aim_dbar)
+    reached = ~short & ~xp.isnan(top_dbar)
+    stalled = short & last.has_climbed
+    is_new = stalled & xp.isnan(last.stalled_since_day)
+    since_day = xp.where(reached, xp.nan, xp.where(is_new, day, last.stalled_since_day))
+    tried = bottom_dbar - top_dbar >= _PARKED_DBAR
+    unexplained = is_new & tried & (km_per_day < _FAST_ICE_KM_PER_DAY)
+    return Climbing(last.has_climbed | reached, stalled, since_day, unexplained)
 
 
 def real_casts(track: xr.Dataset, top_dbar: float) -> np.ndarray:
@@ -31,21 +52,5 @@ def real_casts(track: xr.Dataset, top_dbar: float) -> np.ndarray:
     return ~find_stubs(track) | (_stalled(tops, top_dbar) & (bottoms - tops >= _PARKED_DBAR))
 
 
-def latest_stall(casts: ScreenedCasts, top_dbar: float) -> Stall | None:
-    """The stall at the last of `casts`, if that one stayed well below `top_dbar`."""
-    stalled = _stalled(casts.top_dbar, top_dbar)
-    climbed = np.flatnonzero(~stalled & np.isfinite(casts.top_dbar))
-    if not stalled[-1] or not climbed.size:
-        return None
-    first = climbed[-1] + stalled[climbed[-1] :].argmax()
-    is_new = first == len(stalled) - 1
-    tried = casts.bottom_dbar[-1] - casts.top_dbar[-1] >= _PARKED_DBAR
-    return Stall(
-        at_dbar=float(casts.top_dbar[-1]),
-        hours=24 * float(casts.days[-1] - casts.days[first]),
-        unexplained=bool(is_new and tried and casts.km_per_day() < _FAST_ICE_KM_PER_DAY),
-    )
-
-
-def _stalled(tops_dbar: np.ndarray, top_dbar: float) -> np.ndarray:
-    return tops_dbar >= top_dbar + _SHORT_OF_TOP_DBAR
+def _stalled(top_dbar: Array, aim_dbar: Array) -> Array:
+    return top_dbar >= aim_dbar + _SHORT_OF_TOP_DBAR

@@ -64,8 +64,8 @@ def summary_table(scores: pd.DataFrame, buoy: str = "all") -> pd.DataFrame:
 def score_warnings(warned: Sequence[Warned], *, seed: int = 0) -> pd.DataFrame:
     """A row a score, pooled over buoys: `output`, `score`, `value` and a 95% `low` to `high`.
 
-    Stubs are not scored, nor are candidates. Intervals come from resampling crossings, each with the stretch of drift
-    that is nearer to it than to any other.
+    Stubs are not scored, nor are candidates. Intervals come from resampling crossings, each with
+    the stretch of drift that is nearer to it than to any other.
     """
     casts: list[pd.DataFrame] = []
     stretches: list[pd.DataFrame] = []

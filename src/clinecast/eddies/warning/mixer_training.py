@@ -38,7 +38,9 @@ _COPIES = 8
 _INNER_FOLDS = 3
 _MOST_VARIED_CASTS = 200_000
 _CALIBRATION_PRIOR = 30.0
-_PRETRAINING_RATE, _TUNING_RATE = 4e-3, 1e-3
+_PRETRAINING_RATE, _TUNING_RATE = 4e-3, 5e-4
+_TUNED_SHARES = (0.0, 0.25, 0.5, 1.0)
+_LONE_BUOY_SHARE = 0.5
 
 
 def pretrain(
@@ -73,8 +75,9 @@ def fit_to_buoys(
     """Calibrated weights, and each buoy's probabilities from a network that did not see it.
 
     A network is surer of the buoys that it was tuned on than it will be of the next. So a few are
-    tuned, each without some buoys; those buoys calibrate, and the weights are averaged. The
-    calibration also says how far to trust the plain lens signal, which a new basin cannot confuse.
+    tuned, each without some buoys; those buoys say how much of the tuning to keep, and calibrate.
+    The weights are averaged. The calibration also says how far to trust the plain signal, which a
+    new basin cannot confuse.
     """
     start = _starting_weights(sizes, features, seed, device)
     rng = np.random.default_rng(seed)
@@ -94,23 +97,44 @@ def fit_to_buoys(
     ]
     schedule = _schedule(epochs, _TUNING_RATE, seed, device)
     splits = split_buoys(buoys, _INNER_FOLDS) if len(buoys) > 1 else [(buoys, buoys)]
-    tuned, logits = [], {}
+    tuned, tuned_without = [], {}
     for training, left_out in splits:
         examples = joined([*(varied[buoy.name] for buoy in training), *rehearsal])
         tuned.append(_trained(with_weights(_network(sizes, examples), start), examples, schedule))
-        for buoy in left_out:
-            inputs = real[buoy.name].inputs.astype(np.float32)
-            logits[buoy.name] = tsmixer_logits(tuned[-1], inputs, pooled=False)
+        tuned_without |= {buoy.name: tuned[-1] for buoy in left_out}
 
-    unseen = [logits[buoy.name] for buoy in buoys]
+    def left_out_logits(share: float) -> list[np.ndarray]:
+        return [
+            tsmixer_logits(
+                _part_way(start, [tuned_without[name]], share),
+                examples.inputs.astype(np.float32),
+                pooled=False,
+            )
+            for name, examples in real.items()
+        ]
+
+    def left_out_loss(share: float) -> float:
+        logits = np.concatenate(left_out_logits(share))
+        slope, offset = fit_calibration([logits], labels, _CALIBRATION_PRIOR)
+        logits = slope * logits + offset
+        return float(np.nansum(np.logaddexp(0, logits) - labels * logits))
+
+    share = min(_TUNED_SHARES, key=left_out_loss) if len(buoys) > 1 else _LONE_BUOY_SHARE
+    unseen = left_out_logits(share)
     signals = [_signal_of(buoy, signal) for buoy in buoys]
     scores = [np.concatenate(unseen), np.concatenate(signals)]
     slope, trust, offset = fit_calibration(scores, labels, _CALIBRATION_PRIOR)
-    weights = {name: np.mean([one[name] for one in tuned], axis=0) for name in start}
+    weights = _part_way(start, tuned, share)
     weights["head.weight"] *= slope[:, None]
     weights["head.bias"] = weights["head.bias"] * slope + offset
     said = [sigmoid(slope * a + trust * b + offset) for a, b in zip(unseen, signals, strict=True)]
     return weights | {"signal": trust}, said
+
+
+def _part_way(start: Arrays, tuned: Sequence[Arrays], share: float) -> Arrays:
+    """Weights `share` of the way from `start` to the mean of `tuned`."""
+    mean = {name: np.mean([one[name] for one in tuned], axis=0) for name in start}
+    return {name: start[name] + share * (mean[name] - start[name]) for name in start}
 
 
 def _signal_of(buoy: Buoy, signal: str) -> np.ndarray:

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 import xarray as xr
 
-from clinecast.core.track import days_since_1970, distance_km
+from clinecast.core.track import days_since_1970
 from clinecast.eddies.catalogue.isopycnals import on_whole_dbar
 from clinecast.eddies.warning.cast_choice import choose_casts
 from clinecast.eddies.warning.cast_screen import screened_levels, usable_casts
@@ -44,11 +44,6 @@ class ScreenedCasts:
         each = (field.name for field in fields(self) if field.name != "levels")
         kept = {name: getattr(self, name)[casts] for name in each}
         return type(self)(**kept, levels=self.levels[:, casts])
-
-    def km_per_day(self) -> float:
-        """The speed of the drift between the last two casts; NaN if it is not known."""
-        lon, lat, days = self.lon_deg[-2:], self.lat_deg[-2:], np.ptp(self.days[-2:])
-        return float(distance_km(lon[0], lat[0], lon[-1], lat[-1]) / (days or np.nan))
 
     def windows(self, now: np.ndarray | None = None) -> Iterator[CastWindow]:
         """What the warning reads at each time in `now`, by default at each cast, in blocks."""

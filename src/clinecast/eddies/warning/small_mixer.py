@@ -31,7 +31,13 @@ class SmallMixer:
         from clinecast.eddies.warning.mixer_training import fit_to_buoys
 
         self.arrays, said = fit_to_buoys(
-            buoys, self.sizes, self.features, self.signal, epochs=self.epochs, seed=seed, device=device
+            buoys,
+            self.sizes,
+            self.features,
+            self.signal,
+            epochs=self.epochs,
+            seed=seed,
+            device=device,
         )
         return said
 
