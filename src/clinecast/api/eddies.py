@@ -25,7 +25,15 @@ from clinecast.read.opening import Input
 from clinecast.read.reading import Reading
 from clinecast.simulate.label import is_synthetic
 from clinecast.write.atomic import atomic_output
-from clinecast.write.names import MODEL, ONNX, TABLE, TABLES, Destination, output_path, output_paths
+from clinecast.write.names import (
+    EXPORT,
+    MODEL,
+    TABLE,
+    TABLES,
+    Destination,
+    output_path,
+    output_paths,
+)
 from clinecast.write.table import write_table
 
 
@@ -183,9 +191,18 @@ def evaluate_eddy_model(
 
 
 def export_eddy_model(model: Model = None, *, output: Destination = None) -> bytes:
-    """The warning, with its screening and inputs, as ONNX."""
-    path = output_path(output, ONNX)
-    require_extra("onnx", "Exporting")
+    """The warning, with its screening and inputs, as ONNX; or with the policy too, as C99.
+
+    An `output` such as "buoy.c" asks for C, and "buoy.h" and "buoy_example.c" are written with it.
+    """
+    from clinecast.eddies.onboard.c_export import c_paths, is_c, write_c
+
+    path = output_path(output, EXPORT)
+    if path and is_c(path):
+        paths = c_paths(path)
+        check_outputs(paths, [], model)
+        return write_c(open_model(model), paths)
+    require_extra("onnx", "Exporting to ONNX")
     fitted = open_model(model)
     check_outputs([path], [], model)
     from clinecast.eddies.warning.onnx_export import export_onnx

@@ -164,10 +164,15 @@ def evaluate(
 
 @app.command()
 def export(output: Output, model: ModelFile = None) -> None:
-    """Write the warning as one ONNX file that takes raw casts."""
+    """Write the warning as OUT.onnx, or the warning and the policy as OUT.c for a buoy to run."""
     from clinecast.api.eddies import export_eddy_model
+    from clinecast.eddies.onboard.c_export import c_paths, is_c
 
-    print(f"Wrote {output} ({len(export_eddy_model(model, output=output)) / 1000:.0f} kB).")
+    contents = export_eddy_model(model, output=output)
+    if is_c(output):
+        print("Wrote {}, {} and {}.".format(*c_paths(output)))
+    else:
+        print(f"Wrote {output} ({len(contents) / 1000:.0f} kB).")
 
 
 @app.command()

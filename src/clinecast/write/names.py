@@ -28,7 +28,7 @@ FORECAST = FileKind(
 PAGE = FileKind("an HTML page", (".html",), (".htm",))
 MODEL = FileKind("a model file", (".model", ".safetensors"))
 ORDER = FileKind("JSON", (".json",))
-ONNX = FileKind("ONNX", (".onnx",))
+EXPORT = FileKind("ONNX or C", (".onnx", ".c"))
 BELLHOP = FileKind("Bellhop's input", (".env",))
 
 # As in "sea.2019-06" or "sea.v2": a date or a version, which names no format.

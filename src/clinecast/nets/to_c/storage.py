@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from clinecast.nets.to_c.spelling import item_bytes
 from clinecast.nets.to_c.traced import Traced
 
-_LARGEST_SHORTCUT_BYTES = 2048
-_MOST_MENTIONS = 8
-"""A larger array is worked out again at each read, unless more formulas than this name it."""
+_LARGEST_SHORTCUT_BYTES = 1024
+_MOST_MENTIONS = 64
+"""A larger array is worked out again at each read, unless the C would repeat it so often."""
 _REREADING = 1.25
 """Reads of each element, beyond which storing pays."""
 _ALIGNMENT_BYTES = 8

@@ -1,0 +1,145 @@
+"""The exported C: its match with Python, its size and speed on a Cortex-M4, and faulty missions.
+
+Needs CLINECAST_DATA, gcc, gcc-arm-none-eabi and qemu-system-arm. Takes about ten minutes.
+"""
+
+import argparse
+import logging
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import clinecast
+from benchmarks.eddies.buoys import DEVELOPMENT_BUOYS, HELD_OUT_BUOYS, itp_folder
+from benchmarks.eddies.onboard import missions
+from benchmarks.eddies.onboard.buoys import (
+    CBuoy,
+    built_library,
+    probabilities,
+    raw_casts,
+    run_in_numpy,
+    same_orders,
+)
+from benchmarks.eddies.onboard.cortex_m4 import built_image, run_on_board
+from clinecast.eddies.onboard.c_export import EXAMPLE_MISSION, STATE
+from clinecast.eddies.onboard.history import SLOTS
+from clinecast.eddies.onboard.ledger import Health
+from clinecast.eddies.sampling.policy import Mode
+from clinecast.eddies.warning.classifier import load_model
+from clinecast.eddies.warning.targets import OUTPUTS
+from clinecast.simulate.drift import synthetic_drift
+
+MISSIONS, SEAS = 1000, 20
+MISSION_DAYS = (30, 200)
+CROWDED_DRIFTS, CROWDED_DAYS = 5, 90
+
+
+def plan_that_pays_for(track):
+    """A little over the buoy's own spending, so that its casts meet every kind of order."""
+    days = np.ptp(track.time.values) / np.timedelta64(1, "D")
+    per_day = 1.2 * track.sizes["profile"] / days * EXAMPLE_MISSION.full_cast
+    plan = EXAMPLE_MISSION._replace(per_day=per_day, mission_days=days)
+    return plan._replace(longest_hours=3 * plan.fixed_hours)
+
+
+def real_casts(folder, library):
+    model, image, rows, instructions = load_model(), built_image(folder), {}, []
+    for number in sorted(DEVELOPMENT_BUOYS + HELD_OUT_BUOYS):
+        track = clinecast.open_track(itp_folder() / f"itp{number}.tar.xz", screen=False)
+        plan, casts = plan_that_pays_for(track), raw_casts(track)
+        warned = clinecast.warn_eddies(track)
+        in_numpy, board = run_in_numpy(model, plan, track), run_on_board(image, plan, casts)
+        row = Counter(Mode(mode).name.lower() for mode in in_numpy["order"]["mode"])
+        row = {"casts": len(casts)} | {mode.name.lower(): row[mode.name.lower()] for mode in Mode}
+        for name, replies in {"PC": CBuoy(library, plan).run(casts), "M4": board.replies}.items():
+            row[f"{name} error"] = np.abs(
+                probabilities(replies) - warned[list(OUTPUTS)].values
+            ).max()
+            row[f"{name} other alarms"] = (replies["alarm"] != warned.alarm).sum()
+            row[f"{name} other orders"] = (~same_orders(replies, in_numpy)).sum()
+        rows[f"ITP {number}"] = row | {"stack": board.stack_bytes}
+        instructions.append(board.instructions)
+    table = pd.DataFrame.from_dict(rows, orient="index")
+    print(table.to_string(float_format="{:.1e}".format))
+    print(f"Flash: {board.flash_bytes:,} bytes")
+    print(
+        f"RAM: {board.static_bytes:,} static (state {STATE.itemsize:,}), {table['stack'].max():,} stack"
+    )
+    millions = np.percentile(np.concatenate(instructions), [0, 50, 100]) / 1e6
+    print("Million instructions a cast: least {:.1f}, median {:.1f}, most {:.1f}".format(*millions))
+
+
+def crowded_history(_folder, library):
+    """Against the library, which forgets nothing; and against what halving the casts does to it."""
+    model, errors, halved, alarms = load_model(), [], [], Counter()
+    for seed in range(CROWDED_DRIFTS):
+        track, _ = synthetic_drift(seed=seed, days=CROWDED_DAYS, hours_apart=1, unedited=True)
+        whole = model.classifier.predict(track)
+        replies = CBuoy(library, EXAMPLE_MISSION).run(raw_casts(track))
+        errors.append(np.abs(probabilities(replies) - whole).max(1)[SLOTS:])
+        fewer = model.classifier.predict(track.isel(profile=slice(None, None, 2)))
+        halved.append(np.abs(fewer - whole[::2]).max(1)[SLOTS // 2 :])
+        alarms.update(
+            casts=len(errors[-1]),
+            raised=model.alarm(whole)[SLOTS:].sum().item(),
+            changed=(replies["alarm"] != model.alarm(whole))[SLOTS:].sum().item(),
+        )
+    print(f"Synthetic hourly casts, once the slots are full. Alarms: {dict(alarms)}")
+    for name, each in {"the C": errors, "the library on every other cast": halved}.items():
+        spread = np.percentile(np.concatenate(each), [50, 99, 100]).round(4)
+        print(f"Difference of {name}: median, 99th percentile and largest {spread}")
+
+
+def faulty_missions(_folder, library):
+    rows, met = [], Counter()
+    for seed in range(MISSIONS):
+        if seed % (MISSIONS // SEAS) == 0:
+            sea = missions.Sea.of(seed, MISSION_DAYS[1])
+        rng = np.random.default_rng(seed)
+        plan = missions.random_plan(rng, rng.uniform(*MISSION_DAYS))
+        flight = missions.fly(library, plan, sea, rng)
+        met.update(flight.faults)
+        order = flight.replies["order"]
+        waits = order["latest_hours"][order["mode"] != Mode.STOP]
+        rows.append(
+            {
+                "ledger lost": (flight.replies["health"] == Health.LEDGER_LOST).any(),
+                "casts": len(flight.days),
+                "spent": missions.share_spent(flight, plan),
+                "short": missions.intervals_short(flight, plan),
+                "late": flight.days[-1] / plan.mission_days - 1,
+                "wait": waits.max() / plan.longest_hours,
+            }
+        )
+    table = pd.DataFrame(rows)
+    summary = table.groupby("ledger lost").agg(
+        missions=("casts", "size"),
+        casts=("casts", "sum"),
+        overspent=("spent", lambda share: (share > 1 + 1e-9).sum()),
+        stopped_early=("short", lambda intervals: (intervals > 1).sum()),
+        median_spent=("spent", "median"),
+        most_spent=("spent", "max"),
+        most_intervals_short=("short", "max"),
+        median_share_late=("late", "median"),
+        most_share_late=("late", "max"),
+        longest_wait=("wait", "max"),
+    )
+    print(f"Synthetic missions that met each fault: {dict(met)}")
+    print(summary.T.round(3).to_string())
+
+
+PARTS = {"real": real_casts, "crowded": crowded_history, "missions": faulty_missions}
+
+if __name__ == "__main__":
+    logging.getLogger("clinecast").setLevel(logging.ERROR)
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("--only", choices=PARTS)
+    only = options.parse_args().only
+    with tempfile.TemporaryDirectory() as name:
+        source = Path(name, "buoy.c")
+        clinecast.export_eddy_model(output=source)
+        for part in [PARTS[only]] if only else PARTS.values():
+            part(source.parent, built_library(source))

@@ -1,0 +1,1 @@
+"""Ways to run the exported C, for its benchmark and its tests."""

@@ -1,0 +1,74 @@
+"""The small part of a buoy's state, which must not be lost: its spending, its day and its order."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from clinecast.eddies.onboard.clocks import NOT_YET_RUNNING, Clocks
+from clinecast.eddies.sampling.plan import Plan, most_debt
+from clinecast.eddies.sampling.policy import NO_MEMORY, Memory, Order, opening_order
+from clinecast.nets.arrays import Array
+
+
+class Health(IntEnum):
+    """Of the state."""
+
+    SOUND = 0
+    HISTORY_DAMAGED = 1
+    LEDGER_LOST = 2
+
+
+class Reply(NamedTuple):
+    """What the buoy is told after a cast."""
+
+    order: Order
+    to_dbar: Array
+    """Where the next cast ends. It starts where the last one did."""
+    p_near: Array
+    p_inside: Array
+    p_soon: Array
+    alarm: Array
+    health: Array
+    casts: Array
+    """Counted so far."""
+    mission_day: Array
+    spent: Array
+    """In the units of `per_day`."""
+
+
+class Ledger(NamedTuple):
+    reply: Reply
+    at_dbar: Array
+    clocks: Clocks
+    memory: Memory
+
+
+def first_ledger(plan: Plan) -> Ledger:
+    """Before a mission's first cast, which climbs from the bottom to the top."""
+    unknown = np.float32(np.nan)
+    reply = Reply(
+        order=opening_order(plan),
+        to_dbar=plan.top_dbar,
+        p_near=unknown,
+        p_inside=unknown,
+        p_soon=unknown,
+        alarm=np.False_,
+        health=np.int64(Health.SOUND),
+        casts=np.int64(0),
+        mission_day=np.float64(0),
+        spent=np.float64(0),
+    )
+    return Ledger(reply, plan.bottom_dbar, NOT_YET_RUNNING, NO_MEMORY)
+
+
+def lost_ledger(plan: Plan) -> Ledger:
+    """In place of one that is lost. It starts again, owing as much as the policy ever can."""
+    ledger = first_ledger(plan)
+    hours = plan.longest_hours
+    reply = ledger.reply._replace(
+        order=ledger.reply.order._replace(interval_hours=hours, latest_hours=hours),
+        health=np.int64(Health.LEDGER_LOST),
+        spent=most_debt(plan),
+    )
+    return ledger._replace(reply=reply)

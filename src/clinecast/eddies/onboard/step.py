@@ -1,0 +1,114 @@
+"""All that a buoy does with one cast. This is array code: NumPy runs it, and the C is made of it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from clinecast.eddies.catalogue.isopycnals import COLUMNS
+from clinecast.eddies.onboard.clocks import ticked
+from clinecast.eddies.onboard.history import Slot, recall
+from clinecast.eddies.onboard.ledger import Health, Ledger, Reply
+from clinecast.eddies.sampling.plan import Plan, next_stop_dbar
+from clinecast.eddies.sampling.policy import Look, Order, Reason, decide, even_order, opening_order
+from clinecast.eddies.warning.alarm import alarm_score
+from clinecast.eddies.warning.cast_features import has_signal
+from clinecast.eddies.warning.cast_screen import screened_levels, usable_casts
+from clinecast.eddies.warning.classifier import EddyModel
+from clinecast.eddies.warning.model_choice import answer_of
+from clinecast.eddies.warning.targets import OUTPUTS
+from clinecast.nets.arrays import Array, namespace
+
+
+class BinnedCast(NamedTuple):
+    """A cast as a Track holds it, with a column for each whole dbar. What is not known is NaN."""
+
+    day: Array
+    lon_deg: Array
+    lat_deg: Array
+    top_dbar: Array
+    bottom_dbar: Array
+    temperature_degc: Array
+    salinity: Array
+
+
+EMPTY_CAST = BinnedCast(*np.full(5, np.nan), *np.full((2, COLUMNS), np.nan, np.float32))
+
+
+class Update(NamedTuple):
+    """What a cast changes in the state."""
+
+    ledger: Ledger
+    slot: Slot
+    """To be kept in the history, unless its number is 0."""
+    row: Array
+
+
+def step(
+    model: EddyModel, plan: Plan, ledger: Ledger, history: Slot, cast: BinnedCast, is_whole: Array
+) -> Update:
+    """`is_whole` is false if damaged casts have just been dropped from the history."""
+    xp, last = namespace(cast.day), ledger.reply
+    clocks, is_timed = ticked(ledger.clocks, cast.day, last.order, plan, is_first=last.casts == 0)
+    usable = usable_casts(cast.salinity)
+    levels = screened_levels(cast.temperature_degc[None], cast.salinity[None])[:, 0]
+    number = xp.where(usable, last.casts + 1, 0)
+    slot = Slot(clocks.warning_day, cast.lon_deg, cast.lat_deg, levels, number)
+    window, row = recall(history, slot)
+    said = answer_of(model)(window)[0]
+
+    look = Look(
+        day=clocks.mission_day,
+        spent=last.spent + _cost(plan, ledger, cast),
+        # With no time there is no speed, and the policy then keeps to its timer.
+        lon_deg=xp.where(is_timed, cast.lon_deg, xp.nan),
+        lat_deg=cast.lat_deg,
+        top_dbar=cast.top_dbar,
+        bottom_dbar=cast.bottom_dbar,
+        usable=usable,
+        comparable=has_signal(window)[0] & is_whole,
+        chance=xp.astype(alarm_score(said), xp.float64),
+    )
+    # Speeds and silences go by the reported step, of which the mission may have counted less.
+    step_days = clocks.warning_day - ledger.clocks.warning_day
+    drift = ledger.memory.drift._replace(day=look.day - step_days)
+    memory, order = decide(plan, ledger.memory._replace(drift=drift), look)
+
+    is_lost = last.health == int(Health.LEDGER_LOST)
+    order = _chosen(is_lost, _blind_order(plan, look), order)
+    health = xp.where(is_whole, int(Health.SOUND), int(Health.HISTORY_DAMAGED))
+    reply = Reply(
+        order=order,
+        to_dbar=next_stop_dbar(order.turn_dbar, last.to_dbar, plan),
+        **dict(zip(OUTPUTS, xp.unstack(said), strict=True)),
+        alarm=model.alarm(said),
+        health=xp.where(is_lost, last.health, health),
+        casts=last.casts + 1,
+        mission_day=look.day,
+        spent=look.spent,
+    )
+    return Update(Ledger(reply, last.to_dbar, clocks, memory), slot, row)
+
+
+def _cost(plan: Plan, ledger: Ledger, cast: BinnedCast) -> Array:
+    """As ordered, however little came of it; or more if it went further, up to a full cast."""
+    xp = namespace(cast.day)
+    ordered = plan.cost(ledger.at_dbar, ledger.reply.to_dbar)
+    seen = xp.minimum(plan.cost(cast.top_dbar, cast.bottom_dbar), plan.full_cast)
+    return xp.where(seen > ordered, seen, ordered)
+
+
+def _blind_order(plan: Plan, look: Look) -> Order:
+    """With the ledger lost: full casts at the longest interval until any debt must be repaid.
+
+    The mission's day is not known, so only a whole mission's length can show that it is over.
+    """
+    xp, even = namespace(look.day), opening_order(plan)
+    owes = look.spent > plan.per_day * look.day
+    hours = xp.where(owes, plan.longest_hours, even.interval_hours)
+    going = even._replace(interval_hours=hours, latest_hours=hours)
+    return _chosen(look.day < plan.mission_days, going, even_order(plan, look, Reason.OVER))
+
+
+def _chosen(condition: Array, one: Order, other: Order) -> Order:
+    xp = namespace(condition)
+    return Order(*(xp.where(condition, *fields) for fields in zip(one, other, strict=True)))
