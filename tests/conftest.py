@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -21,6 +22,18 @@ def real_data():
         return Path(folder)
     stop = pytest.fail if os.environ.get("CLINECAST_REQUIRE_DATA") else pytest.skip
     return stop("needs real data: set CLINECAST_DATA to the folder that holds it")
+
+
+@pytest.fixture(scope="session")
+def need_programs():
+    """Asks for programs by name. CI must have them; elsewhere their tests skip."""
+
+    def need(*names):
+        if missing := [name for name in names if not shutil.which(name)]:
+            stop = pytest.fail if os.environ.get("CLINECAST_REQUIRE_DATA") else pytest.skip
+            stop(f"needs {', '.join(missing)}")
+
+    return need
 
 
 @pytest.fixture(scope="session")

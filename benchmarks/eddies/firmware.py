@@ -52,8 +52,8 @@ def real_casts(folder, library):
         plan, casts = plan_that_pays_for(track), raw_casts(track)
         warned = clinecast.warn_eddies(track)
         in_numpy, board = run_in_numpy(model, plan, track), run_on_board(image, plan, casts)
-        row = Counter(Mode(mode).name.lower() for mode in in_numpy["order"]["mode"])
-        row = {"casts": len(casts)} | {mode.name.lower(): row[mode.name.lower()] for mode in Mode}
+        modes = in_numpy["order"]["mode"]
+        row = {"casts": len(casts)} | {mode.name.lower(): (modes == mode).sum() for mode in Mode}
         for name, replies in {"PC": CBuoy(library, plan).run(casts), "M4": board.replies}.items():
             row[f"{name} error"] = np.abs(
                 probabilities(replies) - warned[list(OUTPUTS)].values
@@ -65,9 +65,8 @@ def real_casts(folder, library):
     table = pd.DataFrame.from_dict(rows, orient="index")
     print(table.to_string(float_format="{:.1e}".format))
     print(f"Flash: {board.flash_bytes:,} bytes")
-    print(
-        f"RAM: {board.static_bytes:,} static (state {STATE.itemsize:,}), {table['stack'].max():,} stack"
-    )
+    print(f"Static RAM: {board.static_bytes:,} bytes, of which the state {STATE.itemsize:,}")
+    print(f"Stack: {table['stack'].max():,} bytes")
     millions = np.percentile(np.concatenate(instructions), [0, 50, 100]) / 1e6
     print("Million instructions a cast: least {:.1f}, median {:.1f}, most {:.1f}".format(*millions))
 

@@ -25,6 +25,11 @@ STRICT = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror"]
 ODD_VALUES = [np.nan, np.inf, -np.inf, 0, 1, -1, 0.5, 2.5]
 
 
+@pytest.fixture(autouse=True)
+def gcc(need_programs):
+    need_programs("gcc")
+
+
 def built(source, folder):
     (folder / "code.c").write_text(INCLUDES + source + "\n")
     command = ["gcc", *STRICT, "-shared", "-fPIC", "code.c", "-o", "code.so", "-lm"]

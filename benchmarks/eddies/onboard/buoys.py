@@ -74,10 +74,10 @@ class _CCast(ctypes.Structure):
     ]
 
 
-def built_library(source):
+def built_library(source, optimisation="-O2"):
     """The exported file at `source`, built and loaded."""
     path = source.with_suffix(".so")
-    command = ["gcc", *STRICT, "-O2", "-shared", "-fPIC", source, "-o", path, "-lm"]
+    command = ["gcc", *STRICT, optimisation, "-shared", "-fPIC", source, "-o", path, "-lm"]
     subprocess.run(command, check=True)
     library = ctypes.CDLL(str(path))
     library.clinecast_check_mission.restype = ctypes.c_char_p

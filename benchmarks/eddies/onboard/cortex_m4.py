@@ -24,7 +24,7 @@ class BoardRun(NamedTuple):
 
 
 def built_image(folder):
-    """Link the folder's buoy.c with the board's code. That fails if it is too big or needs a heap."""
+    """Link the folder's buoy.c for the board. That fails if it is too big or needs a heap."""
     compile_ = ["arm-none-eabi-gcc", *CHIP, *STRICT, "-O2", "-I.", "buoy.c", HERE / "board.c"]
     link = ["--specs=nano.specs", "-nostartfiles", "-T", HERE / "memory.ld", "-lm"]
     subprocess.run([*compile_, *link, "-o", "buoy.elf"], cwd=folder, check=True)

@@ -100,7 +100,7 @@ def fly(library, plan, sea, rng, faults=FAULTS):
 
         to_dbar = reply["to_dbar"]
         if "stall" in now and to_dbar < at_dbar:
-            to_dbar = rng.uniform(to_dbar, at_dbar)
+            to_dbar = to_dbar + rng.random() * (at_dbar - to_dbar)
         cast = _measured(sea.casts[sea.hour(day)], clock.read(day, now), at_dbar, to_dbar, now, rng)
         _damage(buoy.memory, now, rng)
         if "reset in a step" in now:

@@ -23,6 +23,7 @@ from clinecast.eddies.sampling.mission import DEFAULT_RESOLVE, WAKE_METRES
 from clinecast.eddies.sampling.plan import Plan
 from clinecast.eddies.sampling.policy import Mode, Reason
 from clinecast.eddies.warning.classifier import EddyModel
+from clinecast.eddies.warning.model_choice import answer_of
 from clinecast.nets.to_c.functions import stack
 from clinecast.nets.to_c.program import CSource, c_source
 from clinecast.nets.to_c.structs import (
@@ -38,6 +39,8 @@ from clinecast.write.atomic import atomic_output
 FLASH_BYTES, RAM_BYTES = 256 * 1024, 128 * 1024
 _CODE_BYTES, _STACK_BYTES = 48 * 1024, 6 * 1024
 """Allowances for a Cortex-M4, with libm, a little above what the shipped model takes."""
+_MOST_WEIGHT_BYTES = 4_000_000
+"""Twice the flash of the largest such chips."""
 
 EXAMPLE_MISSION = Plan(
     per_day=np.float64(1600),
@@ -112,6 +115,7 @@ def write_c(model: EddyModel, paths: CFiles) -> bytes:
 
 def c_texts(model: EddyModel, header_name: str) -> CFiles:
     """The contents of the files."""
+    _check_model(model)
     public, private = _structs(EXAMPLE_MISSION, LEDGER, EMPTY_SLOT), _structs(EMPTY_CAST, _UPDATE)
     names = {kind: _c_name(kind) for kind in public | private}
     declared = {kind: typedef(example, names) for kind, example in (public | private).items()}
@@ -142,6 +146,16 @@ def c_texts(model: EddyModel, header_name: str) -> CFiles:
     }
     files = CFiles("buoy.c.jinja", "buoy.h.jinja", "example.c.jinja")
     return CFiles(*(templates.get_template(name).render(parts) for name in files))
+
+
+def _check_model(model: EddyModel) -> None:
+    answer_of(model)
+    weight_bytes = sum(array.nbytes for array in model.classifier.arrays.values())
+    if weight_bytes > _MOST_WEIGHT_BYTES:
+        raise InputError(
+            f"`model`: expected at most {_MOST_WEIGHT_BYTES / 1e6:.0f} MB of weights for a "
+            f"microcontroller, found {weight_bytes / 1e6:,.0f} MB. Train one with a smaller `size`."
+        )
 
 
 def _traced_code(model: EddyModel) -> CSource:

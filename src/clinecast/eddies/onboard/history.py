@@ -27,7 +27,7 @@ class Slot(NamedTuple):
     """Of the cast in its mission, from 1. An empty slot has 0."""
 
 
-EMPTY_SLOT = Slot(*np.zeros(3), np.zeros((2, len(DEPTH_M)), np.float32), np.int64(0))
+EMPTY_SLOT = Slot._make([*np.zeros(3), np.zeros((2, len(DEPTH_M)), np.float32), np.int64(0)])
 
 
 def empty_history(slots: int = SLOTS) -> Slot:

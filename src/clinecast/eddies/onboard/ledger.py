@@ -8,7 +8,7 @@ import numpy as np
 from clinecast.eddies.onboard.clocks import NOT_YET_RUNNING, Clocks
 from clinecast.eddies.sampling.plan import Plan, most_debt
 from clinecast.eddies.sampling.policy import NO_MEMORY, Memory, Order, opening_order
-from clinecast.nets.arrays import Array
+from clinecast.nets.arrays import Array, namespace
 
 
 class Health(IntEnum):
@@ -64,11 +64,20 @@ def first_ledger(plan: Plan) -> Ledger:
 
 def lost_ledger(plan: Plan) -> Ledger:
     """In place of one that is lost. It starts again, owing as much as the policy ever can."""
-    ledger = first_ledger(plan)
-    hours = plan.longest_hours
-    reply = ledger.reply._replace(
-        order=ledger.reply.order._replace(interval_hours=hours, latest_hours=hours),
-        health=np.int64(Health.LEDGER_LOST),
-        spent=most_debt(plan),
-    )
-    return ledger._replace(reply=reply)
+    ledger, debt = first_ledger(plan), most_debt(plan)
+    order = repaying_order(plan, ledger.clocks.mission_day, debt)
+    health = np.int64(Health.LEDGER_LOST)
+    return ledger._replace(reply=ledger.reply._replace(order=order, health=health, spent=debt))
+
+
+def repaying_order(plan: Plan, day: Array, spent: Array) -> Order:
+    """For a lost ledger: full casts at the longest interval while in debt, then the even schedule.
+
+    The policy borrows only what the longest interval repays by the mission's end, but for a cast
+    or two. A pause at the start repays those.
+    """
+    xp, even = namespace(spent), opening_order(plan)
+    hours = xp.where(spent > plan.per_day * day, plan.longest_hours, even.interval_hours)
+    odd_casts = most_debt(plan._replace(longest_hours=plan.fixed_hours))
+    hours = hours + xp.where(day > 0, 0.0, 24 * odd_casts / plan.per_day)
+    return even._replace(interval_hours=hours, latest_hours=hours)

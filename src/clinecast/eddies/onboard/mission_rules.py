@@ -25,7 +25,7 @@ def mission_rules(plan: Plan) -> dict[str, Array]:
         "per_day times mission_days must pay for a cast": plan.total * _ROUNDING >= plan.full_cast,
         "per_day must not ask for casts faster than they climb": plan.fixed_hours >= full_hours,
         "shortest_hours must leave time for a shallow cast": plan.shortest_hours >= shallow_hours,
-        "longest_hours must be at least shortest_hours, and the even spacing that per_day pays for": (
+        "longest_hours must be at least shortest_hours, and the spacing that per_day pays for": (
             plan.longest_hours * _ROUNDING >= xp.maximum(plan.shortest_hours, plan.fixed_hours)
         ),
     }

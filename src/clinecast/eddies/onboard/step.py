@@ -1,4 +1,4 @@
-"""All that a buoy does with one cast. This is array code: NumPy runs it, and the C is made of it."""
+"""All that a buoy does with one cast. It is array code: NumPy runs it, and the C is made of it."""
 
 from typing import NamedTuple
 
@@ -7,9 +7,9 @@ import numpy as np
 from clinecast.eddies.catalogue.isopycnals import COLUMNS
 from clinecast.eddies.onboard.clocks import ticked
 from clinecast.eddies.onboard.history import Slot, recall
-from clinecast.eddies.onboard.ledger import Health, Ledger, Reply
+from clinecast.eddies.onboard.ledger import Health, Ledger, Reply, repaying_order
 from clinecast.eddies.sampling.plan import Plan, next_stop_dbar
-from clinecast.eddies.sampling.policy import Look, Order, Reason, decide, even_order, opening_order
+from clinecast.eddies.sampling.policy import Look, Order, Reason, decide, even_order
 from clinecast.eddies.warning.alarm import alarm_score
 from clinecast.eddies.warning.cast_features import has_signal
 from clinecast.eddies.warning.cast_screen import screened_levels, usable_casts
@@ -98,14 +98,8 @@ def _cost(plan: Plan, ledger: Ledger, cast: BinnedCast) -> Array:
 
 
 def _blind_order(plan: Plan, look: Look) -> Order:
-    """With the ledger lost: full casts at the longest interval until any debt must be repaid.
-
-    The mission's day is not known, so only a whole mission's length can show that it is over.
-    """
-    xp, even = namespace(look.day), opening_order(plan)
-    owes = look.spent > plan.per_day * look.day
-    hours = xp.where(owes, plan.longest_hours, even.interval_hours)
-    going = even._replace(interval_hours=hours, latest_hours=hours)
+    """With the ledger lost, only a whole mission's length can show that the mission is over."""
+    going = repaying_order(plan, look.day, look.spent)
     return _chosen(look.day < plan.mission_days, going, even_order(plan, look, Reason.OVER))
 
 
