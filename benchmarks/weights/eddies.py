@@ -7,7 +7,7 @@ from clinecast.eddies.warning.mixer_training import PRETRAINED, pretrain
 from clinecast.nets.model_file import ModelFile
 from clinecast.nets.registry import DEFAULT_CLASSIFIER
 
-PRETRAINING = {"features": list(FEATURES), "drifts": 720, "epochs": 5}
+PRETRAINING = {"features": list(FEATURES), "drifts": 1440, "epochs": 5}
 
 if __name__ == "__main__":
     weights = pretrain({}, **PRETRAINING)

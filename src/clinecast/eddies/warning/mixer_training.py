@@ -97,7 +97,8 @@ def fit_to_buoys(
     ]
     schedule = _schedule(epochs, _TUNING_RATE, seed, device)
     splits = split_buoys(buoys, _INNER_FOLDS) if len(buoys) > 1 else [(buoys, buoys)]
-    tuned, tuned_without = [], {}
+    tuned: list[Arrays] = []
+    tuned_without: dict[str, Arrays] = {}
     for training, left_out in splits:
         examples = joined([*(varied[buoy.name] for buoy in training), *rehearsal])
         tuned.append(_trained(with_weights(_network(sizes, examples), start), examples, schedule))

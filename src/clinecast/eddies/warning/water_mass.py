@@ -34,9 +34,8 @@ def _lens_like_m(displacement_m: Array, up: int, down: int) -> Array:
     change_m = xp.clip(raised_m + lowered_m, 0.0, None)
     stretch = xp.clip(change_m / like(DEPTH_M[span:] - DEPTH_M[:-span], change_m), None, 1.0)
     lesser_share = xp.minimum(raised_m, lowered_m) / xp.clip(change_m, _LEAST_CHANGE_M, None)
-    worth_m = (
-        change_m * xp.sqrt(stretch) * xp.exp(_BALANCE_WEIGHT * xp.clip(lesser_share, -0.5, 0.5))
-    )
+    balance = xp.exp(_BALANCE_WEIGHT * xp.clip(lesser_share, -0.5, 0.5))
+    worth_m = change_m * xp.sqrt(stretch) * balance
     edge = xp.zeros_like(displacement_m)
     seen_m = xp.where(xp.isnan(raised_m + lowered_m), 0.0, worth_m)
     return xp.concat([edge[..., :up], seen_m, edge[..., :down]], axis=-1)
