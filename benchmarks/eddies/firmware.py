@@ -13,7 +13,12 @@ import numpy as np
 import pandas as pd
 
 import clinecast
-from benchmarks.eddies.buoys import DEVELOPMENT_BUOYS, HELD_OUT_BUOYS, itp_folder
+from benchmarks.eddies.buoys import (
+    DEVELOPMENT_BUOYS,
+    HELD_OUT_BUOYS,
+    LEAST_THICKENING_M,
+    itp_folder,
+)
 from benchmarks.eddies.onboard import missions
 from benchmarks.eddies.onboard.buoys import (
     CBuoy,
@@ -24,17 +29,18 @@ from benchmarks.eddies.onboard.buoys import (
     same_orders,
 )
 from benchmarks.eddies.onboard.cortex_m4 import built_image, run_on_board
+from clinecast.core.track import days_since_1970
 from clinecast.eddies.onboard.c_export import EXAMPLE_MISSION, STATE
 from clinecast.eddies.onboard.history import SLOTS
 from clinecast.eddies.onboard.ledger import Health
 from clinecast.eddies.sampling.policy import Mode
 from clinecast.eddies.warning.classifier import load_model
-from clinecast.eddies.warning.targets import OUTPUTS
+from clinecast.eddies.warning.targets import OUTPUTS, label_casts
 from clinecast.simulate.drift import synthetic_drift
 
 MISSIONS, SEAS = 1000, 20
 MISSION_DAYS = (30, 200)
-CROWDED_DRIFTS, CROWDED_DAYS = 5, 90
+CROWDED_DRIFTS, CROWDED_DAYS = 12, 90
 
 
 def plan_that_pays_for(track):
@@ -66,30 +72,35 @@ def real_casts(folder, library):
     print(table.to_string(float_format="{:.1e}".format))
     print(f"Flash: {board.flash_bytes:,} bytes")
     print(f"Static RAM: {board.static_bytes:,} bytes, of which the state {STATE.itemsize:,}")
-    print(f"Stack: {table['stack'].max():,} bytes")
+    # The sine of a huge angle takes libm's deepest path.
+    wild = run_on_board(image, plan, [casts[0]._replace(lon_deg=1e300)])
+    print(f"Stack: {table['stack'].max():,} bytes; {wild.stack_bytes:,} for a wild position")
     millions = np.percentile(np.concatenate(instructions), [0, 50, 100]) / 1e6
     print("Million instructions a cast: least {:.1f}, median {:.1f}, most {:.1f}".format(*millions))
 
 
 def crowded_history(_folder, library):
-    """Against the library, which forgets nothing; and against what halving the casts does to it."""
-    model, errors, halved, alarms = load_model(), [], [], Counter()
+    """Once the slots are full, against the library, which forgets nothing."""
+    model, said, labels = load_model(), {"library": [], "C": []}, []
     for seed in range(CROWDED_DRIFTS):
-        track, _ = synthetic_drift(seed=seed, days=CROWDED_DAYS, hours_apart=1, unedited=True)
-        whole = model.classifier.predict(track)
+        track, truth = synthetic_drift(seed=seed, days=CROWDED_DAYS, hours_apart=1, unedited=True)
         replies = CBuoy(library, EXAMPLE_MISSION).run(raw_casts(track))
-        errors.append(np.abs(probabilities(replies) - whole).max(1)[SLOTS:])
-        fewer = model.classifier.predict(track.isel(profile=slice(None, None, 2)))
-        halved.append(np.abs(fewer - whole[::2]).max(1)[SLOTS // 2 :])
-        alarms.update(
-            casts=len(errors[-1]),
-            raised=model.alarm(whole)[SLOTS:].sum().item(),
-            changed=(replies["alarm"] != model.alarm(whole))[SLOTS:].sum().item(),
-        )
-    print(f"Synthetic hourly casts, once the slots are full. Alarms: {dict(alarms)}")
-    for name, each in {"the C": errors, "the library on every other cast": halved}.items():
-        spread = np.percentile(np.concatenate(each), [50, 99, 100]).round(4)
-        print(f"Difference of {name}: median, 99th percentile and largest {spread}")
+        said["library"].append(model.classifier.predict(track)[SLOTS:])
+        said["C"].append(probabilities(replies)[SLOTS:])
+        lenses = truth[truth.thickness_anomaly.abs() >= LEAST_THICKENING_M]
+        labels.append(label_casts(days_since_1970(track.time), lenses)[SLOTS:])
+    whole, thinned, labels = map(np.concatenate, (*said.values(), labels))
+    alarms = model.alarm(whole), model.alarm(thinned)
+    rows = {
+        "median difference": np.median(np.abs(thinned - whole), axis=0),
+        "99th percentile": np.percentile(np.abs(thinned - whole), 99, axis=0),
+        "Brier score of the C": np.nanmean((thinned - labels) ** 2, axis=0),
+        "of the library": np.nanmean((whole - labels) ** 2, axis=0),
+        "of the base rate": np.nanvar(labels, axis=0),
+    }
+    print(f"Synthetic hourly casts: {len(labels):,}")
+    print(pd.DataFrame(rows, OUTPUTS).T.round(4).to_string())
+    print("Alarms: library {}, C {}, both {}".format(*np.sum([*alarms, np.all(alarms, 0)], 1)))
 
 
 def faulty_missions(_folder, library):

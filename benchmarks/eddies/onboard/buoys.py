@@ -108,7 +108,8 @@ class CBuoy:
         return np.array([self.step(cast) for cast in casts])
 
     def step_until_reset(self, cast, share):
-        """Leave only this share of a step's writes done. They run up the state's addresses."""
+        """Leave only this share of a step's writes done. Past its mending, they run in order."""
+        self.resume()
         before = self.memory.copy()
         self.step(cast)
         written = np.flatnonzero(self.memory != before)

@@ -37,7 +37,7 @@ from clinecast.nets.to_c.structs import (
 from clinecast.write.atomic import atomic_output
 
 FLASH_BYTES, RAM_BYTES = 256 * 1024, 128 * 1024
-_CODE_BYTES, _STACK_BYTES = 48 * 1024, 6 * 1024
+_CODE_BYTES, _STACK_BYTES = 60 * 1024, 6 * 1024
 """Allowances for a Cortex-M4, with libm, a little above what the shipped model takes."""
 _MOST_WEIGHT_BYTES = 4_000_000
 """Twice the flash of the largest such chips."""
