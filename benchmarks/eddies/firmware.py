@@ -87,7 +87,7 @@ def crowded_history(_folder, library):
         replies = CBuoy(library, EXAMPLE_MISSION).run(raw_casts(track))
         said["library"].append(model.classifier.predict(track)[SLOTS:])
         said["C"].append(probabilities(replies)[SLOTS:])
-        lenses = truth[truth.thickness_anomaly.abs() >= LEAST_THICKENING_M]
+        lenses = truth[truth.thickening >= LEAST_THICKENING_M]
         labels.append(label_casts(days_since_1970(track.time), lenses)[SLOTS:])
     whole, thinned, labels = map(np.concatenate, (*said.values(), labels))
     alarms = model.alarm(whole), model.alarm(thinned)
