@@ -27,6 +27,7 @@ from clinecast.eddies.onboard.ledger import Health
 from clinecast.eddies.sampling.looks import latest_looks
 from clinecast.eddies.sampling.mission import plan_for
 from clinecast.eddies.sampling.policy import NO_MEMORY, Mode, Reason, decide
+from clinecast.eddies.warning.cast_choice import LONGEST_LAG_DAYS
 from clinecast.eddies.warning.classifier import load_model
 from clinecast.eddies.warning.screened_casts import ScreenedCasts
 from clinecast.eddies.warning.targets import OUTPUTS
@@ -113,12 +114,20 @@ def test_samples_may_be_dense_and_in_any_order(library):
     np.testing.assert_allclose(said, MODEL.classifier.predict(as_track(casts)), atol=1e-4)
 
 
-def test_the_slots_hold_eight_casts_a_day_and_thin_out_more(library, sea):
-    for hours, count, most in [(3, SLOTS + 60, 1e-4), (1, 3 * SLOTS, 0.02)]:
-        casts = sea.casts[::hours][:count]
-        said = probabilities(CBuoy(library, PLAN).run(casts))
-        errors = np.abs(said - MODEL.classifier.predict(as_track(casts)))[SLOTS:]
-        assert np.quantile(errors, 1 if hours == 3 else 0.95) < most
+def test_the_slots_hold_all_that_is_read_at_eight_casts_a_day(library, sea):
+    casts = sea.casts[::3][: SLOTS + 60]
+    said = probabilities(CBuoy(library, PLAN).run(casts))
+    np.testing.assert_allclose(said, MODEL.classifier.predict(as_track(casts)), atol=1e-4)
+
+
+def test_hourly_casts_are_thinned_by_their_age(library):
+    buoy = CBuoy(library, PLAN)
+    buoy.run([CASTS[0]._replace(day=hour / 24) for hour in range(24 * 35)])
+    days = buoy.memory.view(STATE)[0]["history"]["day"]
+    age_hours = np.rint(24 * np.sort(days.max() - days))
+    assert list(age_hours[:48]) == list(range(48))
+    assert age_hours[-1] >= 24 * LONGEST_LAG_DAYS
+    assert (np.diff(age_hours) / age_hours[1:])[48:].max() < 0.04
 
 
 def test_the_example_survives_anything_under_sanitizers(source, tmp_path):
