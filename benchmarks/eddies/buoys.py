@@ -26,6 +26,10 @@ def real_buoys():
     return open_buoys(sorted(itp_folder().glob("itp*.tar.xz")))
 
 
+def is_held_out(buoy):
+    return int(buoy.name.removeprefix("ITP")) in HELD_OUT_BUOYS
+
+
 def parser(description):
     # Notes on each of hundreds of drifts would bury the tables.
     logging.getLogger("clinecast").setLevel(logging.ERROR)

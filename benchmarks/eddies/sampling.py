@@ -1,13 +1,15 @@
 """The sampling policy on unseen real buoys and on synthetic drifts.
 
-Needs CLINECAST_DATA. Takes four minutes on a core, or one with the models kept.
+Needs CLINECAST_DATA. Takes about ten minutes on a core.
 """
 
 import pandas as pd
 
 import clinecast
-from benchmarks.eddies.buoys import LEAST_THICKENING_M, parser, real_buoys, unseen
+from benchmarks.eddies.buoys import LEAST_THICKENING_M, is_held_out, parser, real_buoys, unseen
 from clinecast.simulate.drift import synthetic_drift
+
+SYNTHETIC_DRIFTS = 32
 
 
 def show(title, replays):
@@ -40,12 +42,23 @@ def hourly(model, seed, **mission):
 
 if __name__ == "__main__":
     keep, buoys = parser(__doc__).parse_args().keep, real_buoys()
-    for name in ("tsmixer", "threshold"):
+    trials = {
+        "tsmixer": [{}, {"resolve": 0}, {"resolve": 0.75}, {"resolve": 1}, {"timer_only": True}],
+        "threshold": [{}],
+    }
+    for name, all_options in trials.items():
         pairs = list(unseen(name, buoys, keep))
-        replays = [clinecast.replay_schedule(buoy.track, model=model) for model, buoy in pairs]
-        show(f"Real buoys left out, {name}", replays)
-        # Two casts a day, all over 8 to 300 dbar, so that bursts are no cheaper than other casts.
-        for delay in (1, 6) if name == "tsmixer" else (1,):
-            mission = {"metres_per_day": 584, "delay_hours": delay}
-            replays = [hourly(pairs[n % len(pairs)][0], 3000 + n, **mission) for n in range(16)]
-            show(f"Synthetic, hourly bursts, orders {delay} h late, {name}", replays)
+        for options in all_options:
+            replays = [
+                clinecast.replay_schedule(buoy.track, model=model, **options)
+                for model, buoy in pairs
+            ]
+            held_out = [r for r, (_, buoy) in zip(replays, pairs, strict=True) if is_held_out(buoy)]
+            show(f"The three buoys that shaped no design, {name} {options}", held_out)
+            show(f"All real buoys, each left out of training, {name} {options}", replays)
+            # Two casts a day, all over 8 to 300 dbar, so that bursts are no cheaper than the rest.
+            replays = [
+                hourly(pairs[n % len(pairs)][0], 3000 + n, casts_per_day=2, **options)
+                for n in range(SYNTHETIC_DRIFTS)
+            ]
+            show(f"Synthetic, hourly bursts, {name} {options}", replays)

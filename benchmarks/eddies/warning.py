@@ -6,7 +6,7 @@ Needs CLINECAST_DATA. Takes three minutes on a core, and the paper's recipe fift
 import numpy as np
 import pandas as pd
 
-from benchmarks.eddies.buoys import LEAST_THICKENING_M, parser, real_buoys, unseen
+from benchmarks.eddies.buoys import LEAST_THICKENING_M, is_held_out, parser, real_buoys, unseen
 from clinecast.eddies.catalogue.crossings import Buoy, crossing_days, within
 from clinecast.eddies.warning.evaluation import score_table, summary_table, warn_buoy
 from clinecast.eddies.warning.screened_casts import ScreenedCasts
@@ -21,6 +21,20 @@ def rankine_buoy(seed):
         seed=seed, days=300, hours_apart=hours, shape="rankine", unedited=seed % 3 == 0
     )
     return Buoy(track.platform, track, truth[truth.thickening >= LEAST_THICKENING_M])
+
+
+def show(title, warned, change=lambda buoy: buoy, only=lambda buoy: True):
+    chosen = {
+        name: [one._replace(buoy=change(one.buoy)) for one in own if only(one.buoy)]
+        for name, own in warned.items()
+    }
+    print(
+        title, summary_table(score_table(chosen, each_buoy=False)).to_string(index=False), sep="\n"
+    )
+
+
+def without_candidates(buoy):
+    return Buoy(buoy.name, buoy.track, buoy.crossings)
 
 
 def by_duration(warned):
@@ -41,7 +55,9 @@ if __name__ == "__main__":
     pairs = {name: list(unseen(name, buoys, asked.keep)) for name in asked.models}
     warned = {name: [warn_buoy(*pair) for pair in own] for name, own in pairs.items()}
     scores = score_table(warned)
-    print("Real buoys, each left out of training\n", summary_table(scores).to_string(index=False))
+    show("The three buoys that shaped no design", warned, only=is_held_out)
+    show("The same, with candidates taken as no eddy", warned, without_candidates, is_held_out)
+    show("All real buoys, each left out of training", warned)
     headline = ["average_precision", "alarmed_before_centre", "false_alarms_per_30_days"]
     each = scores[scores.score.isin(headline)]
     print(each.pivot_table("value", ["buoy", "model"], ["output", "score"]).round(2).to_string())
@@ -52,5 +68,4 @@ if __name__ == "__main__":
         name: [warn_buoy(own[n % len(own)][0], buoy) for n, buoy in enumerate(synthetic)]
         for name, own in pairs.items()
     }
-    table = summary_table(score_table(warned, each_buoy=False))
-    print("Synthetic Rankine lenses, by the same models\n", table.to_string(index=False))
+    show("Synthetic Rankine lenses, by the same models", warned)

@@ -1,4 +1,4 @@
-"""Rebuilds both eddy weight files in the package. Needs CLINECAST_DATA; four minutes on a core."""
+"""Rebuilds both eddy weight files in the package. Needs CLINECAST_DATA; eight minutes on a core."""
 
 from benchmarks.eddies.buoys import real_buoys
 from clinecast.eddies.warning.cast_features import FEATURES

@@ -90,7 +90,7 @@ def test_bad_casts_mean_the_fixed_schedule_and_an_empty_battery_a_stop():
 
 def test_the_cruise_is_spaced_by_distance():
     # 60% of two casts a day is one in 20 h, which is 5 km at 6 km a day.
-    plan, looks = budget(days=999), steady(6)
+    plan, looks = budget(days=999, resolve=0.6), steady(6)
     calm = orders_after(looks, plan)[-1]
     assert (calm.drift_km, calm.interval_hours) == pytest.approx((5, 20), rel=0.01)
     storm = orders_after([*looks, look(100, 201, north_km=597 + 15)], plan)[-1]

@@ -14,7 +14,8 @@ from clinecast.read.tracks.screen import cast_limits_dbar, find_stubs
 
 WAKE_METRES = 50.0
 """The cost of waking up for a cast, in metres of travel. An assumption, not a measurement."""
-DEFAULT_RESOLVE = 0.6
+DEFAULT_RESOLVE = 0.4
+"""At 0.5, real buoys miss as many eddies as on an even schedule. This leaves a margin."""
 LONGEST_IN_EVEN_SPACINGS = 3
 _USUAL_CASTS_PER_DAY = 2.0
 _LARGEST_OPTION = 1e7
@@ -43,7 +44,7 @@ class Mission(TypedDict, total=False):
     delay_hours: float | None
     """Until an order reaches the buoy; by default 1."""
     resolve: float | None
-    """From 0, to miss the fewest eddies, to 1, for the most casts inside them; by default 0.6."""
+    """From 0, to miss the fewest eddies, to 1, for the most casts inside them; by default 0.4."""
 
 
 class ScheduleOptions(Mission, Reading, total=False):
