@@ -21,8 +21,8 @@ _CHANCE_RANGE = (0.12, 0.9)
 _BAR_PER_SAVINGS = 0.7
 _STAY_SHARE = 0.75
 _LEAST_BURST_SHARE = 0.01
-_RESERVE_DAYS, _RESERVE_SHARE = 10.0, 0.25
-"""So many days' budget is kept for a fast drift near the end, but no more than this share."""
+_RESERVE_DAYS, _RESERVE_SHARE = 10.0, 0.4
+"""Kept back for a fast drift near the end: days of budget, or this share of the bursts' credit."""
 _STILL_KM_PER_DAY = 1.5
 """Water passes a buoy at rest too."""
 _LEAST_SPACING_KM = 0.5
@@ -183,12 +183,13 @@ def _purse(plan: Plan, look: Look) -> _Purse:
     days_left = xp.maximum(plan.mission_days - look.day, _MOMENT_DAYS)
     coming = plan.per_day * xp.minimum(days_left, REPAYING_DAYS)
     savings = plan.per_day * look.day - look.spent
-    reserve = plan.per_day * xp.minimum(_RESERVE_SHARE * days_left, _RESERVE_DAYS)
+    credit = (1 - plan.cruise_share) * coming
+    reserve = xp.minimum(_RESERVE_SHARE * credit, plan.per_day * _RESERVE_DAYS)
     return _Purse(
         even_hours=xp.maximum(24 * days_left * plan.full_cast / left, plan.fixed_hours),
         saved=(savings - reserve) / coming,
         spare=savings + (1 - plan.slowest_share) * coming - plan.full_cast,
-        burst_spare=savings - reserve + (1 - plan.cruise_share) * coming - plan.full_cast,
+        burst_spare=savings + credit - reserve - plan.full_cast,
     )
 
 
