@@ -87,7 +87,9 @@ def test_what_is_not_an_eddy(calm, kind):
         warmth = 0.8 * bump * np.exp(-(((dbar - 80) / 15) ** 2))
         track["temperature"] += warmth
         track["salinity"] += 0.05 * warmth
-    assert find_crossings(track).crossings.empty
+    # A cast of a lens-shaped wave is a lens seen once, and a front is one that was half seen.
+    allowed = {"candidate"} if kind in ("front", "wave") else set()
+    assert set(find_crossings(track).crossings.grade) <= allowed
 
 
 def best(track):

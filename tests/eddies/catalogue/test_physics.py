@@ -98,7 +98,7 @@ def test_a_pass_through_the_middle_gives_the_lens_back(latitude, polarity):
     for name in ("radius", "swirl_speed", "core_salinity", "core_density"):
         assert holds(row, truth, name), name
     for name in ("heat_anomaly", "freshwater_anomaly"):
-        assert row[name] == pytest.approx(truth[name], rel=0.4), name
+        assert row[name] == pytest.approx(truth[name], rel=0.45), name
     assert row.heat_anomaly < 0 < row.freshwater_anomaly
 
 

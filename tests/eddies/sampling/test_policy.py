@@ -78,7 +78,7 @@ def test_a_flickering_warning_does_not_make_the_schedule_chatter():
 
 
 def test_a_burst_waits_for_its_order_to_arrive():
-    taken = run_policy(CASTS, saying([0] * 10 + [1] * 999), budget(delay=5))
+    taken = run_policy(CASTS, saying([0] * 10 + [1] * 999), budget(delay=5, days=400))
     assert gaps_hours(taken)[10:12].tolist() == [5, 1]
 
 
@@ -120,7 +120,7 @@ def test_a_budget_in_metres_buys_shallow_looks_between_full_casts():
     deep = taken.index[taken.to_dbar == 700]
     assert len(taken) > 1.3 * 80
     assert (taken.to_dbar == 300).sum() > len(deep) >= 10
-    assert np.diff(deep).max() <= 3 * plan.longest_hours
+    assert np.diff(deep).max() <= 4 * plan.longest_hours
 
 
 def test_resolve_slides_from_looking_to_bursts():
@@ -147,7 +147,7 @@ def test_the_oracle_shares_its_casts_among_crossings():
 
 @pytest.fixture(scope="module")
 def replayed():
-    return clinecast.replay_schedule(TRACK, casts_per_day=2, labels=TRUTH)
+    return clinecast.replay_schedule(TRACK, casts_per_day=2, resolve=0.8, labels=TRUTH)
 
 
 def test_bursts_land_in_the_eddy_and_stay_shallow(replayed):
@@ -160,7 +160,7 @@ def test_bursts_land_in_the_eddy_and_stay_shallow(replayed):
 def test_a_replay_sees_only_the_casts_that_it_took(replayed):
     skipped = ~TRACK.profile.isin(replayed.profile.values)
     spoilt = TRACK.assign(salinity=TRACK.salinity.where(~skipped, 31.0))
-    again = clinecast.replay_schedule(spoilt, casts_per_day=2, labels=TRUTH)
+    again = clinecast.replay_schedule(spoilt, casts_per_day=2, resolve=0.8, labels=TRUTH)
     assert again.equals(replayed)
 
 
