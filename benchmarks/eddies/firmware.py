@@ -1,6 +1,6 @@
 """The exported C: its match with Python, its size and speed on a Cortex-M4, and faulty missions.
 
-Needs CLINECAST_DATA, gcc, gcc-arm-none-eabi and qemu-system-arm. Takes about ten minutes.
+Needs CLINECAST_DATA, gcc, gcc-arm-none-eabi and qemu-system-arm. Takes up to ten minutes.
 """
 
 import argparse
