@@ -16,7 +16,7 @@ _EDDY_KM_PER_DAY = 1.5
 """Eddies go with the halocline's flow, of one or two cm/s."""
 
 
-class Drift(NamedTuple):
+class Headway(NamedTuple):
     """As of the latest cast. Places are `position_km`, and what is not known is NaN."""
 
     day: Array
@@ -27,7 +27,7 @@ class Drift(NamedTuple):
     eddy_place_km: Array
 
 
-NOT_YET_ADRIFT = Drift(
+NOT_YET_ADRIFT = Headway(
     day=np.float64(np.nan),
     place_km=np.full(3, np.nan),
     km_per_day=np.float64(np.nan),
@@ -37,7 +37,7 @@ NOT_YET_ADRIFT = Drift(
 )
 
 
-def drifted(last: Drift, day: Array, lon_deg: Array, lat_deg: Array, in_eddy: Array) -> Drift:
+def drifted(last: Headway, day: Array, lon_deg: Array, lat_deg: Array, in_eddy: Array) -> Headway:
     """After one more cast. A position that is missing, at 0, 0 or out of reach gives no speed."""
     xp = namespace(day)
     place_km = xp.where(xp.abs(lat_deg) > 0, position_km(lon_deg, lat_deg, xp), xp.nan)
@@ -49,7 +49,7 @@ def drifted(last: Drift, day: Array, lon_deg: Array, lat_deg: Array, in_eddy: Ar
         return speed + (xp.where(xp.isnan(mean), speed, mean) - speed) * xp.exp(-days / memory_days)
 
     usual = faded(last.usual_km_per_day, xp.minimum(day + _PRIOR_DAYS, _USUAL_DAYS))
-    return Drift(
+    return Headway(
         day=day,
         place_km=place_km,
         km_per_day=xp.where(measured, faded(last.km_per_day, _RECENT_DAYS), xp.nan),
@@ -59,7 +59,7 @@ def drifted(last: Drift, day: Array, lon_deg: Array, lat_deg: Array, in_eddy: Ar
     )
 
 
-def chance_of_meeting_again(drift: Drift) -> Array:
+def chance_of_meeting_again(drift: Headway) -> Array:
     """From 1 where the last eddy was just seen, down to 0. Its place grows less sure by the day."""
     xp = namespace(drift.day)
     spread_km = _EDDY_REACH_KM + _EDDY_KM_PER_DAY * (drift.day - drift.eddy_day)

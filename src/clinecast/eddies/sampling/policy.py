@@ -8,7 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clinecast.eddies.sampling.drift import NOT_YET_ADRIFT, Drift, chance_of_meeting_again, drifted
+from clinecast.eddies.sampling.drift import (
+    NOT_YET_ADRIFT,
+    Headway,
+    chance_of_meeting_again,
+    drifted,
+)
 from clinecast.eddies.sampling.plan import REPAYING_DAYS, Plan, travel_hours
 from clinecast.eddies.sampling.stalls import NOT_YET_CLIMBED, STALL_HOURS, Climbing, climbed
 from clinecast.nets.arrays import Array, namespace
@@ -77,7 +82,7 @@ class Look(NamedTuple):
 class Memory(NamedTuple):
     """All that the policy carries from one cast to the next."""
 
-    drift: Drift
+    drift: Headway
     climbing: Climbing
     burst_since_day: Array
     """NaN outside a burst."""
@@ -201,7 +206,7 @@ def _bar(plan: Plan, purse: _Purse) -> Array:
     return xp.minimum(xp.maximum(bar, _CHANCE_RANGE[0]), _CHANCE_RANGE[1])
 
 
-def _cruise(plan: Plan, purse: _Purse, drift: Drift, shallow_days: Array, reason: Array) -> Order:
+def _cruise(plan: Plan, purse: _Purse, drift: Headway, shallow_days: Array, reason: Array) -> Order:
     """Looks that are evenly spaced along the drift, and closer near the last eddy."""
     xp, burst_share = namespace(purse.saved), 1 - plan.cruise_share
     # Savings that eddies have not claimed go back into looking, and deep debts come out of it.
