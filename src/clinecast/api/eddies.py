@@ -129,7 +129,7 @@ def train_eddy_model(
     check_outputs([path], [buoy.track for buoy in buoys], labels)
     if all(buoy.crossings.empty for buoy in buoys):
         raise InputError(
-            f"{buoys[0].name}: expected crossings to learn from, found none. Add buoys or "
+            f"{buoys[0].name}: expected clear crossings to learn from, found none. Add buoys or "
             "`labels`, or keep to the shipped model."
         )
     fitted = fit_model(model, buoys, seed=seed, device=device, **settings)

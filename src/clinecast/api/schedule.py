@@ -9,6 +9,7 @@ from clinecast.api.files import open_track
 from clinecast.core.dates import date_span
 from clinecast.eddies.buoy_files import check_outputs
 from clinecast.eddies.buoy_track import at_true_times_and_places
+from clinecast.eddies.catalogue.caveats import note_spacing
 from clinecast.eddies.catalogue.labelled_buoys import Labels, open_buoys
 from clinecast.eddies.sampling.mission import ScheduleOptions, split_options
 from clinecast.eddies.sampling.mission_replay import replay_mission
@@ -89,6 +90,7 @@ def next_schedule(
     instant = None if now is None else date_span(now, "now").first
     track = at_true_times_and_places(open_track(source, screen=False, **reading), instant)
     check_outputs([path], [track], model)
+    note_spacing(track)
     order = next_order(track, answer, mission, instant, at)
     order |= {"synthetic": is_synthetic(track.attrs)}
     if path:

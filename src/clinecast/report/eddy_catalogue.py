@@ -29,7 +29,7 @@ _COLOURS = (
     "Temperature is set against the usual water of the same density. Orange water lies above its "
     "usual depth and purple below, so an anticyclone is orange over purple. Lines are density "
     "surfaces. Grey is the mixed layer, or was not sampled. A green box is a crossing, dashed for "
-    "a candidate."
+    "a candidate. Its number is that of its row in the table."
 )
 _NOTES = [
     "Encounters count clear crossings only. A looping buoy may cross one eddy twice; such "
@@ -131,7 +131,9 @@ def _kinds(found: pd.DataFrame) -> list[str]:
 def _strongest(shown: dict[str, ShownSection], found: pd.DataFrame) -> list[Section]:
     if found.empty:
         return []
-    ranked = found.sort_values(["confidence", "thickening"], ascending=False)
+    ranked = found.assign(is_clear=found.grade == "clear").sort_values(
+        ["is_clear", "confidence", "thickening"], ascending=False
+    )
     picked = ranked.head(_MOST_PANELS).sort_index()
     whole = len(picked) == len(found)
     heading = "The crossings" if whole else f"The {len(picked)} surest crossings"

@@ -23,6 +23,8 @@ from clinecast.report.page import GREEN, new_figure
 _WIDEST_CAST_DAYS = 1.0
 _SURFACE_EVERY_LEVELS = 6
 _USUAL_BOTTOM_M, _LEAST_BOTTOM_M = 300.0, 150.0
+_DEEP_CORE_M = 220.0
+"""A lens with a deeper core reaches below the usual bottom."""
 _LEAST_MARGIN_DAYS = 3
 _PANEL_INCHES = 2.5
 
@@ -55,7 +57,18 @@ class ShownSection:
     def of(cls, catalogue: Catalogue) -> Self:
         section = catalogue.section
         fields = section.density, catalogue.displacement_m, catalogue.temperature_anomaly
-        return cls(section.days, LEVEL_M.astype(float), *fields)
+        upper = cls(section.days, LEVEL_M.astype(float), *fields)
+        if catalogue.deep is None or not _has_deep_core(catalogue.crossings):
+            return upper
+        deep, *deep_fields = catalogue.deep
+        below = deep.level_m > LEVEL_M[-1]
+
+        def with_deep(values: np.ndarray, deep_values: np.ndarray) -> np.ndarray:
+            by_cast = pd.DataFrame(deep_values[:, below], deep.cast).reindex(section.cast)
+            return np.hstack([values, by_cast.to_numpy()])
+
+        depth_m = np.append(upper.depth_m, deep.level_m[below])
+        return cls(section.days, depth_m, *map(with_deep, fields, [deep.density, *deep_fields]))
 
     def only(self, casts: Any) -> Self:
         fields = self.density, self.displacement_m, self.temperature_anomaly
@@ -84,8 +97,11 @@ class ShownSection:
 
     def bottom_m(self, crossings: pd.DataFrame) -> float:
         """The halocline, or all the water if a crossing's core lies below it."""
-        deep = (crossings.core_depth > 0.9 * _USUAL_BOTTOM_M).any()
-        return float(self.depth_edges_m()[-1]) if deep else _USUAL_BOTTOM_M
+        return float(self.depth_edges_m()[-1]) if _has_deep_core(crossings) else _USUAL_BOTTOM_M
+
+
+def _has_deep_core(crossings: pd.DataFrame | pd.Series) -> bool:
+    return bool(np.any(crossings.core_depth > _DEEP_CORE_M))
 
 
 def draw_section(axes: Axes, catalogue: Catalogue) -> None:
@@ -112,7 +128,7 @@ def crossing_window(section: ShownSection, row: pd.Series) -> tuple[float, float
     start, end = days_since_1970([row.start, row.end])
     margin = max(_LEAST_MARGIN_DAYS, end - start)
     wanted_m = max(2 * row.core_depth + np.nan_to_num(row.thickness), _LEAST_BOTTOM_M)
-    deep = row.core_depth > 0.9 * _USUAL_BOTTOM_M
+    deep = _has_deep_core(row)
     bottom_m = section.depth_edges_m()[-1] if deep else min(wanted_m, _USUAL_BOTTOM_M)
     return start - margin, end + margin, round(float(bottom_m))
 
@@ -152,7 +168,9 @@ def crossing_panels(sections: dict[str, ShownSection], crossings: pd.DataFrame) 
         what, physics = crossing_caption(row)
         pair[0].set_ylabel("Depth (m)")
         # The title runs on over both panels; the blank one beside it makes the room.
-        title = pair[0].set_title(f"{number}. {row.buoy[:24]}: {what}\n{physics}", loc="left")
+        title = pair[0].set_title(
+            f"Crossing {number}, {row.buoy[:24]}. {what}\n{physics}", loc="left"
+        )
         title.set(size=10, in_layout=False)
         pair[1].set_title(" \n ", size=10)
     for column, field in zip(grid.T, SECTION_FIELDS, strict=True):

@@ -38,7 +38,7 @@ def write_replay_page(path: Path, replay: MissionReplay, model: EddyModel) -> No
             Section(
                 "The casts taken",
                 "The section shows every cast; the policy saw only those ticked above it. An "
-                "anticyclone is red over blue, and green bands are crossings.",
+                "anticyclone is orange over purple, and green bands are crossings.",
                 _casts_taken(track, crossings, taken),
             ),
             Section(

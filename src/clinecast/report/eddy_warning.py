@@ -51,7 +51,7 @@ def write_warning_page(
             Section(
                 "The warning, cast by cast",
                 "Each probability uses that cast and earlier ones alone. The section and the clear "
-                "crossings, in green, use later casts too. An anticyclone is red over blue.",
+                "crossings, in green, use later casts too. An anticyclone is orange over purple.",
                 figure,
             )
         ],

@@ -13,6 +13,7 @@ from clinecast.eddies.catalogue.coverage import (
     LONGEST_LEG_DAYS,
     NO_SALINITY,
     TOO_LITTLE,
+    TOO_WIDE,
     Coverage,
 )
 from clinecast.eddies.catalogue.detection import Catalogue
@@ -26,6 +27,7 @@ _SHORTEST_KM, _SHORTEST_DAYS = 100, 20
 """A shorter search usually meets no eddy, even in the Beaufort Gyre."""
 _REMEDIES = {
     FAR_APART: "Give casts that are closer in time.",
+    TOO_WIDE: "Give casts that are closer together.",
     NO_SALINITY: "Give casts with temperature and salinity.",
     COARSE: "Give finer casts: a few fixed levels cannot show a lens.",
     TOO_LITTLE: "Give more casts, or deeper ones.",

@@ -11,6 +11,7 @@ from clinecast.core.track import along_track_km, days_since_1970, position_km
 
 LONGEST_LEG_DAYS = 2.1
 """An eddy passes in a day or two, so one may lie unseen between casts that are further apart."""
+TYPICAL_WIDTH_KM = 12
 _COARSEST_DBAR = 8
 _WATCH_CIRCLE_KM = 3.0
 """A platform that mostly stays this close to one place is moored."""
@@ -18,7 +19,8 @@ _WATCH_CIRCLE_KM = 3.0
 FAR_APART = "casts are over two days apart"
 NO_SALINITY = "casts have no salinity, or that of a fouled sensor"
 COARSE = f"samples are over {_COARSEST_DBAR} dbar apart"
-TOO_LITTLE = "casts cover too little of the halocline, or have too few neighbours"
+TOO_WIDE = f"casts are over {TYPICAL_WIDTH_KM} km apart, the width of a usual eddy"
+TOO_LITTLE = "casts cover too little of the halocline, or the water is too restless"
 
 
 @dataclass(frozen=True)
@@ -41,11 +43,13 @@ class Coverage:
         searched = good[before + 1] - good[before] <= LONGEST_LEG_DAYS
         fault = np.where(np.isin(days, searchable_days), "", _cast_faults(track))
         fault = np.where(fault[:-1] != "", fault[:-1], fault[1:])
+        leg_km = np.diff(along_track_km(track))
+        fault = np.where((fault == TOO_LITTLE) & (leg_km > TYPICAL_WIDTH_KM), TOO_WIDE, fault)
         # The casts' own fault comes second: however good, they would still be too far apart.
         obstacle = np.where(np.diff(days) > LONGEST_LEG_DAYS, FAR_APART, fault)
         return cls(
             leg_days=np.diff(days),
-            leg_km=np.diff(along_track_km(track)),
+            leg_km=leg_km,
             obstacle=np.where(searched, "", obstacle),
             moored=is_moored(track),
         )

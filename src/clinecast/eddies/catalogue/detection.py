@@ -6,13 +6,14 @@ For a Gaussian lens this is close to the radius of fastest flow.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
 from clinecast.eddies.catalogue.cast_runs import when_and_where
+from clinecast.eddies.catalogue.coverage import TYPICAL_WIDTH_KM
 from clinecast.eddies.catalogue.density_section import DensitySection, make_sections
 from clinecast.eddies.catalogue.eddy_odds import WEIGHTS, confidence
 from clinecast.eddies.catalogue.layer_changes import LayerChanges, measure_layers
@@ -34,11 +35,10 @@ _STACKED_M = 140
 _POLARITY = {ANTICYCLONE: "anticyclone", CYCLONE: "cyclone"}
 
 # A typical lens, for judging where one could have been found.
-_TYPICAL_WIDTH_KM = 12
 _TYPICAL_THICKNESS_M = 60
 _TYPICAL_THICKENING_M = 25
 _TYPICAL_CORES_M = (70, 170)
-_LEAST_BACKGROUND_KM = 2 * _TYPICAL_WIDTH_KM
+_LEAST_BACKGROUND_KM = 2 * TYPICAL_WIDTH_KM
 _FOUND_SIGNAL_TO_NOISE = 4
 
 COLUMNS: dict[str, Any] = {
@@ -60,6 +60,14 @@ COLUMNS: dict[str, Any] = {
 }
 
 
+class DeepSection(NamedTuple):
+    """The coarse levels of the casts that go deep, against their background."""
+
+    section: DensitySection
+    displacement_m: np.ndarray
+    temperature_anomaly: np.ndarray
+
+
 @dataclass(frozen=True)
 class Catalogue:
     """Crossings, a row each, and the top 300 dbar of the section in which they were found."""
@@ -70,6 +78,7 @@ class Catalogue:
     temperature_anomaly: np.ndarray
     searchable: np.ndarray
     """For each of the Track's casts: could a typical lens have been found here?"""
+    deep: DeepSection | None
 
     @property
     def clear(self) -> pd.DataFrame:
@@ -79,22 +88,23 @@ class Catalogue:
 
 def find_crossings(track: xr.Dataset) -> Catalogue:
     """The crossings of a screened Track. Depths are in m, chords in km, times in UTC."""
-    upper, sightings = sight_eddies(track)
+    (upper, *deeper), sightings = sight_eddies(track)
     searchable = np.zeros(track.sizes["profile"], bool)
     searchable[upper.section.cast] = _searchable(upper)
     crossings = list_crossings(sightings)
-    return Catalogue(crossings, upper.section, upper.shift_m, upper.warmth_degc, searchable)
+    deep = next((DeepSection(one.section, one.shift_m, one.warmth_degc) for one in deeper), None)
+    return Catalogue(crossings, upper.section, upper.shift_m, upper.warmth_degc, searchable, deep)
 
 
-def sight_eddies(track: xr.Dataset) -> tuple[LayerChanges, list[Sighting]]:
-    """The upper section against its background, and all that might be an eddy at any depth."""
+def sight_eddies(track: xr.Dataset) -> tuple[list[LayerChanges], list[Sighting]]:
+    """Each section against its background, upper first, and all that might be an eddy in them."""
     measured = [measure_layers(section) for section in make_sections(track)]
     upper, *deeper = (
         [*sight_lenses(layers, middle_m), *sight_undersides(layers)]
         for layers, middle_m in zip(measured, _MIDDLES_M, strict=False)
     )
     deep = deeper[0] if deeper else []
-    return measured[0], [*(_seen_whole(each, deep) for each in upper), *deep]
+    return measured, [*(_seen_whole(each, deep) for each in upper), *deep]
 
 
 def _seen_whole(upper: Sighting, deep: Sequence[Sighting]) -> Sighting:
@@ -176,4 +186,4 @@ def _searchable(layers: LayerChanges) -> np.ndarray:
     steps_km = np.diff(section.passed_km)
     # A cast beside a long silence still covers the water on its other side.
     nearest_km = np.minimum(np.append(steps_km, np.inf), np.append(np.inf, steps_km))
-    return (seen.mean(1) >= 0.5) & (nearest_km <= _TYPICAL_WIDTH_KM)
+    return (seen.mean(1) >= 0.5) & (nearest_km <= TYPICAL_WIDTH_KM)

@@ -74,6 +74,11 @@ def deal_labels(
                 f"{row['where']}: expected a grade of clear or candidate, found {row.grade!r}. "
                 "Correct it, or leave it empty for clear."
             )
+        if row.confidence < 0 or row.confidence > 1:
+            raise InputError(
+                f"{row['where']}: expected a confidence from 0 to 1, found {row.confidence:g}. "
+                "Divide percentages by 100."
+            )
         named = [name for name in spans if not row.buoy or _key(name) == _key(row.buoy)]
         adrift = [
             n for n in named if spans[n][0] - _SAME_EDDY <= row.centre <= spans[n][1] + _SAME_EDDY

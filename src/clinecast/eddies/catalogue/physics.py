@@ -50,6 +50,8 @@ _LEAST_LATITUDE_DEG = 5.0
 """Nearer the equator, the Coriolis force is too weak and too uneven for this balance."""
 _WIDEST_INTERVAL = 4.0
 """A radius whose upper end is more times its lower end than this is not fixed by the casts."""
+_WIDEST_CROSSING = 3.0
+"""In radii. Casts inside that lie further apart than this are not explained by the fit."""
 _SURE_OF_SIDE = 0.95
 # Errors that no cast shows, as spreads of the logarithm: a profile that is none of those fitted,
 # swirl above and below the depths that were read, and a core's water that ends unlike its pressure.
@@ -104,8 +106,8 @@ def _core_water(drift: Drift, passage: Passage, core_m: float, error_m: float) -
     """Practical salinity and potential density in the middle casts. They need no positions."""
     inside = np.flatnonzero((drift.days >= passage.start) & (drift.days <= passage.end))
     inside = inside[np.argsort(np.abs(drift.days[inside] - passage.centre), kind="stable")]
-    salinity, temperature = drift.water(inside, core_m + error_m * np.array([-1, 0, 1]))
-    seen = np.flatnonzero(np.isfinite(temperature).all(1))
+    salinity, temperature = drift.water(inside, core_m + error_m * np.arange(-2, 3))
+    seen = np.flatnonzero(np.isfinite(temperature[:, 1:-1]).all(1))
     if not seen.size:
         return {}
     middle = seen[: max(2, len(seen) // 3)]
@@ -114,9 +116,11 @@ def _core_water(drift: Drift, passage: Passage, core_m: float, error_m: float) -
         ("core_salinity", gsw.SP_from_SR(salinity[middle])),
         ("core_density", gsw.sigma0(salinity[middle], temperature[middle])),
     ):
-        above, core, below = values.mean(0)
-        error = np.sqrt(((below - above) / 2) ** 2 + values[:, 1].var() + _SENSOR_ERROR**2)
-        row |= _interval(name, core + error * ndtri(list(_QUANTILES.values())))
+        _, above, core, below, _ = values.mean(0)
+        error = np.sqrt(((below - above) / 2) ** 2 + values[:, 2].var() + _SENSOR_ERROR**2)
+        # Where the profile bends, an even spread would reach beyond any water that is there.
+        ends = np.nanquantile(values, [0, 1]) + _SENSOR_ERROR * np.array([-2, 2])
+        row |= _interval(name, np.clip(core + error * ndtri(list(_QUANTILES.values())), *ends))
     return row
 
 
@@ -145,6 +149,8 @@ def _vortex_columns(casts: LensCasts, sign: int) -> dict[str, Any]:
     _, least_m, most_m = _quantiles(fit, radius_m)
     if most_m > _WIDEST_INTERVAL * least_m:
         raise Unfitted("size not fixed")
+    if span_km > _WIDEST_CROSSING * most_m / 1000 + EDDY_KM_PER_DAY * np.ptp(days):
+        raise Unfitted("not one vortex")
 
     def content(per_m2: np.ndarray) -> np.ndarray:
         axis, error, _ = AlongTrack(casts, per_m2).fit(fit.strength)

@@ -9,7 +9,7 @@ from clinecast.eddies.onboard.clocks import ticked
 from clinecast.eddies.onboard.history import Slot, recall
 from clinecast.eddies.onboard.ledger import Health, Ledger, Reply, repaying_order
 from clinecast.eddies.sampling.plan import Plan, next_stop_dbar
-from clinecast.eddies.sampling.policy import Look, Order, Reason, decide, even_order
+from clinecast.eddies.sampling.policy import Look, Order, Reason, decide, either, even_order
 from clinecast.eddies.warning.alarm import alarm_score
 from clinecast.eddies.warning.cast_features import has_signal
 from clinecast.eddies.warning.cast_screen import screened_levels, usable_casts
@@ -74,7 +74,7 @@ def step(
     memory, order = decide(plan, ledger.memory._replace(drift=drift), look)
 
     is_lost = last.health == int(Health.LEDGER_LOST)
-    order = _chosen(is_lost, _blind_order(plan, look), order)
+    order = either(is_lost, _blind_order(plan, look), order)
     health = xp.where(is_whole, int(Health.SOUND), int(Health.HISTORY_DAMAGED))
     reply = Reply(
         order=order,
@@ -100,9 +100,4 @@ def _cost(plan: Plan, ledger: Ledger, cast: BinnedCast) -> Array:
 def _blind_order(plan: Plan, look: Look) -> Order:
     """With the ledger lost, only a whole mission's length can show that the mission is over."""
     going = repaying_order(plan, look.day, look.spent)
-    return _chosen(look.day < plan.mission_days, going, even_order(plan, look, Reason.OVER))
-
-
-def _chosen(condition: Array, one: Order, other: Order) -> Order:
-    xp = namespace(condition)
-    return Order(*(xp.where(condition, *fields) for fields in zip(one, other, strict=True)))
+    return either(look.day < plan.mission_days, going, even_order(plan, look, Reason.OVER))

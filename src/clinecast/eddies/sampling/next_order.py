@@ -1,5 +1,6 @@
 """The shore side's order for a buoy that is on a mission."""
 
+import logging
 import math
 from typing import Any
 
@@ -69,7 +70,13 @@ def next_order(
     if "mission_days" not in mission:
         # With no end given, the budget is a rate, and earlier excess is repaid a quarter at a time.
         debt_days = spent[-1] / plan.per_day - days[-1]
-        plan = plan._replace(mission_days=max(plan.mission_days, days[-1] + 4 * debt_days))
+        if (repaid_day := days[-1] + 4 * debt_days) > plan.mission_days:
+            plan = plan._replace(mission_days=repaid_day)
+            logging.getLogger("clinecast").warning(
+                f"The casts so far are {debt_days:,.0f} days ahead of this budget, so the order is "
+                f"slow enough to repay that by day {repaid_day:,.0f}. If the mission ends sooner, "
+                "give `mission_days`."
+            )
     looks, said = latest_looks(casts, answer, days[-_RECALLED_CASTS:], spent[-_RECALLED_CASTS:])
     order, look = _order_after(casts, looks, plan), looks[-1]
 

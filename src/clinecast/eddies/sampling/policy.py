@@ -161,7 +161,7 @@ def decide(plan: Plan, memory: Memory, look: Look) -> tuple[Memory, Order]:
     burst = _timed(Mode.BURST, burst_hours, plan.shallow_turn_dbar, eager)
     even = even_order(plan, look, fault)
     going = (judged | telling) & (even.mode != int(Mode.STOP))
-    order = _either(going, _either(bursts, burst, cruise), even)
+    order = either(going, either(bursts, burst, cruise), even)
     began_day = xp.where(bursting, memory.burst_since_day, look.day)
     burst_since_day = xp.where(going & bursts, began_day, xp.nan)
     return Memory(drift, climbing, burst_since_day, full_cast_day), order._replace(bar=bar)
@@ -179,7 +179,7 @@ def even_order(plan: Plan, look: Look, reason: Array) -> Order:
     over, spent = look.day >= plan.mission_days, plan.total - look.spent < plan.full_cast
     why = _first((over, Reason.OVER), Reason.SPENT)
     stop = _timed(Mode.STOP, xp.inf, plan.bottom_dbar, why)
-    return _either(over | spent, stop, _timed(Mode.FIXED, hours, plan.bottom_dbar, reason))
+    return either(over | spent, stop, _timed(Mode.FIXED, hours, plan.bottom_dbar, reason))
 
 
 def _purse(plan: Plan, look: Look) -> _Purse:
@@ -222,7 +222,8 @@ def _cruise(plan: Plan, purse: _Purse, drift: Headway, shallow_days: Array, reas
     usual = drift.usual_km_per_day
     placed = ~xp.isnan(drift.km_per_day)
     slowness = (usual + _STILL_KM_PER_DAY) / (drift.km_per_day + _STILL_KM_PER_DAY)
-    expected_hours = hours * xp.where(placed, xp.exp(_SPEED_TRUST * xp.log(slowness)), 1.0)
+    # A calm may end at any time, so the timer only ever hurries.
+    expected_hours = hours * xp.where(slowness < 1, xp.exp(_SPEED_TRUST * xp.log(slowness)), 1.0)
     expected_hours = xp.minimum(xp.maximum(expected_hours, _least_hours(plan)), plan.longest_hours)
     # A mooring, or a buoy in fast ice, would wait for ever to drift so far.
     by_distance = placed & (usual >= _STILL_KM_PER_DAY)
@@ -233,7 +234,7 @@ def _cruise(plan: Plan, purse: _Purse, drift: Headway, shallow_days: Array, reas
     # The budget outranks the longest interval, should casts beyond the policy have drained it.
     slowest_hours = xp.maximum(plan.longest_hours, purse.even_hours)
     slowest = _timed(Mode.CRUISE, slowest_hours, plan.bottom_dbar, reason)
-    return _either(purse.spare > 0, spaced, slowest)
+    return either(purse.spare > 0, spaced, slowest)
 
 
 def _least_hours(plan: Plan) -> Array:
@@ -245,7 +246,8 @@ def _timed(mode: Mode, hours: Array, turn_dbar: Array, reason: Array) -> Order:
     return Order(int(mode), hours, np.inf, hours, turn_dbar, reason, np.nan)
 
 
-def _either(condition: Array, one: Order, other: Order) -> Order:
+def either(condition: Array, one: Order, other: Order) -> Order:
+    """`one` where `condition` holds, else `other`."""
     xp = namespace(condition)
     return Order(*(xp.where(condition, a, b) for a, b in zip(one, other, strict=True)))
 

@@ -68,9 +68,11 @@ def split_scans(casts: Casts) -> None:
     legs = [leg for leg, length_m in zip(legs, range_m, strict=True) if length_m >= least_m]
     found = [_as_casts(rows, legs)] if legs else []
     casts.rows = pd.concat([rows[~raw], *found]).sort_index(kind="stable")
+    # The scan at a turn ends one cast and begins the next.
+    kept = len(np.unique(np.concatenate(legs))) if legs else 0
     casts.notes.append(
         f"Found {len(legs):,} cast{'s' * (len(legs) != 1)} in {raw.sum():,} raw scans, and left "
-        f"out {raw.sum() - sum(map(len, legs)):,} scans: on deck, soaking, junk or going back."
+        f"out {raw.sum() - kept:,} scans: on deck, soaking, junk or going back."
     )
     if found and len(found[0]) < sum(map(len, legs)):
         casts.notes.append("Averaged raw scans into bins, by their median.")
