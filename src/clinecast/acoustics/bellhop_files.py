@@ -6,10 +6,11 @@ from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, Self
 
 import numpy as np
 
+from clinecast.acoustics.propagation.losses import SEAWATER_PH
+from clinecast.acoustics.sediment import Sediment
 from clinecast.acoustics.transect import Transect
 from clinecast.core.errors import InputError
 from clinecast.write.atomic import atomic_output
@@ -18,42 +19,6 @@ RUNS = {"incoherent": "I", "arrivals": "A"}
 _WIDEST_ANGLE_DEG = 80
 _RANGES = 200
 _BUDGET_STEPS = 25e6
-_SEAWATER_PH = 8.0
-
-
-class Sediment(NamedTuple):
-    """A fluid half-space."""
-
-    name: str
-    speed_m_s: float
-    density_g_cm3: float
-    loss_db_per_wavelength: float
-
-    @classmethod
-    def parse(cls, text: str) -> Self:
-        """A name in `SEDIMENTS`, or the three numbers with commas between."""
-        name = text.strip().lower()
-        try:
-            speed, density, loss = SEDIMENTS.get(name) or map(float, name.split(","))
-        except ValueError:
-            speed = density = loss = math.nan
-        if not (1000 < speed < 7000 and 1 <= density < 4 and 0 <= loss < 10):
-            raise InputError(
-                f"Expected a sediment ({', '.join(SEDIMENTS)}) or its sound speed (m/s), density "
-                f"(g/cm3) and loss (dB/wavelength), such as 1650,1.9,0.8; found {text!r}."
-            )
-        return cls(name if name in SEDIMENTS else "as given", speed, density, loss)
-
-    def __str__(self) -> str:
-        return "{}, {:g} m/s, {:g} g/cm3, {:g} dB/wavelength".format(*self)
-
-
-SEDIMENTS = {
-    "clay": (1500, 1.5, 0.2),
-    "silt": (1575, 1.7, 1.0),
-    "sand": (1650, 1.9, 0.8),
-    "gravel": (1800, 2.0, 0.6),
-}
 
 
 @dataclass(frozen=True)
@@ -109,7 +74,7 @@ def _env(title: str, transect: Transect, link: Link, sediment: Sediment) -> list
     profile = [
         f"{depth_m:.2f} {speed:.3f} /" + ("  ! extended past the data" if extended else "")
         for depth_m, speed, extended in zip(
-            transect.depth_m, transect.speed_m_s[:, 0], transect.extended[:, 0], strict=True
+            transect.depth_m, transect.speed_m_s[:, 0, 0], transect.extended[:, 0], strict=True
         )
     ]
     beams, step_m = _fan(transect, link)
@@ -121,8 +86,8 @@ def _env(title: str, transect: Transect, link: Link, sediment: Sediment) -> list
         f"{link.frequency_hz:g}  ! frequency (Hz)",
         "1  ! media",
         f"'{'Q' if transect.is_path else 'C'}VWF'  ! free surface, Francois-Garrison absorption",
-        f"{transect.mean_degc:.2f} {transect.mean_salinity:.2f} {_SEAWATER_PH} {bottom_m / 2:.1f}"
-        "  ! mean temperature and salinity, pH, depth (m)",
+        f"{transect.mean_degc[0]:.2f} {transect.mean_salinity[0]:.2f} {SEAWATER_PH} "
+        f"{bottom_m / 2:.1f}  ! mean temperature and salinity, pH, depth (m)",
         f"0 0.0 {bottom_m:.2f}  ! depth (m) and sound speed (m/s) follow",
         *profile,
         f"'A{'*' if transect.is_path else ''}' 0.0",
@@ -157,7 +122,7 @@ def _fan(transect: Transect, link: Link) -> tuple[int, float]:
 
 
 def _ssp(transect: Transect) -> list[str]:
-    speeds = np.pad(transect.speed_m_s, ((0, 0), (1, 1)), "edge")
+    speeds = np.pad(transect.speed_m_s[..., 0], ((0, 0), (1, 1)), "edge")
     return [str(speeds.shape[1]), _row(_past_box(transect.range_km)), *map(_row, speeds)]
 
 

@@ -13,20 +13,34 @@ SMALL_GAP_M = 100.0
 _SHORTEST_FADE_M = 100.0
 
 
+def interpolated(wanted: np.ndarray | float, known: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """As `numpy.interp`, along the first axis of `values`."""
+    rank = np.interp(wanted, known, np.arange(len(known)))
+    lower = np.floor(rank).astype(int)
+    share = along_first(rank - lower, values)
+    return values[lower] + share * (values[np.ceil(rank).astype(int)] - values[lower])
+
+
+def along_first(numbers: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """`numbers`, with axes added so that they multiply the first axis of `values`."""
+    return np.reshape(numbers, np.shape(numbers) + (1,) * (values.ndim - 1))
+
+
 class WaterColumn(NamedTuple):
-    """One profile's valid values, at increasing depths."""
+    """One profile's valid values, at increasing depths: on (depth), or on (depth, member)."""
 
     depth_m: np.ndarray
     values: np.ndarray
 
     @classmethod
     def valid(cls, depth_m: np.ndarray, values: np.ndarray) -> "WaterColumn":
-        seen = ~np.isnan(values)
+        seen = ~np.isnan(values).any(tuple(range(1, values.ndim)))
         return cls(depth_m[seen], values[seen])
 
     def at(self, depth_m: np.ndarray | float) -> np.ndarray:
         """Interpolated; NaN above and below the column."""
-        return np.asarray(np.interp(depth_m, *self, left=np.nan, right=np.nan))
+        inside = (depth_m >= self.depth_m[0]) & (depth_m <= self.depth_m[-1])
+        return np.where(along_first(inside, self.values), interpolated(depth_m, *self), np.nan)
 
 
 def unsampled(sampled_m: np.ndarray, floor_m: float) -> list[tuple[float, float]]:
@@ -54,7 +68,8 @@ def fading(depth_m: np.ndarray, join_m: float) -> np.ndarray:
 def completed(own: WaterColumn, other: WaterColumn, floor_m: float) -> WaterColumn:
     """`own`, with the shape of `other` below it and wherever else it is `unsampled`.
 
-    `other` is shifted to meet `own` without a jump, which would act as a false duct or mirror.
+    `own` is on (depth, member), and `other` on (depth). `other` is shifted to meet `own` without
+    a jump, which would act as a false duct or mirror.
     """
     join_m = own.depth_m[-1]
     depth_m = np.union1d(other.depth_m, faded_by_m(join_m))
@@ -62,11 +77,11 @@ def completed(own: WaterColumn, other: WaterColumn, floor_m: float) -> WaterColu
     for top_m, bottom_m in unsampled(own.depth_m, floor_m):
         wanted |= (depth_m >= top_m) & (depth_m < bottom_m)
     depth_m = np.setdiff1d(depth_m[wanted], own.depth_m)
-    values = other.at(depth_m)
+    values = other.at(depth_m)[:, None].repeat(own.values.shape[1], 1)
 
-    shift = WaterColumn.valid(own.depth_m, own.values - other.at(own.depth_m))
+    shift = WaterColumn.valid(own.depth_m, own.values - other.at(own.depth_m)[:, None])
     if shift.depth_m.size:
-        values += np.interp(depth_m, *shift) * fading(depth_m, join_m)
-    depth_m, values = np.append(own.depth_m, depth_m), np.append(own.values, values)
+        values += interpolated(depth_m, *shift) * fading(depth_m, join_m)[:, None]
+    depth_m, values = np.append(own.depth_m, depth_m), np.concatenate([own.values, values])
     order = depth_m.argsort()
     return WaterColumn.valid(depth_m[order], values[order])

@@ -6,7 +6,14 @@ import numpy as np
 import xarray as xr
 
 from clinecast.acoustics.deep_water import DeepWater
-from clinecast.acoustics.reach import WaterColumn, completed, fading, unsampled
+from clinecast.acoustics.reach import (
+    WaterColumn,
+    along_first,
+    completed,
+    fading,
+    interpolated,
+    unsampled,
+)
 from clinecast.core.errors import InputError
 from clinecast.core.record import ATTRS, label, temperature_kind
 from clinecast.water.criteria import checked_sea_floor
@@ -18,6 +25,10 @@ PRESSURE_GRADIENT_PER_S = 0.0165
 _DEPTHS_IN_MEAN = 200
 
 
+class NoWater(InputError):
+    """A place on the path is land, or has no data at this time."""
+
+
 @dataclass(frozen=True)
 class Transect:
     range_km: np.ndarray
@@ -25,23 +36,25 @@ class Transect:
     depth_m: np.ndarray
     """From 0 to the deepest point of the floor, in whole centimetres."""
     speed_m_s: np.ndarray
-    """On (depth, range), with no gaps."""
+    """On (depth, range, member), with no gaps. Water that has no members counts as one."""
     extended: np.ndarray
     """On (depth, range): where the speed is not backed by data above and below."""
     floor_km: np.ndarray
     floor_m: np.ndarray
-    mean_degc: float
-    mean_salinity: float
+    mean_degc: np.ndarray
+    """Of each member, like `mean_salinity`."""
+    mean_salinity: np.ndarray
 
     @property
     def is_path(self) -> bool:
         return len(self.range_km) > 1
 
     def as_dataset(self) -> xr.Dataset:
+        """Of the first member."""
         floor_m = np.interp(self.range_km, self.floor_km, self.floor_m)
         return xr.Dataset(
             {
-                "sound_speed": (("depth", "range"), self.speed_m_s, {"units": "m s-1"}),
+                "sound_speed": (("depth", "range"), self.speed_m_s[..., 0], {"units": "m s-1"}),
                 "extended": (("depth", "range"), self.extended),
                 "sea_floor_depth": ("range", floor_m, ATTRS["sea_floor_depth"]),
             },
@@ -66,48 +79,56 @@ def cut_transect(
     Water that is far from any sample comes from `deep_water`, or is made up only if `extend`.
     """
     places, range_km = sites.along(*ends) if len(ends) == 2 else ([ends[0].place], np.zeros(1))
-    water = now.isel(sites.points(places)).compute()
+    points = sites.points(places)
+    sizes = {
+        "depth": now.sizes["depth"],
+        "point": len(places),
+        "member": now.sizes.get("member", 1),
+    }
 
     def values(name: str, *dims: str) -> np.ndarray:
-        variable = water.variables.get(name, xr.Variable((), np.nan))
-        sizes = {dim: now.sizes[dim] for dim in dims} | {"point": len(places)}
-        return variable.to_base_variable().set_dims(sizes).values.astype(float)
+        variable = now.variables.get(name, xr.Variable((), np.nan)).to_base_variable()
+        variable = variable.isel(points, missing_dims="ignore").compute()
+        return variable.set_dims({dim: sizes[dim] for dim in dims}).values.astype(float)
 
-    degc, salt = values("temperature", "depth"), values("salinity", "depth")
+    degc, salt = values("temperature", *sizes), values("salinity", *sizes)
+    in_file_m = values("sea_floor_depth", "point")
     levels_m, notes = now["depth"].values.astype(float), []
     if len(levels_m) == 1 and not (deep_water or extend):
-        _check_one_level(label(now), levels_m, sea_floor_m or values("sea_floor_depth"))
-    unknown = np.isnan(salt).all(0)
+        _check_one_level(label(now), levels_m, sea_floor_m or in_file_m)
+    unknown = np.isnan(salt).all((0, 2))
     if salinity is not None:
         if not 0 <= salinity <= 42:
             raise InputError(f"`salinity`: expected 0 to 42, found {salinity:g}.")
         salt[:, unknown] = salinity
         notes += [f"Salinity: {salinity:g} where the input has none."] * int(unknown.any())
-    for profile, beside in zip(salt.T, degc.T, strict=True):
+    for stop in range(len(places)):
         # Salinity moves sound speed little, so a missed bottle should not cost a temperature.
-        if (valid := ~np.isnan(profile)).any():
-            profile[:] = np.interp(levels_m, levels_m[valid], profile[valid]) + 0 * beside
+        if (bottles := WaterColumn.valid(levels_m, salt[:, stop])).depth_m.size:
+            salt[:, stop] = interpolated(levels_m, *bottles) + 0 * degc[:, stop]
     setting = Setting.of(levels_m, sites.lat[places], sites.lon[places])
-    speed = Seawater(degc, salt, temperature_kind(now), setting).sound_speed()
+    setting = Setting(*(part[..., None] for part in setting))
+    speed = Seawater(degc, salt, temperature_kind(now), setting).sound_speed().astype(float)
 
-    kept = ~np.isnan(speed).all(0)
+    sampled = ~np.isnan(speed).any(2)
+    kept = sampled.any(0)
     for stop in np.flatnonzero(~kept):
         where = f"{label(now)}: expected water at {sites.name(places[stop])}"
         if not np.isnan(degc[:, stop]).all():
             raise InputError(f"{where} to have a salinity, found none. Give one with `salinity`.")
         if sites.is_grid or stop in (0, len(places) - 1):
-            raise InputError(f"{where}, found land or no data. Choose another place or time.")
+            raise NoWater(f"{where}, found land or no data. Choose another place or time.")
         notes.append(f"Left out {sites.name(places[stop])}, which has no data at this time.")
 
-    floor_km, floor_m = _floor(label(now), range_km, values("sea_floor_depth"), sea_floor_m)
+    floor_km, floor_m = _floor(label(now), range_km, in_file_m, sea_floor_m)
     places, range_km = np.array(places)[kept].tolist(), range_km[kept]
-    columns = [WaterColumn.valid(levels_m, profile) for profile in speed.T[kept]]
+    columns = [WaterColumn.valid(levels_m, profile) for profile in speed.swapaxes(0, 1)[kept]]
     bed_m = np.interp(range_km, floor_km, floor_m)
     shallowest_end_m = min(column.depth_m[-1] for column in columns)
-    above_floor = ~np.isnan(speed) & (levels_m <= max(floor_m.max(), shallowest_end_m))[:, None]
-    mean_degc, mean_salinity = degc[above_floor].mean(), salt[above_floor].mean()
+    above_floor = sampled & (levels_m <= max(floor_m.max(), shallowest_end_m))[:, None]
+    mean_degc, mean_salinity = degc[above_floor].mean(0), salt[above_floor].mean(0)
     if deep_water:
-        own_degc = [WaterColumn.valid(levels_m, profile) for profile in degc.T[kept]]
+        own_degc = [WaterColumn.valid(levels_m, profile) for profile in degc.swapaxes(0, 1)[kept]]
         positions = sites.lon[places], sites.lat[places]
         columns, mean_degc, note = _deepened(columns, own_degc, positions, bed_m, deep_water)
         notes.append(note)
@@ -139,21 +160,21 @@ def _deepened(
     positions: tuple[np.ndarray, np.ndarray],
     bed_m: np.ndarray,
     deep_water: DeepWater,
-) -> tuple[list[WaterColumn], float, str]:
+) -> tuple[list[WaterColumn], np.ndarray, str]:
     """Each profile of sound speed with the deep water joined, their mean temperature, a note."""
     joined, means_degc, jumps_m_s, used = [], [], [], {}
     for speed, degc, lon, lat, floor_m in zip(speeds, temperatures, *positions, bed_m, strict=True):
         deep = deep_water.near(lon, lat, floor_m)
         joined.append(completed(speed, deep.speed_m_s, floor_m))
         evenly_m = np.linspace(0, floor_m, _DEPTHS_IN_MEAN)
-        means_degc.append(np.interp(evenly_m, *completed(degc, deep.degc, floor_m)).mean())
-        jumps_m_s.append(abs(speed.values[-1] - deep.speed_m_s.at(speed.depth_m[-1])))
+        means_degc.append(interpolated(evenly_m, *completed(degc, deep.degc, floor_m)).mean(0))
+        jumps_m_s.append(abs(speed.values[-1].mean() - deep.speed_m_s.at(speed.depth_m[-1])))
         used[deep.place] = deep_water.sites.name(deep.place)
     where = next(iter(used.values())) if len(used) == 1 else f"{len(used)} places"
     note = f"Deep water: {deep_water.label}, at {where}."
     if (jump_m_s := np.fmax.reduce(jumps_m_s)) >= 0:
         note += f" It differed by up to {jump_m_s:.1f} m/s where the profile ends, and was blended."
-    return joined, float(np.average(means_degc, weights=bed_m)), note
+    return joined, np.average(means_degc, axis=0, weights=bed_m), note
 
 
 def _check_one_level(source: str, level_m: np.ndarray, floor_m: list[float] | np.ndarray) -> None:
@@ -205,9 +226,9 @@ def _follow_deeper_neighbours(
         deeper = np.flatnonzero(ends_m > end_m)
         if deeper.size:
             neighbour = speed_m_s[:, deeper[abs(range_km[deeper] - range_km[column]).argmin()]]
-            shift = np.interp(end_m, depth_m, speed_m_s[:, column] - neighbour)
+            shift = interpolated(end_m, depth_m, speed_m_s[:, column] - neighbour)
             below = depth_m > end_m
-            speed_m_s[below, column] = (neighbour + shift * fading(depth_m, end_m))[below]
+            speed_m_s[below, column] = (neighbour + shift * fading(depth_m, end_m)[:, None])[below]
 
 
 def _floor(
@@ -234,14 +255,16 @@ def fit_to_floor(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Depths from 0 to `floor_m`, the speed on them, and where that is an extension.
 
-    `speed_m_s` is on (level, profile). Gaps are bridged by straight lines. Above and below the
-    data the water is taken to stay the same, so that only pressure changes the speed.
+    `speed_m_s` is on (level, profile), and perhaps members. Gaps are bridged by straight lines.
+    Above and below the data the water is taken to stay the same: only pressure changes the speed.
     """
-    sampled_m = levels_m[~np.isnan(speed_m_s).all(1)].astype(float)
+    columns = [WaterColumn.valid(levels_m, profile) for profile in speed_m_s.swapaxes(0, 1)]
+    sampled_m = np.concatenate([column.depth_m for column in columns]).astype(float)
     depth_m = np.unique(np.concatenate([[0, floor_m], sampled_m.clip(0, floor_m)]).round(2))
-    speeds, beyond_m = np.empty((2, depth_m.size, speed_m_s.shape[1]))
-    for column, profile in enumerate(speed_m_s.T):
-        valid_m, valid = levels_m[~np.isnan(profile)], profile[~np.isnan(profile)]
-        beyond_m[:, column] = depth_m - depth_m.clip(valid_m[0], valid_m[-1])
-        speeds[:, column] = np.interp(depth_m, valid_m, valid)
-    return depth_m, speeds + PRESSURE_GRADIENT_PER_S * beyond_m, abs(beyond_m) > 0.01
+    speeds, extended = [], []
+    for column in columns:
+        beyond_m = depth_m - depth_m.clip(*column.depth_m[[0, -1]])
+        squeezed_m_s = PRESSURE_GRADIENT_PER_S * along_first(beyond_m, column.values)
+        speeds.append(interpolated(depth_m, *column) + squeezed_m_s)
+        extended.append(abs(beyond_m) > 0.01)
+    return depth_m, np.stack(speeds, 1), np.stack(extended, 1)

@@ -6,9 +6,10 @@ from typing import Unpack
 
 import xarray as xr
 
-from clinecast.acoustics.bellhop_files import Link, Sediment, companions, write_environment
+from clinecast.acoustics.bellhop_files import Link, companions, write_environment
 from clinecast.acoustics.moment import When, at_time
 from clinecast.acoustics.scene import Depths, depth_list, set_scene
+from clinecast.acoustics.sediment import Sediment
 from clinecast.core.errors import InputError
 from clinecast.core.record import label, with_note
 from clinecast.forecast.saved import one_member, open_saved_forecast

@@ -1,0 +1,1 @@
+"""From the loss between nodes to a plan: depths, routes and a relay."""

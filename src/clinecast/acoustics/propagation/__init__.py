@@ -1,0 +1,1 @@
+"""Incoherent transmission loss by rays, for many profiles and depths at once."""
