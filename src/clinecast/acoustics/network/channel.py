@@ -1,0 +1,102 @@
+"""How much of a modem's signal is left over at another node."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from clinecast.acoustics.network.modem import Ambient, Modem
+from clinecast.acoustics.network.sea_paths import PlacedNode, SeaPaths, range_km
+from clinecast.acoustics.propagation.waveguide import NO_PATH_DB, Waveguide
+from clinecast.acoustics.sediment import Seabeds, Sediment
+
+RELIABLE = 0.9
+"""A link that holds nine times in ten."""
+_FEWEST_DRAWS = 100
+_DRAWS_OF_A_SEARCH = 25
+"""Of water and sediment together. More would seldom change which depth is best."""
+_HOPELESS_DB = 10.0
+_THINNEST_DUCT_M = 5.0
+_STRETCH, _NEAREST_M, _FARTHEST_M = 1.4, 10.0, 200_000.0
+"""The search for a link's reach: its step, and its limits."""
+
+
+class LinkBudget(NamedTuple):
+    """One link at given depths. Each array starts with the times."""
+
+    loss_db: np.ndarray
+    """The median over the members, on the named sediment."""
+    loss_db_upper: np.ndarray
+    margin_db: np.ndarray
+    """On (time, draw): the SNR beyond what is needed. A draw is the same sea on every link."""
+    reach_km: np.ndarray
+
+
+def chance(margin_db: np.ndarray) -> np.ndarray:
+    """That a link holds, in each draw."""
+    return (margin_db >= 0).astype("f4")
+
+
+class Channel:
+    def __init__(
+        self, paths: SeaPaths, modem: Modem, ambient: Ambient, sediment: Sediment, doubt_m_s: float
+    ) -> None:
+        self.paths, self.modem, self.sediment = paths, modem, sediment
+        self.noise_db = np.array([ambient.band_noise_db(modem, time) for time in paths.times])
+        self.bearable_db = modem.source_level_db - self.noise_db - modem.needed_snr_db
+        """The greatest loss at which a link holds, at each time."""
+        self._seabeds = Seabeds.drawn(sediment, doubt_m_s, paths.members, _FEWEST_DRAWS)
+        self._searched = min(paths.members, _DRAWS_OF_A_SEARCH)
+        self._search_beds = Seabeds.drawn(sediment, doubt_m_s, self._searched, _DRAWS_OF_A_SEARCH)
+
+    def budget(
+        self, start: PlacedNode, end: PlacedNode, start_m: float, end_m: float
+    ) -> LinkBudget:
+        times, range_m = len(self.noise_db), 1000 * range_km(start, end)
+        median_db, reach_m = np.full(times, NO_PATH_DB), np.full(times, np.nan)
+        drawn_db = np.full((times, self._seabeds.speed_m_s.size), NO_PATH_DB)
+        for time, medium in enumerate(self.paths.media(start, end) or ()):
+            guide = Waveguide(medium, np.array([start_m]), np.array([end_m]))
+            median_db[time] = np.median(guide.over(Seabeds.known(self.sediment))(range_m))
+            loss_db = guide.over(self._seabeds)
+            drawn_db[time] = loss_db(range_m).ravel()
+            reach_m[time] = _reach_m(loss_db, range_m, drawn_db[time], self.bearable_db[time])
+        upper_db = np.maximum(_seldom_passed(drawn_db), median_db)
+        return LinkBudget(median_db, upper_db, self.bearable_db[:, None] - drawn_db, reach_m / 1000)
+
+    def margins_db(
+        self, start: PlacedNode, end: PlacedNode, starts_m: np.ndarray, ends_m: np.ndarray
+    ) -> np.ndarray:
+        """For a search, on (start's depth, end's depth, time, draw), with fewer draws."""
+        range_m = 1000 * range_km(start, end)
+        shape = len(starts_m), len(ends_m), len(self.noise_db), self._search_beds.speed_m_s.size
+        loss_db = np.full(shape, NO_PATH_DB, "f4")
+        for time, medium in enumerate(self.paths.media(start, end) or ()):
+            least_db = 10 * math.log10(max(range_m, 1) * min(range_m + 1, _THINNEST_DUCT_M))
+            least_db += medium.absorption_db_km.min() * range_m / 1000
+            if least_db > self.bearable_db[time] + _HOPELESS_DB:
+                loss_db[:, :, time] = least_db + _HOPELESS_DB
+                continue
+            guide = Waveguide(medium.first(self._searched), starts_m, ends_m)
+            loss_db[:, :, time] = guide.over(self._search_beds)(range_m).reshape(*shape[:2], -1)
+        return self.bearable_db[:, None].astype("f4") - loss_db
+
+
+def _seldom_passed(loss_db: np.ndarray) -> np.ndarray:
+    """The loss that nine in ten of the draws on the last axis keep within."""
+    return np.sort(loss_db)[..., math.ceil(RELIABLE * loss_db.shape[-1] - 1e-9) - 1]
+
+
+def _reach_m(
+    loss_db: Callable[[float], np.ndarray], range_m: float, here_db: np.ndarray, bearable_db: float
+) -> float:
+    """Stretch a reliable link until it is not, or shorten another until it is."""
+    range_m, spare_db = max(range_m, 1), bearable_db - _seldom_passed(here_db)
+    step = _STRETCH if spare_db >= 0 else 1 / _STRETCH
+    while range_m < _FARTHEST_M if step > 1 else range_m > _NEAREST_M:
+        next_spare_db = bearable_db - _seldom_passed(loss_db(range_m * step).ravel())
+        if (next_spare_db >= 0) != (spare_db >= 0):
+            return range_m * (1 + (step - 1) * spare_db / (spare_db - next_spare_db))
+        range_m, spare_db = range_m * step, next_spare_db
+    return _FARTHEST_M if step > 1 else 0.0

@@ -1,0 +1,114 @@
+"""A network's plan: its depths, then its links, routes and a relay at those depths."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from clinecast.acoustics.network.channel import Channel, LinkBudget, chance
+from clinecast.acoustics.network.connectivity import (
+    backbone,
+    chance_connected,
+    joined_ashore,
+    log_odds,
+)
+from clinecast.acoustics.network.depths import choose_depths
+from clinecast.acoustics.network.relay import Relay, best_relay
+from clinecast.acoustics.network.routes import Route, best_routes
+from clinecast.acoustics.propagation.waveguide import NO_PATH_DB
+from clinecast.core.errors import InputError
+from clinecast.core.node import Node
+from clinecast.core.progress import watched
+
+_NUMBER = re.compile(r"\d+\.?\d*(?= m)")
+_MOST_NAMED_LINKS = 5
+
+
+@dataclass(frozen=True)
+class NetworkPlan:
+    channel: Channel
+    gateways: list[int]
+    depths_m: np.ndarray
+    links: dict[tuple[int, int], LinkBudget]
+    """Under each ordered pair of nodes."""
+    margin_db: np.ndarray
+    """On (time, draw, node, node), with the gateways joined ashore."""
+    routes: list[dict[tuple[int, int], Route]]
+    """At each time, through the water."""
+    relay: Relay | None
+    notes: list[str]
+
+    @property
+    def names(self) -> list[str]:
+        return [each.node.name for each in self.channel.paths.nodes]
+
+    @property
+    def times(self) -> np.ndarray:
+        return self.channel.paths.times
+
+    def chance_connected(self) -> np.ndarray:
+        return chance_connected(self.margin_db)
+
+    def worst_to_best(self) -> np.ndarray:
+        """The times' numbers."""
+        return np.lexsort([log_odds(self.margin_db), self.chance_connected().round(2)])
+
+    def needed_links(self, time: int) -> list[tuple[int, int]]:
+        """Those of the backbone that go through the water, the weakest first."""
+        margins_db, ends = backbone(np.median(self.margin_db[time], 0))
+        pairs = [(min(pair), max(pair)) for pair in ends[margins_db.argsort()].tolist()]
+        return [pair for pair in pairs if not set(pair) <= set(self.gateways)]
+
+    def to_gateway(self, time: int, node: int) -> Route:
+        routes = [self.routes[time][node, gateway] for gateway in self.gateways]
+        return max(routes, key=lambda route: (round(route.chance, 3), -len(route.nodes)))
+
+
+def find_gateways(nodes: Sequence[Node], names: Iterable[str]) -> list[int]:
+    """The numbers of the nodes named."""
+    known, found = [node.name for node in nodes], set()
+    for name in names:
+        alike = [k for k, each in enumerate(known) if each.casefold() == name.strip().casefold()]
+        if not alike:
+            raise InputError(
+                f"`gateway`: expected one of the nodes ({', '.join(known)}), found {name!r}."
+            )
+        found.add(known.index(name) if name in known else alike[0])
+    if len(found) == len(nodes):
+        raise InputError("`gateway`: expected some node that is not a gateway, found none.")
+    return sorted(found)
+
+
+def plan_network(channel: Channel, gateways: list[int]) -> NetworkPlan:
+    nodes = channel.paths.nodes
+    depths_m = choose_depths(channel, gateways)
+    links = {}
+    for a, b in watched(list(combinations(range(len(nodes)), 2)), "Working out links"):
+        links[a, b] = links[b, a] = channel.budget(nodes[a], nodes[b], depths_m[a], depths_m[b])
+    margin_db = np.full((*links[0, 1].margin_db.shape, len(nodes), len(nodes)), -NO_PATH_DB, "f4")
+    for (a, b), link in links.items():
+        margin_db[..., a, b] = link.margin_db
+    routes = [best_routes(holds) for holds in chance(margin_db)]
+    notes = [*channel.paths.notes, *_once_each(channel.paths.path_notes), *_over_land(channel)]
+    joined_ashore(margin_db, gateways)
+    relay = best_relay(channel, depths_m, margin_db)
+    return NetworkPlan(channel, gateways, depths_m, links, margin_db, routes, relay, notes)
+
+
+def _once_each(notes: Iterable[str]) -> list[str]:
+    """Of notes that differ only in their metres, the one with the most."""
+    ordered = sorted(set(notes), key=lambda note: (list(map(float, _NUMBER.findall(note))), note))
+    return list({_NUMBER.sub("", note): note for note in ordered}.values())
+
+
+def _over_land(channel: Channel) -> list[str]:
+    blocked = [
+        f"{start.node.name} to {end.node.name}"
+        for start, end in combinations(channel.paths.nodes, 2)
+        if channel.paths.media(start, end) is None
+    ]
+    more = len(blocked) - _MOST_NAMED_LINKS
+    named = ", ".join(blocked[:_MOST_NAMED_LINKS]) + f" and {more} more" * (more > 0)
+    return [f"Land lies on the way from {named}. Such a link loses {NO_PATH_DB:g} dB."] * any(blocked)

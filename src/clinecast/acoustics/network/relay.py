@@ -1,0 +1,80 @@
+"""Where one more node would help a network most."""
+
+import math
+from collections.abc import Iterator
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from clinecast.acoustics.network.channel import Channel
+from clinecast.acoustics.network.connectivity import backbone, chance_connected, log_odds
+from clinecast.acoustics.network.depths import depth_choices
+from clinecast.acoustics.network.sea_paths import PlacedNode, range_km
+from clinecast.acoustics.propagation.waveguide import NO_PATH_DB
+from clinecast.acoustics.transect import NoWater
+from clinecast.core.node import Node
+from clinecast.core.progress import watched
+from clinecast.core.track import position_km
+
+_WEAKEST_LINKS, _NEIGHBOURS = 3, 5
+
+
+class Relay(NamedTuple):
+    lon: float
+    lat: float
+    depth_m: float
+    between: list[int]
+    """The nodes that it lies among."""
+    chance_connected: np.ndarray
+    """At each time, with it."""
+
+
+def best_relay(channel: Channel, depths_m: np.ndarray, margin_db: np.ndarray) -> Relay | None:
+    """Tries the middle of the weakest links that the network needs, and of any two of them.
+
+    `margin_db` is on (time, draw, node, node). The other nodes stay where they are.
+    """
+    nodes, tried = channel.paths.nodes, []
+    for among in watched(list(_gaps(margin_db)), "Trying relays"):
+        try:
+            relay = channel.paths.place(_amid([nodes[number] for number in among]))
+        except NoWater:
+            continue
+        near = sorted(range(len(nodes)), key=lambda number: range_km(relay, nodes[number]))
+        choices_m = depth_choices(relay)
+        links_db = {
+            number: channel.margins_db(relay, nodes[number], choices_m, depths_m[[number]])[:, 0]
+            for number in {*near[:_NEIGHBOURS], *among}
+        }
+        # The search's draws are fewer, so the depth is chosen by the links that it would add.
+        added_db = np.min([links_db[number] for number in among], 0)
+        depth_m = float(choices_m[np.quantile(added_db, 0.1, axis=-1).min(-1).argmax()])
+        with_it = np.pad(margin_db, [(0, 0), (0, 0), (0, 1), (0, 1)], constant_values=-NO_PATH_DB)
+        for number in links_db:
+            link = channel.budget(relay, nodes[number], depth_m, depths_m[number], reach=False)
+            with_it[..., -1, number] = with_it[..., number, -1] = link.margin_db
+        found = Relay(relay.node.lon, relay.node.lat, depth_m, among, chance_connected(with_it))
+        tried.append((log_odds(with_it).min(), found))
+    return max(tried, key=lambda pair: pair[0])[1] if tried else None
+
+
+def _gaps(margin_db: np.ndarray) -> Iterator[list[int]]:
+    """The ends of the weakest links of the worst month's backbone, singly and two together."""
+    worst = log_odds(margin_db).argmin()
+    margins, ends = backbone(np.median(margin_db[worst], 0))
+    weakest = [set(pair) for pair in ends[margins.argsort()[:_WEAKEST_LINKS]].tolist()]
+    yield from map(sorted, weakest)
+    yield from (sorted(one | other) for one, other in combinations(weakest, 2))
+
+
+def _amid(nodes: list[PlacedNode]) -> Node:
+    """At their centre, with its depth to be chosen."""
+    lon, lat = np.array([(each.node.lon, each.node.lat) for each in nodes]).T
+    x, y, z = position_km(lon, lat).mean(0)
+    east_deg = (math.degrees(math.atan2(y, x)) - lon[0] + 180) % 360 - 180
+    north_deg = math.degrees(math.atan2(z, math.hypot(x, y)))
+    is_given = any(each.floor_is_given for each in nodes)
+    floor_m = float(np.mean([each.floor_m for each in nodes])) if is_given else math.nan
+    position = round(float(lon[0] + east_deg), 5), round(north_deg, 5)
+    return Node("the relay", *position, math.nan, floor_m, "The relay")

@@ -1,0 +1,35 @@
+"""Members for a forecast that was saved without any, from its intervals alone."""
+
+import numpy as np
+import xarray as xr
+
+from clinecast.core.record import variables
+from clinecast.forecast.distribution import Distribution
+from clinecast.forecast.nan_math import standardised
+
+_OTHER_WATER_DEGC, _OTHER_WATER_M = 8.0, 1000.0
+"""Two levels that differ by this much share 1/e of their error. A mixed layer moves as one."""
+
+
+def members_from_interval(
+    mean: xr.Dataset, lower: xr.Dataset, upper: xr.Dataset, count: int, seed: int
+) -> xr.Dataset:
+    """`mean` with a first dimension `member`. A member strays alike at all times and places."""
+    degc = mean["temperature"].variable.transpose("depth", ...)
+    depth_m = mean["depth"].values
+    random = np.random.default_rng(seed)
+    members = {}
+    for name in variables(mean):
+        parts = (each[name].transpose(*degc.dims).values for each in (mean, lower, upper))
+        forecast = Distribution(*parts)
+        fresh = standardised(random.normal(size=(count, len(depth_m))), 0)
+        fresh = fresh.T.reshape(len(depth_m), count, *(1,) * (degc.ndim - 1))
+        errors = [np.broadcast_to(fresh[0], (count, *degc.shape[1:]))]
+        for level in range(1, len(depth_m)):
+            apart = np.nan_to_num(abs(degc.values[level] - degc.values[level - 1]))
+            apart /= _OTHER_WATER_DEGC
+            kept = np.exp(-apart - (depth_m[level] - depth_m[level - 1]) / _OTHER_WATER_M)
+            errors.append(kept * errors[-1] + np.sqrt(1 - kept**2) * fresh[level])
+        drawn = forecast.mean + np.nan_to_num(forecast.deviation) * np.stack(errors, 1)
+        members[name] = xr.Variable(("member", *degc.dims), drawn.astype("f4"), mean[name].attrs)
+    return mean.assign(members)

@@ -1,0 +1,123 @@
+"""A network's plan in plain sentences."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from clinecast.acoustics.network.channel import RELIABLE, chance
+from clinecast.acoustics.network.modem import USUAL_WIND_M_S, Ambient
+from clinecast.acoustics.network.network_plan import NetworkPlan
+from clinecast.acoustics.network.sea_paths import range_km
+from clinecast.report.map_frame import position_text
+
+_SURE = 0.99
+_FEW_MEMBERS = 20
+
+
+def time_names(times: np.ndarray) -> list[str]:
+    """Months, unless some share one."""
+    if np.isnat(times).any():
+        return ["the water given"]
+    form = "%B %Y" if len(np.unique(times.astype("M8[M]"))) == len(times) else "the week of %d %B %Y"
+    return list(pd.DatetimeIndex(times).strftime(form))
+
+
+def percent(share: float) -> str:
+    """Draws are too few to show that anything is certain."""
+    return "over 99%" if share > _SURE else "under 1%" if share < 1 - _SURE else f"{share:.0%}"
+
+
+def plan_sentences(plan: NetworkPlan) -> list[str]:
+    worst = int(plan.worst_to_best()[0])
+    sentences = _connection(plan, worst), _depths(plan), _weakest_link(plan, worst)
+    return list(filter(None, [*sentences, _relay(plan)]))
+
+
+def condition_notes(plan: NetworkPlan, ambient: Ambient, doubt_m_s: float) -> list[str]:
+    """What the chances take for granted."""
+    channel, members = plan.channel, plan.channel.paths.members
+    modem, is_forecast = channel.modem, "member" in channel.paths.waters[0].dims
+    water = f"a forecast with {members} member{'s' * (members > 1)}" if is_forecast else "as observed"
+    few = " So few give only rough chances." * (is_forecast and members < _FEW_MEMBERS)
+    doubt = f", unsure by {doubt_m_s:g} m/s" if doubt_m_s else ", taken as known"
+    cause = "as given"
+    if ambient.noise_db is None:
+        wind = f"a wind of {_span(ambient.winds_m_s or [USUAL_WIND_M_S], 'g')} m/s"
+        cause = f"from {wind} and shipping of {ambient.shipping:g}"
+    calm = " The surface is taken as calm: give `wind` to plan for a rough one."
+    return [
+        f"Water: {water}.{few}",
+        f"Sediment: {channel.sediment}{doubt}.",
+        f"Noise: {_span(channel.noise_db, '.0f')} dB in a band of {modem.bandwidth_hz:,.0f} Hz, "
+        f"{cause}. For an SNR of {modem.needed_snr_db:g} dB, a link may lose "
+        f"{_span(channel.bearable_db, '.0f')} dB.{calm * (ambient.winds_m_s is None)}",
+    ]
+
+
+def _connection(plan: NetworkPlan, worst: int) -> str:
+    chances, names = plan.chance_connected(), time_names(plan.times)
+    goal = f"all {len(plan.names)} nodes can reach each other"
+    if plan.gateways:
+        goal = f"every node can reach {listed([plan.names[k] for k in plan.gateways], 'or')}"
+    if len(names) == 1:
+        return f"In {names[0]}, the chance that {goal} is {percent(chances[0])}."
+    span = f"From {names[0]} to {names[-1]}, the chance that {goal} is"
+    if chances.min() > _SURE or chances.max() < 1 - _SURE:
+        return f"{span} {percent(chances[0])} throughout. The hardest time is {names[worst]}."
+    unit = "weeks" if "week" in names[0] else "months"
+    return (
+        f"{span} at least {RELIABLE:.0%} in {(chances >= RELIABLE - 1e-6).sum()} of {len(names)} "
+        f"{unit}. It is lowest in {names[worst]}, at {percent(chances[worst])}."
+    )
+
+
+def _depths(plan: NetworkPlan) -> str:
+    by_depth: dict[float, list[str]] = {}
+    for placed, depth_m in zip(plan.channel.paths.nodes, plan.depths_m, strict=True):
+        if math.isnan(placed.node.depth_m):
+            by_depth.setdefault(depth_m, []).append(placed.node.name)
+    orders = [f"{listed(names)} at {depth_m:g} m" for depth_m, names in sorted(by_depth.items())]
+    return f"Moor {'; '.join(orders)}." if orders else ""
+
+
+def _weakest_link(plan: NetworkPlan, worst: int) -> str:
+    a, b = plan.needed_links(worst)[0]
+    link, nodes = plan.links[a, b], plan.channel.paths.nodes
+    which = f"The weakest link that the network needs joins {plan.names[a]} and {plan.names[b]}"
+    if math.isnan(link.reach_km[worst]):
+        return f"{which}, and land lies between them."
+    reach = f"It would hold nine times in ten at {link.reach_km[worst]:.3g} km."
+    return (
+        f"{which}, {range_km(nodes[a], nodes[b]):.3g} km apart. In {time_names(plan.times)[worst]} "
+        f"it loses {link.loss_db[worst]:.0f} dB, and its chance of holding is "
+        f"{percent(chance(link.margin_db[worst]).mean())}. "
+        + (reach if link.reach_km[worst] else "No range is short enough for this modem.")
+    )
+
+
+def _relay(plan: NetworkPlan) -> str:
+    if not (relay := plan.relay):
+        return "No place was found for a relay: the middle of each weak link is out of the water."
+    where = (
+        f"{position_text(relay.lon, relay.lat)}, {relay.depth_m:g} m deep, between "
+        f"{listed([plan.names[k] for k in relay.between])}"
+    )
+    before, after = plan.chance_connected().min(), relay.chance_connected.min()
+    if before > _SURE:
+        return f"No relay is needed. One would add most margin at {where}."
+    if after < before + 1 - _SURE:
+        return f"One relay is not enough to raise the lowest chance. Start with one at {where}."
+    return (
+        f"One more relay would help most at {where}. It would raise the lowest chance from "
+        f"{percent(before)} to {percent(after)}."
+    )
+
+
+def listed(names: Sequence[str], word: str = "and") -> str:
+    return f" {word} ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def _span(values: Sequence[float] | np.ndarray, form: str) -> str:
+    return " to ".join(dict.fromkeys(format(end, form) for end in (min(values), max(values))))
