@@ -13,6 +13,7 @@ from .api.forecast import make_forecast as make_forecast
 from .api.forecast import run_hindcast as run_hindcast
 from .api.forecast import train_forecaster as train_forecaster
 from .api.layers import compute_layers as compute_layers
+from .api.links import plan_links as plan_links
 from .api.outlook import make_outlook as make_outlook
 from .api.schedule import next_schedule as next_schedule
 from .api.schedule import replay_schedule as replay_schedule

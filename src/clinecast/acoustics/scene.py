@@ -7,6 +7,7 @@ import numpy as np
 import xarray as xr
 
 from clinecast.acoustics.deep_water import DeepWater
+from clinecast.acoustics.moment import Moment
 from clinecast.acoustics.transect import Transect, cut_transect
 from clinecast.simulate.label import is_synthetic
 from clinecast.water.locate import Sites, Where
@@ -26,7 +27,7 @@ def depth_list(depths_m: Depths) -> list[float]:
 
 
 def set_scene(
-    now: xr.Dataset,
+    moment: Moment,
     ends: Sequence[Where | None],
     *,
     sea_floor_m: Depths | None,
@@ -36,19 +37,20 @@ def set_scene(
     member: int | None,
 ) -> Scene:
     """The water of a Record's one time, at one place or between two, with `deep` joined below."""
+    now = moment.water
     sites = Sites(now)
     found = [sites.find(where) for where in ends]
     floors_m = None if sea_floor_m is None else depth_list(sea_floor_m)
-    moment = now["time"].values if "time" in now.coords else None
-    below = None if deep is None else DeepWater(deep, moment, salinity)
+    time = now["time"].values if "time" in now.coords else None
+    below = None if deep is None else DeepWater(deep, time, salinity)
     transect, notes = cut_transect(now, sites, found, floors_m, salinity, below, extend)
 
     synthetic = is_synthetic(now.attrs) or (deep is not None and is_synthetic(deep.attrs))
     words = (
         "SYNTHETIC" if synthetic else "",
-        "" if moment is None else str(moment)[:10],
+        "" if time is None else str(time)[:10],
         f"member {member}" if member else "",
         " to ".join(sites.name(end.place) for end in found),
     )
     title = " ".join(filter(None, words))
-    return Scene(transect, title, [f"Water: {title}.", *notes])
+    return Scene(transect, title, [f"Water: {title}.", *moment.notes, *notes])

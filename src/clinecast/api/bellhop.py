@@ -10,9 +10,9 @@ from clinecast.acoustics.bellhop_files import Link, companions, write_environmen
 from clinecast.acoustics.moment import When, at_time
 from clinecast.acoustics.scene import Depths, depth_list, set_scene
 from clinecast.acoustics.sediment import Sediment
+from clinecast.api.sound_inputs import open_deep_water, open_member
 from clinecast.core.errors import InputError
-from clinecast.core.record import label, with_note
-from clinecast.forecast.saved import one_member, open_saved_forecast
+from clinecast.core.record import with_note
 from clinecast.read.opening import Input, input_paths, open_input
 from clinecast.read.reading import Reading
 from clinecast.water.layers import as_record
@@ -50,7 +50,7 @@ def write_bellhop(
         output: The .env to write.
         frequency: In Hz.
         source_depth: In metres, one or several; like `receiver_depth`.
-        time: A month or a date, if the input holds several times.
+        time: A month or a date, if the input holds several. Between two, they are blended.
         at: The source's place, a station's name or (longitude, latitude), if there are several.
         to: The receiver's place, which makes a path.
         range: In km to the receiver, when there is no path. By default 10.
@@ -70,14 +70,9 @@ def write_bellhop(
         raise InputError("Expected `to` or `range`, found both. A path sets its own range.")
     record = open_input(source, chunked=False, **reading)
     if member is not None:
-        saved = (
-            source if isinstance(source, xr.Dataset) else open_saved_forecast(input_paths(record))
-        )
-        drawn = open_input(one_member(saved, member, label(record)), chunked=False, **reading)
-        drawn.encoding = record.encoding
-        record = drawn
+        record = open_member(source, record, member, reading)
     record = as_record(record)
-    deep = None if deep_water is None else as_record(open_input(deep_water, chunked=False))
+    deep = open_deep_water(deep_water)
     inputs = input_paths(record) + ([] if deep is None else input_paths(deep))
     for name in (path, *(companions(path) if to is not None else ())):
         check_output(name, inputs)

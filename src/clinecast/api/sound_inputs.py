@@ -26,6 +26,8 @@ from clinecast.water.locate import Sites
 from clinecast.write.atomic import check_output
 
 USUAL_MEMBERS, MOST_MEMBERS_OF_LINKS = 50, 200
+_FEW_PLACES = 500
+"""So many are forecast whole, as `forecast` would. Of more, only those near the nodes are."""
 _SPARE_CELLS = 4
 """Around the nodes on a grid: the forecast reads a cell's neighbours."""
 
@@ -59,7 +61,8 @@ def water_around(
     for path in outputs:
         check_output(path, input_paths(whole))
     lon_lat = np.array([(node.lon, node.lat) for node in nodes])
-    near = Sites(whole).around(*lon_lat.T, _SPARE_CELLS)
+    sites = Sites(whole)
+    near = sites.around(*lon_lat.T, _SPARE_CELLS) if sites.count > _FEW_PLACES else {}
     record = whole.isel(near)
 
     saved = _as_saved(source, whole)

@@ -48,6 +48,7 @@ PREDICTING = _FITTING | {
     "at": Place,
     "critical_gradient": CriticalGradient,
 }
+LOOKING = {key: PREDICTING[key] for key in ("model", "seed", "horizon", "predictors")}
 _FORECASTING = PREDICTING | {
     "members": option(int, "N", "Also save N whole profiles drawn from the forecast."),
     "layers": Annotated[

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from clinecast.cli import demo, eddies, files, forecast, outlook, verify, water
+from clinecast.cli import demo, eddies, files, forecast, links, outlook, verify, water
 from clinecast.cli.bars import progress_bars
 from clinecast.cli.command_line import CommandLine
 from clinecast.cli.quick_start import with_quick_start
@@ -26,10 +26,10 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for commands in (demo, forecast, outlook, verify, water, files, eddies):
+for commands in (demo, forecast, outlook, verify, water, links, files, eddies):
     for command in commands.app.registered_commands:
         command.callback = command.callback and with_quick_start(command.callback)
-for commands in (demo, forecast, outlook, verify, water, files):
+for commands in (demo, forecast, outlook, verify, water, links, files):
     app.add_typer(commands.app)
 app.add_typer(eddies.app, name="eddies")
 

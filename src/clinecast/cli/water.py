@@ -25,6 +25,19 @@ SeaFloor = Annotated[
     float | None,
     typer.Option(metavar="M", help="Depth of the sea floor, in place of the input's."),
 ]
+SedimentName = Annotated[
+    str, typer.Option(help="clay, silt, sand, gravel, or m/s,g/cm3,dB/wavelength.")
+]
+Salinity = Annotated[
+    float | None, typer.Option(help="Practical salinity, where the input has none.")
+]
+DeepWaterFile = Annotated[
+    str | None,
+    typer.Option(metavar="FILE", help="A deep cast or climatology to join below the profile."),
+]
+Extend = Annotated[
+    bool, typer.Option("--extend", help="Make up water that is far from any sample.")
+]
 Place = Annotated[
     str | None, typer.Option(metavar="STATION|LON,LAT", help="The place that the report shows.")
 ]
@@ -85,9 +98,7 @@ def bellhop(
         list[float] | None,
         typer.Option(metavar="M", help="Its depth. Repeat for even steps from --at to --to."),
     ] = None,
-    sediment: Annotated[
-        str, typer.Option(help="clay, silt, sand, gravel, or m/s,g/cm3,dB/wavelength.")
-    ] = "sand",
+    sediment: SedimentName = "sand",
     run: Annotated[
         Literal["incoherent", "arrivals"],
         typer.Option(help="Incoherent transmission loss, or arrivals."),
@@ -95,16 +106,9 @@ def bellhop(
     member: Annotated[
         int | None, typer.Option(metavar="N", help="Use this member of `forecast --members`.")
     ] = None,
-    salinity: Annotated[
-        float | None, typer.Option(help="Practical salinity, where the input has none.")
-    ] = None,
-    deep_water: Annotated[
-        str | None,
-        typer.Option(metavar="FILE", help="A deep cast or climatology to join below the profile."),
-    ] = None,
-    extend: Annotated[
-        bool, typer.Option("--extend", help="Make up water that is far from any sample.")
-    ] = False,
+    salinity: Salinity = None,
+    deep_water: DeepWaterFile = None,
+    extend: Extend = False,
     **reading: Any,
 ) -> None:
     """Write a Bellhop environment for a place or a path, at one time."""

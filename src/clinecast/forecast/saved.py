@@ -30,12 +30,16 @@ def one_member(saved: xr.Dataset, member: int, source: str) -> xr.Dataset:
             f"{source}: expected member {member}, found {count} members. "
             "Make the forecast with members, and count them from 1."
         )
-    chosen = saved.isel(member=member - 1, drop=True)
+    return in_place_of_mean(saved.isel(member=member - 1, drop=True), "_members")
+
+
+def in_place_of_mean(saved: xr.Dataset, ending: str) -> xr.Dataset:
+    """The forecast with the variables whose names end so, such as "_upper", as its water."""
     drawn = {
-        name: chosen[name].copy(data=chosen[f"{name}_members"].transpose(*chosen[name].dims))
-        for name in variables(chosen)
+        name: saved[name].copy(data=saved[f"{name}{ending}"].transpose(*saved[name].dims))
+        for name in variables(saved)
     }
-    return chosen.assign(drawn)
+    return saved.assign(drawn)
 
 
 def with_layers_of_members(

@@ -131,6 +131,10 @@ def unbroken(lon_deg: np.ndarray) -> np.ndarray:
     return min(ways, key=lambda lon: round((np.nanmax(lon) - np.nanmin(lon)) / 20))
 
 
+def position_text(lon_deg: float, lat_deg: float) -> str:
+    return f"{degrees_north(lat_deg)} {degrees_east(lon_deg)}"
+
+
 def degrees_east(lon_deg: float) -> str:
     return _degrees((lon_deg + 180) % 360 - 180, "EW")
 

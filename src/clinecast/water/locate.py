@@ -105,6 +105,24 @@ class Sites:
             raise self._unknown(f"longitude {lon:g}, latitude {lat:g}, {away_km[place]:.0f} km off")
         return Site(place, lon, lat)
 
+    def around(self, lon_deg: np.ndarray, lat_deg: np.ndarray, spare: int) -> dict:
+        """What `isel` needs to keep the places among some positions, and `spare` more each way."""
+        if np.isnan(self.lon + self.lat).all():
+            return {}
+        away_km = distance_km(lon_deg[:, None], lat_deg[:, None], self.lon, self.lat)
+        apart_km = distance_km(lon_deg[:, None], lat_deg[:, None], lon_deg, lat_deg)
+        # No point between two of the positions is farther than this from both.
+        among = np.fmin.reduce(away_km) <= apart_km.max() / 2
+        among[np.nanargmin(away_km, 1)] = True
+        if not self.is_grid:
+            nearest = np.argsort(away_km)[:, : spare**2]
+            return dict.fromkeys(self.sizes, np.union1d(np.flatnonzero(among), nearest))
+        positions = np.nonzero(among.reshape(tuple(self.sizes.values())))
+        return {
+            dim: slice(max(each.min() - spare, 0), each.max() + spare + 1)
+            for dim, each in zip(self.sizes, positions, strict=True)
+        }
+
     def along(self, start: Site, end: Site) -> tuple[list[int], np.ndarray]:
         """The places that the great circle from `start` to `end` passes, and their range (km)."""
         length_km = float(distance_km(start.lon, start.lat, end.lon, end.lat))

@@ -51,8 +51,9 @@ class Channel:
         self._search_beds = Seabeds.drawn(sediment, doubt_m_s, self._searched, _DRAWS_OF_A_SEARCH)
 
     def budget(
-        self, start: PlacedNode, end: PlacedNode, start_m: float, end_m: float
+        self, start: PlacedNode, end: PlacedNode, start_m: float, end_m: float, *, reach: bool = True
     ) -> LinkBudget:
+        """Without `reach`, that is left NaN, which saves most of the time."""
         times, range_m = len(self.noise_db), 1000 * range_km(start, end)
         median_db, reach_m = np.full(times, NO_PATH_DB), np.full(times, np.nan)
         drawn_db = np.full((times, self._seabeds.speed_m_s.size), NO_PATH_DB)
@@ -61,7 +62,8 @@ class Channel:
             median_db[time] = np.median(guide.over(Seabeds.known(self.sediment))(range_m))
             loss_db = guide.over(self._seabeds)
             drawn_db[time] = loss_db(range_m).ravel()
-            reach_m[time] = _reach_m(loss_db, range_m, drawn_db[time], self.bearable_db[time])
+            if reach:
+                reach_m[time] = _reach_m(loss_db, range_m, drawn_db[time], self.bearable_db[time])
         upper_db = np.maximum(_seldom_passed(drawn_db), median_db)
         return LinkBudget(median_db, upper_db, self.bearable_db[:, None] - drawn_db, reach_m / 1000)
 

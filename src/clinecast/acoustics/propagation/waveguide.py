@@ -7,11 +7,11 @@ Weston's energy flux. Where it spans few, it keeps the shadows and the focusing 
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 
 from clinecast.acoustics.propagation.losses import NEPERS_PER_DB, floor_loss_db, surface_loss_db
+from clinecast.acoustics.propagation.medium import Medium
 from clinecast.acoustics.propagation.ray_fan import TINY, RayFan
 from clinecast.acoustics.propagation.ray_tubes import (
     Bounce,
@@ -25,8 +25,6 @@ from clinecast.acoustics.sediment import Seabeds
 
 NO_PATH_DB = 300.0
 """The greatest loss that is given: no modem bridges it."""
-FEWEST_WAVELENGTHS = 20
-"""Of depth. In shallower water sound travels in a few modes, which rays do not describe."""
 _BLUR = 0.03
 """Of the range. Arrivals are averaged over this, as caustics are never sharp in a real sea."""
 _STEEPEST_RISE = 2.0
@@ -35,27 +33,11 @@ _LEVEL_FLOOR = 0.005
 """A floor whose depth varies by a smaller share is level."""
 _PARTS_PER_E_FOLD, _MOST_PARTS = 8, 16
 """A slope is cut into so many parts for each factor of e by which its depth changes."""
-_CLOSE_ENOUGH_M_S, _MOST_LEVELS = 0.02, 32
 # The four ways: leaving downward (1) or upward (-1), and arriving so.
 _LEAVES = np.array([1, 1, -1, -1], "f4").reshape(4, 1, 1, 1, 1)
 _ARRIVES = np.array([1, -1, 1, -1], "f4").reshape(4, 1, 1, 1, 1)
 _MORE_CRESTS = (_ARRIVES - _LEAVES) / 2
 """Than dives, on each way."""
-
-
-class Medium(NamedTuple):
-    """The water and the floor between two nodes."""
-
-    depth_m: np.ndarray
-    speed_m_s: np.ndarray
-    """On (depth, member)."""
-    absorption_db_km: np.ndarray
-    """Of each member."""
-    floor_at: np.ndarray
-    """Shares of the way, from 0 to 1."""
-    floor_m: np.ndarray
-    frequency_hz: float
-    wind_m_s: float = 0.0
 
 
 class Waveguide:
@@ -67,8 +49,7 @@ class Waveguide:
         floors_m = _floor_steps(medium)
         ends_m = [medium.floor_m.min(), medium.floor_m.max()] if len(floors_m) > 1 else floors_m
         own_m = np.concatenate([sources_m, receivers_m, floors_m, ends_m])
-        kinks_m = _kinks(medium.depth_m, medium.speed_m_s)
-        depth_m = np.union1d(kinks_m[kinks_m < own_m.max()], own_m)
+        depth_m = np.union1d(medium.depth_m[medium.depth_m < own_m.max()], own_m)
         fan = RayFan(depth_m, interpolated(depth_m, medium.depth_m, medium.speed_m_s))
         sources, receivers, floors, ends = (
             np.searchsorted(depth_m, each) for each in (sources_m, receivers_m, floors_m, ends_m)
@@ -189,16 +170,3 @@ def _in_sight(medium: Medium, sources_m: np.ndarray, receivers_m: np.ndarray) ->
     start_m = sources_m[:, None, None, None] * np.where(_MORE_CRESTS > 0, -1, 1).reshape(4, 1, 1)
     line_m = start_m + (receivers_m[:, None] - start_m) * medium.floor_at
     return (abs(line_m) <= medium.floor_m).all(-1)[..., None, None, None]
-
-
-def _kinks(depth_m: np.ndarray, speed_m_s: np.ndarray) -> np.ndarray:
-    """The few depths between which straight lines best follow every member's profile."""
-    if len(depth_m) <= _MOST_LEVELS // 2:
-        return depth_m
-    kept = [0, len(depth_m) - 1]
-    while len(kept) < _MOST_LEVELS:
-        missed_m_s = abs(interpolated(depth_m, depth_m[kept], speed_m_s[kept]) - speed_m_s).max(1)
-        if missed_m_s.max() < _CLOSE_ENOUGH_M_S:
-            break
-        kept = sorted([*kept, int(missed_m_s.argmax())])
-    return depth_m[kept]

@@ -45,6 +45,15 @@ class Predicting(Fitting, total=False):
     critical_gradient: float | None
 
 
+class Looking(TypedDict, total=False):
+    """Of a job that makes a forecast only on its way to something else."""
+
+    model: Model
+    seed: int
+    horizon: int | None
+    predictors: PredictorSource | Sequence[PredictorSource] | None
+
+
 class Forecasting(Predicting, total=False):
     """Of forecasts and hindcasts, which give every field."""
 

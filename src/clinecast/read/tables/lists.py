@@ -10,10 +10,11 @@ from clinecast.core.errors import InputError
 from clinecast.read.sources import Source
 from clinecast.read.tables.cells import SheetReader
 from clinecast.read.tables.date_columns import shown_order
+from clinecast.read.tables.position_columns import read_position
 from clinecast.read.tables.table_times import written_times
 from clinecast.read.tables.typed_cells import Table, TitledColumn
 from clinecast.read.vocabulary.titles import Meaning
-from clinecast.read.vocabulary.units import is_unit
+from clinecast.read.vocabulary.units import conversion, is_unit
 from clinecast.read.vocabulary.words import plain
 
 
@@ -36,6 +37,27 @@ class Listing:
 
     def numbers(self, role: str) -> np.ndarray:
         return self.table.numbers(self._position(role))
+
+    def metres(self, role: str) -> np.ndarray:
+        """From the unit that the column's title or the row below it gives."""
+        position = self._position(role)
+        title, unit = self.table.titles[position], self.columns[role][0].unit
+        if unit and not is_unit(unit, "depth"):
+            raise InputError(
+                f"{self.table.name}: expected {title!r} in metres, feet or fathoms, found "
+                f"{unit!r}. Correct the title."
+            )
+        return self.table.numbers(position) * conversion("depth", unit, self.table.name).scale
+
+    def degrees(self, role: str) -> np.ndarray:
+        """North for "lat", or east for "lon", however a cast's table may spell them."""
+        self._position(role)
+        return read_position(self.table, self.columns, role, "", [])[0]
+
+    def require(self, role: str, is_right: np.ndarray, expected: str, advice: str) -> None:
+        """Refuse the first cell that is not."""
+        if not is_right.all():
+            raise self.table.refuse(int(is_right.argmin()), self._position(role), expected, advice)
 
     def times(self, role: str = "time") -> np.ndarray:
         """UTC datetime64[s]; NaT where missing. Joins a column of dates to one of clock times."""
@@ -60,9 +82,7 @@ def read_list(
     roles = {plain(name): role for role, names in usual.items() for name in names}
 
     def role_of(title: str) -> str | None:
-        name, *unit = re.split(r"[ _](?=[^ _]*$)", title)
-        short = name if unit and is_unit(unit[0]) else re.sub(r"[(\[].*", "", title)
-        return roles.get(plain(title)) or roles.get(plain(short))
+        return roles.get(plain(title)) or roles.get(plain(_name_and_unit(title)[0]))
 
     sheets = SheetReader(role_of).sheets(source)
     best = max((sheet.header for sheet in sheets), key=lambda one: len(set(one.roles) - {None}))
@@ -79,6 +99,15 @@ def read_list(
     columns: dict[str, list[TitledColumn]] = {}
     for position, (title, role) in enumerate(zip(best.titles, best.roles, strict=True)):
         if role:
-            found = Meaning(role, table.units[position])
+            found = Meaning(role, table.units[position] or _name_and_unit(title)[1])
             columns.setdefault(role, []).append(TitledColumn(position, title, found))
     return Listing(table, columns, dates)
+
+
+def _name_and_unit(title: str) -> tuple[str, str]:
+    """Of "depth_ft" or "Depth (ft)". Other words in brackets are a remark."""
+    name, *last = re.split(r"[ _](?=[^ _]*$)", title)
+    if last and is_unit(last[0]):
+        return name, last[0].strip("()[]")
+    name, *bracketed = re.split(r"[(\[]", title, maxsplit=1)
+    return name, next(filter(is_unit, re.findall(r"\w+", "".join(bracketed))), "")
