@@ -47,7 +47,9 @@ def at_time(record: xr.Dataset, time: When | None) -> Moment:
         is_day = span.last - span.first < DAY
         if is_day and away_days.min() <= min(usual_spacing_days(times) / 2 + 1, _HALF_MONTH_DAYS):
             return _labelled(record.isel(time=away_days.argmin()), record)
-        if blend := _between(record, span.first if is_day else mid_month(month_numbers(span.first))):
+        if blend := _between(
+            record, span.first if is_day else mid_month(month_numbers(span.first))
+        ):
             return blend
     near = ", ".join(map(str, np.sort(times[away_days.argsort()[:3]]).astype("M8[m]")))
     raise _no_such_time(record, f"{len(within)} at {time}; the nearest are {near}")

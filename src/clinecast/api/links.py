@@ -1,8 +1,9 @@
 """A plan for an underwater acoustic network: its links, depths and routes through the year."""
 
+import json
 import logging
 from collections.abc import Sequence
-from typing import Any, Unpack
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ from clinecast.acoustics.network.sea_paths import Assumptions, SeaPaths
 from clinecast.acoustics.sediment import USUAL_DOUBT_M_S, Sediment, check_doubt
 from clinecast.api.sound_inputs import open_deep_water, water_around
 from clinecast.core.record import with_note
+from clinecast.core.wording import for_caller
 from clinecast.forecast.engine.request import Looking
 from clinecast.forecast.engine.rows import about_table, labelled_synthetic
 from clinecast.read.nodes import NodeSource, read_nodes
@@ -61,7 +63,8 @@ def plan_links(
     """A row for each month and ordered pair of nodes: loss, SNR, chance, reach and best route.
 
     The table's `attrs` hold the rest of the plan: `nodes` with their depths, `network` with the
-    chance of being connected at each time, the `relay`, and the `summary` in sentences.
+    chance of being connected at each time, the `routes` to a gateway, the `relay`, and the
+    `summary` in sentences.
 
     Args:
         source: A forecast, or a Record to forecast first: a Dataset or files.
@@ -103,7 +106,7 @@ def plan_links(
     paths = SeaPaths(moments, listed, assumptions, frequency, ambient)
     plan = plan_network(Channel(paths, modem, ambient, bottom, sediment_doubt), gateways)
 
-    notes = [*dict.fromkeys(plan.notes), *condition_notes(plan, ambient, sediment_doubt)]
+    notes = [*dict.fromkeys(plan.notes), *condition_notes(plan, sediment_doubt)]
     for text in notes:
         logging.getLogger("clinecast").warning(text)
     described = xr.Dataset(
@@ -113,11 +116,14 @@ def plan_links(
     if deep is not None and "synthetic" in deep.attrs:
         described.attrs["synthetic"] = deep.attrs["synthetic"]
     used = {"frequency": frequency, "source_level": source_level, "time": time}
+    used |= {"gateway": gateway, "wind": wind, "noise": noise, "sea_floor": sea_floor}
     described = with_note(stamp(described, water, "links", **used), *notes)
 
     table = labelled_synthetic(tables.link_table(plan), described)
     parts = {"nodes": tables.node_table(plan), "network": tables.network_table(plan)}
-    summary = plan_sentences(plan)
+    if gateways:
+        parts["routes"] = tables.gateway_table(plan)
+    summary = [for_caller(sentence) for sentence in plan_sentences(plan)]
     if path:
         sheets = {name.title(): labelled_synthetic(part, described) for name, part in parts.items()}
         sheets |= {"Plan": pd.DataFrame({"plan": summary}), "About": about_table(described)}
@@ -126,6 +132,10 @@ def plan_links(
         from clinecast.report.links_page import write_links_page
 
         write_links_page(page, plan, summary, described)
-    extras: dict[Any, Any] = {name: part.to_dict("records") for name, part in parts.items()}
+    # Plain values, as pandas saves a table's attrs as JSON.
+    extras = {
+        name: json.loads(part.to_json(orient="records", date_format="iso", date_unit="s"))
+        for name, part in parts.items()
+    }
     table.attrs = described.attrs | extras | {"relay": tables.relay_facts(plan), "summary": summary}
     return table

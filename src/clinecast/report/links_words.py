@@ -4,15 +4,17 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 
-from clinecast.acoustics.network.channel import RELIABLE, chance
-from clinecast.acoustics.network.modem import USUAL_WIND_M_S, Ambient
+from clinecast.acoustics.network.channel import RELIABLE
+from clinecast.acoustics.network.modem import USUAL_WIND_M_S
 from clinecast.acoustics.network.network_plan import NetworkPlan
-from clinecast.acoustics.network.sea_paths import range_km
 from clinecast.report.map_frame import position_text
+from clinecast.report.outlook_words import listed, percent
+from clinecast.report.step_text import day_label, month_label
 
-_SURE = 0.99
+_SURE = 0.995
+"""Draws are too few to show that anything is certain."""
+_WITHIN_WAVES_M = 10
 _FEW_MEMBERS = 20
 
 
@@ -20,13 +22,9 @@ def time_names(times: np.ndarray) -> list[str]:
     """Months, unless some share one."""
     if np.isnat(times).any():
         return ["the water given"]
-    form = "%B %Y" if len(np.unique(times.astype("M8[M]"))) == len(times) else "the week of %d %B %Y"
-    return list(pd.DatetimeIndex(times).strftime(form))
-
-
-def percent(share: float) -> str:
-    """Draws are too few to show that anything is certain."""
-    return "over 99%" if share > _SURE else "under 1%" if share < 1 - _SURE else f"{share:.0%}"
+    if len(np.unique(times.astype("M8[M]"))) == len(times):
+        return list(map(month_label, times))
+    return [f"the week of {day_label(time)}" for time in times]
 
 
 def plan_sentences(plan: NetworkPlan) -> list[str]:
@@ -35,11 +33,14 @@ def plan_sentences(plan: NetworkPlan) -> list[str]:
     return list(filter(None, [*sentences, _relay(plan)]))
 
 
-def condition_notes(plan: NetworkPlan, ambient: Ambient, doubt_m_s: float) -> list[str]:
+def condition_notes(plan: NetworkPlan, doubt_m_s: float) -> list[str]:
     """What the chances take for granted."""
     channel, members = plan.channel, plan.channel.paths.members
-    modem, is_forecast = channel.modem, "member" in channel.paths.waters[0].dims
-    water = f"a forecast with {members} member{'s' * (members > 1)}" if is_forecast else "as observed"
+    modem, ambient = channel.modem, channel.ambient
+    is_forecast = "member" in channel.paths.waters[0].dims
+    water = (
+        f"a forecast with {members} member{'s' * (members > 1)}" if is_forecast else "as observed"
+    )
     few = " So few give only rough chances." * (is_forecast and members < _FEW_MEMBERS)
     doubt = f", unsure by {doubt_m_s:g} m/s" if doubt_m_s else ", taken as known"
     cause = "as given"
@@ -58,9 +59,10 @@ def condition_notes(plan: NetworkPlan, ambient: Ambient, doubt_m_s: float) -> li
 
 def _connection(plan: NetworkPlan, worst: int) -> str:
     chances, names = plan.chance_connected(), time_names(plan.times)
-    goal = f"all {len(plan.names)} nodes can reach each other"
+    count = len(plan.names)
+    goal = ("the two" if count == 2 else f"all {count}") + " nodes can reach each other"
     if plan.gateways:
-        goal = f"every node can reach {listed([plan.names[k] for k in plan.gateways], 'or')}"
+        goal = f"every node can reach {' or '.join(plan.names[k] for k in plan.gateways)}"
     if len(names) == 1:
         return f"In {names[0]}, the chance that {goal} is {percent(chances[0])}."
     span = f"From {names[0]} to {names[-1]}, the chance that {goal} is"
@@ -75,24 +77,28 @@ def _connection(plan: NetworkPlan, worst: int) -> str:
 
 def _depths(plan: NetworkPlan) -> str:
     by_depth: dict[float, list[str]] = {}
-    for placed, depth_m in zip(plan.channel.paths.nodes, plan.depths_m, strict=True):
+    for placed, depth_m in zip(plan.nodes, plan.depths_m.tolist(), strict=True):
         if math.isnan(placed.node.depth_m):
             by_depth.setdefault(depth_m, []).append(placed.node.name)
     orders = [f"{listed(names)} at {depth_m:g} m" for depth_m, names in sorted(by_depth.items())]
-    return f"Moor {'; '.join(orders)}." if orders else ""
+    if not orders:
+        return ""
+    needs_calm = min(by_depth) < _WITHIN_WAVES_M and plan.channel.ambient.winds_m_s is None
+    caution = " Depths near the surface count on a calm sea: check them with `wind`."
+    return f"Moor {'; '.join(orders)}.{caution * needs_calm}"
 
 
 def _weakest_link(plan: NetworkPlan, worst: int) -> str:
     a, b = plan.needed_links(worst)[0]
-    link, nodes = plan.links[a, b], plan.channel.paths.nodes
+    link = plan.links[a, b]
     which = f"The weakest link that the network needs joins {plan.names[a]} and {plan.names[b]}"
     if math.isnan(link.reach_km[worst]):
         return f"{which}, and land lies between them."
     reach = f"It would hold nine times in ten at {link.reach_km[worst]:.3g} km."
     return (
-        f"{which}, {range_km(nodes[a], nodes[b]):.3g} km apart. In {time_names(plan.times)[worst]} "
+        f"{which}, {plan.range_km(a, b):.3g} km apart. In {time_names(plan.times)[worst]} "
         f"it loses {link.loss_db[worst]:.0f} dB, and its chance of holding is "
-        f"{percent(chance(link.margin_db[worst]).mean())}. "
+        f"{percent(link.chance[worst])}. "
         + (reach if link.reach_km[worst] else "No range is short enough for this modem.")
     )
 
@@ -113,10 +119,6 @@ def _relay(plan: NetworkPlan) -> str:
         f"One more relay would help most at {where}. It would raise the lowest chance from "
         f"{percent(before)} to {percent(after)}."
     )
-
-
-def listed(names: Sequence[str], word: str = "and") -> str:
-    return f" {word} ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def _span(values: Sequence[float] | np.ndarray, form: str) -> str:

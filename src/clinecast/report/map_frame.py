@@ -29,7 +29,13 @@ class MapFrame:
     is true at the middle latitude, or an azimuthal equidistant one about a pole.
     """
 
-    def __init__(self, lon_deg: np.ndarray, lat_deg: np.ndarray, margin: float) -> None:
+    def __init__(
+        self,
+        lon_deg: np.ndarray,
+        lat_deg: np.ndarray,
+        margin: float,
+        least_height_deg: float = _LEAST_HEIGHT_DEG,
+    ) -> None:
         known = ~np.isnan(lon_deg + lat_deg)
         lon_deg, lat_deg = unbroken(lon_deg[known]), lat_deg[known]
         beyond = [pole for pole in (1, -1) if (pole * lat_deg > _POLAR_FROM_DEG).all()]
@@ -38,7 +44,7 @@ class MapFrame:
         self.squeeze = max(math.cos(math.radians((lat_deg.min() + lat_deg.max()) / 2)), 0.05)
 
         x, y = self.project(lon_deg, lat_deg)
-        height = max(np.ptp(y) * (1 + 2 * margin), _LEAST_HEIGHT_DEG)
+        height = max(np.ptp(y) * (1 + 2 * margin), least_height_deg)
         width = max(np.ptp(x) * (1 + 2 * margin), height / _TALLNESS[1])
         height = max(height, width * _TALLNESS[0])
         if not self.pole:

@@ -16,8 +16,8 @@ RELIABLE = 0.9
 _FEWEST_DRAWS = 100
 _DRAWS_OF_A_SEARCH = 25
 """Of water and sediment together. More would seldom change which depth is best."""
-_HOPELESS_DB = 10.0
-_THINNEST_DUCT_M = 5.0
+_HOPELESS_DB, _THINNEST_DUCT_M = 10.0, 5.0
+"""A search skips a link that would fail by so much even if such a duct carried all its sound."""
 _STRETCH, _NEAREST_M, _FARTHEST_M = 1.4, 10.0, 200_000.0
 """The search for a link's reach: its step, and its limits."""
 
@@ -32,17 +32,17 @@ class LinkBudget(NamedTuple):
     """On (time, draw): the SNR beyond what is needed. A draw is the same sea on every link."""
     reach_km: np.ndarray
 
-
-def chance(margin_db: np.ndarray) -> np.ndarray:
-    """That a link holds, in each draw."""
-    return (margin_db >= 0).astype("f4")
+    @property
+    def chance(self) -> np.ndarray:
+        """That it holds."""
+        return (self.margin_db >= 0).mean(-1)
 
 
 class Channel:
     def __init__(
         self, paths: SeaPaths, modem: Modem, ambient: Ambient, sediment: Sediment, doubt_m_s: float
     ) -> None:
-        self.paths, self.modem, self.sediment = paths, modem, sediment
+        self.paths, self.modem, self.ambient, self.sediment = paths, modem, ambient, sediment
         self.noise_db = np.array([ambient.band_noise_db(modem, time) for time in paths.times])
         self.bearable_db = modem.source_level_db - self.noise_db - modem.needed_snr_db
         """The greatest loss at which a link holds, at each time."""
@@ -51,7 +51,13 @@ class Channel:
         self._search_beds = Seabeds.drawn(sediment, doubt_m_s, self._searched, _DRAWS_OF_A_SEARCH)
 
     def budget(
-        self, start: PlacedNode, end: PlacedNode, start_m: float, end_m: float, *, reach: bool = True
+        self,
+        start: PlacedNode,
+        end: PlacedNode,
+        start_m: float,
+        end_m: float,
+        *,
+        reach: bool = True,
     ) -> LinkBudget:
         """Without `reach`, that is left NaN, which saves most of the time."""
         times, range_m = len(self.noise_db), 1000 * range_km(start, end)

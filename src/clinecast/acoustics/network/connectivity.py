@@ -4,8 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from clinecast.acoustics.network.channel import chance
-
 ASHORE_DB = 200.0
 """The margin of gateways to each other, as radio or a cable joins them."""
 _SOFTNESS_DB = 0.5
@@ -41,9 +39,9 @@ def backbone(margin_db: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.stack(margins, 1).reshape(*cases, -1), np.stack(ends, 1).reshape(*cases, -1, 2)
 
 
-def chance_connected(margin_db: np.ndarray) -> np.ndarray:
-    """At each time."""
-    return chance(backbone(margin_db)[0]).prod(-1).mean(-1)
+def is_connected(margin_db: np.ndarray) -> np.ndarray:
+    """At each time, in each draw."""
+    return (backbone(margin_db)[0] >= 0).all(-1)
 
 
 def log_odds(margin_db: np.ndarray) -> np.ndarray:

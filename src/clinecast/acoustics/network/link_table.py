@@ -6,10 +6,8 @@ from itertools import permutations
 import numpy as np
 import pandas as pd
 
-from clinecast.acoustics.network.channel import chance
 from clinecast.acoustics.network.network_plan import NetworkPlan
 from clinecast.acoustics.network.routes import Route
-from clinecast.acoustics.network.sea_paths import range_km
 
 LINK_COLUMNS = {
     "from": "the node that sends",
@@ -37,11 +35,11 @@ def link_table(plan: NetworkPlan) -> pd.DataFrame:
             names[a],
             names[b],
             plan.times,
-            round(range_km(channel.paths.nodes[a], channel.paths.nodes[b]), 4),
+            round(plan.range_km(a, b), 4),
             link.loss_db.round(2),
             link.loss_db_upper.round(2),
             (channel.modem.source_level_db - link.loss_db - channel.noise_db).round(2),
-            chance(link.margin_db).mean(1, float).round(3),
+            link.chance.round(3),
             plan.depths_m[a],
             plan.depths_m[b],
             link.reach_km.round(2),
@@ -58,7 +56,7 @@ def route_text(route: Route, names: list[str]) -> str:
 
 def node_table(plan: NetworkPlan) -> pd.DataFrame:
     """With every depth filled in. It serves as a nodes file again."""
-    nodes = plan.channel.paths.nodes
+    nodes = plan.nodes
     return pd.DataFrame(
         {
             "name": plan.names,
@@ -73,15 +71,22 @@ def node_table(plan: NetworkPlan) -> pd.DataFrame:
 
 def network_table(plan: NetworkPlan) -> pd.DataFrame:
     """A row for each time."""
-    table = pd.DataFrame({"time": plan.times, "p_connected": plan.chance_connected()})
+    table = pd.DataFrame({"time": plan.times, "p_connected": plan.chance_connected().round(3)})
     if plan.relay:
-        table["p_connected_with_relay"] = plan.relay.chance_connected
-    table["noise_db"] = plan.channel.noise_db
-    return table.astype(dict.fromkeys(table.columns[1:], float)).round({"noise_db": 2}).round(
-        {"p_connected": 3, "p_connected_with_relay": 3}
-    )
+        table["p_connected_with_relay"] = plan.relay.chance_connected.round(3)
+    return table.assign(noise_db=plan.channel.noise_db.round(2))
+
+
+def gateway_table(plan: NetworkPlan) -> pd.DataFrame:
+    """A row for each time and each node that is no gateway."""
+    rows = [
+        (plan.names[node], time, route_text(route, plan.names), round(route.chance, 3))
+        for node, routes in plan.to_gateways().items()
+        for time, route in zip(plan.times, routes, strict=True)
+    ]
+    return pd.DataFrame(rows, columns=["from", "time", "route", "p_route"])
 
 
 def relay_facts(plan: NetworkPlan) -> dict[str, float] | None:
     relay = plan.relay
-    return relay and {"lon": relay.lon, "lat": relay.lat, "depth": relay.depth_m}
+    return {"lon": relay.lon, "lat": relay.lat, "depth": relay.depth_m} if relay else None

@@ -82,4 +82,6 @@ def noise_level_db(frequency_hz: float, wind_m_s: float, shipping: float) -> flo
 
 def _check(keyword: str, value: float, least: float, most: float, unit: str) -> None:
     if not least <= value <= most:
-        raise InputError(f"`{keyword}`: expected {least:,.0f} to {most:,.0f} {unit}, found {value:g}.")
+        raise InputError(
+            f"`{keyword}`: expected {least:,.0f} to {most:,.0f} {unit}, found {value:g}."
+        )

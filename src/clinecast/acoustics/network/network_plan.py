@@ -7,16 +7,17 @@ from itertools import combinations
 
 import numpy as np
 
-from clinecast.acoustics.network.channel import Channel, LinkBudget, chance
+from clinecast.acoustics.network.channel import Channel, LinkBudget
 from clinecast.acoustics.network.connectivity import (
     backbone,
-    chance_connected,
+    is_connected,
     joined_ashore,
     log_odds,
 )
 from clinecast.acoustics.network.depths import choose_depths
 from clinecast.acoustics.network.relay import Relay, best_relay
 from clinecast.acoustics.network.routes import Route, best_routes
+from clinecast.acoustics.network.sea_paths import PlacedNode, range_km
 from clinecast.acoustics.propagation.waveguide import NO_PATH_DB
 from clinecast.core.errors import InputError
 from clinecast.core.node import Node
@@ -41,15 +42,22 @@ class NetworkPlan:
     notes: list[str]
 
     @property
+    def nodes(self) -> list[PlacedNode]:
+        return self.channel.paths.nodes
+
+    @property
     def names(self) -> list[str]:
-        return [each.node.name for each in self.channel.paths.nodes]
+        return [each.node.name for each in self.nodes]
 
     @property
     def times(self) -> np.ndarray:
         return self.channel.paths.times
 
+    def range_km(self, a: int, b: int) -> float:
+        return range_km(self.nodes[a], self.nodes[b])
+
     def chance_connected(self) -> np.ndarray:
-        return chance_connected(self.margin_db)
+        return is_connected(self.margin_db).mean(-1)
 
     def worst_to_best(self) -> np.ndarray:
         """The times' numbers."""
@@ -61,9 +69,17 @@ class NetworkPlan:
         pairs = [(min(pair), max(pair)) for pair in ends[margins_db.argsort()].tolist()]
         return [pair for pair in pairs if not set(pair) <= set(self.gateways)]
 
-    def to_gateway(self, time: int, node: int) -> Route:
-        routes = [self.routes[time][node, gateway] for gateway in self.gateways]
-        return max(routes, key=lambda route: (round(route.chance, 3), -len(route.nodes)))
+    def to_gateways(self) -> dict[int, list[Route]]:
+        """For each other node, at each time, the route to whichever gateway is surest."""
+
+        def surest(routes: Iterable[Route]) -> Route:
+            return max(routes, key=lambda route: (route.chance, -len(route.nodes)))
+
+        return {
+            node: [surest(each[node, end] for end in self.gateways) for each in self.routes]
+            for node in range(len(self.nodes))
+            if node not in self.gateways
+        }
 
 
 def find_gateways(nodes: Sequence[Node], names: Iterable[str]) -> list[int]:
@@ -90,7 +106,7 @@ def plan_network(channel: Channel, gateways: list[int]) -> NetworkPlan:
     margin_db = np.full((*links[0, 1].margin_db.shape, len(nodes), len(nodes)), -NO_PATH_DB, "f4")
     for (a, b), link in links.items():
         margin_db[..., a, b] = link.margin_db
-    routes = [best_routes(holds) for holds in chance(margin_db)]
+    routes = [best_routes(holds) for holds in margin_db >= 0]
     notes = [*channel.paths.notes, *_once_each(channel.paths.path_notes), *_over_land(channel)]
     joined_ashore(margin_db, gateways)
     relay = best_relay(channel, depths_m, margin_db)
@@ -111,4 +127,6 @@ def _over_land(channel: Channel) -> list[str]:
     ]
     more = len(blocked) - _MOST_NAMED_LINKS
     named = ", ".join(blocked[:_MOST_NAMED_LINKS]) + f" and {more} more" * (more > 0)
-    return [f"Land lies on the way from {named}. Such a link loses {NO_PATH_DB:g} dB."] * any(blocked)
+    return [f"Land lies on the way from {named}. Such a link loses {NO_PATH_DB:g} dB."] * any(
+        blocked
+    )

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clinecast.acoustics.network.channel import Channel
-from clinecast.acoustics.network.connectivity import backbone, chance_connected, log_odds
+from clinecast.acoustics.network.channel import RELIABLE, Channel
+from clinecast.acoustics.network.connectivity import backbone, is_connected, log_odds
 from clinecast.acoustics.network.depths import depth_choices
 from clinecast.acoustics.network.sea_paths import PlacedNode, range_km
 from clinecast.acoustics.propagation.waveguide import NO_PATH_DB
@@ -49,12 +49,14 @@ def best_relay(channel: Channel, depths_m: np.ndarray, margin_db: np.ndarray) ->
         }
         # The search's draws are fewer, so the depth is chosen by the links that it would add.
         added_db = np.min([links_db[number] for number in among], 0)
-        depth_m = float(choices_m[np.quantile(added_db, 0.1, axis=-1).min(-1).argmax()])
+        depth_m = float(choices_m[np.quantile(added_db, 1 - RELIABLE, axis=-1).min(-1).argmax()])
         with_it = np.pad(margin_db, [(0, 0), (0, 0), (0, 1), (0, 1)], constant_values=-NO_PATH_DB)
         for number in links_db:
             link = channel.budget(relay, nodes[number], depth_m, depths_m[number], reach=False)
             with_it[..., -1, number] = with_it[..., number, -1] = link.margin_db
-        found = Relay(relay.node.lon, relay.node.lat, depth_m, among, chance_connected(with_it))
+        # A network that holds by itself need not reach the relay.
+        chance = (is_connected(with_it) | is_connected(margin_db)).mean(-1)
+        found = Relay(relay.node.lon, relay.node.lat, depth_m, among, chance)
         tried.append((log_odds(with_it).min(), found))
     return max(tried, key=lambda pair: pair[0])[1] if tried else None
 

@@ -16,7 +16,7 @@ class Route(NamedTuple):
 
 
 def best_routes(holds: np.ndarray) -> dict[tuple[int, int], Route]:
-    """`holds` is the chance of each link in each draw, on (draw, node, node).
+    """`holds` is whether each link does in each draw, on (draw, node, node).
 
     Links fail together, as one sea lies under them all. Floyd and Warshall's method therefore
     carries each route's draws along, where it would usually carry a product of chances.
@@ -30,7 +30,7 @@ def best_routes(holds: np.ndarray) -> dict[tuple[int, int], Route]:
     while has_changed:
         has_changed = False
         for via in range(count):
-            joined = best[:, :, via, None] * best[:, None, via]
+            joined = best[:, :, via, None] & best[:, None, via]
             joined_hops = hops[:, via, None] + hops[via]
             joined_worth = joined.mean(0) - _COST_OF_A_HOP * joined_hops
             better = joined_worth > worth + 1e-6
@@ -49,5 +49,5 @@ def _without_loops(nodes: list[int]) -> list[int]:
 
 
 def _scored(nodes: list[int], holds: np.ndarray) -> Route:
-    chance = float(np.prod([holds[:, a, b] for a, b in pairwise(nodes)], 0).mean())
+    chance = float(np.all([holds[:, a, b] for a, b in pairwise(nodes)], 0).mean())
     return Route(nodes if chance >= _COST_OF_A_HOP else [], chance)

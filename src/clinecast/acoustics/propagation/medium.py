@@ -53,6 +53,12 @@ class Medium(NamedTuple):
             speed_m_s=self.speed_m_s[:, :members], absorption_db_km=self.absorption_db_km[:members]
         )
 
+    def up_to(self, share: float) -> Self:
+        """The start of the path."""
+        floor_at = np.append(self.floor_at[self.floor_at < share], share)
+        floor_m = np.interp(floor_at, self.floor_at, self.floor_m)
+        return self._replace(floor_at=floor_at / share, floor_m=floor_m)
+
 
 def _check_rays_hold(frequency_hz: float, floor_m: float) -> None:
     lowest_hz = math.ceil(FEWEST_WAVELENGTHS * _USUAL_SPEED_M_S / floor_m)

@@ -12,7 +12,9 @@ _TITLES = re.compile(
     rb"temperature_lower\W+temperature_upper\W+temperature_anomaly|^variable\W+model\W+over\W+lead"
     rb"|upper\W+p_below_normal\W+p_above_normal|range_km\W+loss_db\W+loss_db_upper"
 )
-_SHEETS = re.compile(rb'<sheet name="(Forecast|Hindcast|Outlook|Scores|Links)".*<sheet name="About"')
+_SHEETS = re.compile(
+    rb'<sheet name="(Forecast|Hindcast|Outlook|Scores|Links)".*<sheet name="About"'
+)
 
 
 def is_own_table(source: Source) -> bool:

@@ -1,0 +1,152 @@
+"""A network on the map, and the loss along one of its links."""
+
+import math
+from itertools import combinations
+
+import cmocean
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.patheffects import withStroke
+
+from clinecast.acoustics.network.channel import RELIABLE
+from clinecast.acoustics.network.loss_section import LossSection
+from clinecast.acoustics.network.network_plan import NetworkPlan
+from clinecast.report.depth_text import metres
+from clinecast.report.links_words import time_names
+from clinecast.report.map_frame import MapFrame, degrees_east, degrees_north
+from clinecast.report.maps import draw_land
+from clinecast.report.outlook_words import percent
+from clinecast.report.page import BLUE, GREEN, ORANGE, RED, new_figure
+
+_LINK_STYLES = {
+    RELIABLE: ("holds 90% or more", {"color": BLUE, "linestyle": "-"}),
+    0.5: ("50 to 90%", {"color": ORANGE, "linestyle": "--"}),
+    0.0: ("under 50%, but needed", {"color": RED, "linestyle": ":"}),
+}
+"""By the least chance of each."""
+_SMALLEST_MAP_DEG, _MAP_MARGIN = 0.002, 0.2
+_MAPS_IN_ROW, _LONGEST_NAME = 3, 16
+_DB_BELOW_BEARABLE, _DB_PAST_BEARABLE = 25, 15
+_SEDIMENT = "#b9ad93"
+_HALO = [withStroke(linewidth=2.5, foreground="white")]
+
+
+class NetworkMap:
+    def __init__(self, plan: NetworkPlan) -> None:
+        self._plan = plan
+        lon, lat = np.transpose([(each.node.lon, each.node.lat) for each in plan.nodes])
+        self._frame = MapFrame(lon, lat, _MAP_MARGIN, least_height_deg=_SMALLEST_MAP_DEG)
+        self._xy, self._land = self._on_plane(lon, lat).T, self._frame.land()
+        frame = self._frame
+        self._tallness = (frame.top - frame.bottom) / (frame.right - frame.left)
+
+    def one_time(self, time: int) -> Figure:
+        """With the nodes' names and depths, and the relay."""
+        plan, frame = self._plan, self._frame
+        figure = new_figure(1.2 + min(7.5 * self._tallness, 4.0))
+        axes = figure.subplots()
+        self._draw(axes, time, size=1)
+        labels: dict[tuple[float, float], list[str]] = {}
+        for name, depth_m, (x, y) in zip(plan.names, plan.depths_m, self._xy, strict=True):
+            labels.setdefault((x, y), []).append(f"{name[:_LONGEST_NAME]}, {metres(depth_m)}")
+        for xy, lines in labels.items():
+            label = axes.annotate("\n".join(lines), xy, (0, 7), textcoords="offset points")
+            label.set(fontsize=9, ha="center", path_effects=_HALO, in_layout=False, zorder=5)
+        handles = self._key()
+        if plan.relay:
+            xy_relay = self._on_plane(np.array(plan.relay.lon), np.array(plan.relay.lat))
+            handles += axes.plot(*xy_relay, "*", c=GREEN, mec="k", ms=14, label="best relay")
+        if not frame.pole:
+            axes.set_xticks(frame.left + np.array([0.15, 0.5, 0.85]) * (frame.right - frame.left))
+            axes.set_yticks(frame.bottom + np.array([0.15, 0.85]) * (frame.top - frame.bottom))
+            axes.xaxis.set_major_formatter(
+                lambda x, _: degrees_east(frame.middle_deg + x / frame.squeeze)
+            )
+            axes.yaxis.set_major_formatter(lambda y, _: degrees_north(y))
+            axes.tick_params("y", rotation=90)
+        figure.legend(handles=handles, loc="outside lower center", ncols=2)
+        return figure
+
+    def each_time(self, times: np.ndarray) -> Figure:
+        rows = math.ceil(len(times) / _MAPS_IN_ROW)
+        figure = new_figure(0.7 + rows * (0.45 + min(2.8 * self._tallness, 1.6)))
+        panels = figure.subplots(rows, _MAPS_IN_ROW, squeeze=False).ravel()
+        names, chances = time_names(self._plan.times), self._plan.chance_connected()
+        for axes, time in zip(panels, times, strict=False):
+            self._draw(axes, time, size=0.6)
+            chance = percent(chances[time], in_table=True)
+            axes.set_title(f"{names[time].removeprefix('the week of ')}: {chance}", fontsize=9.5)
+        for axes in panels[len(times) :]:
+            axes.set_visible(False)
+        figure.legend(handles=self._key(), loc="outside lower center", ncols=2)
+        return figure
+
+    def _on_plane(self, lon_deg: np.ndarray, lat_deg: np.ndarray) -> np.ndarray:
+        return self._frame.project(self._frame.near(lon_deg), lat_deg)
+
+    def _draw(self, axes: Axes, time: int, size: float) -> None:
+        plan, frame = self._plan, self._frame
+        needed, lines = plan.needed_links(time), {least: [] for least in _LINK_STYLES}
+        for pair in combinations(range(len(self._xy)), 2):
+            least = next(each for each in _LINK_STYLES if plan.links[pair].chance[time] >= each)
+            if least or pair in needed:
+                lines[least].append((self._xy[list(pair)], size * (2.8 if pair in needed else 0.9)))
+        for least, drawn in lines.items():
+            ends, widths = [line[0] for line in drawn], [line[1] for line in drawn]
+            axes.add_collection(LineCollection(ends, linewidths=widths, **_LINK_STYLES[least][1]))
+        axes.plot(*self._xy.T, "ko", ms=7 * size)
+        axes.plot(*self._xy[plan.gateways].T, "ks", mfc="white", ms=10 * size)
+        draw_land(axes, self._land)
+        axes.set(xlim=(frame.left, frame.right), ylim=(frame.bottom, frame.top), aspect=1)
+        axes.set(xticks=[], yticks=[])
+        axes.spines[:].set_visible(False)
+
+    def _key(self) -> list[Line2D]:
+        handles = [Line2D([], [], label=label, **style) for label, style in _LINK_STYLES.values()]
+        gateway = Line2D([], [], marker="s", ls="", c="k", mfc="white", label="gateway")
+        return handles + [gateway] * bool(self._plan.gateways)
+
+
+def loss_figure(
+    plan: NetworkPlan, pair: tuple[int, int], by_time: dict[int, LossSection]
+) -> Figure:
+    """A panel for each time, on one scale about the loss that the modem bears."""
+    figure = new_figure(1.7 + 2.1 * len(by_time))
+    panels = figure.subplots(len(by_time), squeeze=False, sharex=True)[:, 0]
+    bearable_db = plan.channel.bearable_db
+    middle_db = 5 * round(bearable_db[list(by_time)].mean() / 5)
+    levels_db = np.arange(middle_db - _DB_BELOW_BEARABLE, middle_db + _DB_PAST_BEARABLE + 1, 2.5)
+    for axes, (time, section) in zip(panels, by_time.items(), strict=True):
+        field = np.broadcast_to(section.range_km, section.depth_m.shape), section.depth_m
+        paint = axes.contourf(
+            *field, section.loss_db, levels_db, cmap=cmocean.cm.deep, extend="both"
+        )
+        axes.contour(*field, section.loss_db, [bearable_db[time]], colors=RED)
+        deepest_m, ends_km = 1.06 * section.floor_m.max(), [0, section.range_km[-1]]
+        axes.fill_between(section.range_km, section.floor_m, deepest_m, color=_SEDIMENT, zorder=3)
+        # A thermocline at one end alone is drawn half way.
+        for bound_m in section.thermocline_m:
+            line_m = [
+                bound_m[0],
+                np.fmin.reduce(bound_m) / 2 + np.fmax.reduce(bound_m) / 2,
+                bound_m[1],
+            ]
+            axes.plot(np.linspace(*ends_km, 3), line_m, "k--", lw=1.2, path_effects=_HALO)
+        axes.plot(ends_km, plan.depths_m[list(pair)], "ko", mfc="white", clip_on=False, zorder=4)
+        none = ", no thermocline" * bool(np.isnan(section.thermocline_m).all())
+        title = time_names(plan.times)[time].removeprefix("the ") + none
+        axes.set(title=title, ylabel="Depth (m)", xlim=ends_km, ylim=(deepest_m, 0))
+    panels[-1].set_xlabel(f"Range from {plan.names[pair[0]][:_LONGEST_NAME]} (km)")
+    figure.colorbar(paint, ax=list(panels), label="Loss (dB)", pad=0.03, aspect=30)
+    key = [
+        Line2D([], [], c="k", ls="--", label="thermocline"),
+        Line2D([], [], c=RED, label="the modem's limit"),
+        Line2D([], [], c="k", marker="o", mfc="white", ls="", label="node"),
+        Patch(color=_SEDIMENT, label="sea floor"),
+    ]
+    figure.legend(handles=key, loc="outside lower center", ncols=2)
+    return figure
