@@ -17,6 +17,7 @@ LONGEST_GAP = 125 * DAY
 """Four months. A whole season could come and go in a longer gap between two surveys."""
 _SHORTEST_MONTH_DAYS, _LONGEST_MONTH = 28, 31 * DAY
 _HALF_MONTH_DAYS = 16.5
+_LEAST_SPREAD = 1e-6
 
 
 class Moment(NamedTuple):
@@ -108,10 +109,23 @@ def _between(record: xr.Dataset, when: np.ndarray | np.datetime64) -> Moment | N
     share = (when - since) / (times[later] - since)
     before, after = record.isel(time=earlier), record.isel(time=later)
     blended = {
-        name: before[name].copy(data=(1 - share) * before[name].data + share * after[name].data)
+        name: _blended(before[name].variable, after[name].variable, share)
         for name in variables(record)
     }
     return _labelled(before.assign(blended).assign_coords(time=when), record, *notes)
+
+
+def _blended(before: xr.Variable, after: xr.Variable, share: float) -> xr.Variable:
+    def blend(earlier: xr.Variable, later: xr.Variable) -> xr.Variable:
+        return (1 - share) * earlier + share * later
+
+    values = blend(before, after)
+    if "member" in values.dims:
+        # Two errors partly cancel, but a month is no surer for having had no survey.
+        spreads = [each.std("member", skipna=False) for each in (before, after, values)]
+        stretch = blend(*spreads[:2]) / spreads[2].clip(min=_LEAST_SPREAD)
+        values = values + (values - values.mean("member", skipna=False)) * (stretch - 1)
+    return before.copy(data=values.data)
 
 
 def _start(record: xr.Dataset) -> np.datetime64:

@@ -21,13 +21,13 @@ from clinecast.write.table import write_table
 
 _NODES = pd.DataFrame(
     {
-        "name": ["buoy", "north", "east", "south", "far"],
+        "name": ["Buoy", "N1", "N2", "N3", "N4"],
         "lon": [124.44, 124.47, 124.53, 124.48, 124.60],
         "lat": [35.54, 35.58, 35.56, 35.51, 35.53],
         "depth": [8, None, None, 60, None],
     }
 )
-_PLAN = partial(plan_links, nodes=_NODES, gateway="buoy", frequency=12e3, source_level=174, wind=6)
+_PLAN = partial(plan_links, nodes=_NODES, gateway="Buoy", frequency=12e3, source_level=174, wind=6)
 _JOBS: dict[str, tuple[Callable[..., object], str]] = {
     "forecast.nc": (make_forecast, "synthetic_sea.nc"),
     "outlook.csv": (partial(make_outlook, season="JJA"), "synthetic_sea.nc"),

@@ -111,7 +111,7 @@ def plan_links(
         logging.getLogger("clinecast").warning(text)
     described = xr.Dataset(
         {name: ((), 0, {"long_name": meaning}) for name, meaning in tables.LINK_COLUMNS.items()},
-        attrs={key: water.attrs[key] for key in ("model",) if key in water.attrs},
+        attrs={key: water.attrs[key] for key in ("model", "wild_values") if key in water.attrs},
     )
     if deep is not None and "synthetic" in deep.attrs:
         described.attrs["synthetic"] = deep.attrs["synthetic"]

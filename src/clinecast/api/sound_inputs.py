@@ -1,7 +1,8 @@
 """The water that `bellhop` and `links` send sound through: observed, saved or forecast now."""
 
 import math
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, cast
 
@@ -36,9 +37,13 @@ def open_deep_water(source: Input | None) -> xr.Dataset | None:
     return None if source is None else as_record(open_input(source, chunked=False))
 
 
-def open_member(source: Input, record: xr.Dataset, member: int, reading: Reading) -> xr.Dataset:
-    """One member of the forecast whose mean was opened as `record`."""
-    return _read_as(record, one_member(_as_saved(source, record), member, label(record)), reading)
+def open_water(source: Input, member: int | None, reading: Reading) -> xr.Dataset:
+    """As a Record; of a forecast, the mean or one member."""
+    record = open_input(source, chunked=False, **reading)
+    saved = _as_saved(source, record)
+    if member is not None:
+        record = _read_as(record, one_member(saved, member, label(record)), reading)
+    return _with_start(as_record(record), saved)
 
 
 def water_around(
@@ -69,6 +74,7 @@ def water_around(
     if "temperature_upper" in saved or "temperature_members" in saved:
         _refuse_unused(own.keys() - {"seed"}, record, "a forecast")
         water = _saved_members(saved, whole, near, reading, count, own.get("seed", 0))
+        water = _with_start(water, saved).assign_attrs(model=saved.attrs.get("model", "unknown"))
     elif _is_observed(record, time):
         _refuse_unused([*own, *["members"] * bool(count)], record, "observed water")
         water = record
@@ -81,7 +87,17 @@ def water_around(
 
 def _as_saved(source: Input, record: xr.Dataset) -> xr.Dataset:
     """With the variables that the reader leaves out."""
-    return source if isinstance(source, xr.Dataset) else open_saved_forecast(input_paths(record))
+    if isinstance(source, xr.Dataset):
+        return source
+    is_ours = re.search(r"clinecast \S+ forecast", str(record.attrs.get("history")))
+    return open_saved_forecast(input_paths(record)) if is_ours else xr.Dataset()
+
+
+def _with_start(record: xr.Dataset, saved: xr.Dataset) -> xr.Dataset:
+    """A forecast also answers for the months between its start and its first step."""
+    if "init" not in saved.coords or saved["init"].ndim or saved["init"].dtype.kind != "M":
+        return record
+    return record.assign_coords(init=saved["init"].values)
 
 
 def _read_as(record: xr.Dataset, saved: xr.Dataset, reading: Reading) -> xr.Dataset:
@@ -97,7 +113,7 @@ def _is_observed(record: xr.Dataset, time: Date | None) -> bool:
     return len(times) == 1 or bool(date_span(time, "time").first <= times[-1])
 
 
-def _refuse_unused(keywords: Any, record: xr.Dataset, found: str) -> None:
+def _refuse_unused(keywords: Iterable[str], record: xr.Dataset, found: str) -> None:
     for keyword in sorted(keywords):
         raise InputError(
             f"{label(record)}: expected a record to forecast with `{keyword}`, found {found}. "
@@ -121,6 +137,11 @@ def _saved_members(
         drawn = members_from_interval(mean, *ends, count or USUAL_MEMBERS, seed)
         drawn.encoding = {"told": mean.attrs.get("notes", "").splitlines()}
         return announced(with_note(drawn, note))
+    if (count or 0) > saved.sizes["member"]:
+        raise InputError(
+            f"`members`: expected at most the {saved.sizes['member']} in {label(whole)}, found "
+            f"{count}. Forecast again with more, or give the record itself."
+        )
     numbers = range(count or min(saved.sizes["member"], MOST_MEMBERS_OF_LINKS))
     members = [part(one_member(saved, number + 1, label(whole))) for number in numbers]
     return mean.assign(

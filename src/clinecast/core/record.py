@@ -35,7 +35,7 @@ def variables(record: xr.Dataset) -> list[str]:
 
 def place_dims(record: xr.Dataset) -> tuple[Hashable, ...]:
     """The horizontal dimensions: two, one or none."""
-    return tuple(dim for dim in record.temperature.dims if dim not in ("time", "depth"))
+    return tuple(dim for dim in record.temperature.dims if dim not in ("time", "depth", "member"))
 
 
 def temperature_kind(record: xr.Dataset) -> str:

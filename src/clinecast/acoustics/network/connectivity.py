@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-ASHORE_DB = 200.0
+from clinecast.acoustics.network.channel import RELIABLE
+
+ASHORE_DB = 300.0
 """The margin of gateways to each other, as radio or a cable joins them."""
 _SOFTNESS_DB = 0.5
 """A search takes a link's failure as gradual, so that it can tell near misses from far ones."""
@@ -37,6 +39,15 @@ def backbone(margin_db: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         via = np.where(offered_db > best_db, node[:, None].astype(np.int8), via)
         np.maximum(best_db, offered_db, out=best_db)
     return np.stack(margins, 1).reshape(*cases, -1), np.stack(ends, 1).reshape(*cases, -1, 2)
+
+
+def needed_links(margin_db: np.ndarray) -> dict[tuple[int, int], float]:
+    """Of one time: the backbone by the margins that hold nine times in ten, the weakest first."""
+    margins_db, ends = backbone(np.quantile(margin_db, 1 - RELIABLE, axis=0))
+    order = margins_db.argsort(kind="stable")
+    pairs = [(min(pair), max(pair)) for pair in ends[order].tolist()]
+    found = zip(pairs, margins_db[order].tolist(), strict=True)
+    return {pair: spare_db for pair, spare_db in found if spare_db < ASHORE_DB}
 
 
 def is_connected(margin_db: np.ndarray) -> np.ndarray:

@@ -9,10 +9,10 @@ import numpy as np
 
 from clinecast.acoustics.network.channel import Channel, LinkBudget
 from clinecast.acoustics.network.connectivity import (
-    backbone,
     is_connected,
     joined_ashore,
     log_odds,
+    needed_links,
 )
 from clinecast.acoustics.network.depths import choose_depths
 from clinecast.acoustics.network.relay import Relay, best_relay
@@ -65,9 +65,7 @@ class NetworkPlan:
 
     def needed_links(self, time: int) -> list[tuple[int, int]]:
         """Those of the backbone that go through the water, the weakest first."""
-        margins_db, ends = backbone(np.median(self.margin_db[time], 0))
-        pairs = [(min(pair), max(pair)) for pair in ends[margins_db.argsort()].tolist()]
-        return [pair for pair in pairs if not set(pair) <= set(self.gateways)]
+        return list(needed_links(self.margin_db[time]))
 
     def to_gateways(self) -> dict[int, list[Route]]:
         """For each other node, at each time, the route to whichever gateway is surest."""

@@ -1,14 +1,13 @@
 """Where one more node would help a network most."""
 
 import math
-from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
 from clinecast.acoustics.network.channel import RELIABLE, Channel
-from clinecast.acoustics.network.connectivity import backbone, is_connected, log_odds
+from clinecast.acoustics.network.connectivity import is_connected, log_odds, needed_links
 from clinecast.acoustics.network.depths import depth_choices
 from clinecast.acoustics.network.sea_paths import PlacedNode, range_km
 from clinecast.acoustics.propagation.waveguide import NO_PATH_DB
@@ -36,7 +35,7 @@ def best_relay(channel: Channel, depths_m: np.ndarray, margin_db: np.ndarray) ->
     `margin_db` is on (time, draw, node, node). The other nodes stay where they are.
     """
     nodes, tried = channel.paths.nodes, []
-    for among in watched(list(_gaps(margin_db)), "Trying relays"):
+    for among in watched(_gaps(margin_db), "Trying relays"):
         try:
             relay = channel.paths.place(_amid([nodes[number] for number in among]))
         except NoWater:
@@ -61,13 +60,12 @@ def best_relay(channel: Channel, depths_m: np.ndarray, margin_db: np.ndarray) ->
     return max(tried, key=lambda pair: pair[0])[1] if tried else None
 
 
-def _gaps(margin_db: np.ndarray) -> Iterator[list[int]]:
-    """The ends of the weakest links of the worst month's backbone, singly and two together."""
-    worst = log_odds(margin_db).argmin()
-    margins, ends = backbone(np.median(margin_db[worst], 0))
-    weakest = [set(pair) for pair in ends[margins.argsort()[:_WEAKEST_LINKS]].tolist()]
-    yield from map(sorted, weakest)
-    yield from (sorted(one | other) for one, other in combinations(weakest, 2))
+def _gaps(margin_db: np.ndarray) -> list[list[int]]:
+    """The ends of the weakest links that are needed at any time, singly and two together."""
+    needed = sorted((db, pair) for each in margin_db for pair, db in needed_links(each).items())
+    weakest = [frozenset(pair) for pair in dict.fromkeys(pair for _db, pair in needed)][:_WEAKEST_LINKS]
+    groups = [*weakest, *(one | other for one, other in combinations(weakest, 2))]
+    return list(map(sorted, dict.fromkeys(groups)))
 
 
 def _amid(nodes: list[PlacedNode]) -> Node:

@@ -93,7 +93,7 @@ class Waveguide:
             slant_m = np.hypot(self._rise_m, range_m)
             direct = 20 * np.log10(slant_m) + medium.absorption_db_km * slant_m / 1000
             is_steep = self._rise_m > _STEEPEST_RISE * range_m
-            return np.minimum(np.where(is_steep, direct, loss), NO_PATH_DB).astype("f4")
+            return np.where(is_steep, direct, loss).clip(0, NO_PATH_DB).astype("f4")
 
         return loss_db
 
