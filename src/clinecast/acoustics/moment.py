@@ -9,7 +9,7 @@ import xarray as xr
 from clinecast.core.dates import YEAR, DateSpan, date_span
 from clinecast.core.errors import InputError
 from clinecast.core.months import mid_month, month_numbers, month_text
-from clinecast.core.record import DAY, label, usual_spacing_days, variables
+from clinecast.core.record import DAY, FORECAST_START, label, usual_spacing_days, variables
 
 When = str | date | np.datetime64
 
@@ -67,7 +67,7 @@ def through(record: xr.Dataset, time: When | None, *, keeps_weeks: bool) -> list
         found = [_labelled(record.isel(time=week), record) for week in _within(times, span)]
     else:
         first, last = month_numbers(span)
-        first += "init" in record.coords and first == month_numbers(_start(record))
+        first += FORECAST_START in record.attrs and first == month_numbers(_start(record))
         found = list(filter(None, (_in_month(record, month) for month in range(first, last + 1))))
     if not found:
         raise _no_such_time(record, f"none at {time}")
@@ -130,7 +130,7 @@ def _blended(before: xr.Variable, after: xr.Variable, share: float) -> xr.Variab
 
 def _start(record: xr.Dataset) -> np.datetime64:
     """A forecast starts at the last step that it saw."""
-    return record["init"].values[()] if "init" in record.coords else record["time"].values[0]
+    return np.datetime64(record.attrs.get(FORECAST_START, record["time"].values[0]), "s")
 
 
 def _within(times: np.ndarray, span: DateSpan) -> np.ndarray:

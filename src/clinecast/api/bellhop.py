@@ -10,11 +10,13 @@ from clinecast.acoustics.bellhop_files import Link, companions, write_environmen
 from clinecast.acoustics.moment import When, at_time
 from clinecast.acoustics.scene import Depths, depth_list, set_scene
 from clinecast.acoustics.sediment import Sediment
-from clinecast.api.sound_inputs import open_deep_water, open_water
+from clinecast.api.sound_inputs import open_deep_water
 from clinecast.core.errors import InputError
 from clinecast.core.record import with_note
-from clinecast.read.opening import Input, input_paths
+from clinecast.forecast.saved import one_member
+from clinecast.read.opening import Input, input_paths, open_input
 from clinecast.read.reading import Reading
+from clinecast.water.layers import as_record
 from clinecast.water.locate import Where
 from clinecast.write.atomic import check_output
 from clinecast.write.names import BELLHOP, output_path
@@ -67,7 +69,9 @@ def write_bellhop(
         raise InputError(f"{path}: expected a name ending in .env, which Bellhop looks for.")
     if to is not None and range is not None:
         raise InputError("Expected `to` or `range`, found both. A path sets its own range.")
-    record = open_water(source, member, reading)
+    record = as_record(open_input(source, chunked=False, **reading))
+    if member is not None:
+        record = one_member(record, member)
     deep = open_deep_water(deep_water)
     inputs = input_paths(record) + ([] if deep is None else input_paths(deep))
     for name in (path, *(companions(path) if to is not None else ())):

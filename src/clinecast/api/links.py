@@ -3,7 +3,7 @@
 import json
 import logging
 from collections.abc import Sequence
-from typing import Unpack
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -115,8 +115,8 @@ def plan_links(
     )
     if deep is not None and "synthetic" in deep.attrs:
         described.attrs["synthetic"] = deep.attrs["synthetic"]
-    used = {"frequency": frequency, "source_level": source_level, "time": time}
-    used |= {"gateway": gateway, "wind": wind, "noise": noise, "sea_floor": sea_floor}
+    used: dict[str, Any] = {"frequency": frequency, "source_level": source_level}
+    used |= {"time": time, "sea_floor": sea_floor, "salinity": salinity}
     described = with_note(stamp(described, water, "links", **used), *notes)
 
     table = labelled_synthetic(tables.link_table(plan), described)

@@ -1,7 +1,7 @@
-"""The water that `bellhop` and `links` send sound through: observed, saved or forecast now."""
+"""The water that sound is sent through: observed, a saved forecast, or one made now."""
 
+import logging
 import math
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, cast
@@ -14,13 +14,14 @@ from clinecast.core.dates import Date, date_span
 from clinecast.core.errors import InputError
 from clinecast.core.months import month_numbers
 from clinecast.core.node import Node
-from clinecast.core.record import label, variables, with_note
+from clinecast.core.record import FORECAST_START, label, variables, with_note
+from clinecast.core.saved_forecast import PARTS
 from clinecast.core.time_axis import MonthAxis
 from clinecast.forecast.distribution.interval_members import members_from_interval
 from clinecast.forecast.engine import workflows
 from clinecast.forecast.engine.request import Forecasting
-from clinecast.forecast.saved import in_place_of_mean, one_member, open_saved_forecast
-from clinecast.read.opening import Input, announced, input_paths, open_input
+from clinecast.forecast.saved import members_in_place_of_mean
+from clinecast.read.opening import Input, input_paths, open_input
 from clinecast.read.reading import Reading
 from clinecast.water.layers import as_record
 from clinecast.water.locate import Sites
@@ -35,15 +36,6 @@ _SPARE_CELLS = 4
 
 def open_deep_water(source: Input | None) -> xr.Dataset | None:
     return None if source is None else as_record(open_input(source, chunked=False))
-
-
-def open_water(source: Input, member: int | None, reading: Reading) -> xr.Dataset:
-    """As a Record; of a forecast, the mean or one member."""
-    record = open_input(source, chunked=False, **reading)
-    saved = _as_saved(source, record)
-    if member is not None:
-        record = _read_as(record, one_member(saved, member, label(record)), reading)
-    return _with_start(as_record(record), saved)
 
 
 def water_around(
@@ -65,16 +57,15 @@ def water_around(
     whole = as_record(open_input(source, chunked=False, keeps_days=True, **reading))
     for path in outputs:
         check_output(path, input_paths(whole))
-    lon_lat = np.array([(node.lon, node.lat) for node in nodes])
+    lon, lat = np.array([(node.lon, node.lat) for node in nodes]).T
     sites = Sites(whole)
-    near = sites.around(*lon_lat.T, _SPARE_CELLS) if sites.count > _FEW_PLACES else {}
+    near = sites.around(lon, lat, _SPARE_CELLS) if sites.count > _FEW_PLACES else {}
     record = whole.isel(near)
 
-    saved = _as_saved(source, whole)
-    if "temperature_upper" in saved or "temperature_members" in saved:
+    has_interval = all(name + part in record for name in variables(record) for part in PARTS)
+    if has_interval or "temperature_members" in record:
         _refuse_unused(own.keys() - {"seed"}, record, "a forecast")
-        water = _saved_members(saved, whole, near, reading, count, own.get("seed", 0))
-        water = _with_start(water, saved).assign_attrs(model=saved.attrs.get("model", "unknown"))
+        water = _saved_members(record, count, own.get("seed", 0))
     elif _is_observed(record, time):
         _refuse_unused([*own, *["members"] * bool(count)], record, "observed water")
         water = record
@@ -83,27 +74,6 @@ def water_around(
         water = _forecast_members(record, time, own, outputs)
     water.encoding = whole.encoding
     return water
-
-
-def _as_saved(source: Input, record: xr.Dataset) -> xr.Dataset:
-    """With the variables that the reader leaves out."""
-    if isinstance(source, xr.Dataset):
-        return source
-    is_ours = re.search(r"clinecast \S+ forecast", str(record.attrs.get("history")))
-    return open_saved_forecast(input_paths(record)) if is_ours else xr.Dataset()
-
-
-def _with_start(record: xr.Dataset, saved: xr.Dataset) -> xr.Dataset:
-    """A forecast also answers for the months between its start and its first step."""
-    if "init" not in saved.coords or saved["init"].ndim or saved["init"].dtype.kind != "M":
-        return record
-    return record.assign_coords(init=saved["init"].values)
-
-
-def _read_as(record: xr.Dataset, saved: xr.Dataset, reading: Reading) -> xr.Dataset:
-    other = open_input(saved, chunked=False, **reading)
-    other.encoding = record.encoding
-    return other
 
 
 def _is_observed(record: xr.Dataset, time: Date | None) -> bool:
@@ -121,35 +91,21 @@ def _refuse_unused(keywords: Iterable[str], record: xr.Dataset, found: str) -> N
         )
 
 
-def _saved_members(
-    saved: xr.Dataset, whole: xr.Dataset, near: dict, reading: Reading, count: int | None, seed: int
-) -> xr.Dataset:
-    def part(fields: xr.Dataset) -> xr.Dataset:
-        return _read_as(whole, fields, reading).isel(near).compute()
-
-    mean = whole.isel(near).compute()
+def _saved_members(saved: xr.Dataset, count: int | None, seed: int) -> xr.Dataset:
     if "temperature_members" not in saved:
-        ends = (part(in_place_of_mean(saved, end)) for end in ("_lower", "_upper"))
         note = (
             "The forecast has no members, so rougher ones were drawn from its intervals. For truer "
             f"chances, give the record itself, or forecast with `members={USUAL_MEMBERS}`."
         )
-        drawn = members_from_interval(mean, *ends, count or USUAL_MEMBERS, seed)
-        drawn.encoding = {"told": mean.attrs.get("notes", "").splitlines()}
-        return announced(with_note(drawn, note))
+        logging.getLogger("clinecast").warning(note)
+        return with_note(members_from_interval(saved.compute(), count or USUAL_MEMBERS, seed), note)
     if (count or 0) > saved.sizes["member"]:
         raise InputError(
-            f"`members`: expected at most the {saved.sizes['member']} in {label(whole)}, found "
+            f"`members`: expected at most the {saved.sizes['member']} in {label(saved)}, found "
             f"{count}. Forecast again with more, or give the record itself."
         )
-    numbers = range(count or min(saved.sizes["member"], MOST_MEMBERS_OF_LINKS))
-    members = [part(one_member(saved, number + 1, label(whole))) for number in numbers]
-    return mean.assign(
-        {
-            name: xr.Variable.concat([each[name].variable for each in members], "member")
-            for name in variables(mean)
-        }
-    )
+    kept = saved.isel(member=slice(count or MOST_MEMBERS_OF_LINKS))
+    return members_in_place_of_mean(kept).compute()
 
 
 def _forecast_members(
@@ -163,8 +119,5 @@ def _forecast_members(
             steps = math.ceil((wanted - last) / run.axis.step_months)
             run.request.horizon = int(np.clip(steps, run.axis.per_year, 2 * run.axis.per_year))
         forecast, _no_scores = workflows.forecast(run, tested=False)
-    members = {
-        name: forecast[f"{name}_members"].assign_attrs(forecast[name].attrs)
-        for name in variables(forecast)
-    }
-    return forecast.assign(members).drop_vars("member")
+    start = {FORECAST_START: str(forecast["init"].values)}
+    return members_in_place_of_mean(forecast).assign_attrs(start)

@@ -26,6 +26,8 @@ ATTRS: dict[str, dict[str, str]] = {
     "observed_time": {"long_name": "mean time of the casts in the step"},
 }
 MEASURED = ("temperature", "salinity")
+FORECAST_START = "forecast_start"
+"""The attribute that dates the last step seen, in a Record that was read from a forecast."""
 
 
 def variables(record: xr.Dataset) -> list[str]:

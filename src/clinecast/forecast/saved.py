@@ -8,38 +8,29 @@ import numpy as np
 import xarray as xr
 
 from clinecast.core.errors import InputError
-from clinecast.core.record import variables
+from clinecast.core.record import label, variables
 from clinecast.forecast.layers.member_layers import LIKELY
 from clinecast.water.criteria import Criteria
 from clinecast.water.layer_attrs import ON_LEVELS
 
 
-def open_saved_forecast(paths: list[Path]) -> xr.Dataset:
-    """A forecast is one netCDF file or Zarr store; anything else gives an empty Dataset."""
-    try:
-        return xr.open_dataset(paths[0]) if len(paths) == 1 else xr.Dataset()
-    except ValueError:
-        return xr.Dataset()
-
-
-def one_member(saved: xr.Dataset, member: int, source: str) -> xr.Dataset:
+def one_member(saved: xr.Dataset, member: int) -> xr.Dataset:
     """The forecast with one member, counted from 1, in the place of its mean."""
     count = saved.sizes.get("member", 0) if "temperature_members" in saved else 0
     if not 1 <= member <= count:
         raise InputError(
-            f"{source}: expected member {member}, found {count} members. "
+            f"{label(saved)}: expected member {member}, found {count} members. "
             "Make the forecast with members, and count them from 1."
         )
-    return in_place_of_mean(saved.isel(member=member - 1, drop=True), "_members")
+    return members_in_place_of_mean(saved.isel(member=member - 1, drop=True))
 
 
-def in_place_of_mean(saved: xr.Dataset, ending: str) -> xr.Dataset:
-    """The forecast with the variables whose names end so, such as "_upper", as its water."""
+def members_in_place_of_mean(saved: xr.Dataset) -> xr.Dataset:
+    """The forecast with its members as its temperature and salinity."""
     drawn = {
-        name: saved[name].copy(data=saved[f"{name}{ending}"].transpose(*saved[name].dims))
-        for name in variables(saved)
+        name: saved[f"{name}_members"].assign_attrs(saved[name].attrs) for name in variables(saved)
     }
-    return saved.assign(drawn)
+    return saved.assign(drawn).drop_vars([f"{name}_members" for name in drawn])
 
 
 def with_layers_of_members(

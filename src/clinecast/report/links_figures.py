@@ -2,6 +2,7 @@
 
 import math
 from itertools import combinations
+from typing import Any
 
 import cmocean
 import numpy as np
@@ -22,13 +23,14 @@ from clinecast.report.maps import draw_land
 from clinecast.report.outlook_words import percent
 from clinecast.report.page import BLUE, GREEN, ORANGE, RED, new_figure
 
-_LINK_STYLES = {
+_LINK_STYLES: dict[float, tuple[str, dict[str, Any]]] = {
     RELIABLE: ("holds 90% or more", {"color": BLUE, "linestyle": "-"}),
     0.5: ("50 to 90%", {"color": ORANGE, "linestyle": "--"}),
     0.0: ("under 50%, but needed", {"color": RED, "linestyle": ":"}),
 }
 """By the least chance of each."""
 _SMALLEST_MAP_DEG, _MAP_MARGIN = 0.002, 0.2
+_THICK, _THIN = 2.8, 0.9
 _MAPS_IN_ROW, _LONGEST_NAME = 3, 16
 _DB_BELOW_BEARABLE, _DB_PAST_BEARABLE = 25, 15
 _SEDIMENT = "#b9ad93"
@@ -90,14 +92,14 @@ class NetworkMap:
 
     def _draw(self, axes: Axes, time: int, size: float) -> None:
         plan, frame = self._plan, self._frame
-        needed, lines = plan.needed_links(time), {least: [] for least in _LINK_STYLES}
-        for pair in combinations(range(len(self._xy)), 2):
-            least = next(each for each in _LINK_STYLES if plan.links[pair].chance[time] >= each)
-            if least or pair in needed:
-                lines[least].append((self._xy[list(pair)], size * (2.8 if pair in needed else 0.9)))
-        for least, drawn in lines.items():
-            ends, widths = [line[0] for line in drawn], [line[1] for line in drawn]
-            axes.add_collection(LineCollection(ends, linewidths=widths, **_LINK_STYLES[least][1]))
+        needed, undrawn = plan.needed_links(time), set(combinations(range(len(self._xy)), 2))
+        for least, (_label, style) in _LINK_STYLES.items():
+            pairs = sorted(pair for pair in undrawn if plan.links[pair].chance[time] >= least)
+            undrawn -= set(pairs)
+            pairs = [pair for pair in pairs if least or pair in needed]
+            widths = [size * (_THICK if pair in needed else _THIN) for pair in pairs]
+            lines = [self._xy[list(pair)] for pair in pairs]
+            axes.add_collection(LineCollection(lines, linewidths=widths, **style))
         axes.plot(*self._xy.T, "ko", ms=7 * size)
         axes.plot(*self._xy[plan.gateways].T, "ks", mfc="white", ms=10 * size)
         draw_land(axes, self._land)
@@ -129,13 +131,9 @@ def loss_figure(
         deepest_m, ends_km = 1.06 * section.floor_m.max(), [0, section.range_km[-1]]
         axes.fill_between(section.range_km, section.floor_m, deepest_m, color=_SEDIMENT, zorder=3)
         # A thermocline at one end alone is drawn half way.
-        for bound_m in section.thermocline_m:
-            line_m = [
-                bound_m[0],
-                np.fmin.reduce(bound_m) / 2 + np.fmax.reduce(bound_m) / 2,
-                bound_m[1],
-            ]
-            axes.plot(np.linspace(*ends_km, 3), line_m, "k--", lw=1.2, path_effects=_HALO)
+        for start_m, end_m in section.thermocline_m:
+            line_m = [start_m, (np.fmin(start_m, end_m) + np.fmax(start_m, end_m)) / 2, end_m]
+            axes.plot(np.linspace(0, ends_km[1], 3), line_m, "k--", lw=1.2, path_effects=_HALO)
         axes.plot(ends_km, plan.depths_m[list(pair)], "ko", mfc="white", clip_on=False, zorder=4)
         none = ", no thermocline" * bool(np.isnan(section.thermocline_m).all())
         title = time_names(plan.times)[time].removeprefix("the ") + none

@@ -14,7 +14,8 @@ _SOFTNESS_DB = 0.5
 
 def joined_ashore(margin_db: np.ndarray, gateways: Sequence[int]) -> np.ndarray:
     """`margin_db`, changed in place so that reaching one gateway is reaching all."""
-    margin_db[..., *np.ix_(gateways, gateways)] = ASHORE_DB
+    rows, columns = np.ix_(gateways, gateways)
+    margin_db[..., rows, columns] = ASHORE_DB
     return margin_db
 
 
@@ -52,7 +53,7 @@ def needed_links(margin_db: np.ndarray) -> dict[tuple[int, int], float]:
 
 def is_connected(margin_db: np.ndarray) -> np.ndarray:
     """At each time, in each draw."""
-    return (backbone(margin_db)[0] >= 0).all(-1)
+    return backbone(margin_db)[0].min(-1) >= 0
 
 
 def log_odds(margin_db: np.ndarray) -> np.ndarray:

@@ -63,7 +63,9 @@ def best_relay(channel: Channel, depths_m: np.ndarray, margin_db: np.ndarray) ->
 def _gaps(margin_db: np.ndarray) -> list[list[int]]:
     """The ends of the weakest links that are needed at any time, singly and two together."""
     needed = sorted((db, pair) for each in margin_db for pair, db in needed_links(each).items())
-    weakest = [frozenset(pair) for pair in dict.fromkeys(pair for _db, pair in needed)][:_WEAKEST_LINKS]
+    weakest = [frozenset(pair) for pair in dict.fromkeys(pair for _db, pair in needed)][
+        :_WEAKEST_LINKS
+    ]
     groups = [*weakest, *(one | other for one, other in combinations(weakest, 2))]
     return list(map(sorted, dict.fromkeys(groups)))
 

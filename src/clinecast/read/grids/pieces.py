@@ -10,7 +10,7 @@ import xarray as xr
 
 from clinecast.core.errors import InputError
 from clinecast.core.lazy import Part, on_demand, take
-from clinecast.core.record import ATTRS
+from clinecast.core.record import ATTRS, FORECAST_START
 from clinecast.read.grids.axes import downward, read_position, read_vertical
 from clinecast.read.grids.decoding import unpacked
 from clinecast.read.grids.formulas import terrain_dim
@@ -130,6 +130,9 @@ def read_field(stored: Stored, roles: Roles, options: ReadOptions, probe: bool =
     names = site_names(stored, roles)
     piece = GridPiece(stored.name, values, coords, kept_attrs(stored), stored.notes, names)
     piece.attrs.setdefault("platform", next(iter(names), None))
+    if stored.attrs.get("clinecast_command") == "forecast" and "init" in stored.variables:
+        start = read_times(stored, "init", options)
+        piece.attrs[FORECAST_START] = None if start is None else str(start.values.ravel()[0])
     return _practical(_sorted_by_depth(piece))
 
 
