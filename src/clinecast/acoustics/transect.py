@@ -112,7 +112,7 @@ def cut_transect(
 
     sampled = ~np.isnan(speed).any(2)
     kept = sampled.any(0)
-    for stop in np.flatnonzero(~kept):
+    for stop in np.flatnonzero(~kept).tolist():
         where = f"{label(now)}: expected water at {sites.name(places[stop])}"
         if not np.isnan(degc[:, stop]).all():
             raise InputError(f"{where} to have a salinity, found none. Give one with `salinity`.")

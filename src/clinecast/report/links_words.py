@@ -39,7 +39,9 @@ def condition_notes(plan: NetworkPlan, doubt_m_s: float) -> list[str]:
     modem, ambient = channel.modem, channel.ambient
     is_forecast = "member" in channel.paths.waters[0].dims
     water = (
-        f"a forecast with {members} member{'s' * (members > 1)}" if is_forecast else "as observed"
+        f"a forecast with {members} member{'s' * (members > 1)}"
+        if is_forecast
+        else "the input's own, not a forecast"
     )
     few = " So few give only rough chances." * (is_forecast and members < _FEW_MEMBERS)
     doubt = f", unsure by {doubt_m_s:g} m/s" if doubt_m_s else ", taken as known"

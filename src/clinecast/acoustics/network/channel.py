@@ -20,6 +20,7 @@ _HOPELESS_DB, _THINNEST_DUCT_M = 10.0, 5.0
 """A search skips a link that would fail by so much even if such a duct carried all its sound."""
 _STRETCH, _NEAREST_M, _FARTHEST_M = 1.4, 10.0, 200_000.0
 """The search for a link's reach: its step, and its limits."""
+_HALVINGS = 2
 
 
 class LinkBudget(NamedTuple):
@@ -100,11 +101,24 @@ def _reach_m(
     loss_db: Callable[[float], np.ndarray], range_m: float, here_db: np.ndarray, bearable_db: float
 ) -> float:
     """Stretch a reliable link until it is not, or shorten another until it is."""
-    range_m, spare_db = max(range_m, 1), bearable_db - _seldom_passed(here_db)
-    step = _STRETCH if spare_db >= 0 else 1 / _STRETCH
-    while range_m < _FARTHEST_M if step > 1 else range_m > _NEAREST_M:
-        next_spare_db = bearable_db - _seldom_passed(loss_db(range_m * step).ravel())
-        if (next_spare_db >= 0) != (spare_db >= 0):
-            return range_m * (1 + (step - 1) * spare_db / (spare_db - next_spare_db))
-        range_m, spare_db = range_m * step, next_spare_db
-    return _FARTHEST_M if step > 1 else 0.0
+
+    def spare_db(at_m: float) -> float:
+        return bearable_db - float(_seldom_passed(loss_db(at_m).ravel()))
+
+    # Each end of the bracket is a range and the margin there, under whether the link holds.
+    range_m, own_db = max(range_m, 1), bearable_db - float(_seldom_passed(here_db))
+    ends, step = {own_db >= 0: (range_m, own_db)}, _STRETCH if own_db >= 0 else 1 / _STRETCH
+    while len(ends) < 2:
+        range_m *= step
+        if range_m > _FARTHEST_M and step > 1:
+            return _FARTHEST_M
+        if range_m < _NEAREST_M and step < 1:
+            return 0.0
+        found_db = spare_db(range_m)
+        ends[found_db >= 0] = range_m, found_db
+    for _ in range(_HALVINGS):
+        range_m = (ends[True][0] + ends[False][0]) / 2
+        found_db = spare_db(range_m)
+        ends[found_db >= 0] = range_m, found_db
+    (near_m, near_db), (far_m, far_db) = ends[True], ends[False]
+    return near_m + (far_m - near_m) * near_db / (near_db - far_db)

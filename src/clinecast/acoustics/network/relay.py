@@ -41,16 +41,9 @@ def best_relay(channel: Channel, depths_m: np.ndarray, margin_db: np.ndarray) ->
         except NoWater:
             continue
         near = sorted(range(len(nodes)), key=lambda number: range_km(relay, nodes[number]))
-        choices_m = depth_choices(relay)
-        links_db = {
-            number: channel.margins_db(relay, nodes[number], choices_m, depths_m[[number]])[:, 0]
-            for number in {*near[:_NEIGHBOURS], *among}
-        }
-        # The search's draws are fewer, so the depth is chosen by the links that it would add.
-        added_db = np.min([links_db[number] for number in among], 0)
-        depth_m = float(choices_m[np.quantile(added_db, 1 - RELIABLE, axis=-1).min(-1).argmax()])
+        depth_m = _best_depth_m(channel, relay, among, depths_m)
         with_it = np.pad(margin_db, [(0, 0), (0, 0), (0, 1), (0, 1)], constant_values=-NO_PATH_DB)
-        for number in links_db:
+        for number in {*near[:_NEIGHBOURS], *among}:
             link = channel.budget(relay, nodes[number], depth_m, depths_m[number], reach=False)
             with_it[..., -1, number] = with_it[..., number, -1] = link.margin_db
         # A network that holds by itself need not reach the relay.
@@ -58,6 +51,16 @@ def best_relay(channel: Channel, depths_m: np.ndarray, margin_db: np.ndarray) ->
         found = Relay(relay.node.lon, relay.node.lat, depth_m, among, chance)
         tried.append((log_odds(with_it).min(), found))
     return max(tried, key=lambda pair: pair[0])[1] if tried else None
+
+
+def _best_depth_m(
+    channel: Channel, relay: PlacedNode, among: list[int], depths_m: np.ndarray
+) -> float:
+    """For the weakest of its links to the nodes that it lies among, at the worst time."""
+    choices_m, nodes = depth_choices(relay), channel.paths.nodes
+    links_db = [channel.margins_db(relay, nodes[k], choices_m, depths_m[[k]])[:, 0] for k in among]
+    usual_db = np.quantile(np.min(links_db, 0), 1 - RELIABLE, axis=-1)
+    return float(choices_m[usual_db.min(-1).argmax()])
 
 
 def _gaps(margin_db: np.ndarray) -> list[list[int]]:

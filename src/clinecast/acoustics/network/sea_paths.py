@@ -60,7 +60,7 @@ class SeaPaths:
         self.waters = [_with_position(moment.water, nodes[0]) for moment in moments]
         self.sites, self._label = Sites(self.waters[0]), label(self.waters[0])
         self._deep_waters: dict[str, DeepWater] = {}
-        self._media: dict[tuple[Site, Site], list[Medium] | None] = {}
+        self._media: dict[tuple, list[Medium] | None] = {}
         self.notes = [note for moment in moments for note in moment.notes]
         self.path_notes: list[str] = []
         """What was assumed on each path and at each time, much of it alike."""
@@ -84,16 +84,20 @@ class SeaPaths:
 
     def media(self, start: PlacedNode, end: PlacedNode) -> list[Medium] | None:
         """One for each time; None if land lies between."""
-        key = (start.site, end.site), (start.floor_m, end.floor_m)
-        if key not in self._media:
-            self._media[key] = self._cut_media(start, end)
-        return self._media[key]
-
-    def _cut_media(self, start: PlacedNode, end: PlacedNode) -> list[Medium] | None:
         ends, floors_m = [start.site, end.site], [start.floor_m, end.floor_m]
+        places, stops_km = [start.site.place], np.ones(1)
         if range_km(start, end) < _SAME_MOORING_KM:
             ends, floors_m = ends[:1], [max(floors_m)]
+        else:
+            places, stops_km = self.sites.along(*ends)
         given_m = floors_m if start.floor_is_given or end.floor_is_given else None
+        # A medium has no length of its own, so links among the same places share one.
+        key = tuple(places), tuple(stops_km / stops_km[-1]), tuple(given_m or ())
+        if key not in self._media:
+            self._media[key] = self._cut_media(ends, given_m)
+        return self._media[key]
+
+    def _cut_media(self, ends: list[Site], given_m: list[float] | None) -> list[Medium] | None:
         try:
             transects = [self._cut(water, ends, given_m) for water in self.waters]
         except NoWater:
@@ -149,7 +153,7 @@ class SeaPaths:
 
 def _time_of(water: xr.Dataset) -> np.datetime64:
     is_dated = "time" in water.coords and water["time"].dtype.kind == "M"
-    return water["time"].values[()] if is_dated else np.datetime64("NaT", "s")
+    return np.datetime64(str(water["time"].values) if is_dated else "NaT", "s")
 
 
 def _with_position(water: xr.Dataset, node: Node) -> xr.Dataset:

@@ -1,0 +1,192 @@
+import math
+
+import gsw
+import numpy as np
+import pandas as pd
+import pytest
+import xarray as xr
+
+from clinecast import InputError, make_forecast, open_record, plan_links
+from clinecast.simulate.sea import synthetic_sea
+
+MODEM = {"frequency": 10_000, "source_level": 165}
+AUGUST = {"time": "2002-08", **MODEM}
+DEGREES_PER_KM = 1 / 111.195
+
+
+@pytest.fixture(scope="module")
+def sea():
+    return synthetic_sea(years=6, shape=(4, 5))
+
+
+@pytest.fixture(scope="module")
+def forecast(sea):
+    return make_forecast(sea, members=5, layers=False)
+
+
+def line(north_km, depths_m, names="ABCD"):
+    lat = 34 + DEGREES_PER_KM * np.array(north_km)
+    return pd.DataFrame(
+        {"name": list(names)[: len(lat)], "lon": 122, "lat": lat, "depth": depths_m}
+    )
+
+
+def test_the_command_writes_every_link_of_every_month(sea, cli, tmp_path):
+    sea.isel(time=slice(1, None, 2)).to_netcdf(tmp_path / "surveys.nc")
+    line([0, 3, 6], [10, None, 60], ["=G", "B", "C"]).to_csv(tmp_path / "nodes.csv", index=False)
+    flags = "--nodes nodes.csv --frequency 10000 --source-level 165 --members 4 -o links.csv"
+    done = cli("links", "surveys.nc", *flags.split(), cwd=tmp_path)
+    assert done.returncode == 0 and "Moor B at" in done.stdout and "`" not in done.stdout
+    table = pd.read_csv(tmp_path / "links.csv")
+    assert (
+        " ".join(table.columns[:8]) == "from to time range_km loss_db loss_db_upper snr_db p_link"
+    )
+    assert len(table) == 6 * 12 and table.time[0] == "2006-01-15T00:00:00Z"
+    assert set(table.data) == {"synthetic"} and set(table["from"]) == {"'=G", "B", "C"}
+    matrix = table[:6].pivot(index="from", columns="to", values="loss_db")
+    np.testing.assert_array_equal(matrix, matrix.T)
+    assert table.range_km.max() == pytest.approx(gsw.distance([0, 0], [0, 0.05396])[0] / 1e3, 1e-3)
+
+
+def test_the_median_and_the_chance_are_those_of_the_members(forecast):
+    request = {"nodes": line([0, 5], [10, 60]), "time": "2006-08", "sediment_doubt": 0, **MODEM}
+    waters = forecast[["temperature_members", "salinity_members", "sea_floor_depth"]]
+    waters = waters.rename(temperature_members="temperature", salinity_members="salinity")
+    for name in ("temperature", "salinity"):
+        waters[name].attrs = forecast[name].attrs
+    each = pd.concat(
+        [plan_links(waters.isel(member=k, drop=True), **request)[:1] for k in range(5)]
+    )
+    assert np.ptp(each.loss_db) > 1
+    link = plan_links(forecast, needed_snr=each.snr_db.mean(), **request).iloc[0]
+    assert link.loss_db == pytest.approx(each.loss_db.median(), abs=0.02)
+    assert link.loss_db_upper == pytest.approx(each.loss_db.max(), abs=0.02)
+    assert link.p_link == (each.snr_db > each.snr_db.mean()).mean()
+
+
+def test_a_record_gives_what_its_saved_forecast_gives(sea, forecast, tmp_path):
+    forecast.to_netcdf(tmp_path / "next.nc")
+    request = {"nodes": line([0, 5], [10, 60]), "time": "2006-08", **MODEM}
+    saved = plan_links(tmp_path / "next.nc", **request)
+    pd.testing.assert_frame_equal(saved, plan_links(sea, members=5, **request))
+    rough = plan_links(forecast.drop_dims("member"), **request)
+    assert "rougher" in rough.attrs["notes"] and abs(rough.loss_db - saved.loss_db).max() < 1
+
+
+def test_a_large_grid_is_forecast_only_near_the_nodes():
+    wide = synthetic_sea(years=3, shape=(24, 24), levels=5)
+    request = {"nodes": line([1, 5], [10, 60]), "time": "2003-08", "members": 3, **MODEM}
+    part = wide.isel(lat=slice(5), lon=slice(5))
+    pd.testing.assert_frame_equal(plan_links(wide, **request), plan_links(part, **request))
+
+
+def test_the_sonar_equation(sea):
+    request = {"nodes": line([0, 5], [10, 60]), **AUGUST}
+    link = plan_links(sea, noise=45, bandwidth=1000, **request).iloc[0]
+    assert link.snr_db == pytest.approx(165 - link.loss_db - 75, abs=0.011)
+    calm, rough = (plan_links(sea, wind=wind, **request) for wind in (1, [1] * 7 + [9] + [1] * 4))
+    noise_db = [
+        each.attrs["network"][0]["noise_db"] - 10 * math.log10(4000) for each in (calm, rough)
+    ]
+    # Wenz's curves at 10 kHz: about 35 dB in light air, and 50 dB in a fresh breeze.
+    assert noise_db == pytest.approx([35, 50], abs=2.5) and rough.loss_db[0] > calm.loss_db[0]
+
+
+def test_doubt_in_the_sediment_moves_the_chance_and_not_the_median(sea):
+    request = {"nodes": line([0, 5], [10, 60]), **AUGUST}
+    known = plan_links(sea, sediment_doubt=0, **request).iloc[0]
+    unsure = plan_links(sea, needed_snr=known.snr_db, **request).iloc[0]
+    assert known.loss_db == known.loss_db_upper == unsure.loss_db < unsure.loss_db_upper
+    assert 0.4 < unsure.p_link < 0.6
+
+
+def test_a_link_holds_nine_times_in_ten_at_its_reach(forecast):
+    request = {"time": "2006-08", **MODEM}
+    reach_km = plan_links(forecast, nodes=line([0, 1], [10, 60]), **request).reach_km[0]
+    nearer, farther = (
+        plan_links(forecast, nodes=line([0, reach_km * k], [10, 60]), **request).p_link[0]
+        for k in (0.97, 1.03)
+    )
+    assert nearer >= 0.9 > farther
+
+
+def test_depths_routes_and_the_relay_do_what_the_plan_says(sea):
+    request = {"gateway": "a", "wind": 5, **AUGUST, "source_level": 162}
+
+    def plan(north_km, depths_m):
+        return plan_links(sea, nodes=line(north_km, depths_m), **request)
+
+    def connected(table):
+        return table.attrs["network"][0]["p_connected"]
+
+    chosen = plan([0, 5, 10], [60, None, None])
+    assert chosen.attrs["nodes"][0]["depth"] == 60 and chosen.from_depth.min() > 35
+    assert connected(chosen) > 0.9 and connected(plan([0, 5, 10], [60, 10, 60])) < 0.5
+    assert [row["route"] for row in chosen.attrs["routes"]] == ["B > A", "C > B > A"]
+
+    broken = plan([0, 3, 13], [60, 60, 60])
+    relay = broken.attrs["relay"]
+    north_km = (relay["lat"] - 34) / DEGREES_PER_KM
+    assert connected(broken) < 0.1 and north_km == pytest.approx(8, abs=0.01)
+    promised = broken.attrs["network"][0]["p_connected_with_relay"]
+    assert connected(plan([0, 3, 13, north_km], [60, 60, 60, relay["depth"]])) == promised > 0.9
+
+
+def test_land_between_two_nodes_cuts_their_link(sea):
+    nodes = pd.DataFrame({"name": ["A", "B"], "lon": [122, 124.5], "lat": 34, "depth": 10})
+    table = plan_links(sea.where(sea.lon != sea.lon[1]), nodes=nodes, **AUGUST)
+    assert table.p_link.max() == 0 and "Land lies on the way from A to B" in table.attrs["notes"]
+
+
+def test_a_workbook_holds_the_plan_and_its_nodes_serve_again(sea, tmp_path):
+    path = tmp_path / "plan.xlsx"
+    first = plan_links(sea, nodes=line([0, 4], [10, None]), output=path, gateway="A", **AUGUST)
+    sheets = pd.read_excel(path, None, engine="calamine")
+    assert list(sheets) == ["Links", "Nodes", "Network", "Routes", "Plan", "About"]
+    again = plan_links(sea, nodes=path, **AUGUST)
+    np.testing.assert_allclose(again.loss_db, first.loss_db, atol=0.02)
+
+
+def test_the_result_beside_the_input_is_not_read_as_water(sea, tmp_path):
+    sea.to_netcdf(tmp_path / "sea.nc")
+    plan_links(tmp_path, nodes=line([0, 4], [10, 60]), output=tmp_path / "links.csv", **AUGUST)
+    assert open_record(tmp_path).attrs["input_files"] == "sea.nc"
+
+
+def test_the_nodes_are_never_replaced(sea, tmp_path):
+    path = tmp_path / "nodes.csv"
+    line([0, 4], [10, 60]).to_csv(path, index=False)
+    with pytest.raises(InputError, match=r"nodes\.csv"):
+        plan_links(sea, nodes=path, output=path, **AUGUST)
+    assert path.read_text().startswith("name,lon")
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"frequency": 200}, "20 wavelengths"),
+        ({"frequency": 12}, "`frequency`"),
+        ({"source_level": math.nan}, "`source_level`"),
+        ({"wind": [1, 2]}, "twelve"),
+        ({"gateway": "Z"}, "one of the nodes"),
+        ({"time": "1990"}, "`time`"),
+        ({"members": 5}, "found observed water"),
+        ({"sea_floor": 40}, "line 3: expected B above the sea floor"),
+        ({"nodes": line([0, -900], [10, 60])}, "line 3: expected B in the sea"),
+        ({"nodes": line([0, 1], [10, 10]).assign(lon=127)}, "found land"),
+    ],
+)
+def test_bad_requests_are_refused_and_write_nothing(sea, tmp_path, change, message):
+    with pytest.raises(InputError, match=message):
+        request = {"nodes": line([0, 4], [10, 60]), **AUGUST} | change
+        plan_links(sea, output=tmp_path / "links.csv", **request)
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_yellow_seas_thermocline_costs_a_link_that_crosses_it(real_data):
+    record = xr.load_dataset(real_data / "records" / "yellow_sea.nc")
+    nodes = line([0, 5, 5], [60, 60, 10]).assign(lon=124.7983, lat=lambda rows: rows.lat + 1.335)
+    table = plan_links(record, nodes=nodes, sea_floor=85, time="2023", **MODEM)
+    loss_db = table[table["from"] == "A"].pivot(index="time", columns="to", values="loss_db")
+    cost_db = (loss_db.C - loss_db.B).to_numpy()
+    assert len(cost_db) == 12 and cost_db[7] > 5 > 3 > abs(cost_db[1])

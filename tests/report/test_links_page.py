@@ -1,0 +1,38 @@
+import pandas as pd
+import pytest
+
+from clinecast import plan_links
+from clinecast.simulate.sea import synthetic_sea
+
+NODES = pd.DataFrame(
+    {
+        "name": ["<b>$G$</b>", "B", "C"],
+        "lon": [122, 122.04, 122.08],
+        "lat": 34.0,
+        "depth": [10, 60, 60],
+    }
+)
+REQUEST = {"nodes": NODES, "frequency": 10_000, "source_level": 170}
+
+
+@pytest.fixture(scope="module")
+def sea():
+    return synthetic_sea(years=1, shape=(4, 5))
+
+
+def test_the_page_draws_each_month_and_the_thermocline(sea, page):
+    table, sections, text = page(plan_links, sea, time="2000", gateway=NODES.name[0], **REQUEST)
+    assert all(sentence in text for sentence in table.attrs["summary"])
+    assert len(sections["The network over time"].figure.axes) == 12
+    summer, winter, _scale = sections["Loss by depth and range"].figure.axes
+    top_m, bottom_m = (each.get_ydata()[0] for each in summer.lines[:2])
+    assert 5 < top_m < bottom_m < 60 and "no thermocline" in winter.get_title()
+    assert len(sections["The weakest link that the network needs"].table) == 12
+
+
+def test_the_page_fits_a_phone_and_keeps_names_as_text(sea, browse, tmp_path):
+    plan_links(sea, time="2000-08", report=tmp_path / "plan.html", **REQUEST)
+    tab = browse(tmp_path / "plan.html")
+    tab.set_viewport_size({"width": 390, "height": 800})
+    assert tab.evaluate("document.documentElement.scrollWidth") == 390
+    assert NODES.name[0] in tab.inner_text(".summary") and tab.locator("b").count() == 0
