@@ -32,7 +32,7 @@ def demo(tmp_path_factory, cli):
 @pytest.mark.xdist_group("demo")
 def test_every_demo_report_says_that_it_is_synthetic(demo):
     reports = list(demo.glob("*.html"))
-    assert len(reports) == 4
+    assert len(reports) == 6
     assert not any("`" in report.read_text().split("<script>")[0] for report in reports)
     assert all("Synthetic data" in report.read_text() for report in reports)
 

@@ -18,7 +18,7 @@ from clinecast.core.track import EARTH_RADIUS_KM
 SURVEYS = ("yellow_sea", "korea_strait")
 SEAS = (*SURVEYS, "scotian_shelf", "black_sea", "cariaco", "port_hacking", "hawaii")
 SEAS += ("equatorial_pacific",)
-PROFILES, PAIRS_OF_PROFILES = 200, 50
+PROFILES, HARDER_CASES, PEAKS_AND_HOLLOWS = 200, 50, 4
 DEPTHS_AT_EACH_END, FEWEST_LEVELS = 3, 5
 SALINITY = 35.0
 """For the records that have none."""
@@ -54,6 +54,18 @@ def drawn_link(water, random, is_sloping):
     return water, pd.DataFrame(rows, columns=["name", "lon", "lat", "depth", "sea_floor"])
 
 
+def with_rough_floor(water, nodes, random):
+    """The same water all the way, over a floor with some peaks and hollows between the ends."""
+    start, end = nodes.iloc[0], nodes.iloc[-1]
+    between_m = random.uniform(0.55, 1, PEAKS_AND_HOLLOWS) * start.sea_floor
+    floor_m = [start.sea_floor, *between_m, end.sea_floor]
+    water = water.isel(station=[0] * len(floor_m)).assign_coords(
+        station=[f"P{number}" for number in range(len(floor_m))],
+        lat=("station", np.linspace(start.lat, end.lat, len(floor_m))),
+    )
+    return water.assign(sea_floor_depth=("station", floor_m)), nodes.assign(sea_floor=None)
+
+
 def both_losses(water, nodes, frequency, kept):
     """A row for each source and receiver."""
     shared = {"frequency": frequency, "salinity": SALINITY, "extend": True}
@@ -66,7 +78,7 @@ def both_losses(water, nodes, frequency, kept):
         kept=kept,
         at=(start.lon, start.lat),
         to=(end.lon, end.lat),
-        sea_floor=[start.sea_floor, end.sea_floor],
+        sea_floor=start.sea_floor and [start.sea_floor, end.sea_floor],
         source_depth=sources.depth.tolist(),
         receiver_depth=receivers.depth.tolist(),
         **shared,
@@ -75,7 +87,7 @@ def both_losses(water, nodes, frequency, kept):
     return table.assign(bellhop_db=np.fmin(loss_db.ravel(), NO_PATH_DB), frequency=frequency)
 
 
-def compared(seas, count, stations, *, training=False):
+def compared(seas, count, stations, *, training=False, rough=False):
     kept, tables = Cells(RESULTS / "links_bellhop.json"), []
     records = {name: xr.load_dataset(record_path(name)) for name in seas}
     for number in range(count):
@@ -84,6 +96,8 @@ def compared(seas, count, stations, *, training=False):
         split = training_steps(records[sea].sizes["time"])
         years = records[sea].isel(time=slice(split) if training else slice(split, None))
         water, nodes = drawn_link(drawn_water(years, random, stations), random, is_sloping)
+        if rough:
+            water, nodes = with_rough_floor(water, nodes, random)
         frequency = round(5000 * 6 ** random.random())
         rows = both_losses(water, nodes, frequency, kept)
         tables.append(rows.assign(case=number, sea=sea, sloping=bool(is_sloping)))
@@ -118,7 +132,8 @@ def main():
         "12 to 30 kHz": links[links.frequency >= 12_000],
         "Under 3 km": links[links.range_km < 3],
         "3 to 10 km": links[links.range_km >= 3],
-        "Other water at each end": compared(SURVEYS, PAIRS_OF_PROFILES, 2, training=training),
+        "Other water at each end": compared(SURVEYS, HARDER_CASES, 2, training=training),
+        "Peaks and hollows": compared(SURVEYS, HARDER_CASES, 1, training=training, rough=True),
     }
     header = ["", "Links", "Median, dB", "95th percentile, dB", "Within 4 dB"]
     header += [f"15 log r: {name.lower()}" for name in ("Median", "95th", "Within")]

@@ -103,11 +103,11 @@ def test_doubt_in_the_sediment_moves_the_chance_and_not_the_median(sea):
 def test_a_link_holds_nine_times_in_ten_at_its_reach(forecast):
     request = {"time": "2006-08", **MODEM}
     reach_km = plan_links(forecast, nodes=line([0, 1], [10, 60]), **request).reach_km[0]
-    nearer, farther = (
+    nearer, there, farther = (
         plan_links(forecast, nodes=line([0, reach_km * k], [10, 60]), **request).p_link[0]
-        for k in (0.97, 1.03)
+        for k in (0.85, 1, 1.15)
     )
-    assert nearer >= 0.9 > farther
+    assert nearer >= 0.9 > farther and there == pytest.approx(0.9, abs=0.05)
 
 
 def test_depths_routes_and_the_relay_do_what_the_plan_says(sea):
