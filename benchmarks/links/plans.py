@@ -30,7 +30,7 @@ class Trial:
     """Five nodes in a square of 10 km about a random station, with a random modem, for a year."""
 
     def __init__(self, record, year, number):
-        random = np.random.default_rng([year, number])
+        self.number, random = number, np.random.default_rng([year, number])
         before = record.temperature.sel(time=slice(str(year - 1)))
         last_level_m = record.depth.where(before.notnull().mean("time") > 0.5).max("depth")
         station = random.choice(record.station[last_level_m >= SHALLOWEST_LAST_LEVEL_M])
@@ -47,7 +47,7 @@ class Trial:
         self.any_depths_m = random.uniform(3, self.floor_m - 3, NODES).round()
         self.wind = list(WINDS)[number % len(WINDS)]
         self.modem = {"frequency": random.uniform(8000, 16_000)}
-        self.modem |= {"source_level": random.uniform(160, 172), "needed_snr": NEEDED_SNR_DB}
+        self.modem |= {"source_level": random.uniform(156, 168), "needed_snr": NEEDED_SNR_DB}
         surveys = here.sel(time=str(year), depth=slice(last_m)).to_dataarray()
         self.surveyed = surveys.time[surveys.notnull().all(["variable", "depth"])].values
 
@@ -97,7 +97,7 @@ def run_trial(trial, waters):
         beside("At the chosen depths, drawn", plans["Forecast"], came["Forecast"].p_link),
     ]
     labels = {"year": trial.year, "wind": trial.wind}
-    return months.assign(**labels), pd.concat(chances).assign(**labels)
+    return months.assign(network=trial.number, **labels), pd.concat(chances).assign(**labels)
 
 
 def run_trials(years, networks):
@@ -134,19 +134,21 @@ def print_tables(months, chances):
     rows = [[span, len(each), each.p_link.mean(), each.holds.mean()] for span, each in bins]
     print(markdown_table(["On known sand", "Links", "Said", "Held"], rows), end="\n\n")
 
-    rows, plans = [], months.drop(columns=["year", "wind"]).astype(float)
+    rows, plans = [], months.drop(columns=["year", "network", "wind"]).astype(float)
     for name, connected in plans.items():
         shares = [f"{connected[months.wind == wind].mean():.1%}" for wind in WINDS]
         lead = share_text(plans["Forecast"] - connected, months.year, "+.1%")
-        rows.append([name, *shares, f"{connected.mean():.1%}", lead * (name != "Forecast")])
+        all_year = connected.groupby([months.year, months.network]).min().mean()
+        lead *= name != "Forecast"
+        rows.append([name, *shares, f"{connected.mean():.1%}", lead, f"{all_year:.1%}"])
     header = [f"Of {len(months)} months, connected", *WINDS, "All", "The forecast's lead"]
-    print(markdown_table(header, rows))
+    print(markdown_table([*header, "Networks connected all year"], rows))
 
 
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--training", action="store_true", help="Use 2000 to 2011.")
-    parser.add_argument("--networks", type=int, default=10, help="In each year.")
+    parser.add_argument("--networks", type=int, default=8, help="In each year.")
     asked = parser.parse_args()
     print_tables(*run_trials(TRAINING_YEARS if asked.training else SCORED_YEARS, asked.networks))
