@@ -57,7 +57,7 @@ def _loss(plan: NetworkPlan, worst: int, best: int) -> list[Section]:
             text = (
                 f"From {plan.names[a]} towards {plan.names[b]}"
                 + ", at the network's hardest time and its easiest" * (len(drawn) > 1)
-                + ". A modem beyond the red line would more often miss the signal than hear it."
+                + ". Where the loss passes the modem's limit, it misses more signals than it hears."
             )
             figure = loss_figure(plan, (a, b), drawn)
             return [Section("Loss by depth and range", text, figure, fits_phone=True)]
