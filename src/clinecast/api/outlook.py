@@ -1,11 +1,12 @@
 """An outlook: a forecast put as the odds of what its user cares about."""
 
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
 
 import pandas as pd
 import xarray as xr
 
 from clinecast.api.start import started
+from clinecast.core.area import AreaSource
 from clinecast.core.dates import Date
 from clinecast.forecast.engine.outlook_workflow import OutlookWorkflow
 from clinecast.forecast.engine.request import Predicting
@@ -17,9 +18,6 @@ from clinecast.read.reading import Reading
 from clinecast.write.atomic import check_output
 from clinecast.write.names import TABLES, Destination, output_paths
 from clinecast.write.table import write_table
-
-if TYPE_CHECKING:
-    from clinecast.read.areas import AreaSource
 
 
 class OutlookOptions(Predicting, Reading):
@@ -33,7 +31,7 @@ def make_outlook(
     report: Destination = None,
     quantity: str | None = None,
     level: Level | None = None,
-    area: "AreaSource | None" = None,
+    area: AreaSource | None = None,
     above: float | None = None,
     below: float | None = None,
     baseline: tuple[int, int] | None = None,

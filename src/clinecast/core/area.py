@@ -1,6 +1,11 @@
 """A named part of the sea."""
 
+import os
+from collections.abc import Mapping
 from typing import Any, NamedTuple
+
+AreaSource = str | os.PathLike[str] | Mapping[str, Any]
+"""A GeoJSON file, or its content."""
 
 
 class Area(NamedTuple):

@@ -12,12 +12,9 @@ import shapely
 from shapely.errors import ShapelyError
 from shapely.geometry import shape
 
-from clinecast.core.area import Area
+from clinecast.core.area import Area, AreaSource
 from clinecast.core.errors import InputError
 from clinecast.read.sources import find_sources
-
-AreaSource = str | os.PathLike[str] | Mapping[str, Any]
-"""A GeoJSON file, or its content."""
 
 MOST_AREAS = 1000
 _NAME_KEYS = ("name", "title", "label", "region", "zone", "id")
