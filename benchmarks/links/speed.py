@@ -73,7 +73,13 @@ def rows_of(forecast, is_sloping):
         best_db = np.ravel(losses) if best_db is None else best_db
         off_db = np.quantile(abs(np.ravel(losses) - best_db), 0.95, method="nearest")
         whole_s = np.mean(seconds) * math.comb(NODES, 2) * MONTHS * MEMBERS
-        yield [floor, beams or "as written", off_db, round(whole_s), round(whole_s / given_s)]
+        yield [
+            floor,
+            beams or "as written",
+            float(off_db),
+            round(whole_s),
+            round(whole_s / given_s),
+        ]
 
 
 if __name__ == "__main__":
