@@ -26,6 +26,8 @@ ATTRS: dict[str, dict[str, str]] = {
     "observed_time": {"long_name": "mean time of the casts in the step"},
 }
 MEASURED = ("temperature", "salinity")
+FORECAST_START = "forecast_start"
+"""The attribute that dates the last step seen, in a Record that was read from a forecast."""
 
 
 def variables(record: xr.Dataset) -> list[str]:
@@ -35,7 +37,7 @@ def variables(record: xr.Dataset) -> list[str]:
 
 def place_dims(record: xr.Dataset) -> tuple[Hashable, ...]:
     """The horizontal dimensions: two, one or none."""
-    return tuple(dim for dim in record.temperature.dims if dim not in ("time", "depth"))
+    return tuple(dim for dim in record.temperature.dims if dim not in ("time", "depth", "member"))
 
 
 def temperature_kind(record: xr.Dataset) -> str:
