@@ -1,6 +1,8 @@
 import gzip
 import os
 import pickle
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -125,3 +127,17 @@ def test_a_server_that_fails_midway_is_refused_and_never_read_as_zeros(server, f
     faults.add(fault)
     with pytest.raises(InputError, match="the server failed"):
         temperature.load()
+
+
+def test_a_file_with_text_that_the_caller_has_open_does_not_crash(real_data):
+    script = (
+        "import os, sys, xarray, clinecast\n"
+        "own = xarray.open_dataset(sys.argv[1])\n"
+        "own.lon.values\n"
+        "clinecast.open_record(sys.argv[1])\n"
+        "before = len(os.listdir('/dev/fd'))\n"
+        "clinecast.open_record(sys.argv[1])\n"
+        "print(own.station.item(), len(os.listdir('/dev/fd')) - before)"
+    )
+    words = [sys.executable, "-c", script, real_data / "daily/vancouver_shelf.nc"]
+    assert subprocess.run(words, capture_output=True, text=True).stdout.split() == ["E01", "0"]

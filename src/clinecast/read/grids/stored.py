@@ -2,11 +2,13 @@
 
 import io
 import math
+import mmap
 import warnings
 from collections.abc import Hashable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from pathlib import Path
 from typing import Any
 
 import netCDF4
@@ -20,7 +22,8 @@ from clinecast.core.netcdf_lock import netcdf_lock
 from clinecast.read.grids.classic_length import needed_bytes
 from clinecast.read.sources import Source
 
-NETCDF_MAGIC = (b"CDF\x01", b"CDF\x02", b"CDF\x05", b"\x89HDF")
+_HDF5_MAGIC = b"\x89HDF"
+NETCDF_MAGIC = (b"CDF\x01", b"CDF\x02", b"CDF\x05", _HDF5_MAGIC)
 _READ_AT_ONCE_VALUES = 20_000
 _SLAB_VALUES = 16_000_000
 _TAIL_BYTES = 8192
@@ -106,7 +109,7 @@ def open_netcdf(source: Source) -> Stored:
         # The library reads a classic header in blocks, and fails if one runs past the end.
         memory += bytes(_TAIL_BYTES)
     place = source.address or str(source.path)
-    opener: Any = netCDF4.Dataset
+    opener: Any = netCDF4.Dataset if memory or source.address else _open_unshared
     file = CachingFileManager(opener, place, mode="r", kwargs={"memory": memory})
     groups = {}
     with _reading(source, file), warnings.catch_warnings():
@@ -119,6 +122,18 @@ def open_netcdf(source: Source) -> Stored:
             variables = {name: _variable(source, file, raw) for name, raw in raws.items()}
             groups[path] = Stored(source.name, variables, dict(attrs))
     return _rooted(groups)
+
+
+def _open_unshared(path: str, mode: str, memory: None) -> netCDF4.Dataset:
+    """HDF5 shares a file among all that have it open, and one with text crashes when any closes it.
+
+    The caller may well have it open in xarray (HDFGroup/hdf5 issue 5359). Mapped, it is not shared.
+    """
+    with Path(path).open("rb") as file:
+        if file.read(len(_HDF5_MAGIC)) != _HDF5_MAGIC:
+            return netCDF4.Dataset(path)
+        mapped: Any = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    return netCDF4.Dataset(path, memory=mapped)
 
 
 def _group_paths(group: netCDF4.Dataset) -> list[str]:
