@@ -258,6 +258,19 @@ def test_a_ledger_lost_at_any_time_cannot_overspend(library, sea, longest_hours)
     assert max(missions.share_spent(flight, plan) for flight in flights) <= 1
 
 
+def test_a_damaged_mission_neither_stops_the_buoy_nor_touches_its_state(buoy):
+    before, mission = buoy.memory.copy(), buoy.mission.copy()
+    buoy.mission[...] = 0
+    reply = buoy.step(CASTS[-1])
+    assert reply["health"] == Health.BAD_MISSION
+    assert reply["order"]["mode"] != Mode.STOP
+    np.testing.assert_array_equal(buoy.memory, before)
+    buoy.mission[...] = mission
+    buoy.step(CASTS[-1])
+    standing = buoy.resume()
+    assert (standing["last_day"], standing["last_lat_deg"]) == (CASTS[-1].day, CASTS[-1].lat_deg)
+
+
 def test_a_clock_that_leaps_ahead_does_not_end_the_mission(buoy):
     before = buoy.resume()
     reply = buoy.step(CASTS[-1]._replace(day=1e9))

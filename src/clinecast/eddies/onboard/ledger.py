@@ -12,11 +12,12 @@ from clinecast.nets.arrays import Array, namespace
 
 
 class Health(IntEnum):
-    """Of the state."""
+    """Of the state, or of the mission that came with it."""
 
     SOUND = 0
     HISTORY_DAMAGED = 1
     LEDGER_LOST = 2
+    BAD_MISSION = 3
 
 
 class Reply(NamedTuple):
@@ -25,6 +26,10 @@ class Reply(NamedTuple):
     order: Order
     to_dbar: Array
     """Where the next cast ends. It starts where the last one did."""
+    last_day: Array
+    last_lon_deg: Array
+    last_lat_deg: Array
+    """Of the last cast, from which the order counts."""
     p_near: Array
     p_inside: Array
     p_soon: Array
@@ -50,6 +55,9 @@ def first_ledger(plan: Plan) -> Ledger:
     reply = Reply(
         order=opening_order(plan),
         to_dbar=plan.top_dbar,
+        last_day=np.float64(np.nan),
+        last_lon_deg=np.float64(np.nan),
+        last_lat_deg=np.float64(np.nan),
         p_near=unknown,
         p_inside=unknown,
         p_soon=unknown,

@@ -79,6 +79,9 @@ def step(
     reply = Reply(
         order=order,
         to_dbar=next_stop_dbar(order.turn_dbar, last.to_dbar, plan),
+        last_day=clocks.reported_day,
+        last_lon_deg=cast.lon_deg,
+        last_lat_deg=cast.lat_deg,
         **dict(zip(OUTPUTS, xp.unstack(said), strict=True)),
         alarm=model.alarm(said),
         health=xp.where(is_lost, last.health, health),
