@@ -28,7 +28,8 @@ _SAME_PLACE_DEGREES = 0.1
 
 
 def recognises(head: str) -> bool:
-    return bool(_MARKS.search(head))
+    # Plain searches first: an archive has thousands of files to try.
+    return ("//" in head or "Cruise" in head) and bool(_MARKS.search(head))
 
 
 def read(name: str, text: str, options: ReadOptions) -> Casts:

@@ -22,7 +22,7 @@ _SERIES = re.compile(r"\d+_(\d{5})(?:_00003|_00011)?")
 
 
 def recognises(head: str) -> bool:
-    return bool(re.search(r"(?m)^agency_cd\tsite_no\tdatetime\t", head))
+    return "\nagency_cd\tsite_no\tdatetime\t" in f"\n{head}"
 
 
 def read(name: str, text: str, options: ReadOptions) -> Casts:

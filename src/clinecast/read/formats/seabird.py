@@ -43,7 +43,7 @@ class _Column(NamedTuple):
 
 
 def recognises(head: str) -> bool:
-    return bool(re.match(r"\s*\* *(Sea-?Bird|SBE)", head) or re.search(r"(?m)^# name 0 = ", head))
+    return bool(re.match(r"\s*\* *(Sea-?Bird|SBE)", head)) or "\n# name 0 = " in f"\n{head}"
 
 
 def copies(sources: Collection[Source]) -> set[Source]:
