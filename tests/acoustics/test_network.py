@@ -32,7 +32,14 @@ def test_two_gateways_need_not_hear_each_other():
     margin_db[0, [0, 1, 2, 3], [1, 0, 3, 2]] = 5, 5, 2, 2
     assert not is_connected(margin_db).any()
     assert is_connected(joined_ashore(margin_db, [0, 3])).all()
-    assert list(needed_links(margin_db).items()) == [((2, 3), 2), ((0, 1), 5)]
+    assert list(needed_links(margin_db).items()) == [((2, 3), (1, 2)), ((0, 1), (1, 5))]
+
+
+def test_the_weakest_link_is_the_least_likely_and_not_the_one_with_least_margin():
+    margin_db = np.full((100, 3, 3), -20.0)
+    margin_db[:, [0, 1], [1, 0]] = 1
+    margin_db[3:, [1, 2], [2, 1]] = 9
+    assert list(needed_links(margin_db).items()) == [((1, 2), (0.97, 9)), ((0, 1), (1, 1))]
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -130,6 +130,16 @@ def test_depths_routes_and_the_relay_do_what_the_plan_says(sea):
     assert connected(broken) < 0.1 and north_km == pytest.approx(8, abs=0.01)
     promised = broken.attrs["network"][0]["p_connected_with_relay"]
     assert connected(plan([0, 3, 13, north_km], [60, 60, 60, relay["depth"]])) == promised > 0.9
+    assert all(f"5 km from {name}" in broken.attrs["summary"][-1] for name in "BC")
+
+
+def test_a_relay_that_does_not_help_is_not_advised(sea):
+    nodes = pd.DataFrame({"name": list("ABC"), "lon": [122, 124.5, 122.01], "lat": 34, "depth": 10})
+    year = {"time": "2002", **MODEM}
+    parted = plan_links(sea.where(sea.lon != sea.lon[1]), nodes=nodes, **year).attrs
+    assert parted["relay"] is None and "B is cut off" in parted["summary"][-1]
+    sound = plan_links(sea, nodes=nodes[::2], **AUGUST).attrs
+    assert sound["relay"] is None and sound["summary"][-1] == "No relay is needed."
 
 
 def test_land_between_two_nodes_cuts_their_link(sea):

@@ -34,7 +34,7 @@ def write_links_page(
         Section(
             f"The network in {names[order[0]]}",
             "This is its hardest time. " * several
-            + "Thick lines are the strongest links that join all nodes.",
+            + "Thick lines are the surest links that join all nodes.",
             maps.one_time(order[0]),
             fits_phone=True,
         )

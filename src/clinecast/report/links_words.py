@@ -6,8 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from clinecast.acoustics.network.channel import RELIABLE
+from clinecast.acoustics.network.connectivity import cut_off
 from clinecast.acoustics.network.modem import USUAL_WIND_M_S
 from clinecast.acoustics.network.network_plan import NetworkPlan
+from clinecast.acoustics.network.relay import LEAST_GAIN, Relay
 from clinecast.report.map_frame import position_text
 from clinecast.report.outlook_words import listed, percent
 from clinecast.report.step_text import day_label, month_label
@@ -16,6 +18,7 @@ _SURE = 0.995
 """Draws are too few to show that anything is certain."""
 _WITHIN_WAVES_M = 10
 _FEW_MEMBERS = 20
+_NEAREST_NODES = 2
 
 
 def time_names(times: np.ndarray) -> list[str]:
@@ -30,7 +33,7 @@ def time_names(times: np.ndarray) -> list[str]:
 def plan_sentences(plan: NetworkPlan) -> list[str]:
     worst = int(plan.worst_to_best()[0])
     sentences = _connection(plan, worst), _depths(plan), _weakest_link(plan, worst)
-    return list(filter(None, [*sentences, _relay(plan)]))
+    return list(filter(None, [*sentences, _relay(plan, worst)]))
 
 
 def condition_notes(plan: NetworkPlan, doubt_m_s: float) -> list[str]:
@@ -71,9 +74,12 @@ def _connection(plan: NetworkPlan, worst: int) -> str:
     if chances.min() > _SURE or chances.max() < 1 - _SURE:
         return f"{span} {percent(chances[0])} throughout. The hardest time is {names[worst]}."
     unit = "weeks" if "week" in names[0] else "months"
+    reliable = int((chances >= RELIABLE - 1e-6).sum())
+    bound = "at least" if reliable else "under"
+    how_many = f"{reliable} of" if 0 < reliable < len(names) else "all"
     return (
-        f"{span} at least {RELIABLE:.0%} in {(chances >= RELIABLE - 1e-6).sum()} of {len(names)} "
-        f"{unit}. It is lowest in {names[worst]}, at {percent(chances[worst])}."
+        f"{span} {bound} {RELIABLE:.0%} in {how_many} {len(names)} {unit}. "
+        f"In {names[worst]}, the hardest time, it is {percent(chances[worst])}."
     )
 
 
@@ -105,22 +111,33 @@ def _weakest_link(plan: NetworkPlan, worst: int) -> str:
     )
 
 
-def _relay(plan: NetworkPlan) -> str:
-    if not (relay := plan.relay):
-        return "No place was found for a relay: the middle of each weak link is out of the water."
-    where = (
-        f"{position_text(relay.lon, relay.lat)}, {relay.depth_m:g} m deep, between "
-        f"{listed([plan.names[k] for k in relay.between])}"
-    )
-    before, after = plan.chance_connected().min(), relay.chance_connected.min()
-    if before > _SURE:
-        return f"No relay is needed. One would add most margin at {where}."
-    if after < before + 1 - _SURE:
-        return f"One relay is not enough to raise the lowest chance. Start with one at {where}."
-    return (
-        f"One more relay would help most at {where}. It would raise the lowest chance from "
-        f"{percent(before)} to {percent(after)}."
-    )
+def _relay(plan: NetworkPlan, worst: int) -> str:
+    before, relay, names = plan.chance_connected(), plan.relay, time_names(plan.times)
+    if relay and relay.chance_connected.min() > before.min() + LEAST_GAIN:
+        chance = "lowest chance" if len(names) > 1 else "chance"
+        return (
+            f"One more relay would help most at {_place(plan, relay)}. It would raise the {chance} "
+            f"from {percent(before.min())} to {percent(relay.chance_connected.min())}."
+        )
+    if before.min() > 1 - LEAST_GAIN:
+        return "No relay is needed."
+    text = f"No place was found where one relay would help in {names[worst]}."
+    if apart := [plan.names[k] for k in cut_off(plan.margin_db[worst], plan.gateways)]:
+        verb, them = ("are", "them") if len(apart) > 1 else ("is", "it")
+        text += f" {listed(apart)} {verb} cut off: move {them}, or add several relays."
+    if relay:
+        time = int((relay.chance_connected - before).argmax())
+        text += (
+            f" In {names[time]}, one at {_place(plan, relay)}, would raise the chance from "
+            f"{percent(before[time])} to {percent(relay.chance_connected[time])}."
+        )
+    return text
+
+
+def _place(plan: NetworkPlan, relay: Relay) -> str:
+    nearest = [f"{km:.3g} km from {plan.names[node]}" for node, km in relay.away_km.items()]
+    position = position_text(relay.lon, relay.lat)
+    return f"{position}, {relay.depth_m:g} m deep, {listed(nearest[:_NEAREST_NODES])}"
 
 
 def _span(values: Sequence[float] | np.ndarray, form: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 
 from clinecast.acoustics.network.channel import RELIABLE
 
@@ -10,6 +11,8 @@ ASHORE_DB = 300.0
 """The margin of gateways to each other, as radio or a cable joins them."""
 _SOFTNESS_DB = 0.5
 """A search takes a link's failure as gradual, so that it can tell near misses from far ones."""
+_CHANCE_PER_DB = 1e-6
+"""So little that a margin only orders links of equal chance."""
 
 
 def joined_ashore(margin_db: np.ndarray, gateways: Sequence[int]) -> np.ndarray:
@@ -42,13 +45,23 @@ def backbone(margin_db: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.stack(margins, 1).reshape(*cases, -1), np.stack(ends, 1).reshape(*cases, -1, 2)
 
 
-def needed_links(margin_db: np.ndarray) -> dict[tuple[int, int], float]:
-    """Of one time: the backbone by the margins that hold nine times in ten, the weakest first."""
-    margins_db, ends = backbone(np.quantile(margin_db, 1 - RELIABLE, axis=0))
-    order = margins_db.argsort(kind="stable")
-    pairs = [(min(pair), max(pair)) for pair in ends[order].tolist()]
-    found = zip(pairs, margins_db[order].tolist(), strict=True)
-    return {pair: spare_db for pair, spare_db in found if spare_db < ASHORE_DB}
+def needed_links(margin_db: np.ndarray) -> dict[tuple[int, int], tuple[float, float]]:
+    """Of one time: the surest links that join all nodes, the least sure first.
+
+    Each has its chance, and the margin (dB) that it keeps nine times in ten, which breaks ties.
+    """
+    chance = (margin_db >= 0).mean(0)
+    spare_db = np.quantile(margin_db, 1 - RELIABLE, axis=0).astype(float)
+    sureness, ends = backbone(chance + _CHANCE_PER_DB * spare_db)
+    pairs = [(min(pair), max(pair)) for pair in ends[sureness.argsort(kind="stable")].tolist()]
+    return {pair: (chance[pair], spare_db[pair]) for pair in pairs if spare_db[pair] < ASHORE_DB}
+
+
+def cut_off(margin_db: np.ndarray, gateways: Sequence[int]) -> list[int]:
+    """Of one time: the nodes with no likely way to the gateways, or else to the largest group."""
+    groups = connected_components((margin_db >= 0).mean(0) >= 0.5)[1]
+    main = groups[gateways[0]] if gateways else np.bincount(groups).argmax()
+    return np.flatnonzero(groups != main).tolist()
 
 
 def is_connected(margin_db: np.ndarray) -> np.ndarray:

@@ -17,14 +17,16 @@ from clinecast.core.progress import watched
 from clinecast.core.track import position_km
 
 _WEAKEST_LINKS, _NEIGHBOURS = 3, 5
+LEAST_GAIN = 0.015
+"""In the chance of being connected. One more draw in a hundred is no reason to moor a relay."""
 
 
 class Relay(NamedTuple):
     lon: float
     lat: float
     depth_m: float
-    between: list[int]
-    """The nodes that it lies among."""
+    away_km: dict[int, float]
+    """From each node, the nearest first."""
     chance_connected: np.ndarray
     """At each time, with it."""
 
@@ -32,24 +34,30 @@ class Relay(NamedTuple):
 def best_relay(channel: Channel, depths_m: np.ndarray, margin_db: np.ndarray) -> Relay | None:
     """Tries the middle of the weakest links that the network needs, and of any two of them.
 
-    `margin_db` is on (time, draw, node, node). The other nodes stay where they are.
+    `margin_db` is on (time, draw, node, node). The other nodes stay where they are. None if no
+    place that was tried raises the chance at any time.
     """
     nodes, tried = channel.paths.nodes, []
+    without_it = is_connected(margin_db)
+    before = without_it.mean(-1)
     for among in watched(_gaps(margin_db), "Trying relays"):
         try:
             relay = channel.paths.place(_amid([nodes[number] for number in among]))
         except NoWater:
             continue
-        near = sorted(range(len(nodes)), key=lambda number: range_km(relay, nodes[number]))
+        nearest = sorted((range_km(relay, node), number) for number, node in enumerate(nodes))
+        away_km = {number: km for km, number in nearest}
         depth_m = _best_depth_m(channel, relay, among, depths_m)
         with_it = np.pad(margin_db, [(0, 0), (0, 0), (0, 1), (0, 1)], constant_values=-NO_PATH_DB)
-        for number in {*near[:_NEIGHBOURS], *among}:
+        for number in {*list(away_km)[:_NEIGHBOURS], *among}:
             link = channel.budget(relay, nodes[number], depth_m, depths_m[number], reach=False)
             with_it[..., -1, number] = with_it[..., number, -1] = link.margin_db
         # A network that holds by itself need not reach the relay.
-        chance = (is_connected(with_it) | is_connected(margin_db)).mean(-1)
-        found = Relay(relay.node.lon, relay.node.lat, depth_m, among, chance)
-        tried.append((log_odds(with_it).min(), found))
+        chance = (is_connected(with_it) | without_it).mean(-1)
+        if (chance - before).max() > LEAST_GAIN:
+            found = Relay(relay.node.lon, relay.node.lat, depth_m, away_km, chance)
+            raises_lowest = chance.min() > before.min() + LEAST_GAIN
+            tried.append(((raises_lowest, log_odds(with_it).min()), found))
     return max(tried, key=lambda pair: pair[0])[1] if tried else None
 
 
@@ -65,10 +73,9 @@ def _best_depth_m(
 
 def _gaps(margin_db: np.ndarray) -> list[list[int]]:
     """The ends of the weakest links that are needed at any time, singly and two together."""
-    needed = sorted((db, pair) for each in margin_db for pair, db in needed_links(each).items())
-    weakest = [frozenset(pair) for pair in dict.fromkeys(pair for _db, pair in needed)][
-        :_WEAKEST_LINKS
-    ]
+    needed = [link for each in margin_db for link in needed_links(each).items()]
+    pairs = dict.fromkeys(pair for pair, _sureness in sorted(needed, key=lambda link: link[1]))
+    weakest = list(map(frozenset, pairs))[:_WEAKEST_LINKS]
     groups = [*weakest, *(one | other for one, other in combinations(weakest, 2))]
     return list(map(sorted, dict.fromkeys(groups)))
 
