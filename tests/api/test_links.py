@@ -35,6 +35,7 @@ def test_the_command_writes_every_link_of_every_month(sea, cli, tmp_path):
     sea.isel(time=slice(1, None, 2)).to_netcdf(tmp_path / "surveys.nc")
     line([0, 3, 6], [10, None, 60], ["=G", "B", "C"]).to_csv(tmp_path / "nodes.csv", index=False)
     flags = "--nodes nodes.csv --frequency 10000 --source-level 165 --members 4 -o links.csv"
+    flags += " --wind 9,9,8,7,6,5,5,5,6,7,8,9"
     done = cli("links", "surveys.nc", *flags.split(), cwd=tmp_path)
     assert done.returncode == 0 and "Moor B at" in done.stdout and "`" not in done.stdout
     table = pd.read_csv(tmp_path / "links.csv")
@@ -148,6 +149,26 @@ def test_land_between_two_nodes_cuts_their_link(sea):
     assert table.p_link.max() == 0 and "Land lies on the way from A to B" in table.attrs["notes"]
 
 
+def test_the_result_says_which_months_it_lacks_and_which_options_made_it(sea):
+    request = {"nodes": line([0, 4], [10, 60], ["NA", "B"]), "gateway": ["NA"], "wind": [6]}
+    table = plan_links(sea.isel(time=slice(6)), time="2000", **request, **MODEM)
+    assert table.time.nunique() == 6 and "leaves out Jul 2000 to Dec 2000" in table.attrs["notes"]
+    assert '"wind": "6", "gateway": "NA"' in table.attrs["clinecast_options"]
+
+
+def test_a_node_without_a_floor_is_named(sea):
+    nodes = line([0, 4], [10, 20]).assign(sea_floor=[70, None])
+    with pytest.raises(InputError, match="line 3: expected the depth of the sea floor under B"):
+        plan_links(sea.drop_vars("sea_floor_depth"), nodes=nodes, **AUGUST)
+
+
+def test_a_node_on_an_island_among_stations_gets_a_note(real_data):
+    nodes = pd.DataFrame({"name": ["Sea", "Heuksando"], "lon": [125.3, 125.42], "lat": 34.67})
+    request = {"nodes": nodes.assign(depth=10), "sea_floor": 85, "time": "2023-08", **MODEM}
+    notes = plan_links(real_data / "records" / "yellow_sea.nc", **request).attrs["notes"]
+    assert "1 km: Heuksando." in notes
+
+
 def test_a_workbook_holds_the_plan_and_its_nodes_serve_again(sea, tmp_path):
     path = tmp_path / "plan.xlsx"
     first = plan_links(sea, nodes=line([0, 4], [10, None]), output=path, gateway="A", **AUGUST)
@@ -175,7 +196,10 @@ def test_the_nodes_are_never_replaced(sea, tmp_path):
     ("change", "message"),
     [
         ({"frequency": 200}, "20 wavelengths"),
-        ({"frequency": 12}, "`frequency`"),
+        ({"frequency": 12}, "kHz, call again with frequency=12000"),
+        ({"wind": "6,calm"}, "found '6,calm'"),
+        ({"time": "2011-08"}, "from 2000-01, when the record starts, to 2007-12"),
+        ({"nodes": line([0, 4], [10, 60], "AA")}, "'A' again. Rename"),
         ({"source_level": math.nan}, "`source_level`"),
         ({"wind": [1, 2]}, "twelve"),
         ({"gateway": "Z"}, "one of the nodes"),

@@ -11,8 +11,9 @@ import xarray as xr
 
 from clinecast.acoustics.moment import When, through
 from clinecast.acoustics.network import link_table as tables
+from clinecast.acoustics.network.ashore import ashore_notes
 from clinecast.acoustics.network.channel import Channel
-from clinecast.acoustics.network.modem import USUAL_BAND_SHARE, Ambient, Modem
+from clinecast.acoustics.network.modem import USUAL_BAND_SHARE, Ambient, Modem, parse_winds
 from clinecast.acoustics.network.network_plan import find_gateways, plan_network
 from clinecast.acoustics.network.sea_paths import Assumptions, SeaPaths
 from clinecast.acoustics.sediment import USUAL_DOUBT_M_S, Sediment, check_doubt
@@ -24,7 +25,8 @@ from clinecast.forecast.engine.rows import about_table, labelled_synthetic
 from clinecast.read.nodes import NodeSource, read_nodes
 from clinecast.read.opening import Input, input_paths
 from clinecast.read.reading import Reading
-from clinecast.report.links_words import condition_notes, plan_sentences
+from clinecast.report.links_words import condition_notes, left_out_notes, plan_sentences
+from clinecast.simulate.label import is_synthetic
 from clinecast.write.atomic import check_output
 from clinecast.write.names import TABLES, Destination, output_paths
 from clinecast.write.provenance import stamp
@@ -49,7 +51,7 @@ def plan_links(
     gateway: str | Sequence[str] | None = None,
     bandwidth: float | None = None,
     needed_snr: float = 10.0,
-    wind: float | Sequence[float] | None = None,
+    wind: float | str | Sequence[float] | None = None,
     shipping: float = 0.5,
     noise: float | None = None,
     sea_floor: float | None = None,
@@ -92,7 +94,7 @@ def plan_links(
     outputs = [each for each in (path, page) if each]
     band_hz = USUAL_BAND_SHARE * frequency if bandwidth is None else bandwidth
     modem, bottom = Modem(frequency, source_level, band_hz, needed_snr), Sediment.parse(sediment)
-    ambient = Ambient(None if wind is None else np.ravel(wind).tolist(), shipping, noise)
+    ambient = Ambient(None if wind is None else parse_winds(wind), shipping, noise)
     check_doubt(sediment_doubt)
     listed, files = read_nodes(nodes)
     gateways = find_gateways(listed, [] if gateway is None else map(str, np.ravel(gateway)))
@@ -106,7 +108,10 @@ def plan_links(
     paths = SeaPaths(moments, listed, assumptions, frequency, ambient)
     plan = plan_network(Channel(paths, modem, ambient, bottom, sediment_doubt), gateways)
 
-    notes = [*dict.fromkeys(plan.notes), *condition_notes(plan, sediment_doubt)]
+    # A grid has land of its own, and a synthetic sea no real coast.
+    notes = [] if paths.sites.is_grid or is_synthetic(water.attrs) else ashore_notes(listed)
+    notes += [*left_out_notes(plan, time), *dict.fromkeys(plan.notes)]
+    notes += condition_notes(plan, sediment_doubt)
     for text in notes:
         logging.getLogger("clinecast").warning(text)
     described = xr.Dataset(
@@ -116,7 +121,12 @@ def plan_links(
     if deep is not None and "synthetic" in deep.attrs:
         described.attrs["synthetic"] = deep.attrs["synthetic"]
     used: dict[str, Any] = {"frequency": frequency, "source_level": source_level}
-    used |= {"time": time, "sea_floor": sea_floor, "salinity": salinity}
+    used |= {"time": time, "sea_floor": sea_floor, "salinity": salinity, "extend": extend or None}
+    used |= {"bandwidth": bandwidth, "needed_snr": needed_snr, "shipping": shipping, "noise": noise}
+    used |= {"sediment": sediment, "sediment_doubt": sediment_doubt}
+    used["wind"] = ",".join(f"{speed:g}" for speed in ambient.winds_m_s or ()) or None
+    used["gateway"] = ", ".join(plan.names[node] for node in gateways) or None
+    used |= {key: options.get(key) for key in ("members", "horizon", "seed")}
     described = with_note(stamp(described, water, "links", **used), *notes)
 
     table = labelled_synthetic(tables.link_table(plan), described)

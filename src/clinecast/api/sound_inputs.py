@@ -14,7 +14,7 @@ from clinecast.core.dates import Date, date_span
 from clinecast.core.errors import InputError
 from clinecast.core.months import month_numbers
 from clinecast.core.node import Node
-from clinecast.core.record import FORECAST_START, label, variables, with_note
+from clinecast.core.record import DAY, FORECAST_START, label, variables, with_note
 from clinecast.core.saved_forecast import PARTS
 from clinecast.core.time_axis import MonthAxis
 from clinecast.forecast.distribution.interval_members import members_from_interval
@@ -32,6 +32,7 @@ _FEW_PLACES = 500
 """So many are forecast whole, as `forecast` would. Of more, only those near the nodes are."""
 _SPARE_CELLS = 4
 """Around the nodes on a grid: the forecast reads a cell's neighbours."""
+_HALF_MONTH = 16 * DAY
 
 
 def open_deep_water(source: Input | None) -> xr.Dataset | None:
@@ -119,5 +120,11 @@ def _forecast_members(
             steps = math.ceil((wanted - last) / run.axis.step_months)
             run.request.horizon = int(np.clip(steps, run.axis.per_year, 2 * run.axis.per_year))
         forecast, _no_scores = workflows.forecast(run, tested=False)
+    first, end = record["time"].values[0], forecast["time"].values[-1]
+    if time is not None and date_span(time, "time").first > end + _HALF_MONTH:
+        raise InputError(
+            f"{label(record)}: expected `time` from {str(first)[:7]}, when the record starts, to "
+            f"{str(end)[:7]}, when its forecast ends; found {time}."
+        )
     start = {FORECAST_START: str(forecast["init"].values)}
     return members_in_place_of_mean(forecast).assign_attrs(start)

@@ -21,10 +21,10 @@ _PLANNING = {
     "gateway": option(list[str], "NAME", "A node that reaches the shore. Repeatable."),
     "bandwidth": option(float, "HZ", "Of the modem.  [default: 40% of the frequency]"),
     "wind": option(
-        list[float],
+        list[str],
         "M/S",
-        "Give it once, or twelve times from January.  [default: a calm surface, with the noise of "
-        "7 m/s]",
+        "One speed, or twelve from January with commas between.  [default: a calm surface, with "
+        "the noise of 7 m/s]",
     ),
     "noise": option(float, "DB", "A measured spectrum level, re 1 uPa2/Hz, for wind and ships."),
     "members": option(int, "N", "How many profiles stand for the forecast.  [default: 50]"),

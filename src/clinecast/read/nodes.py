@@ -44,9 +44,9 @@ def read_nodes(given: NodeSource) -> tuple[list[Node], list[Path]]:
     names = [node.name for node in nodes]
     for number, node in enumerate(nodes):
         if not node.name or node.name in names[:number]:
+            found = f"{node.name!r} again. Rename one" if node.name else "none. Name the node"
             raise InputError(
-                f"{node.origin}: expected a name of its own for each node, found "
-                f"{f'{node.name!r} again' if node.name else 'none'}. Name the node."
+                f"{node.origin}: expected a name of its own for each node, found {found}."
             )
     return nodes, files
 
@@ -64,7 +64,7 @@ def _read(source: Source) -> list[Node]:
     for role, degrees in (("lon", lon), ("lat", lat)):
         listing.require(role, ~np.isnan(degrees), "degrees", "Give each node a position")
     rows = zip(
-        listing.text("name"),
+        _names(listing),
         lon.tolist(),
         lat.tolist(),
         _metres_down(listing, "depth", least_m=0),
@@ -73,6 +73,12 @@ def _read(source: Source) -> list[Node]:
         strict=True,
     )
     return [Node(*row) for row in rows]
+
+
+def _names(listing: Listing) -> list[str]:
+    """A node may be named NA or ND, which in other columns mark a missing value."""
+    rows, written = listing.table.spellings(listing.columns["name"][0].position)
+    return [name or written[row] for name, row in zip(listing.text("name"), rows, strict=True)]
 
 
 def _metres_down(listing: Listing, role: str, least_m: int) -> list[float]:

@@ -10,6 +10,8 @@ from clinecast.acoustics.network.connectivity import cut_off
 from clinecast.acoustics.network.modem import USUAL_WIND_M_S
 from clinecast.acoustics.network.network_plan import NetworkPlan
 from clinecast.acoustics.network.relay import LEAST_GAIN, Relay
+from clinecast.core.dates import Date, date_span
+from clinecast.core.months import mid_month, month_numbers
 from clinecast.report.map_frame import position_text
 from clinecast.report.outlook_words import listed, percent
 from clinecast.report.step_text import day_label, month_label
@@ -59,6 +61,25 @@ def condition_notes(plan: NetworkPlan, doubt_m_s: float) -> list[str]:
         f"Noise: {_span(channel.noise_db, '.0f')} dB in a band of {modem.bandwidth_hz:,.0f} Hz, "
         f"{cause}. For an SNR of {modem.needed_snr_db:g} dB, a link may lose "
         f"{_span(channel.bearable_db, '.0f')} dB.{calm * (ambient.winds_m_s is None)}",
+    ]
+
+
+def left_out_notes(plan: NetworkPlan, time: Date | None) -> list[str]:
+    """Of the months in `time` that the plan lacks."""
+    if time is None:
+        return []
+    first, last = month_numbers(date_span(time, "time"))
+    lacking = np.setdiff1d(np.arange(first, last + 1), month_numbers(plan.times))
+    if first == last or not lacking.size:
+        return []
+    runs = np.split(lacking, np.flatnonzero(np.diff(lacking) > 1) + 1)
+    ends = [dict.fromkeys(map(month_label, mid_month(run[[0, -1]]))) for run in runs]
+    is_forecast = "member" in plan.channel.paths.waters[0].dims
+    advice = " Without `time`, the year after the record's end is forecast."
+    return [
+        f"The plan leaves out {listed([' to '.join(each) for each in ends])}, for which the "
+        f"{'forecast' if is_forecast else 'record'} has no water."
+        + advice * bool(not is_forecast and lacking[-1] == last)
     ]
 
 

@@ -14,6 +14,7 @@ USUAL_BAND_SHARE = 0.4
 USUAL_WIND_M_S = 7.0
 """About the mean over the oceans."""
 _STRONGEST_WIND_M_S = 40.0
+_LOWEST_HZ = 100
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,13 @@ class Modem:
     needed_snr_db: float
 
     def __post_init__(self) -> None:
-        _check("frequency", self.frequency_hz, 100, 1e6, "Hz")
+        if 0 < self.frequency_hz < _LOWEST_HZ:
+            raise InputError(
+                f"`frequency`: expected at least {_LOWEST_HZ} Hz, found {self.frequency_hz:g}. "
+                "Its unit is Hz.",
+                choices={"you meant kHz": {"frequency": round(1000 * self.frequency_hz)}},
+            )
+        _check("frequency", self.frequency_hz, _LOWEST_HZ, 1e6, "Hz")
         _check("source_level", self.source_level_db, 60, 250, "dB re 1 uPa at 1 m")
         _check("bandwidth", self.bandwidth_hz, 10, 2 * self.frequency_hz, "Hz")
         _check("needed_snr", self.needed_snr_db, -40, 80, "dB")
@@ -67,6 +74,17 @@ class Ambient:
         if level_db is None:
             level_db = noise_level_db(modem.frequency_hz, wind_m_s, self.shipping)
         return level_db + 10 * math.log10(modem.bandwidth_hz)
+
+
+def parse_winds(wind: float | str | Sequence[float | str]) -> list[float]:
+    """In m/s. Text may hold several speeds, with commas between them."""
+    typed = ",".join(map(str, np.ravel(wind)))
+    try:
+        return [float(speed) for speed in typed.split(",")]
+    except ValueError:
+        raise InputError(
+            f"`wind`: expected one speed in m/s, or twelve with commas between, found {typed!r}."
+        ) from None
 
 
 def noise_level_db(frequency_hz: float, wind_m_s: float, shipping: float) -> float:

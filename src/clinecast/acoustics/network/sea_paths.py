@@ -71,8 +71,14 @@ class SeaPaths:
         self.members = self.waters[0].sizes.get("member", 1)
 
     def place(self, node: Node) -> PlacedNode:
-        """Raises `NoWater` for a node on land, or away from the input's places."""
+        """Raises `NoWater` for a node on land, with no floor, or far from the input's places."""
         site, given_m = self._site(node), self._given_floor_m(node)
+        if given_m is None and not self._has_floor(site):
+            raise NoWater(
+                f"{node.origin}: expected the depth of the sea floor under {node.name}, found none "
+                f"there or in {self._label}. Give it in metres in a column named sea_floor, or "
+                "with `sea_floor`."
+            )
         floor_m = float(self._cut(self.waters[0], [site], given_m).floor_m[0])
         if node.depth_m > floor_m:
             raise InputError(
@@ -121,6 +127,10 @@ class SeaPaths:
     def _given_floor_m(self, node: Node) -> list[float] | None:
         floor_m = self._assumptions.sea_floor_m if math.isnan(node.floor_m) else node.floor_m
         return None if floor_m is None else [floor_m]
+
+    def _has_floor(self, site: Site) -> bool:
+        floor_m = self.waters[0].variables.get("sea_floor_depth", xr.Variable((), np.nan))
+        return bool((floor_m.isel(self.sites.index(site.place), missing_dims="ignore") > 0).any())
 
     def _drop_dry_times(self, node: Node) -> None:
         site = self._site(node)
