@@ -143,6 +143,13 @@ def test_a_relay_that_does_not_help_is_not_advised(sea):
     assert sound["relay"] is None and sound["summary"][-1] == "No relay is needed."
 
 
+@pytest.mark.parametrize(("apart_m", "depth_m"), [(0, 60), (2, 60), (0, None)])
+def test_nodes_side_by_side_lose_only_by_spherical_spreading(sea, apart_m, depth_m):
+    table = plan_links(sea, nodes=line([0, apart_m / 1000], [60, depth_m]), **AUGUST)
+    slant_m = math.hypot(max(apart_m, 1), table.from_depth[0] - table.to_depth[0])
+    assert table.loss_db[0] == pytest.approx(20 * math.log10(slant_m), abs=0.05)
+
+
 def test_land_between_two_nodes_cuts_their_link(sea):
     nodes = pd.DataFrame({"name": ["A", "B"], "lon": [122, 124.5], "lat": 34, "depth": 10})
     table = plan_links(sea.where(sea.lon != sea.lon[1]), nodes=nodes, **AUGUST)

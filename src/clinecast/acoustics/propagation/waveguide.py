@@ -29,6 +29,8 @@ _BLUR = 0.03
 """Of the range. Arrivals are averaged over this, as caustics are never sharp in a real sea."""
 _STEEPEST_RISE = 2.0
 """Over the range. A steeper link is taken as its direct path alone."""
+_NEAREST_RAYS_M = 3.0
+"""A shorter link is too: no tube is narrow enough to resolve it."""
 _LEVEL_FLOOR = 0.005
 """A floor whose depth varies by a smaller share is level."""
 _PARTS_PER_E_FOLD, _MOST_PARTS = 8, 16
@@ -92,8 +94,8 @@ class Waveguide:
             loss = -10 * np.log10(intensity + 1e-30) + medium.absorption_db_km * range_m / 1000
             slant_m = np.hypot(self._rise_m, range_m)
             direct = 20 * np.log10(slant_m) + medium.absorption_db_km * slant_m / 1000
-            is_steep = self._rise_m > _STEEPEST_RISE * range_m
-            return np.where(is_steep, direct, loss).clip(0, NO_PATH_DB).astype("f4")
+            is_direct = (self._rise_m > _STEEPEST_RISE * range_m) | (range_m < _NEAREST_RAYS_M)
+            return np.where(is_direct, direct, loss).clip(0, NO_PATH_DB).astype("f4")
 
         return loss_db
 
