@@ -24,6 +24,11 @@ def test_the_page_draws_each_month_and_the_thermocline(sea, page):
     table, sections, text = page(plan_links, sea, time="2000", gateway=NODES.name[0], **REQUEST)
     assert all(sentence in text for sentence in table.attrs["summary"])
     assert len(sections["The network over time"].figure.axes) == 12
+    month = sections["The network over time"].figure.axes[0]
+    assert [label.get_text() for label in month.texts] == list(NODES.name)
+    hardest = next(iter(sections.values())).figure.axes[0]
+    assert [tick.get_text() for tick in hardest.get_xticklabels()] == ["122°E", "122.05°E"]
+    assert hardest.artists[0].txt_label.get_text() == "2 km"
     summer, winter, _scale = sections["Loss by depth and range"].figure.axes
     top_m, bottom_m = (each.get_ydata()[0] for each in summer.lines[:2])
     assert 5 < top_m < bottom_m < 60 and "no thermocline" in winter.get_title()

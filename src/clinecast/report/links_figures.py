@@ -12,10 +12,13 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.patheffects import withStroke
+from matplotlib.ticker import MaxNLocator
+from mpl_toolkits.axes_grid1.anchored_artists import AnchoredSizeBar
 
 from clinecast.acoustics.network.channel import RELIABLE
 from clinecast.acoustics.network.loss_section import LossSection
 from clinecast.acoustics.network.network_plan import NetworkPlan
+from clinecast.core.track import distance_km
 from clinecast.report.depth_text import metres
 from clinecast.report.links_words import time_names
 from clinecast.report.map_frame import MapFrame, degrees_east, degrees_north
@@ -35,6 +38,10 @@ _MAPS_IN_ROW, _LONGEST_NAME = 3, 16
 _DB_BELOW_BEARABLE, _DB_PAST_BEARABLE = 25, 15
 _SEDIMENT = "#b9ad93"
 _HALO = [withStroke(linewidth=2.5, foreground="white")]
+_LABEL_BOX = {"boxstyle": "round,pad=0.15", "facecolor": "white", "linewidth": 0}
+_MOST_NAMED_IN_SMALL_MAPS = 12
+_FINEST_TICK_DEG = 0.001
+_KM_PER_DEG = float(distance_km(0, 0, 0, 1))
 
 
 class NetworkMap:
@@ -52,23 +59,24 @@ class NetworkMap:
         figure = new_figure(1.2 + min(7.5 * self._tallness, 4.0))
         axes = figure.subplots()
         self._draw(axes, time, size=1)
-        labels: dict[tuple[float, float], list[str]] = {}
-        for name, depth_m, (x, y) in zip(plan.names, plan.depths_m, self._xy, strict=True):
-            labels.setdefault((x, y), []).append(f"{name[:_LONGEST_NAME]}, {metres(depth_m)}")
-        for xy, lines in labels.items():
-            label = axes.annotate("\n".join(lines), xy, (0, 7), textcoords="offset points")
-            label.set(fontsize=9, ha="center", path_effects=_HALO, in_layout=False, zorder=5)
+        labels = [
+            f"{name[:_LONGEST_NAME]}, {metres(depth_m)}"
+            for name, depth_m in zip(plan.names, plan.depths_m, strict=True)
+        ]
+        self._label(axes, time, labels, points=9)
+        self._scale_bar(axes)
         handles = self._key()
         if plan.relay:
             xy_relay = self._on_plane(np.array(plan.relay.lon), np.array(plan.relay.lat))
-            handles += axes.plot(*xy_relay, "*", c=GREEN, mec="k", ms=14, label="best relay")
-        if not frame.pole:
-            axes.set_xticks(frame.left + np.array([0.15, 0.5, 0.85]) * (frame.right - frame.left))
-            axes.set_yticks(frame.bottom + np.array([0.15, 0.85]) * (frame.top - frame.bottom))
-            axes.xaxis.set_major_formatter(
-                lambda x, _: degrees_east(frame.middle_deg + x / frame.squeeze)
+            handles += axes.plot(
+                *xy_relay, "*", c=GREEN, mec="k", ms=14, zorder=6, label="best relay"
             )
-            axes.yaxis.set_major_formatter(lambda y, _: degrees_north(y))
+        if not frame.pole:
+            sides = np.array([frame.left, frame.right])
+            lons = _round_degrees(*(frame.middle_deg + sides / frame.squeeze))
+            lats = _round_degrees(frame.bottom, frame.top)
+            axes.set_xticks(frame.project(lons, 0 * lons)[0], map(degrees_east, lons))
+            axes.set_yticks(lats, map(degrees_north, lats), va="center")
             axes.tick_params("y", rotation=90)
         figure.legend(handles=handles, loc="outside lower center", ncols=2)
         return figure
@@ -80,6 +88,9 @@ class NetworkMap:
         names, chances = time_names(self._plan.times), self._plan.chance_connected()
         for axes, time in zip(panels, times, strict=False):
             self._draw(axes, time, size=0.6)
+            if len(self._xy) <= _MOST_NAMED_IN_SMALL_MAPS:
+                labels = [name[:_LONGEST_NAME] for name in self._plan.names]
+                self._label(axes, time, labels, points=7)
             chance = percent(chances[time], in_table=True)
             axes.set_title(f"{names[time].removeprefix('the week of ')}: {chance}", fontsize=9.5)
         for axes in panels[len(times) :]:
@@ -107,10 +118,45 @@ class NetworkMap:
         axes.set(xticks=[], yticks=[])
         axes.spines[:].set_visible(False)
 
+    def _label(self, axes: Axes, time: int, labels: list[str], points: float) -> None:
+        """Above or below each mooring, whichever side is clearer of its links and the relay."""
+        moorings: dict[tuple[float, float], list[int]] = {}
+        for node, (x, y) in enumerate(self._xy):
+            moorings.setdefault((x, y), []).append(node)
+        needed, relay = self._plan.needed_links(time), self._plan.relay
+        for xy, nodes in moorings.items():
+            ends = [end for pair in needed if set(pair) & set(nodes) for end in pair]
+            towards = list(self._xy[ends])
+            if relay and next(iter(relay.away_km)) in nodes:
+                towards.append(self._on_plane(np.array(relay.lon), np.array(relay.lat)))
+            east, north = (np.reshape(towards, (-1, 2)) - xy).T
+            rise = np.sin(np.arctan2(north, east))
+            side = -1 if rise.max(initial=0) > -rise.min(initial=0) else 1
+            text = "\n".join(labels[node] for node in nodes)
+            label = axes.annotate(text, xy, (0, 0.9 * points * side), textcoords="offset points")
+            label.set(ha="center", va="bottom" if side > 0 else "top", fontsize=points)
+            label.set(bbox=_LABEL_BOX, in_layout=False, zorder=5)
+
+    def _scale_bar(self, axes: Axes) -> None:
+        width_km = (self._frame.right - self._frame.left) * _KM_PER_DEG
+        km = MaxNLocator(10, steps=[1, 2, 5, 10]).tick_values(0, width_km)[1]
+        bar = AnchoredSizeBar(
+            axes.transData, km / _KM_PER_DEG, f"{km:g} km", "lower right", sep=3, frameon=False
+        )
+        axes.add_artist(bar)
+
     def _key(self) -> list[Line2D]:
         handles = [Line2D([], [], label=label, **style) for label, style in _LINK_STYLES.values()]
         gateway = Line2D([], [], marker="s", ls="", c="k", mfc="white", label="gateway")
         return handles + [gateway] * bool(self._plan.gateways)
+
+
+def _round_degrees(least: float, most: float) -> np.ndarray:
+    """A few for an axis, no finer than their labels show."""
+    locator = MaxNLocator(4, steps=[1, 2, 5, 10], integer=True)
+    counts = locator.tick_values(least / _FINEST_TICK_DEG, most / _FINEST_TICK_DEG)
+    ticks = _FINEST_TICK_DEG * np.unique(np.round(counts))
+    return ticks[(ticks >= least) & (ticks <= most)]
 
 
 def loss_figure(

@@ -79,7 +79,8 @@ def left_out_notes(plan: NetworkPlan, time: Date | None) -> list[str]:
     return [
         f"The plan leaves out {listed([' to '.join(each) for each in ends])}, for which the "
         f"{'forecast' if is_forecast else 'record'} has no water."
-        + advice * bool(not is_forecast and lacking[-1] == last)
+        + advice
+        * bool(not is_forecast and lacking[-1] == last)
     ]
 
 
