@@ -18,7 +18,7 @@ def ashore_notes(nodes: Sequence[Node]) -> list[str]:
     west, south = lon.min() - _MARGIN_DEG, lat.min() - _MARGIN_DEG
     shore = land(west, lon.max() + _MARGIN_DEG, south, lat.max() + _MARGIN_DEG)
     is_ashore = shapely.contains_xy(shore, lon, lat)
-    names = ", ".join(nodes[number].name for number in np.flatnonzero(is_ashore))
+    names = ", ".join(nodes[number].name for number in np.flatnonzero(is_ashore).tolist())
     note = (
         f"On land, by a coastline that is true to about 1 km: {names}. Check the position, as the "
         "plan takes it for open water."
