@@ -83,9 +83,9 @@ def nearest_place(samples, parts):
 def balanced_answers(model, training, buoy, samples):
     """What a product model says of a buoy's samples, were the two classes equally common.
 
-    It learnt from every cast, so Bayes' rule takes its training buoys' odds out of its own.
+    It learnt from every cast, and from candidates too, so Bayes' rule takes out those odds.
     """
-    base_rate = np.concatenate([near_labels(seen) for seen in training]).mean()
+    base_rate = np.concatenate([near_labels(seen, seen.chances()) for seen in training]).mean()
     said = model.classifier.predict(buoy.track)[samples.cast[samples.buoy == buoy.name], NEAR]
     return expit(logit(said.astype(float)) - logit(base_rate))
 

@@ -51,9 +51,9 @@ class Samples:
         return torch.from_numpy(scaled[rows])
 
 
-def near_labels(buoy):
-    """For each cast, whether it lies within five days of an eddy's centre."""
-    return label_casts(days_since_1970(buoy.track.time), buoy.crossings)[:, NEAR]
+def near_labels(buoy, crossings):
+    """For each cast, whether it lies within five days of the centre of one of `crossings`."""
+    return label_casts(days_since_1970(buoy.track.time), crossings)[:, NEAR]
 
 
 def balanced_samples(buoys, dbar_apart):
@@ -70,7 +70,9 @@ def balanced_samples(buoys, dbar_apart):
             own, kept = paper_inputs(buoy.track)
             first_row = sum(map(len, vectors))
             columns.append(
-                np.broadcast_arrays(first_row, buoy.name, kept, near_labels(buoy)[kept], fold)
+                np.broadcast_arrays(
+                    first_row, buoy.name, kept, near_labels(buoy, buoy.crossings)[kept], fold
+                )
             )
             profiles = np.split(own[:, 2:], 2, axis=1)
             vectors.append(np.hstack([own[:, :2], *(one[:, ::dbar_apart] for one in profiles)]))
