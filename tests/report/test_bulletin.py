@@ -117,7 +117,7 @@ def test_a_pool_opens_on_the_map_of_where_it_lies(page, sea):
         ((0.1, 0.01), "beat both"),
         ((0.1, -0.01), "are shown to beat only the usual odds"),
         ((-0.1, 0.01), "are shown to beat only the last ten years"),
-        ((-0.1, -0.1), "are not shown to beat either"),
+        ((-0.1, -0.1), "are not shown to beat either rival"),
         ((0.1, -0.5), "do worse than the last ten years"),
     ],
 )
