@@ -50,8 +50,9 @@ def write_replay_page(path: Path, replay: MissionReplay, model: EddyModel) -> No
             ),
             Section(
                 "From missing none to resolving most",
-                "The same budget, with each setting of the resolve option. At 0 all of it goes on looking "
-                "for eddies; at 1, up to two thirds go on bursts. The ring is the one asked for.",
+                "The same budget, with each setting of the resolve option. At 0 all of it goes on "
+                "looking for eddies; at 1, up to two thirds go on bursts. The ring is the setting "
+                "asked for.",
                 _gain_and_misses(trade_off, plan.resolve),
                 table=trade_off,
             ),
