@@ -8,7 +8,7 @@ import pandas as pd
 import clinecast
 from benchmarks.eddies.buoys import itp_folder, parser
 from clinecast.eddies.catalogue.crossings import overlaps
-from clinecast.report.census_text import shown_census
+from clinecast.report.eddies.census_text import shown_census
 from clinecast.simulate.drift import synthetic_drift
 
 BUOYS = [1, 6, 48, 49, 86, 91, 92, 110]

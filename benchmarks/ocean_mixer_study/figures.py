@@ -7,7 +7,7 @@ import numpy as np
 from benchmarks.ocean_mixer_study.experiment import near_15_m, shown_year, thermoclines, variables
 from benchmarks.ocean_mixer_study.tables import METRICS, NAMES, PAPER_MODEL, SPLITS, subjects, title
 from clinecast.nets.registry import DEFAULT_FORECASTER
-from clinecast.report.page import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, new_figure
+from clinecast.report.shared.page import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, new_figure
 
 _DASHES = ("-", "--", ":", "-.")
 _COLOURS = (ORANGE, GREEN, PURPLE, "#56b4e9", RED, BLUE)

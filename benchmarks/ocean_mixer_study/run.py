@@ -23,7 +23,7 @@ from clinecast.core.record import MEASURED
 from clinecast.core.time_axis import MonthAxis
 from clinecast.forecast.panel import Panel
 from clinecast.papers.ocean_mixer.windows import WINDOW_YEARS
-from clinecast.report.page import figure_style
+from clinecast.report.shared.page import figure_style
 from clinecast.simulate.sea import synthetic_sea
 
 PAGE = Path(__file__).parents[2] / "docs" / "ocean-mixer-paper.md"

@@ -10,9 +10,9 @@ from PIL import Image
 
 import clinecast
 from benchmarks.skill.protocol import record_path
-from clinecast.report.facts import shown_place
-from clinecast.report.page import figure_style
-from clinecast.report.sections import section_figure
+from clinecast.report.shared.depth_time import section_figure
+from clinecast.report.shared.page import figure_style
+from clinecast.report.shared.result_page import shown_place
 from clinecast.water.locate import Sites
 
 PICTURE = Path(__file__).parents[2] / "docs" / "images" / "yellow_sea.png"

@@ -3,7 +3,7 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-from clinecast.report import facts
+from clinecast.report.shared import result_page
 
 QUIET = (
     "--disable-gpu --disable-quic --no-first-run --disable-background-networking "
@@ -38,7 +38,7 @@ def page(monkeypatch, tmp_path):
 
     def run(command, source, **options):
         held = {}
-        monkeypatch.setattr(facts, "render_page", lambda _path, **parts: held.update(parts))
+        monkeypatch.setattr(result_page, "render_page", lambda _path, **parts: held.update(parts))
         result = command(source, report=tmp_path / "page.html", **options)
         folded = [each for fold in (held["folds"] or {}).values() for each in fold]
         parts = [*held["sections"], *folded]

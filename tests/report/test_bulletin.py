@@ -11,8 +11,8 @@ from playwright.sync_api import expect
 from clinecast import make_outlook
 from clinecast.forecast.outlook.events import SPELLS
 from clinecast.forecast.outlook.question import AREA, TEMPERATURE, VOLUME, Subject
-from clinecast.report.bulletin_opening import trust
-from clinecast.report.outlook_words import SubjectWords, percent
+from clinecast.report.outlook.bulletin_opening import trust
+from clinecast.report.outlook.subject_words import SubjectWords, percent
 from clinecast.simulate.sea import synthetic_sea
 
 BASELINE = {"model": "damped-persistence"}

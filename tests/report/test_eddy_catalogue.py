@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 import clinecast
-from clinecast.report import eddy_viewer
+from clinecast.report.eddies import section_viewer
 from clinecast.simulate.drift import synthetic_drift
 from clinecast.simulate.drift_lenses import Lens
 
@@ -33,7 +33,7 @@ def test_a_reader_picks_a_buoy_a_month_and_a_crossing(browse, tmp_path):
 
 
 def test_too_many_casts_are_thinned_and_the_page_says_so(tmp_path, monkeypatch):
-    monkeypatch.setattr(eddy_viewer, "MOST_CELLS", 1000)
+    monkeypatch.setattr(section_viewer, "MOST_CELLS", 1000)
     clinecast.find_eddies(QUIET, report=tmp_path / "page.html")
     text = (tmp_path / "page.html").read_text()
     assert "it shows one cast in" in text

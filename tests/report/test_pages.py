@@ -7,9 +7,9 @@ from clinecast import compute_layers, make_forecast, open_record, run_hindcast
 from clinecast.core.track import make_track
 from clinecast.forecast.engine.columns import Columns
 from clinecast.forecast.engine.regular_steps import on_regular_steps
-from clinecast.report.forecast_page import write_forecast_page
-from clinecast.report.layers_page import write_input_page
-from clinecast.report.verdict import trust_paragraph, verdicts
+from clinecast.report.forecast.forecast_page import write_forecast_page
+from clinecast.report.forecast.verdict import trust_paragraph, verdicts
+from clinecast.report.observed.layers_page import write_input_page
 from clinecast.simulate.sea import synthetic_sea
 
 HOSTILE = '<img src=x onerror="window.ran=1"><script>window.ran=1</script> $\\frac{$'

@@ -7,9 +7,9 @@ import pytest
 import xarray as xr
 
 from clinecast import compute_layers, inspect_input, make_forecast, run_hindcast
-from clinecast.report.forecast_map import _unskilled
-from clinecast.report.score_text import score_text
-from clinecast.report.time_series import interval_sentence
+from clinecast.report.forecast.forecast_map import _unskilled
+from clinecast.report.forecast.score_text import score_text
+from clinecast.report.forecast.time_series import interval_sentence
 from clinecast.simulate.sea import synthetic_sea
 
 OF_LAYERS = re.compile("thermocline|sea floor|mixed layer|duct|profile", re.IGNORECASE)

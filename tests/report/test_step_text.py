@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from clinecast.report.step_text import days_label
+from clinecast.report.words.step_text import days_label
 
 
 @pytest.mark.parametrize(

@@ -64,7 +64,7 @@ def find_eddies(
         "census": census.to_dict("records"),
     }
     if page:
-        from clinecast.report.eddy_catalogue import write_catalogue_page
+        from clinecast.report.eddies.catalogue_page import write_catalogue_page
 
         write_catalogue_page(page, searches, crossings)
     return crossings
@@ -99,7 +99,7 @@ def warn_eddies(
     if path:
         write_table(table, path)
     if page:
-        from clinecast.report.eddy_warning import write_warning_page
+        from clinecast.report.eddies.warning_page import write_warning_page
 
         write_warning_page(page, track, table, fitted)
     return table
@@ -184,7 +184,7 @@ def evaluate_eddy_model(
     if path:
         write_table(scores, path)
     if page:
-        from clinecast.report.eddy_warning import write_scores_page
+        from clinecast.report.eddies.warning_page import write_scores_page
 
         write_scores_page(page, scores, trial.warned)
     return scores

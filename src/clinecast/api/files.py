@@ -68,14 +68,14 @@ def open_track(source: Input, *, screen: bool = True, **reading: Unpack[Reading]
 
 def inspect_input(source: Input, *, report: Destination = None, **reading: Unpack[Reading]) -> str:
     """Say what was understood, assumed and dropped; `report` is a page that shows it."""
-    from clinecast.report.input_text import describe
+    from clinecast.report.observed.input_text import describe
 
     page = output_path(report, PAGE)
     dataset = read_input(source, reading)
     check_has_values(dataset)
     if page:
         check_output(page, input_paths(dataset))
-        from clinecast.report.layers_page import write_input_page
+        from clinecast.report.observed.layers_page import write_input_page
 
         write_input_page(page, dataset)
     return describe(dataset)
@@ -109,7 +109,7 @@ def convert_input(
             check_output(path, paths, result.nbytes)
             write_result(result, path)
         if page:
-            from clinecast.report.layers_page import write_input_page
+            from clinecast.report.observed.layers_page import write_input_page
 
             write_input_page(page, dataset)
     return result

@@ -63,7 +63,7 @@ def make_forecast(
     with started(source, options, Forecasting, path, page) as run:
         result, scores = workflows.forecast(run, tested=page is not None)
         if page:
-            from clinecast.report.forecast_page import write_forecast_page
+            from clinecast.report.forecast.forecast_page import write_forecast_page
 
             write_forecast_page(
                 page, result, run.record, run.columns.history, scores, run.request.at
@@ -102,7 +102,7 @@ def run_hindcast(
         if table:
             write_scores(result, table)
         if page:
-            from clinecast.report.hindcast_page import write_hindcast_page
+            from clinecast.report.forecast.hindcast_page import write_hindcast_page
 
             write_hindcast_page(page, result, run.record, run.columns.history, run.request.at)
     return result

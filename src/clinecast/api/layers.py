@@ -85,7 +85,7 @@ def compute_layers(
             written = xr.open_dataset(path, chunks={})
             result = result.copy(data={name: written[name].data for name in result.data_vars})
         if page:
-            from clinecast.report.layers_page import write_layers_page
+            from clinecast.report.observed.layers_page import write_layers_page
 
             write_layers_page(page, result, water, at)
     return result

@@ -25,7 +25,7 @@ from clinecast.forecast.engine.rows import about_table, labelled_synthetic
 from clinecast.read.nodes import NodeSource, read_nodes
 from clinecast.read.opening import Input, input_paths
 from clinecast.read.reading import Reading
-from clinecast.report.links_words import condition_notes, left_out_notes, plan_sentences
+from clinecast.report.links.plan_text import condition_notes, left_out_notes, plan_sentences
 from clinecast.simulate.label import is_synthetic
 from clinecast.write.atomic import check_output
 from clinecast.write.names import TABLES, Destination, output_paths
@@ -139,7 +139,7 @@ def plan_links(
         sheets |= {"Plan": pd.DataFrame({"plan": summary}), "About": about_table(described)}
         write_table(table, path, sheets, name="Links")
     if page:
-        from clinecast.report.links_page import write_links_page
+        from clinecast.report.links.links_page import write_links_page
 
         write_links_page(page, plan, summary, described)
     # Plain values, as pandas saves a table's attrs as JSON.

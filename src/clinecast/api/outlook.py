@@ -92,7 +92,7 @@ def make_outlook(
             sheets["About"] = about_table(described[[name for name in COLUMNS if name in table]])
             write_table(table, path, sheets, name="Outlook")
         if page:
-            from clinecast.report.bulletin import write_bulletin
+            from clinecast.report.outlook.bulletin import write_bulletin
 
             write_bulletin(page, outlook, run.record, at)
     table.attrs = outlook.attrs | {"scores": scores.to_dict("records")}

@@ -63,7 +63,7 @@ def replay_schedule(
     if path:
         write_table(table, path)
     if page:
-        from clinecast.report.eddy_replay import write_replay_page
+        from clinecast.report.eddies.replay_page import write_replay_page
 
         write_replay_page(page, replay, fitted)
     return table

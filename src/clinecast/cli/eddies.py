@@ -54,7 +54,7 @@ _with_mission = with_options(
 def find(inputs: Inputs, output: Output, report: Report = None, **reading: Any) -> None:
     """List the eddies that one buoy or many crossed, and count how often they came."""
     from clinecast.api.eddies import find_eddies
-    from clinecast.report.census_text import shown_census
+    from clinecast.report.eddies.census_text import shown_census
 
     found = find_eddies(inputs, output=output, report=report, **reading)
     cyclones = (found.polarity == "cyclone").sum()

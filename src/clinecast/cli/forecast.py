@@ -101,7 +101,7 @@ def hindcast(
 ) -> None:
     """Score forecasts of the record's own later years, beside simple ones."""
     from clinecast.api.forecast import run_hindcast
-    from clinecast.report.score_text import score_text
+    from clinecast.report.forecast.score_text import score_text
 
     scores_only = not (output or options.get("report"))
     result = run_hindcast(

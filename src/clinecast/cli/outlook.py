@@ -49,6 +49,6 @@ def outlook(
 ) -> None:
     """Give the odds of a warm season, a heatwave or passing a limit."""
     from clinecast.api.outlook import make_outlook
-    from clinecast.report.outlook_text import outlook_text
+    from clinecast.report.outlook.outlook_text import outlook_text
 
     print(f"Wrote {output}: {outlook_text(make_outlook(inputs, output=output, **options))}")

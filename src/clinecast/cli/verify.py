@@ -45,6 +45,6 @@ def verify(
 ) -> None:
     """Score saved forecasts, or another model's hindcast, against what came."""
     from clinecast.api.verify import verify_forecasts
-    from clinecast.report.score_text import score_text
+    from clinecast.report.forecast.score_text import score_text
 
     print(score_text(verify_forecasts(forecasts, against=against, output=output, **options)))

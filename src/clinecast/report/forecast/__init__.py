@@ -1,0 +1,1 @@
+"""The reports of forecasts and hindcasts, and their printed scores."""

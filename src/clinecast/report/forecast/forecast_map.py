@@ -1,0 +1,97 @@
+"""The map of a forecast, or of one of a hindcast's beside what was observed."""
+
+import numpy as np
+import xarray as xr
+
+from clinecast.report.forecast.forecast_text import average_name
+from clinecast.report.maps.base_map import can_map
+from clinecast.report.maps.field_map import MapLayer, picker_map
+from clinecast.report.shared.depth_time import FIELDS
+from clinecast.report.shared.page import Section
+from clinecast.report.shared.result_page import FROZEN_DEGC
+from clinecast.report.shared.shown_levels import has_one_level_a_place, shows_layers
+from clinecast.report.words.step_text import step_labels, unit_of
+from clinecast.water.locate import Sites
+
+
+def observed_anomaly(forecast: xr.Dataset, truth: xr.Dataset) -> xr.DataArray:
+    average = forecast["temperature"].variable - forecast["temperature_anomaly"].variable
+    return truth["temperature"] - average
+
+
+def map_sections(
+    forecast: xr.Dataset,
+    truth: xr.Dataset | None,
+    scores: xr.Dataset | None,
+    sites: Sites,
+    place: int,
+) -> list[Section]:
+    """One, or none if the places cannot be mapped. The `scores` decide the hatching."""
+    if not can_map(sites):
+        return []
+    layers = _layers(forecast, truth, scores)
+    unit = unit_of(forecast)
+    drawn = picker_map(layers, sites, step_labels(forecast), unit, marked=place)
+    if drawn is None:
+        return []
+    text = (
+        f"An anomaly is the difference from {average_name(forecast)} for that time of year. "
+        "The ring marks the place shown above."
+    )
+    if (forecast["temperature"].isel(time=0, depth=0) < FROZEN_DEGC).any():
+        text += " Water that is always under ice stays at its freezing point, and has no anomaly."
+    footnote = "Nothing is hatched, as the record is too short to test the forecast."
+    if scores is not None:
+        footnote = (
+            f"Temperature and salinity are hatched if the test does not show that they beat the "
+            f"seasonal average so many {unit}s ahead, or if they did no better than it at that "
+            "depth. Those scores pool all places, so they cannot tell one from another."
+        )
+    return [Section("Map", text, map=drawn, footnote=footnote)]
+
+
+def _layers(
+    forecast: xr.Dataset, truth: xr.Dataset | None, scores: xr.Dataset | None
+) -> list[MapLayer]:
+    fields = {"temperature_anomaly": forecast["temperature_anomaly"]}
+    if truth is not None:
+        fields["observed_temperature_anomaly"] = observed_anomaly(forecast, truth)
+    fields["temperature"] = forecast["temperature"]
+    if "salinity" in forecast:
+        fields["salinity_anomaly"] = forecast["salinity_anomaly"]
+    by_own_depth = forecast.sizes["depth"] > 1 and has_one_level_a_place(forecast)
+
+    layers = []
+    for name, field in fields.items():
+        unskilled = _unskilled(scores, name.removesuffix("_anomaly"))
+        if by_own_depth:
+            if unskilled is not None:
+                unskilled = (unskilled & field.notnull().variable).any("depth")
+            field = field.mean("depth")
+        is_anomaly = name.endswith("anomaly")
+        layers.append(
+            MapLayer(
+                name.replace("_", " ").capitalize() + " at each place's own depth" * by_own_depth,
+                field,
+                "°C" if "temperature" in name else "",
+                FIELDS["temperature_anomaly" if is_anomaly else name][1],
+                decimals=2 if is_anomaly else 1,
+                is_anomaly=is_anomaly,
+                unskilled=unskilled,
+            )
+        )
+    if shows_layers(forecast):
+        name = "thermocline_depth"
+        layers.append(MapLayer("Thermocline depth", forecast[name], "m", FIELDS[name][1], 0))
+    return layers
+
+
+def _unskilled(scores: xr.Dataset | None, name: str) -> xr.Variable | None:
+    """On (time, depth). With too few years for an interval, the score itself decides."""
+    if scores is None or f"{name}_skill" not in scores:
+        return None
+    skill, low, by_depth = (
+        scores[f"{name}_skill_{view}"].values[0] for view in ("by_lead", "low_by_lead", "by_depth")
+    )
+    by_lead = np.where(np.isnan(low), skill, low)
+    return xr.Variable(("time", "depth"), ~((by_lead[:, None] > 0) & (by_depth > 0)))

@@ -1,0 +1,1 @@
+"""The reports of water as it was observed: an input, or its layers."""

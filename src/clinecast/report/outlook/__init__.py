@@ -1,0 +1,1 @@
+"""An outlook's bulletin, and what the terminal says of it."""

@@ -1,0 +1,1 @@
+"""The page, and the parts that the reports of several commands hold."""

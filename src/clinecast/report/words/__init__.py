@@ -1,0 +1,1 @@
+"""Amounts, depths, positions and dates, as a sentence gives them."""
