@@ -3,12 +3,24 @@
 import calendar
 
 import numpy as np
+from matplotlib.figure import Figure
 
 from benchmarks.ocean_mixer_study.experiment import near_15_m, shown_year, thermoclines, variables
 from benchmarks.ocean_mixer_study.tables import METRICS, NAMES, PAPER_MODEL, SPLITS, subjects, title
 from clinecast.nets.registry import DEFAULT_FORECASTER
-from clinecast.report.shared.page import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, new_figure
+from clinecast.report.charts.colours import BLUE, GREEN, GREY, ORANGE, PALETTE, PURPLE, RED
 
+LOOK = {
+    "font.size": 10.5,
+    "axes.titlesize": 11,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.prop_cycle": f"cycler(color={PALETTE})",
+    "axes.formatter.useoffset": False,
+    "legend.frameon": False,
+}
+"""Matplotlib's settings, to draw under."""
+_WIDTH_INCHES = 9
 _DASHES = ("-", "--", ":", "-.")
 _COLOURS = (ORANGE, GREEN, PURPLE, "#56b4e9", RED, BLUE)
 STYLES = {
@@ -17,6 +29,10 @@ STYLES = {
     else {"color": GREY, "linewidth": 0.9, "linestyle": _DASHES[(n - len(_COLOURS)) % 4]}
     for n, name in enumerate(NAMES)
 }
+
+
+def new_figure(height_inches):
+    return Figure(figsize=(_WIDTH_INCHES, height_inches), layout="constrained")
 
 
 def _legend(figure, axes, columns):

@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from matplotlib import rc_context
 from PIL import Image
 
 from benchmarks.cells import RESULTS, Cells
@@ -23,7 +24,6 @@ from clinecast.core.record import MEASURED
 from clinecast.core.time_axis import MonthAxis
 from clinecast.forecast.panel import Panel
 from clinecast.papers.ocean_mixer.windows import WINDOW_YEARS
-from clinecast.report.shared.page import figure_style
 from clinecast.simulate.sea import synthetic_sea
 
 PAGE = Path(__file__).parents[2] / "docs" / "ocean-mixer-paper.md"
@@ -95,7 +95,7 @@ def run(panels, preset, kept):
     return cells, sweeps
 
 
-@figure_style()
+@rc_context(figures.LOOK)
 def draw(cells, sweeps, panels, folder):
     drawn = {"redundancy": figures.redundancy(panels), "depth": figures.by_depth(cells, panels)}
     drawn |= {name: figures.sweep(name, sweeps, cells, panels) for name in SWEPT_FROM}

@@ -1,18 +1,22 @@
 """Draw the README's picture: the last year of the Yellow Sea record, forecast from the year before.
 
-Needs CLINECAST_DATA. Year and station follow fixed rules, and are not chosen for accuracy.
+Needs CLINECAST_DATA and chromium. Year and station follow fixed rules, and are not chosen for
+accuracy.
 """
 
 import io
+import shutil
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from PIL import Image
+from playwright.sync_api import sync_playwright
 
 import clinecast
 from benchmarks.skill.protocol import record_path
-from clinecast.report.shared.depth_time import section_figure
-from clinecast.report.shared.page import figure_style
-from clinecast.report.shared.result_page import shown_place
+from clinecast.report.shared.depth_time import depth_time_chart
+from clinecast.report.shared.page import Section, render_page
+from clinecast.report.shared.shown_place import shown_place
 from clinecast.water.locate import Sites
 
 PICTURE = Path(__file__).parents[2] / "docs" / "images" / "yellow_sea.png"
@@ -28,11 +32,15 @@ panels = {
     f"Yellow Sea, {sites.name(place)}: forecast made in December 2022": forecast,
     "Observed afterwards (data: NIFS, Korea Oceanographic Data Center)": observed,
 }
-with figure_style():
-    columns = {title: water.isel(sites.index(place)) for title, water in panels.items()}
-    figure = section_figure("temperature", columns)
-    figure.set_figheight(5.2)
-    figure.savefig(drawn := io.BytesIO(), dpi=130)
+columns = {title: water.isel(sites.index(place)) for title, water in panels.items()}
+section = Section("", chart=depth_time_chart("temperature", columns))
+with TemporaryDirectory() as folder, sync_playwright() as driver:
+    page = Path(folder, "page.html")
+    render_page(page, title="", summary=[], sections=[section])
+    browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
+    tab = browser.new_page(device_scale_factor=1.25)
+    tab.goto(page.as_uri())
+    drawn = io.BytesIO(tab.locator(".chart").screenshot())
 PICTURE.parent.mkdir(parents=True, exist_ok=True)
 Image.open(drawn).convert("RGB").save(PICTURE, optimize=True)
 print(f"{PICTURE.name}: {PICTURE.stat().st_size / 1000:.0f} kB")

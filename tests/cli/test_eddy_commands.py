@@ -57,7 +57,7 @@ app(["eddies", "next", "itp900.zip", "-o", "next.json"], standalone_mode=False)
 app(["eddies", "evaluate", "itp900.zip"], standalone_mode=False)
 app(["eddies", "train", "itp900.zip", "--model", "threshold", "-o", "t"], standalone_mode=False)
 app(["eddies", "evaluate", "other.nc", "--model", "t"], standalone_mode=False)
-assert "torch" not in sys.modules
+assert not {"torch", "matplotlib"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
     found, warned, taken = (pd.read_csv(tmp_path / f"{n}.csv") for n in ("find", "warn", "replay"))
@@ -66,7 +66,7 @@ assert "torch" not in sys.modules
     assert warned.alarm[warned.time.between(found.start[0], found.centre[0])].any()
     assert 20 < len(taken) <= 27
     assert json.loads((tmp_path / "next.json").read_text())["budget"]["per_day"] == 2
-    assert (tmp_path / "find.html").read_text().count("<img") == 2
+    assert (tmp_path / "find.html").read_text().count('class="chart"') == 1 + len(found)
 
 
 @pytest.mark.parametrize(

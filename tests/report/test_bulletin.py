@@ -11,8 +11,9 @@ from playwright.sync_api import expect
 from clinecast import make_outlook
 from clinecast.forecast.outlook.events import SPELLS
 from clinecast.forecast.outlook.question import AREA, TEMPERATURE, VOLUME, Subject
-from clinecast.report.outlook.bulletin_opening import trust
-from clinecast.report.outlook.subject_words import SubjectWords, percent
+from clinecast.report.outlook.bulletin_opening import proof_paragraph
+from clinecast.report.outlook.subject_words import SubjectWords
+from clinecast.report.words.phrases import percent
 from clinecast.simulate.sea import synthetic_sea
 
 BASELINE = {"model": "damped-persistence"}
@@ -65,7 +66,7 @@ def test_a_browser_works_the_bulletin_of_two_areas(browse, sea, tmp_path):
         tab.get_by_label("Month", exact=True).select_option(step)
         tab.get_by_label("Depth", exact=True).select_option("Bottom")
         expect(tab.locator(".title")).to_have_text(f"Chance: above 20 °C, bottom, {step} (%)")
-        diagram = tab.get_by_alt_text("Reliability")
+        diagram = tab.get_by_label("Reliability")
         expect(diagram).to_be_hidden()
         tab.get_by_text("Skill in detail").click()
         expect(diagram).to_be_visible()
@@ -129,7 +130,7 @@ def test_odds_are_praised_only_where_their_interval_excludes_zero(lows, claim):
     scores |= {"cases": 500, "frequency": 0.2}
     scores |= {"brier_skill_low": by_reference, "brier_skill_high": by_reference + 0.3}
     proof = xr.Dataset(scores, attrs={"first_year": 2001, "last_year": 2020})
-    text = trust(words_for(Subject(TEMPERATURE, "surface")), proof, [SPELLS[0]], "")
+    text = proof_paragraph(words_for(Subject(TEMPERATURE, "surface")), proof, [SPELLS[0]], "")
     assert f"The odds of a marine heatwave {claim}." in text and "too narrow" in text
     assert text.startswith("Treat this outlook with care") == (claim != "beat both")
 
@@ -138,7 +139,7 @@ def test_leads_without_skill_are_named_beside_a_win():
     scores = {"skill_low": 0.1, "skill_high": 0.3, "coverage": 0.8, "count": 500}
     scores["skill_by_lead"] = "lead", [0.6, 0.2, 0, -0.1]
     proof = xr.Dataset(scores, {"lead": [1, 2, 3, 4]}, {"first_year": 2001, "last_year": 2020})
-    text = trust(words_for(Subject(TEMPERATURE, "surface")), proof, [], "")
+    text = proof_paragraph(words_for(Subject(TEMPERATURE, "surface")), proof, [], "")
     assert "beat the seasonal average, though not at 3 to 4 months" in text
 
 

@@ -10,13 +10,14 @@ import xarray as xr
 from matplotlib.colors import to_rgb
 from playwright.sync_api import expect
 
-from clinecast.report.maps.field_map import MOST_LEVELS, MapLayer, picker_map
+from clinecast.core.track import distance_km
+from clinecast.report.maps.field_map import MOST_LEVELS, MapLayer, field_map
 from clinecast.report.maps.map_frame import MapFrame
 from clinecast.report.shared.page import Section, render_page
 from clinecast.water.locate import Sites
 
 STEPS = ["Jan 2030", "Feb 2030"]
-COLOURS = cmocean.cm.balance
+COLOURS = "balance"
 PATCH = """([x, y]) => {
     const canvas = document.querySelector("canvas"), width = canvas.width;
     return [...canvas.getContext("2d").getImageData(x * width - 8, y * width - 8, 16, 16).data];
@@ -35,7 +36,7 @@ def drawn(field, *more, **options):
     unskilled = xr.Variable("time", [False, True])
     layer = MapLayer("Anomaly", field, "°C", COLOURS, 2, is_anomaly=True, unskilled=unskilled)
     sites = Sites(field.to_dataset(name="temperature"))
-    return picker_map([layer, *more], sites, STEPS, "month", **options)
+    return field_map([layer, *more], sites, STEPS, "month", **options)
 
 
 @pytest.mark.parametrize("width", [1280, 390])
@@ -67,7 +68,7 @@ def test_the_reader_picks_month_depth_and_layer(browse, tmp_path, width):
     tab.get_by_label("Depth", exact=True).select_option("50 m")
     point()
     expect(reading).to_have_text("36.75°N 176°W: -1.77 °C")
-    blue = to_rgb(COLOURS((2 - 1.77) / 4))
+    blue = to_rgb(cmocean.cm.balance((2 - 1.77) / 4))
     assert np.median(colours(), 0) == pytest.approx(blue, abs=0.03)
     plain = colours().std(0).max()
     expect(tab.locator(".hatch")).to_be_hidden()
@@ -125,3 +126,21 @@ def test_a_global_grids_cells_tile_the_globe(first_deg):
     cells = frame.cells(lon, lat)
     assert shapely.area(shapely.polygons(cells)).sum() == pytest.approx(360 * 180)
     assert (cells[..., 0].min(), cells[..., 0].max()) == pytest.approx((frame.left, frame.right))
+
+
+@pytest.mark.parametrize(
+    ("lon", "lat", "ashore", "afloat"),
+    [
+        ([10, 22], [77, 79], (17, 78.8), (10, 77)),
+        ([165, -170], [-72, -76], (165, -72), (-175, -74)),
+    ],
+)
+def test_places_near_a_pole_keep_their_distance_and_north_is_up(lon, lat, ashore, afloat):
+    frame = MapFrame(np.array(lon, float), np.array(lat, float), margin=0.1)
+    first, second = frame.points(lon, lat).T
+    true_deg = distance_km(lon[0], lat[0], lon[1], lat[1]) / distance_km(0, 0, 0, 1)
+    assert np.linalg.norm(second - first) == pytest.approx(true_deg, rel=0.02)
+    east, north = second - first
+    assert east > 0 and np.sign(north) == np.sign(lat[1] - lat[0])
+    assert frame.land().contains(shapely.Point(frame.points(*ashore)))
+    assert not frame.land().contains(shapely.Point(frame.points(*afloat)))

@@ -20,18 +20,20 @@ def sea():
     return synthetic_sea(years=1, shape=(4, 5))
 
 
+def texts_of(plot):
+    return [mark.text for mark in plot.marks if mark.kind == "text"]
+
+
 def test_the_page_draws_each_month_and_the_thermocline(sea, page):
     table, sections, text = page(plan_links, sea, time="2000", gateway=NODES.name[0], **REQUEST)
     assert all(sentence in text for sentence in table.attrs["summary"])
-    assert len(sections["The network over time"].figure.axes) == 12
-    month = sections["The network over time"].figure.axes[0]
-    assert [label.get_text() for label in month.texts] == list(NODES.name)
-    hardest = next(iter(sections.values())).figure.axes[0]
-    assert [tick.get_text() for tick in hardest.get_xticklabels()] == ["122°E", "122.05°E"]
-    assert hardest.artists[0].txt_label.get_text() == "2 km"
-    summer, winter, _scale = sections["Loss by depth and range"].figure.axes
-    top_m, bottom_m = (each.get_ydata()[0] for each in summer.lines[:2])
-    assert 5 < top_m < bottom_m < 60 and "no thermocline" in winter.get_title()
+    months = sections["The network over time"].chart.plots
+    assert len(months) == 12 and texts_of(months[0]) == list(NODES.name)
+    (hardest,) = next(iter(sections.values())).chart.plots
+    assert {"122°E", "122.04°E", "34°N", "2 km"} <= set(texts_of(hardest))
+    summer, winter = sections["Loss by depth and range"].chart.plots
+    top_m, bottom_m = (mark.y[0] for mark in summer.marks if mark.label == "thermocline")
+    assert 5 < top_m < bottom_m < 60 and "no thermocline" in winter.title
     assert len(sections["The weakest link that the network needs"].table) == 12
 
 

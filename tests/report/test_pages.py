@@ -1,7 +1,9 @@
+import re
 from contextlib import ExitStack
 
 import numpy as np
 import xarray as xr
+from playwright.sync_api import expect
 
 from clinecast import compute_layers, make_forecast, open_record, run_hindcast
 from clinecast.core.track import make_track
@@ -9,7 +11,7 @@ from clinecast.forecast.engine.columns import Columns
 from clinecast.forecast.engine.regular_steps import on_regular_steps
 from clinecast.report.forecast.forecast_page import write_forecast_page
 from clinecast.report.forecast.verdict import trust_paragraph, verdicts
-from clinecast.report.observed.layers_page import write_input_page
+from clinecast.report.observed.input_page import write_input_page
 from clinecast.simulate.sea import synthetic_sea
 
 HOSTILE = '<img src=x onerror="window.ran=1"><script>window.ran=1</script> $\\frac{$'
@@ -27,10 +29,11 @@ def test_a_browser_shows_a_stations_html_as_text(browse, tmp_path):
         fold.click()
     assert tab.evaluate("window.ran") is None and tab.locator("script").count() == 2
     assert HOSTILE in tab.inner_text("body") and "Synthetic data" in tab.inner_text("body")
-    widths = tab.evaluate("[...document.images].map(image => image.naturalWidth)")
-    assert len(widths) == 11 and min(widths) > 900
     for width in (1280, 375):
         tab.set_viewport_size({"width": width, "height": 800})
+        sizes = [chart.bounding_box() for chart in tab.locator(".chart").all()]
+        assert len(sizes) == 11
+        assert all(0.7 * width < size["width"] < width and size["height"] > 200 for size in sizes)
         assert tab.evaluate("document.documentElement.scrollWidth") <= width
 
 
@@ -58,10 +61,14 @@ def test_a_lazy_forecast_of_a_grid(tmp_path):
     )
 
 
-def test_layers_of_a_grid_and_a_track_as_read(tmp_path):
+def test_layers_of_a_grid_and_a_track_as_read(browse, tmp_path):
     sea, path = synthetic_sea(years=2), tmp_path / "page.html"
     compute_layers(sea, report=path, at=(122, 34))
-    assert "At 34.00N 122.00E" in path.read_text() and "Thermocline depth, 200" in path.read_text()
+    assert "At 34.00N 122.00E" in path.read_text()
+    tab = browse(path)
+    expect(tab.locator(".map .title")).to_have_text(re.compile(r"Thermocline depth, 200.* \(m\)"))
+    write_input_page(path, sea)
+    expect(browse(path).locator(".map .title")).to_have_text("Times with data (%)")
     values = {"temperature": sea.temperature.values[:, :, 0, 0]}
     drift = {"lon_deg": np.linspace(0, 9, 24), "lat_deg": np.linspace(70, 80, 24)}
     track = make_track(time=sea.time.values, pressure_dbar=sea.depth.values, values=values, **drift)

@@ -30,7 +30,7 @@ def daily(sea):
 
 
 def lines_of(section):
-    return {line.get_label(): line.get_ydata() for line in section.figure.axes[0].lines}
+    return {mark.label: mark.y for mark in section.chart.plots[0].marks}
 
 
 @pytest.mark.parametrize("command", [make_forecast, run_hindcast])
@@ -97,7 +97,7 @@ def test_no_sentence_says_month_of_a_week(page, daily):
     assert "a week." in interval_sentence(result) and interval_sentence(result) in text
     assert "Profiles" not in sections and len(next(iter(sections.values())).table) == 26
     _result, sections, _text = page(run_hindcast, daily, step="week", horizon=26, **BASELINE)
-    titles = [axes.get_title() for axes in sections["Profiles"].figure.axes if axes.get_visible()]
+    titles = [plot.title for plot in sections["Profiles"].chart.plots]
     assert len(titles) == 9 and all(re.fullmatch(r"From \d+ \w{3}", title) for title in titles)
 
 
@@ -107,11 +107,7 @@ def test_the_range_of_single_days_is_drawn_and_tabulated(page, daily):
     for name, series in zip(("temperature", "salinity"), sections.values(), strict=False):
         lower, upper = (result[f"{name}_day_{end}"].values.ravel() for end in ("lower", "upper"))
         assert series.table["80% range of single days"][1] == f"{lower[1]:.2f} to {upper[1]:.2f}"
-        outline = next(
-            band.get_paths()[0].vertices[:, 1]
-            for band in series.figure.axes[0].collections
-            if band.get_label() == "80% range of single days"
-        )
+        outline = lines_of(series)["80% range of single days"]
         assert np.isin([lower, upper], outline).all()
 
 
@@ -130,7 +126,7 @@ def test_observed_surface_water_is_drawn_through_time(page, sea, command):
     assert "One level, at the surface." in text and not OF_LAYERS.search(text)
     assert len(lines_of(next(iter(sections.values())))["at the surface"]) == 96
     _result, sections, _text = page(command, sea.isel(depth=[0], time=[0], lat=[0], lon=[0]))
-    assert [section.figure for section in sections.values()] == [None]
+    assert [section.chart for section in sections.values()] == [None]
 
 
 def test_the_map_is_hatched_at_leads_and_depths_without_skill():

@@ -184,7 +184,7 @@ def evaluate_eddy_model(
     if path:
         write_table(scores, path)
     if page:
-        from clinecast.report.eddies.warning_page import write_scores_page
+        from clinecast.report.eddies.evaluation_page import write_scores_page
 
         write_scores_page(page, scores, trial.warned)
     return scores

@@ -75,7 +75,7 @@ def inspect_input(source: Input, *, report: Destination = None, **reading: Unpac
     check_has_values(dataset)
     if page:
         check_output(page, input_paths(dataset))
-        from clinecast.report.observed.layers_page import write_input_page
+        from clinecast.report.observed.input_page import write_input_page
 
         write_input_page(page, dataset)
     return describe(dataset)
@@ -109,7 +109,7 @@ def convert_input(
             check_output(path, paths, result.nbytes)
             write_result(result, path)
         if page:
-            from clinecast.report.observed.layers_page import write_input_page
+            from clinecast.report.observed.input_page import write_input_page
 
             write_input_page(page, dataset)
     return result

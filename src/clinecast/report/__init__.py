@@ -1,1 +1,1 @@
-"""Figures and HTML pages, drawn from finished results."""
+"""HTML pages and printed summaries, made from finished results."""

@@ -7,14 +7,17 @@ import pandas as pd
 
 from clinecast.core.record import notes
 from clinecast.eddies.catalogue.buoy_search import BuoySearch
-from clinecast.report.eddies.buoy_section import ShownSection, crossing_panels, track_facts
+from clinecast.report.eddies.buoy_section import BuoySection
+from clinecast.report.eddies.buoy_text import crossing_caption, track_facts
 from clinecast.report.eddies.census_map import census_map
-from clinecast.report.eddies.census_text import census_sentences, counted, shown_census
+from clinecast.report.eddies.census_text import census_sentences, shown_census
+from clinecast.report.eddies.drift_plots import crossing_chart
 from clinecast.report.eddies.section_viewer import section_viewer
-from clinecast.report.shared.page import Section, figure_style, paragraphs, render_page
+from clinecast.report.shared.page import Section, paragraphs, render_page
+from clinecast.report.words.phrases import counted
 
-_MOST_PANELS = 6
-"""Each takes a third of a second to draw. The viewer shows every crossing."""
+_MOST_DRAWN_CROSSINGS = 6
+"""The viewer shows every crossing."""
 _MOST_ROWS = 1000
 _MOST_NAMED_BUOYS, _MOST_OPEN_BUOYS = 5, 20
 _TITLES = {
@@ -39,7 +42,6 @@ _NOTES = [
 ]
 
 
-@figure_style()
 def write_catalogue_page(
     path: Path, searches: Sequence[BuoySearch], crossings: pd.DataFrame
 ) -> None:
@@ -47,7 +49,7 @@ def write_catalogue_page(
     census, synthetic = crossings.attrs["census"], crossings.attrs["synthetic"]
     # Numbered from 1, and without attrs, which pandas would copy for every row.
     found = pd.DataFrame(crossings.to_dict("series")).set_axis(range(1, len(crossings) + 1))
-    shown = {one.name: ShownSection.of(one.catalogue) for one in searches if one.catalogue}
+    shown = {one.name: BuoySection.of(one.catalogue) for one in searches if one.catalogue}
     who = searches[0].name if len(searches) == 1 else counted(len(searches), "buoy")
     rates, many = shown_census(census), len(searches) > _MOST_OPEN_BUOYS
     sections = [
@@ -55,7 +57,6 @@ def write_catalogue_page(
             "The map",
             "A track is pale where it could not be searched.",
             census_map(searches, found),
-            fits_phone=True,
         ),
         Section("The census", table=rates.iloc[len(searches) :] if many else rates),
         Section(
@@ -63,7 +64,7 @@ def write_catalogue_page(
             footnote=_COLOURS,
             viewer=section_viewer(shown, found),
         ),
-        *_strongest(shown, found),
+        *_surest(shown, found),
     ]
     read = [f"{one.name}: {note}" for one in searches for note in notes(one.track)]
     read += [one.caveat for one in searches if one.catalogue is None]
@@ -128,16 +129,22 @@ def _kinds(found: pd.DataFrame) -> list[str]:
     return [text]
 
 
-def _strongest(shown: dict[str, ShownSection], found: pd.DataFrame) -> list[Section]:
+def _surest(shown: dict[str, BuoySection], found: pd.DataFrame) -> list[Section]:
     if found.empty:
         return []
     ranked = found.assign(is_clear=found.grade == "clear").sort_values(
         ["is_clear", "confidence", "thickening"], ascending=False
     )
-    picked = ranked.head(_MOST_PANELS).sort_index()
+    picked = ranked.head(_MOST_DRAWN_CROSSINGS).sort_index()
     whole = len(picked) == len(found)
     heading = "The crossings" if whole else f"The {len(picked)} surest crossings"
-    return [Section(heading, "Colours are as above.", crossing_panels(shown, picked))]
+    sections = [Section(heading, "Temperature anomaly, then displacement. Colours are as above.")]
+    for number, row in picked.iterrows():
+        chart = crossing_chart(shown[row.buoy], row, with_key=number == picked.index[-1])
+        sections.append(
+            Section("", f"Crossing {number}, {row.buoy}. {crossing_caption(row)}", chart)
+        )
+    return sections
 
 
 def _table(found: pd.DataFrame) -> list[Section]:

@@ -9,12 +9,6 @@ import pandas as pd
 _TOTALS = {"all": "", "all drifting": "Adrift, ", "all moored": "On moorings, "}
 
 
-def counted(count: int, noun: str) -> str:
-    """As in "1 eddy" and "2 eddies"."""
-    plural = noun[:-1] + "ies" if noun.endswith("ddy") else noun + "s"
-    return f"{count:,} {noun if count == 1 else plural}"
-
-
 def census_sentences(census: Sequence[dict[str, Any]]) -> list[str]:
     """A sentence on the rate for the drifting buoys, and one for any moorings."""
     kinds = len({row["per"] for row in census})

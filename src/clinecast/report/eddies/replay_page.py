@@ -6,29 +6,30 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import xarray as xr
-from matplotlib.figure import Figure
 
 from clinecast.core.record import notes
+from clinecast.core.track import days_since_1970
 from clinecast.eddies.catalogue.detection import find_crossings
 from clinecast.eddies.sampling.comparison import RESOLVING_CASTS, comparison_table, gain_sentence
 from clinecast.eddies.sampling.mission import budget_unit
 from clinecast.eddies.sampling.mission_replay import MissionReplay
 from clinecast.eddies.warning.classifier import EddyModel
 from clinecast.read.tracks.screen import screen_track
-from clinecast.report.eddies.buoy_section import draw_section, shade_crossings, track_facts
-from clinecast.report.shared.page import (
-    BLUE,
-    GREY,
-    RED,
-    Section,
-    figure_style,
-    new_figure,
-    render_page,
+from clinecast.report.charts.chart import Chart, ChartAxis, Plot
+from clinecast.report.charts.colours import BLUE, GREY, INK, RED
+from clinecast.report.charts.marks import LineMark, Mark, PointMark, uprights
+from clinecast.report.eddies.buoy_section import DISPLACEMENT, SECTION_FIELDS, BuoySection
+from clinecast.report.eddies.buoy_text import track_facts
+from clinecast.report.eddies.drift_plots import (
+    chance_axis,
+    displacement_plot,
+    drift_axis,
+    inside_marks,
 )
+from clinecast.report.shared.page import Section, render_page
 from clinecast.simulate.label import is_synthetic
 
 
-@figure_style()
 def write_replay_page(path: Path, replay: MissionReplay, model: EddyModel) -> None:
     """The mission is flown a few times more, with other budgets and other `resolve`."""
     track, crossings, taken, plan = replay.track, replay.crossings, replay.taken, replay.plan
@@ -88,19 +89,20 @@ def write_replay_page(path: Path, replay: MissionReplay, model: EddyModel) -> No
     )
 
 
-def _casts_taken(track: xr.Dataset, crossings: pd.DataFrame, taken: pd.DataFrame) -> Figure:
-    figure = new_figure(5.5)
-    ticks, section, chance = figure.subplots(3, sharex=True, height_ratios=[0.5, 3, 1.2])
+def _casts_taken(track: xr.Dataset, crossings: pd.DataFrame, taken: pd.DataFrame) -> Chart:
+    across, days = drift_axis(track), days_since_1970(taken.time)
     burst = taken["mode"] == "burst"
-    ticks.vlines(taken.time[~burst], 0, 0.6, GREY, lw=0.5, label="cast")
-    ticks.vlines(taken.time[burst], 0, 1, RED, lw=0.5, label="cast in a burst")
-    ticks.set_axis_off()
-    ticks.legend(ncols=2, loc="lower left", bbox_to_anchor=(0, 1))
-    draw_section(section, find_crossings(screen_track(track)))
-    shade_crossings(chance, crossings)
-    chance.plot(taken.time, taken.p_inside, color="k", lw=0.7)
-    chance.set(ylim=(0, 1), ylabel="p_inside")
-    return figure
+    casts = [
+        LineMark(*uprights(days[~burst], 0, 0.6), GREY, "cast", width=0.7),
+        LineMark(*uprights(days[burst], 0, 1), RED, "cast in a burst", width=0.7),
+    ]
+    inside = inside_marks(taken.time, taken.p_inside, crossings)
+    plots = [
+        Plot(across, ChartAxis("", 0, 1, ticks={}), casts, height_px=40),
+        displacement_plot(across, BuoySection.of(find_crossings(screen_track(track)))),
+        Plot(across, chance_axis("p_inside"), inside, height_px=120),
+    ]
+    return Chart(plots, colour_scales=[SECTION_FIELDS[DISPLACEMENT]])
 
 
 def _trade_off(comparisons: Mapping[float, pd.DataFrame]) -> pd.DataFrame:
@@ -117,32 +119,31 @@ def _trade_off(comparisons: Mapping[float, pd.DataFrame]) -> pd.DataFrame:
     return pd.DataFrame(rows).round(2)
 
 
-def _gain_and_misses(trade_off: pd.DataFrame, asked: float) -> Figure:
-    figure = new_figure(3)
-    gain, missed = figure.subplots(1, 2)
-    resolve = trade_off.resolve
-    for axes, column, fixed in (
-        (gain, "gain", np.ones(len(resolve))),
-        (missed, "crossings missed", trade_off["missed by the fixed schedule"]),
+def _gain_and_misses(trade_off: pd.DataFrame, asked: float) -> Chart:
+    resolve, plots = trade_off.resolve, []
+    for column, fixed in (
+        ("gain", 1),
+        ("crossings missed", trade_off["missed by the fixed schedule"]),
     ):
-        axes.plot(resolve, trade_off[column], ".-", color=RED, label="policy", clip_on=False)
-        axes.plot(resolve, fixed, color=GREY, label="fixed")
-        own = np.interp(asked, resolve, trade_off[column])
-        axes.plot(asked, own, "o", mfc="none", mec="k", ms=11, clip_on=False)
-        axes.set(xlabel="resolve", ylabel=column.capitalize(), ylim=(0, None))
-    gain.legend()
-    return figure
+        marks = [
+            LineMark(resolve, trade_off[column], RED, "policy", dots=5),
+            LineMark(resolve, fixed, GREY, "fixed"),
+            _ring(asked, np.interp(asked, resolve, trade_off[column])),
+        ]
+        plots.append(Plot(ChartAxis("resolve"), ChartAxis(column.capitalize(), 0), marks))
+    return Chart(plots, len(plots))
 
 
-def _gains(curve: Sequence[pd.DataFrame], on_offer: int) -> Figure:
-    figure = new_figure(3.2)
-    axes = figure.subplots()
+def _gains(curve: Sequence[pd.DataFrame], on_offer: int) -> Chart:
     shares = np.array([100 * table.casts["policy"] / on_offer for table in curve])
     order = np.argsort(shares)
+    marks: list[Mark] = [_ring(shares[0], curve[0].gain["policy"])]
     for name, colour in (("oracle", BLUE), ("policy", RED), ("fixed", GREY)):
         gains = np.array([table.gain[name] for table in curve])
-        axes.plot(shares[order], gains[order], ".-", color=colour, label=name)
-    axes.plot(shares[0], curve[0].gain["policy"], "o", mfc="none", mec="k", ms=11)
-    axes.set(xlabel="Casts taken (% of those on offer)", ylabel="Gain", ylim=(0, None))
-    axes.legend()
-    return figure
+        marks.append(LineMark(shares[order], gains[order], colour, name, dots=5))
+    across = ChartAxis("Casts taken (% of those on offer)")
+    return Chart([Plot(across, ChartAxis("Gain", 0), marks)])
+
+
+def _ring(x: float, y: float) -> PointMark:
+    return PointMark(x, y, "none", size=16, edge=INK)

@@ -6,17 +6,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.colors import to_hex
 
 from clinecast.core.track import days_since_1970, time_from_days
 from clinecast.eddies.catalogue.crossings import crossing_days
-from clinecast.report.eddies.buoy_section import (
-    SECTION_FIELDS,
-    ShownSection,
-    crossing_caption,
-    crossing_window,
-)
-from clinecast.report.maps.field_map import packed
+from clinecast.report.charts.colours import shades
+from clinecast.report.charts.packing import packed
+from clinecast.report.eddies.buoy_section import SECTION_FIELDS, BuoySection, crossing_window
+from clinecast.report.eddies.buoy_text import crossing_caption
 
 MOST_CELLS = 3_000_000
 """Of each field, which makes some 5 MB in all. Past that, casts are thinned."""
@@ -24,16 +20,16 @@ _SHADES_EACH_WAY = 15
 _DECIMALS_OF_DAYS = 3
 
 
-def section_viewer(sections: dict[str, ShownSection], crossings: pd.DataFrame) -> dict[str, Any]:
+def section_viewer(sections: dict[str, BuoySection], crossings: pd.DataFrame) -> dict[str, Any]:
     """`sections` are by buoy. `crossings` are numbered by their index."""
     cells = sum(section.density.size for section in sections.values())
     thinning = math.ceil(cells / MOST_CELLS)
-    shades = np.linspace(0, 1, 2 * _SHADES_EACH_WAY + 1)
+    count = 2 * _SHADES_EACH_WAY + 1
     return {
         "thinning": thinning,
         "fields": [
-            {"title": f.title, "reach": f.reach, "colours": list(map(to_hex, f.colours(shades)))}
-            for f in SECTION_FIELDS
+            {"title": scale.label, "limit": scale.high, "colours": shades(scale.colours, count)}
+            for scale in SECTION_FIELDS.values()
         ],
         "buoys": [
             _buoy(name, section, crossings[crossings.buoy == name], thinning)
@@ -42,27 +38,27 @@ def section_viewer(sections: dict[str, ShownSection], crossings: pd.DataFrame) -
     }
 
 
-def _buoy(name: str, whole: ShownSection, crossings: pd.DataFrame, thinning: int) -> dict[str, Any]:
+def _buoy(name: str, whole: BuoySection, crossings: pd.DataFrame, thinning: int) -> dict[str, Any]:
     centres = np.searchsorted(whole.days, days_since_1970(crossings.centre))
     kept = np.union1d(np.arange(0, len(whole.days), thinning), centres.clip(0, len(whole.days) - 1))
     section = whole.only(kept)
-    shades = [
-        np.clip(getattr(section, field.name) / field.reach, -1, 1) * _SHADES_EACH_WAY
-        for field in SECTION_FIELDS
+    from_middle = [
+        np.clip(getattr(section, name) / scale.high, -1, 1) * _SHADES_EACH_WAY
+        for name, scale in SECTION_FIELDS.items()
     ]
     return {
         "name": name,
         "days": _rounded(section.days),
         "spans": _rounded(np.transpose(section.cast_spans(thinning))),
         "depthEdges": section.depth_edges_m().round(1).tolist(),
-        "shades": [packed(values + _SHADES_EACH_WAY) for values in shades],
+        "shades": [packed(values + _SHADES_EACH_WAY) for values in from_middle],
         "surfaces": packed(section.surface_depths_m()),
         "periods": _periods(whole, crossings),
         "crossings": [_crossing(whole, row) for _, row in crossings.iterrows()],
     }
 
 
-def _periods(section: ShownSection, crossings: pd.DataFrame) -> list[dict[str, Any]]:
+def _periods(section: BuoySection, crossings: pd.DataFrame) -> list[dict[str, Any]]:
     """The whole drift, and each month that has casts."""
     first, last = section.days[[0, -1]]
     bottom_m = section.bottom_m(crossings)
@@ -76,7 +72,7 @@ def _periods(section: ShownSection, crossings: pd.DataFrame) -> list[dict[str, A
     return periods
 
 
-def _crossing(section: ShownSection, row: pd.Series) -> dict[str, Any]:
+def _crossing(section: BuoySection, row: pd.Series) -> dict[str, Any]:
     one = row.to_frame().T
     *days, bottom_m = crossing_window(section, row)
     return {
@@ -88,7 +84,7 @@ def _crossing(section: ShownSection, row: pd.Series) -> dict[str, Any]:
         "core": float(row.core_depth),
         "thickness": float(np.nan_to_num(row.thickness)),
         "clear": row.grade == "clear",
-        "text": " ".join(crossing_caption(row)),
+        "text": crossing_caption(row),
     }
 
 

@@ -1,15 +1,16 @@
 """The map of a forecast, or of one of a hindcast's beside what was observed."""
 
+from dataclasses import replace
+
 import numpy as np
 import xarray as xr
 
 from clinecast.report.forecast.forecast_text import average_name
-from clinecast.report.maps.base_map import can_map
-from clinecast.report.maps.field_map import MapLayer, picker_map
-from clinecast.report.shared.depth_time import FIELDS
+from clinecast.report.maps.field_map import MapLayer, field_map
+from clinecast.report.shared.field_styles import map_layer
 from clinecast.report.shared.page import Section
-from clinecast.report.shared.result_page import FROZEN_DEGC
 from clinecast.report.shared.shown_levels import has_one_level_a_place, shows_layers
+from clinecast.report.shared.shown_place import FROZEN_DEGC
 from clinecast.report.words.step_text import step_labels, unit_of
 from clinecast.water.locate import Sites
 
@@ -27,11 +28,9 @@ def map_sections(
     place: int,
 ) -> list[Section]:
     """One, or none if the places cannot be mapped. The `scores` decide the hatching."""
-    if not can_map(sites):
-        return []
     layers = _layers(forecast, truth, scores)
     unit = unit_of(forecast)
-    drawn = picker_map(layers, sites, step_labels(forecast), unit, marked=place)
+    drawn = field_map(layers, sites, step_labels(forecast), unit, marked=place)
     if drawn is None:
         return []
     text = (
@@ -68,21 +67,11 @@ def _layers(
             if unskilled is not None:
                 unskilled = (unskilled & field.notnull().variable).any("depth")
             field = field.mean("depth")
-        is_anomaly = name.endswith("anomaly")
-        layers.append(
-            MapLayer(
-                name.replace("_", " ").capitalize() + " at each place's own depth" * by_own_depth,
-                field,
-                "°C" if "temperature" in name else "",
-                FIELDS["temperature_anomaly" if is_anomaly else name][1],
-                decimals=2 if is_anomaly else 1,
-                is_anomaly=is_anomaly,
-                unskilled=unskilled,
-            )
-        )
+        layer = map_layer(name.removeprefix("observed_"), field, unskilled)
+        title = name.replace("_", " ").capitalize() + " at each place's own depth" * by_own_depth
+        layers.append(replace(layer, title=title))
     if shows_layers(forecast):
-        name = "thermocline_depth"
-        layers.append(MapLayer("Thermocline depth", forecast[name], "m", FIELDS[name][1], 0))
+        layers.append(map_layer("thermocline_depth", forecast["thermocline_depth"]))
     return layers
 
 

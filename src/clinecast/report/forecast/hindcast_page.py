@@ -9,7 +9,10 @@ import xarray as xr
 from clinecast.core.months import month_of_year
 from clinecast.core.record import variables
 from clinecast.forecast.engine.place_past import PlacePasts
-from clinecast.report.forecast.forecast_page import (
+from clinecast.report.charts.chart import Chart, ChartAxis, Plot
+from clinecast.report.charts.colours import BLUE, RED
+from clinecast.report.charts.marks import AreaMark, Mark, TextMark, boxes
+from clinecast.report.forecast.forecast_sections import (
     criteria_of,
     forecast_sections,
     without_unshown_notes,
@@ -17,18 +20,19 @@ from clinecast.report.forecast.forecast_page import (
 from clinecast.report.forecast.predictor_text import predictor_paragraphs
 from clinecast.report.forecast.skill_sections import layer_table, skill_by_depth, skill_by_lead
 from clinecast.report.forecast.verdict import trust_paragraph, verdicts
-from clinecast.report.shared.page import BLUE, RED, Section, figure_style, new_figure, paragraphs
-from clinecast.report.shared.result_page import evenly, render_result, shown_place
+from clinecast.report.shared.page import Section, paragraphs
+from clinecast.report.shared.result_page import render_result
 from clinecast.report.shared.shown_levels import shows_layers
-from clinecast.report.words.phrases import metres
-from clinecast.report.words.step_text import month_label, start_labels
+from clinecast.report.shared.shown_place import evenly, shown_place
+from clinecast.report.words.phrases import counted, metres
+from clinecast.report.words.step_text import month_name, start_labels
 from clinecast.water.layers import layers
 from clinecast.water.locate import Sites, Where
 
 _MOST_PLACES = 400
+_BAR_WIDTH, _PX_A_LABELLED_MONTH = 0.38, 48
 
 
-@figure_style()
 def write_hindcast_page(
     path: Path,
     result: xr.Dataset,
@@ -63,10 +67,7 @@ def write_hindcast_page(
         )
     )
     shown, folds = forecast_sections(example, truth, result, sites, place, histories(place))
-    scope = (
-        f"{len(starts)} forecast{'s' * (len(starts) > 1)}, started from {starts[0]} to "
-        f"{starts[-1]}."
-    )
+    scope = f"{counted(len(starts), 'forecast')}, started from {starts[0]} to {starts[-1]}."
     render_result(
         path,
         "Hindcast",
@@ -86,20 +87,13 @@ def _thermocline_scores(result: xr.Dataset, tested: xr.Dataset, sites: Sites) ->
     present = observed.sel(time=result["valid_time"]).transpose(*chance.dims).values
     months = month_of_year(result["valid_time"])
 
-    figure = new_figure(2.9)
-    axes = figure.subplots()
     paired = ~np.isnan(present + chance.values)
-    shown = [month for month in np.unique(months) if paired[months == month].any()]
-    for shift, values, colour, label in (
-        (-0.19, chance.values, BLUE, "forecast chance"),
-        (0.19, present, RED, "observed share"),
-    ):
-        shares = [100 * values[months == month][paired[months == month]].mean() for month in shown]
-        bars = axes.bar(np.arange(len(shown)) + shift, shares, 0.38, color=colour, label=label)
-        axes.bar_label(bars, fmt="%.0f", fontsize=9 if len(shown) <= 6 else 7.5)
-    axes.set_xticks(range(len(shown)), [month_label(np.datetime64(int(k), "M"))[:3] for k in shown])
-    axes.set(ylabel="With a thermocline (%)", ylim=(0, 108))
-    figure.legend(loc="outside lower center", ncols=2)
+    shares = {}
+    for month in np.unique(months):
+        cases = paired[months == month]
+        if cases.any():
+            both = chance.values[months == month][cases], present[months == month][cases]
+            shares[month_name(month)] = 100 * np.mean(both, axis=1)
 
     spacing_m = float(result["thermocline_depth_level_spacing"][0])
     text = (
@@ -110,4 +104,18 @@ def _thermocline_scores(result: xr.Dataset, tested: xr.Dataset, sites: Sites) ->
             f" Levels lie {metres(spacing_m)} apart about the observed thermocline. A band of "
             "depth ends on such a step and includes its ends, so it can hold more than 80%."
         )
-    return Section("Thermocline and sound speed", text, figure, layer_table(result))
+    return Section("Thermocline and sound speed", text, _shares_chart(shares), layer_table(result))
+
+
+def _shares_chart(shares: dict[str, np.ndarray]) -> Chart:
+    """`shares` holds the forecast's and the observed percentage of each named month."""
+    months, marks = np.arange(len(shares)), list[Mark]()
+    for side, (colour, label) in enumerate([(BLUE, "forecast chance"), (RED, "observed share")]):
+        heights = np.array([pair[side] for pair in shares.values()])
+        left = months + _BAR_WIDTH * (side - 1)
+        marks.append(AreaMark(*boxes(left, left + _BAR_WIDTH, 0, heights), colour, label))
+        room = _PX_A_LABELLED_MONTH * len(shares)
+        for x, y in zip(left + _BAR_WIDTH / 2, heights, strict=True):
+            marks.append(TextMark(x, y, text=f"{y:.0f}", shift=(0, -9), least_plot_width=room))
+    across = ChartAxis(ticks=dict(enumerate(shares)))
+    return Chart([Plot(across, ChartAxis("With a thermocline (%)", 0, 110), marks, height_px=220)])

@@ -1,117 +1,112 @@
-"""Step-by-step figures of one place's forecast, with the observations where there are some."""
+"""Step-by-step charts of one place's forecast, with the observations where there are some."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 import xarray as xr
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
-from clinecast.report.forecast.time_series import has_day_range
-from clinecast.report.shared.depth_time import time_axis
-from clinecast.report.shared.page import BLUE, GREY, RED, new_figure
-from clinecast.report.words.step_text import panel_titles
+from clinecast.report.charts.chart import (
+    Chart,
+    ChartAxis,
+    Plot,
+    depth_axis,
+    even_columns,
+    time_axis,
+)
+from clinecast.report.charts.colours import BLUE, GREY, RED
+from clinecast.report.charts.marks import (
+    ACROSS,
+    DASHED,
+    DOTTED,
+    AreaMark,
+    LineMark,
+    Mark,
+    PointMark,
+    band,
+    boxes,
+)
+from clinecast.report.charts.ticks import time_positions
+from clinecast.report.words.step_text import plot_titles
 
-MOST_PANELS = 12
+_MOST_PLOTS, _PLOTS_IN_ROW = 12, 6
+_BAR_SHARE_OF_STEP, _LONGEST_STEP_DAYS = 0.5, 90
+_PROFILE_BANDS = {"temperature": ("80% interval", 0.2), "temperature_day": ("single days", 0.1)}
+"""The label and the opacity of each."""
 
 
-def profiles_figure(forecast: xr.Dataset, observed: xr.Dataset | None) -> Figure:
-    """Temperature against depth, a panel a step."""
-    figure, panels = _panels(forecast)
-    for step, axes in panels.items():
+def profiles_chart(forecast: xr.Dataset, observed: xr.Dataset) -> Chart:
+    """Temperature against depth, a plot a step."""
+
+    def marks(step: int) -> list[Mark]:
         now = forecast.isel(time=step).dropna("depth", subset=["temperature"])
         depth_m, degc = now["depth"].values, now["temperature"].values
-        band = now["temperature_lower"].values, now["temperature_upper"].values
-        axes.fill_betweenx(depth_m, *band, color=BLUE, alpha=0.2, lw=0, label="80% interval")
-        if has_day_range(now):
-            band = now["temperature_day_lower"].values, now["temperature_day_upper"].values
-            axes.fill_betweenx(depth_m, *band, color=BLUE, alpha=0.1, lw=0, label="single days")
+        drawn: list[Mark] = []
+        for name, (label, opacity) in _PROFILE_BANDS.items():
+            if f"{name}_lower" in now:
+                y, x = band(depth_m, now[f"{name}_lower"].values, now[f"{name}_upper"].values)
+                drawn.append(AreaMark(x, y, BLUE, label, opacity=opacity))
         average = degc - now["temperature_anomaly"].values
-        axes.plot(average, depth_m, "--", color=GREY, lw=1, label="seasonal average")
-        axes.plot(degc, depth_m, color=BLUE, lw=1.8, label="forecast")
-        if observed is not None:
-            seen = observed["temperature"].isel(time=step).dropna("depth")
-            axes.plot(seen, seen["depth"], "o-", color=RED, lw=1, ms=3, label="observed")
-    return _finished(figure, panels, "Temperature (°C)")
+        seen = observed["temperature"].isel(time=step).dropna("depth")
+        return [
+            *drawn,
+            LineMark(average, depth_m, GREY, "seasonal average", width=1.2, dashes=DASHED),
+            LineMark(degc, depth_m, BLUE, "forecast", width=2.2),
+            LineMark(seen, seen["depth"], RED, "observed", width=1.2, dots=4),
+        ]
+
+    return _step_by_step(forecast, marks, "Temperature (°C)")
 
 
-def gradients_figure(forecast: xr.Dataset, observed: xr.Dataset | None) -> Figure:
+def gradients_chart(forecast: xr.Dataset, observed: xr.Dataset) -> Chart:
     """Cooling with depth between levels, against the critical gradient."""
-    figure, panels = _panels(forecast)
     critical = forecast["thermocline_critical_gradient"].max().item()
-    for step, axes in panels.items():
-        axes.axvline(critical, color=GREY, ls=":", label=f"critical gradient, {critical:.2g} °C/m")
-        for column, colour, label in ((forecast, BLUE, "forecast"), (observed, RED, "observed")):
-            if column is not None:
-                profile = column["temperature"].isel(time=step).dropna("depth")
-                depth_m = profile["depth"].values
-                cooling = -np.diff(profile.values) / np.diff(depth_m)
-                axes.plot(cooling.repeat(2), depth_m.repeat(2)[1:-1], color=colour, label=label)
-    return _finished(figure, panels, "Cooling with depth (°C/m)")
+    label = f"critical gradient, {critical:.2g} °C/m"
+
+    def marks(step: int) -> list[Mark]:
+        drawn: list[Mark] = [LineMark(critical, ACROSS, GREY, label, dashes=DOTTED)]
+        for column, colour, name in ((forecast, BLUE, "forecast"), (observed, RED, "observed")):
+            profile = column["temperature"].isel(time=step).dropna("depth")
+            depth_m = profile["depth"].values
+            cooling = -np.diff(profile.values) / np.diff(depth_m)
+            drawn.append(LineMark(cooling.repeat(2), depth_m.repeat(2)[1:-1], colour, name))
+        return drawn
+
+    return _step_by_step(forecast, marks, "Cooling with depth (°C/m)")
 
 
-def bands_figure(forecast: xr.Dataset, observed: xr.Dataset | None) -> Figure:
+def thermocline_chart(forecast: xr.Dataset, observed: xr.Dataset | None) -> Chart:
     """Chance, depth and strength of the thermocline, step by step."""
-    figure = new_figure(6.0)
-    chance, depth, strength = figure.subplots(3, sharex=True, height_ratios=(1, 2, 2))
-    x = time_axis(strength, forecast["time"].values)
-    width = 0.5 * np.diff(x).min(initial=90)
-    chance.bar(x, 100 * forecast["thermocline_probability"], width, color=BLUE, alpha=0.6)
-    chance.set(ylabel="Chance (%)", ylim=(0, 100), yticks=(0, 50, 100))
-    for axes, part, label in (
-        (depth, "depth", "Depth (m)"),
-        (strength, "strength", "Strength (°C/m)"),
+    times = forecast["time"].values
+    x, across = time_positions(times), time_axis(times)
+
+    def seen(name: str, factor: float = 1) -> list[Mark]:
+        if observed is None:
+            return []
+        return [PointMark(x, factor * observed[name], RED, "observed", shape="cross", size=12)]
+
+    half = _BAR_SHARE_OF_STEP / 2 * np.diff(x).min(initial=_LONGEST_STEP_DAYS)
+    bars = boxes(x - half, x + half, 0, 100 * forecast["thermocline_probability"].values)
+    chance = [AreaMark(*bars, BLUE, opacity=0.6), *seen("thermocline_present", 100)]
+    plots = [Plot(across, ChartAxis("Chance (%)", 0, 100), chance, height_px=90)]
+    for name, down in (
+        ("thermocline_depth", depth_axis()),
+        ("thermocline_strength", ChartAxis("Strength (°C/m)", 0)),
     ):
-        name = f"thermocline_{part}"
-        band = forecast[f"{name}_lower"], forecast[f"{name}_upper"]
-        axes.vlines(x, *band, color=BLUE, alpha=0.3, lw=14, label="80% band")
-        axes.plot(x, forecast[name], "o-", color=BLUE, label="forecast (median of members)")
-        if observed is not None:
-            axes.plot(x, observed[name], "x", color=RED, ms=8, mew=2, label="observed")
-        axes.set(ylabel=label, ylim=(0, 1.05 * max(axes.get_ylim()[1], 0.1)))
-        axes.grid(axis="y", alpha=0.3)
-    if observed is not None:
-        chance.plot(
-            x, 100 * observed["thermocline_present"], "x", c=RED, ms=8, mew=2, clip_on=False
-        )
-    depth.invert_yaxis()
-    figure.align_ylabels()
-    figure.legend(*depth.get_legend_handles_labels(), loc="outside lower center", ncols=3)
-    return figure
+        ends = forecast[f"{name}_lower"].values, forecast[f"{name}_upper"].values
+        marks = [
+            AreaMark(*boxes(x - half / 2, x + half / 2, *ends), BLUE, "80% band", opacity=0.3),
+            LineMark(x, forecast[name], BLUE, "forecast (median of members)", dots=8),
+            *seen(name),
+        ]
+        plots.append(Plot(across, down, marks, height_px=170))
+    return Chart(plots)
 
 
-def _panels(forecast: xr.Dataset) -> tuple[Figure, dict[int, Axes]]:
-    """A panel for each step, or for every second or third if they are many."""
-    count = forecast.sizes["time"]
-    shown = range(0, count, math.ceil(count / MOST_PANELS))
-    steps = len(shown)
-    rows = math.ceil(steps / 6)
-    height_inches = 1.3 + 2.3 * rows
-    figure = new_figure(height_inches)
-    # Fixed margins: laying out twelve panels automatically takes longer than drawing them.
-    figure.set_layout_engine("none")
-    margins = {"left": 0.075, "right": 0.99, "top": 1 - 0.35 / height_inches, "wspace": 0.12}
-    grid = figure.subplots(
-        rows,
-        math.ceil(steps / rows),
-        squeeze=False,
-        sharex=True,
-        sharey=True,
-        gridspec_kw=margins | {"bottom": 0.95 / height_inches, "hspace": 0.2},
-    )
-    for axes in grid[:, 0]:
-        axes.set_ylabel("Depth (m)")
-    for axes in grid.flat[steps:]:
-        axes.set_visible(False)
-    panels, titles = dict(zip(shown, grid.flat, strict=False)), panel_titles(forecast)
-    for step, axes in panels.items():
-        axes.set_title(titles[step], y=1)
-    return figure, panels
-
-
-def _finished(figure: Figure, panels: dict[int, Axes], label: str) -> Figure:
-    panels[0].set_ylim(panels[0].get_ylim()[1], 0)
-    panels[0].locator_params(axis="x", nbins=3)
-    figure.supxlabel(label, y=0.42 / figure.get_figheight(), fontsize="medium")
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="lower center", ncols=5)
-    return figure
+def _step_by_step(forecast: xr.Dataset, marks: Callable[[int], list[Mark]], label: str) -> Chart:
+    """A plot against depth for each step, or for every second or third if they are many."""
+    count, titles = forecast.sizes["time"], plot_titles(forecast)
+    steps = range(0, count, math.ceil(count / _MOST_PLOTS))
+    axes = ChartAxis(label), depth_axis()
+    plots = [Plot(*axes, marks(step), titles[step], height_px=210) for step in steps]
+    return Chart(plots, even_columns(len(plots), _PLOTS_IN_ROW))

@@ -7,6 +7,7 @@ import xarray as xr
 
 from clinecast.report.forecast.verdict import model_names
 from clinecast.report.shared.shown_levels import has_few_levels
+from clinecast.report.words.phrases import counted, span
 from clinecast.report.words.step_text import lead_lengths, unit_of
 
 _COLUMNS = {"skill": "skill", "mae": "MAE", "rmse": "RMSE", "acc": "ACC", "coverage": "coverage"}
@@ -66,11 +67,10 @@ def _opening(scores: xr.Dataset) -> str:
             "years. Skill 0 is the seasonal mean, 1 is perfect."
         )
     starts, places = facts["scored_starts"], facts["scored_places"]
-    span = " to ".join(dict.fromkeys([facts["first_start"], facts["last_start"]]))
+    dates = span(facts["first_start"], facts["last_start"])
     return (
-        f"Scored {starts:,} start{'s' * (starts > 1)} from {span}, at {places:,} "
-        f"place{'s' * (places > 1)}. Skill 0 is the seasonal mean of {facts['baseline']}, 1 is "
-        "perfect."
+        f"Scored {counted(starts, 'start')} from {dates}, at {counted(places, 'place')}. "
+        f"Skill 0 is the seasonal mean of {facts['baseline']}, 1 is perfect."
     )
 
 

@@ -1,12 +1,14 @@
-"""Figures and tables of a hindcast's scores, each beside its baselines."""
+"""Charts and tables of a hindcast's scores, each beside its baselines."""
 
 import numpy as np
 import pandas as pd
 import xarray as xr
-from matplotlib.axes import Axes
 
+from clinecast.report.charts.chart import Chart, ChartAxis, Plot, depth_axis
+from clinecast.report.charts.colours import BLUE, GREEN, GREY, ORANGE, PURPLE, RED
+from clinecast.report.charts.marks import AreaMark, LineMark, Mark, band
 from clinecast.report.forecast.verdict import model_names, scored_variables
-from clinecast.report.shared.page import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, Section, new_figure
+from clinecast.report.shared.page import Section
 from clinecast.report.shared.shown_levels import has_few_levels
 from clinecast.report.words.phrases import metres
 from clinecast.report.words.step_text import lead_lengths, unit_of
@@ -41,21 +43,21 @@ def skill_by_lead(scores: xr.Dataset) -> Section:
         return Section("Skill", meaning, table=_score_table(scores))
     names, leads = scored_variables(scores), lead_lengths(scores)
     ticks = leads[2::3] if len(leads) > _MOST_TICKS else leads
-    figure = new_figure(3.7)
-    for axes, name in zip(figure.subplots(1, len(names), squeeze=False)[0], names, strict=True):
+    across = ChartAxis(f"Lead ({unit_of(scores)}s)", ticks={lead: str(lead) for lead in ticks})
+    plots = []
+    for name in names:
         skill = scores[f"{name}_skill_by_lead"].values
         low, high = (scores[f"{name}_skill_{end}_by_lead"].values[0] for end in ("low", "high"))
-        band = axes.fill_between(leads, low, high, color=BLUE, alpha=0.15, linewidth=0)
-        band.set_label("95% interval" if np.isfinite(low).any() else "_none")
-        _plot_models(axes, scores, [leads] * len(skill), list(skill))
-        axes.set(title=name.capitalize(), xlabel=f"Lead ({unit_of(scores)}s)", ylabel="Skill")
-        axes.set(xticks=ticks, ylim=_limits(skill, low, high))
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=3)
+        marks = _model_lines(scores, [leads] * len(skill), list(skill))
+        if np.isfinite(low).any():
+            marks.insert(0, AreaMark(*band(leads, low, high), BLUE, "95% interval", opacity=0.15))
+        down = ChartAxis("Skill", *_limits(skill, low, high))
+        plots.append(Plot(across, down, marks, name.capitalize()))
     text = (
         f"{meaning} The interval of skill comes from resampling whole years. A baseline far below "
         "the others runs off the chart."
     )
-    return Section("Skill by lead", text, figure, _score_table(scores))
+    return Section("Skill by lead", text, Chart(plots, len(plots)), _score_table(scores))
 
 
 def skill_by_depth(scores: xr.Dataset) -> Section:
@@ -64,18 +66,15 @@ def skill_by_depth(scores: xr.Dataset) -> Section:
         text = "Over all leads. Above zero, the seasonal average is beaten."
         return Section("Skill by depth", text, table=_depth_table(scores))
     names, depth_m = scored_variables(scores), scores["depth"].values
-    figure = new_figure(4.0)
-    row = figure.subplots(1, len(names), squeeze=False, sharey=True)[0]
-    for axes, name in zip(row, names, strict=True):
+    down, plots = depth_axis(), []
+    for name in names:
         skill = scores[f"{name}_skill_by_depth"].values
         seen = np.isfinite(skill[0])
-        _plot_models(axes, scores, list(skill[:, seen]), [depth_m[seen]] * len(skill))
-        axes.set(title=name.capitalize(), xlabel="Skill, all leads", xlim=_limits(skill))
-        axes.locator_params(axis="x", nbins=5)
-    row[0].set_ylabel("Depth (m)")
-    row[0].invert_yaxis()
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=3)
-    return Section("Skill by depth", "Right of zero, the seasonal average is beaten.", figure)
+        marks = _model_lines(scores, list(skill[:, seen]), [depth_m[seen]] * len(skill))
+        across = ChartAxis("Skill, all leads", *_limits(skill))
+        plots.append(Plot(across, down, marks, name.capitalize(), height_px=300))
+    text = "Right of zero, the seasonal average is beaten."
+    return Section("Skill by depth", text, Chart(plots, len(plots)))
 
 
 def layer_table(scores: xr.Dataset) -> pd.DataFrame:
@@ -119,12 +118,14 @@ def _fixed(value: float) -> str | None:
     return None if np.isnan(value) else f"{value:z.3f}"
 
 
-def _plot_models(
-    axes: Axes, scores: xr.Dataset, xs: list[np.ndarray], ys: list[np.ndarray]
-) -> None:
-    for at, (name, x, y) in enumerate(zip(model_names(scores), xs, ys, strict=True)):
-        colour, width = (BLUE, 2.4) if at == 0 else (_COLOURS.get(name, RED), 1.2)
-        axes.plot(x, y, "o-", color=colour, lw=width, ms=2 * width, label=name, zorder=9 - at)
+def _model_lines(scores: xr.Dataset, xs: list[np.ndarray], ys: list[np.ndarray]) -> list[Mark]:
+    """The forecast's own is bold, and lies over its baselines'."""
+    own, *baselines = model_names(scores)
+    lines: list[Mark] = [
+        LineMark(x, y, _COLOURS.get(name, RED), name, width=1.5, dots=4)
+        for name, x, y in zip(baselines, xs[1:], ys[1:], strict=True)
+    ]
+    return [*lines, LineMark(xs[0], ys[0], BLUE, own, width=3, dots=7)]
 
 
 def _limits(skill: np.ndarray, *own: np.ndarray) -> tuple[float, float]:

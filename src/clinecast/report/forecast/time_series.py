@@ -7,8 +7,8 @@ import xarray as xr
 from clinecast.forecast.engine.place_past import PlacePast
 from clinecast.forecast.seasons import seasonal_mean
 from clinecast.report.forecast.forecast_text import average_name
-from clinecast.report.shared.depth_time import FIELDS
-from clinecast.report.shared.fan import HORIZONS_BACK, Fan, fan_figure
+from clinecast.report.shared.fan import HORIZONS_BACK, Fan, fan_chart
+from clinecast.report.shared.field_styles import FIELD_STYLES
 from clinecast.report.shared.page import Section
 from clinecast.report.words.phrases import level_name
 from clinecast.report.words.step_text import month_label, step_labels, unit_of
@@ -33,7 +33,7 @@ def interval_sentence(forecast: xr.Dataset) -> str:
     )
 
 
-class TimeSeriesFigure:
+class LevelSeries:
     """One variable at one level of a place's forecast, with what came before it."""
 
     def __init__(self, column: xr.Dataset, history: PlacePast, name: str, level: int) -> None:
@@ -66,8 +66,8 @@ class TimeSeriesFigure:
         text = ""
         if self.last_seen is not None:
             text = f"The last observation before the forecast is from {self.last_seen}."
-        figure, footnote = fan_figure(self._fan()), " ".join(footnotes)
-        return Section(heading, text, figure, self._table(), footnote=footnote, fits_phone=True)
+        chart, footnote = fan_chart(self._fan()), " ".join(footnotes)
+        return Section(heading, text, chart, self._table(), footnote=footnote)
 
     def _own(self, values: np.ndarray) -> np.ndarray:
         return self.panel.pick(self.name, values)[:, 0, self.level]
@@ -84,7 +84,7 @@ class TimeSeriesFigure:
         bands = {"80% interval of the mean": (ahead("_lower"), ahead("_upper"))}
         if has_day_range(self.forecast, self.name):
             bands["80% range of single days"] = ahead("_day_lower"), ahead("_day_upper")
-        times, label = self.panel.axis.stamps(self.steps), FIELDS[self.name][0]
+        times, label = self.panel.axis.stamps(self.steps), FIELD_STYLES[self.name].label
         return Fan(
             times, self.observed, self.normal, ahead(""), bands, label, self.average, self._days()
         )

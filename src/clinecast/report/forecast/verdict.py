@@ -3,7 +3,8 @@
 import numpy as np
 import xarray as xr
 
-from clinecast.report.words.step_text import lead_lengths, unit_of
+from clinecast.report.words.phrases import counted
+from clinecast.report.words.step_text import lead_lengths, leads_in_words, unit_of
 
 _RULES = {
     "climatology": "the seasonal average",
@@ -22,7 +23,7 @@ def trust_paragraph(scores: xr.Dataset | None) -> str:
     if np.isnan(own["temperature_skill"]):
         return "The last years of the record have too few observations to test this forecast."
     years = int(scores.attrs["scored_years"])
-    test = f"The method was tested on {years} year{'s' * (years > 1)} that it had not seen."
+    test = f"The method was tested on {counted(years, 'year')} that it had not seen."
     pooled = " over all places" * (scores.attrs["scored_places"] > 1)
     inside = f"{float(own['temperature_coverage']):.0%} of observations fell in its 80% intervals."
     if np.isnan(own["temperature_skill_low"]):
@@ -98,14 +99,3 @@ def _claim(own: xr.Dataset, score: str, rival: str, measure: str) -> str:
 
 def _winning_leads(wins: np.ndarray, scores: xr.Dataset) -> str:
     return leads_in_words(wins, lead_lengths(scores), unit_of(scores))
-
-
-def leads_in_words(wins: np.ndarray, lengths: np.ndarray, unit: str) -> str:
-    """Only an unbroken run from the first lead is a horizon, and gets "up to"."""
-    runs = np.flatnonzero(np.diff(wins, prepend=False, append=False)).reshape(-1, 2)
-    parts = []
-    for first, after in runs:
-        last = f"{lengths[after - 1]} {unit}{'s' * int(lengths[after - 1] > 1)}"
-        since = f"{lengths[first]} to " * int(after - first > 1)
-        parts.append(f"up to {last} ahead" if first == 0 else f"at {since}{last}")
-    return " and ".join(parts)

@@ -12,18 +12,18 @@ from clinecast.acoustics.network.link_table import route_text
 from clinecast.acoustics.network.loss_section import loss_section
 from clinecast.acoustics.network.network_plan import NetworkPlan
 from clinecast.acoustics.network.routes import Route
-from clinecast.report.links.network_map import NetworkMap, loss_figure
+from clinecast.report.links.loss_chart import loss_chart
+from clinecast.report.links.network_map import NetworkMap
 from clinecast.report.links.plan_text import time_names
-from clinecast.report.maps.map_frame import position_text
-from clinecast.report.outlook.subject_words import capitalised, percent
-from clinecast.report.shared.page import Section, figure_style
-from clinecast.report.shared.result_page import evenly, render_result
+from clinecast.report.shared.page import Section
+from clinecast.report.shared.result_page import render_result
+from clinecast.report.shared.shown_place import evenly
+from clinecast.report.words.phrases import capitalised, percent, position_text, span
 
 _MOST_MAPS, _MOST_ROWS = 12, 200
 _SHORTEST_DRAWN_KM = 0.05
 
 
-@figure_style()
 def write_links_page(
     path: Path, plan: NetworkPlan, summary: Sequence[str], described: xr.Dataset
 ) -> None:
@@ -36,13 +36,12 @@ def write_links_page(
             "This is its hardest time. " * several
             + "Thick lines are the surest links that join all nodes.",
             maps.one_time(order[0]),
-            fits_phone=True,
         )
     ]
     if several:
         text = "Each title gives the chance that the network is connected."
-        figure = maps.each_time(evenly(len(order), _MOST_MAPS))
-        sections.append(Section("The network over time", text, figure, fits_phone=True))
+        chart = maps.each_time(evenly(len(order), _MOST_MAPS))
+        sections.append(Section("The network over time", text, chart))
     sections += [*_loss(plan, order[0], order[-1]), _weakest_links(plan)]
     folds = {"Nodes": [_nodes(plan)], "Routes": [_routes(plan)]}
     render_result(path, "Acoustic network", described, summary, sections, folds)
@@ -59,8 +58,8 @@ def _loss(plan: NetworkPlan, worst: int, best: int) -> list[Section]:
                 + ", at the network's hardest time and its easiest" * (len(drawn) > 1)
                 + ". Where the loss passes the modem's limit, it misses more signals than it hears."
             )
-            figure = loss_figure(plan, (a, b), drawn)
-            return [Section("Loss by depth and range", text, figure, fits_phone=True)]
+            chart = loss_chart(plan, (a, b), drawn)
+            return [Section("Loss by depth and range", text, chart)]
     return []
 
 
@@ -116,7 +115,7 @@ def _route_rows(plan: NetworkPlan) -> Iterator[list[str]]:
     for label, routes in _routes_through_time(plan):
         for _nodes, stretch in groupby(enumerate(routes), lambda each: each[1].nodes):
             times, same = zip(*stretch, strict=True)
-            when = " to ".join(dict.fromkeys([names[times[0]], names[times[-1]]]))
+            when = span(names[times[0]], names[times[-1]])
             lowest = percent(min(route.chance for route in same), in_table=True)
             yield [label, when, route_text(same[0], plan.names) or "none", lowest]
 

@@ -1,196 +1,110 @@
-"""A network on the map, and the loss along one of its links."""
+"""A network on the map."""
 
-import math
 from itertools import combinations
-from typing import Any
 
-import cmocean
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
-from matplotlib.patheffects import withStroke
-from matplotlib.ticker import MaxNLocator
-from mpl_toolkits.axes_grid1.anchored_artists import AnchoredSizeBar
 
 from clinecast.acoustics.network.channel import RELIABLE
-from clinecast.acoustics.network.loss_section import LossSection
 from clinecast.acoustics.network.network_plan import NetworkPlan
-from clinecast.core.track import distance_km
+from clinecast.report.charts.chart import Chart
+from clinecast.report.charts.colours import BLUE, GREEN, INK, ORANGE, RED, WHITE
+from clinecast.report.charts.marks import (
+    DASHED,
+    DOTTED,
+    LineMark,
+    Mark,
+    PointMark,
+    TextMark,
+    parted,
+)
 from clinecast.report.links.plan_text import time_names
-from clinecast.report.maps.base_map import draw_land
-from clinecast.report.maps.map_frame import MapFrame, degrees_east, degrees_north
-from clinecast.report.outlook.subject_words import percent
-from clinecast.report.shared.page import BLUE, GREEN, ORANGE, RED, new_figure
-from clinecast.report.words.phrases import metres
+from clinecast.report.maps.base_map import BaseMap
+from clinecast.report.maps.map_frame import MapFrame
+from clinecast.report.words.phrases import metres, percent
 
-_LINK_STYLES: dict[float, tuple[str, dict[str, Any]]] = {
-    RELIABLE: ("holds 90% or more", {"color": BLUE, "linestyle": "-"}),
-    0.5: ("50 to 90%", {"color": ORANGE, "linestyle": "--"}),
-    0.0: ("under 50%, but needed", {"color": RED, "linestyle": ":"}),
+LONGEST_NAME = 16
+_LINK_STYLES = {
+    RELIABLE: ("holds 90% or more", BLUE, ""),
+    0.5: ("50 to 90%", ORANGE, DASHED),
+    0.0: ("under 50%, but needed", RED, DOTTED),
 }
-"""By the least chance of each."""
-_SMALLEST_MAP_DEG, _MAP_MARGIN = 0.002, 0.2
-_THICK, _THIN = 2.8, 0.9
-_MAPS_IN_ROW, _LONGEST_NAME = 3, 16
-_DB_BELOW_BEARABLE, _DB_PAST_BEARABLE = 25, 15
-_SEDIMENT = "#b9ad93"
-_HALO = [withStroke(linewidth=2.5, foreground="white")]
-_LABEL_BOX = {"boxstyle": "round,pad=0.15", "facecolor": "white", "linewidth": 0}
+"""The label, colour and dashes of links, by the least chance of each."""
+_SMALLEST_MAP_DEG, _MAP_MARGIN, _TALLNESS = 0.002, 0.25, (0.55, 0.65)
+_THICK_PX, _THIN_PX = 3.6, 1.2
+_MAPS_IN_ROW, _SMALL_MAP_PEN = 3, 0.6
 _MOST_NAMED_IN_SMALL_MAPS = 12
-_FINEST_TICK_DEG = 0.001
-_KM_PER_DEG = float(distance_km(0, 0, 0, 1))
 
 
 class NetworkMap:
     def __init__(self, plan: NetworkPlan) -> None:
         self._plan = plan
         lon, lat = np.transpose([(each.node.lon, each.node.lat) for each in plan.nodes])
-        self._frame = MapFrame(lon, lat, _MAP_MARGIN, least_height_deg=_SMALLEST_MAP_DEG)
-        self._xy, self._land = self._on_plane(lon, lat).T, self._frame.land()
-        frame = self._frame
-        self._tallness = (frame.top - frame.bottom) / (frame.right - frame.left)
+        frame = MapFrame(lon, lat, _MAP_MARGIN, _SMALLEST_MAP_DEG, _TALLNESS)
+        self._base, self._xy = BaseMap(frame), frame.points(lon, lat).T
+        self._relay_xy = frame.points(plan.relay.lon, plan.relay.lat) if plan.relay else None
 
-    def one_time(self, time: int) -> Figure:
+    def one_time(self, time: int) -> Chart:
         """With the nodes' names and depths, and the relay."""
-        plan, frame = self._plan, self._frame
-        figure = new_figure(1.2 + min(7.5 * self._tallness, 4.0))
-        axes = figure.subplots()
-        self._draw(axes, time, size=1)
         labels = [
-            f"{name[:_LONGEST_NAME]}, {metres(depth_m)}"
-            for name, depth_m in zip(plan.names, plan.depths_m, strict=True)
+            f"{name[:LONGEST_NAME]}, {metres(depth_m)}"
+            for name, depth_m in zip(self._plan.names, self._plan.depths_m, strict=True)
         ]
-        self._label(axes, time, labels, points=9)
-        self._scale_bar(axes)
-        handles = self._key()
-        if plan.relay:
-            xy_relay = self._on_plane(np.array(plan.relay.lon), np.array(plan.relay.lat))
-            handles += axes.plot(
-                *xy_relay, "*", c=GREEN, mec="k", ms=14, zorder=6, label="best relay"
-            )
-        if not frame.pole:
-            sides = np.array([frame.left, frame.right])
-            lons = _round_degrees(*(frame.middle_deg + sides / frame.squeeze))
-            lats = _round_degrees(frame.bottom, frame.top)
-            axes.set_xticks(frame.project(lons, 0 * lons)[0], map(degrees_east, lons))
-            axes.set_yticks(lats, map(degrees_north, lats), va="center")
-            axes.tick_params("y", rotation=90)
-        figure.legend(handles=handles, loc="outside lower center", ncols=2)
-        return figure
+        marks = [*self._base.graticule(), *self._base.scale_bar(), *self._network(time, pen=1)]
+        marks += self._labels(time, labels, size_px=13)
+        if self._relay_xy is not None:
+            x, y = self._relay_xy
+            marks.append(PointMark(x, y, GREEN, "best relay", shape="star", size=18, edge=INK))
+        return Chart([self._base.plot(marks)])
 
-    def each_time(self, times: np.ndarray) -> Figure:
-        rows = math.ceil(len(times) / _MAPS_IN_ROW)
-        figure = new_figure(0.7 + rows * (0.45 + min(2.8 * self._tallness, 1.6)))
-        panels = figure.subplots(rows, _MAPS_IN_ROW, squeeze=False).ravel()
+    def each_time(self, times: np.ndarray) -> Chart:
         names, chances = time_names(self._plan.times), self._plan.chance_connected()
-        for axes, time in zip(panels, times, strict=False):
-            self._draw(axes, time, size=0.6)
-            if len(self._xy) <= _MOST_NAMED_IN_SMALL_MAPS:
-                labels = [name[:_LONGEST_NAME] for name in self._plan.names]
-                self._label(axes, time, labels, points=7)
-            chance = percent(chances[time], in_table=True)
-            axes.set_title(f"{names[time].removeprefix('the week of ')}: {chance}", fontsize=9.5)
-        for axes in panels[len(times) :]:
-            axes.set_visible(False)
-        figure.legend(handles=self._key(), loc="outside lower center", ncols=2)
-        return figure
+        labels = [name[:LONGEST_NAME] for name in self._plan.names]
+        plots = []
+        for time in times:
+            marks = self._network(time, pen=_SMALL_MAP_PEN)
+            if len(labels) <= _MOST_NAMED_IN_SMALL_MAPS:
+                marks += self._labels(time, labels, size_px=10)
+            when = names[time].removeprefix("the week of ")
+            plots.append(self._base.plot(marks, f"{when}: {percent(chances[time], in_table=True)}"))
+        return Chart(plots, _MAPS_IN_ROW)
 
-    def _on_plane(self, lon_deg: np.ndarray, lat_deg: np.ndarray) -> np.ndarray:
-        return self._frame.project(self._frame.near(lon_deg), lat_deg)
+    def _network(self, time: int, pen: float) -> list[Mark]:
+        """`pen` scales the lines and the points."""
+        plan, marks = self._plan, list[Mark]()
+        needed, undrawn = set(plan.needed_links(time)), set(combinations(range(len(self._xy)), 2))
+        for least, (label, colour, dashes) in _LINK_STYLES.items():
+            pairs = {pair for pair in undrawn if plan.links[pair].chance[time] >= least}
+            undrawn -= pairs
+            spare = pairs - needed if least else set()
+            thick, thin = self._lines(pairs & needed), self._lines(spare)
+            marks.append(LineMark(*thick, colour, label, width=pen * _THICK_PX, dashes=dashes))
+            marks.append(LineMark(*thin, colour, width=pen * _THIN_PX, dashes=dashes))
+        marks.append(PointMark(*self._xy.T, size=10 * pen))
+        if plan.gateways:
+            x, y = self._xy[plan.gateways].T
+            marks.append(PointMark(x, y, WHITE, "gateway", shape="square", size=15 * pen, edge=INK))
+        return marks
 
-    def _draw(self, axes: Axes, time: int, size: float) -> None:
-        plan, frame = self._plan, self._frame
-        needed, undrawn = plan.needed_links(time), set(combinations(range(len(self._xy)), 2))
-        for least, (_label, style) in _LINK_STYLES.items():
-            pairs = sorted(pair for pair in undrawn if plan.links[pair].chance[time] >= least)
-            undrawn -= set(pairs)
-            pairs = [pair for pair in pairs if least or pair in needed]
-            widths = [size * (_THICK if pair in needed else _THIN) for pair in pairs]
-            lines = [self._xy[list(pair)] for pair in pairs]
-            axes.add_collection(LineCollection(lines, linewidths=widths, **style))
-        axes.plot(*self._xy.T, "ko", ms=7 * size)
-        axes.plot(*self._xy[plan.gateways].T, "ks", mfc="white", ms=10 * size)
-        draw_land(axes, self._land)
-        axes.set(xlim=(frame.left, frame.right), ylim=(frame.bottom, frame.top), aspect=1)
-        axes.set(xticks=[], yticks=[])
-        axes.spines[:].set_visible(False)
+    def _lines(self, pairs: set[tuple[int, int]]) -> tuple[np.ndarray, np.ndarray]:
+        return parted(self._xy[list(pair)] for pair in sorted(pairs))
 
-    def _label(self, axes: Axes, time: int, labels: list[str], points: float) -> None:
+    def _labels(self, time: int, labels: list[str], size_px: float) -> list[Mark]:
         """Above or below each mooring, whichever side is clearer of its links and the relay."""
         moorings: dict[tuple[float, float], list[int]] = {}
         for node, (x, y) in enumerate(self._xy):
             moorings.setdefault((x, y), []).append(node)
         needed, relay = self._plan.needed_links(time), self._plan.relay
+        marks: list[Mark] = []
         for xy, nodes in moorings.items():
             ends = [end for pair in needed if set(pair) & set(nodes) for end in pair]
             towards = list(self._xy[ends])
             if relay and next(iter(relay.away_km)) in nodes:
-                towards.append(self._on_plane(np.array(relay.lon), np.array(relay.lat)))
+                towards.append(self._relay_xy)
             east, north = (np.reshape(towards, (-1, 2)) - xy).T
             rise = np.sin(np.arctan2(north, east))
-            side = -1 if rise.max(initial=0) > -rise.min(initial=0) else 1
-            text = "\n".join(labels[node] for node in nodes)
-            label = axes.annotate(text, xy, (0, 0.9 * points * side), textcoords="offset points")
-            label.set(ha="center", va="bottom" if side > 0 else "top", fontsize=points)
-            label.set(bbox=_LABEL_BOX, in_layout=False, zorder=5)
-
-    def _scale_bar(self, axes: Axes) -> None:
-        width_km = (self._frame.right - self._frame.left) * _KM_PER_DEG
-        km = MaxNLocator(10, steps=[1, 2, 5, 10]).tick_values(0, width_km)[1]
-        bar = AnchoredSizeBar(
-            axes.transData, km / _KM_PER_DEG, f"{km:g} km", "lower right", sep=3, frameon=False
-        )
-        axes.add_artist(bar)
-
-    def _key(self) -> list[Line2D]:
-        handles = [Line2D([], [], label=label, **style) for label, style in _LINK_STYLES.values()]
-        gateway = Line2D([], [], marker="s", ls="", c="k", mfc="white", label="gateway")
-        return handles + [gateway] * bool(self._plan.gateways)
-
-
-def _round_degrees(least: float, most: float) -> np.ndarray:
-    """A few for an axis, no finer than their labels show."""
-    locator = MaxNLocator(4, steps=[1, 2, 5, 10], integer=True)
-    counts = locator.tick_values(least / _FINEST_TICK_DEG, most / _FINEST_TICK_DEG)
-    ticks = _FINEST_TICK_DEG * np.unique(np.round(counts))
-    return ticks[(ticks >= least) & (ticks <= most)]
-
-
-def loss_figure(
-    plan: NetworkPlan, pair: tuple[int, int], by_time: dict[int, LossSection]
-) -> Figure:
-    """A panel for each time, on one scale about the loss that the modem bears."""
-    figure = new_figure(1.7 + 2.1 * len(by_time))
-    panels = figure.subplots(len(by_time), squeeze=False, sharex=True)[:, 0]
-    bearable_db = plan.channel.bearable_db
-    middle_db = 5 * round(bearable_db[list(by_time)].mean() / 5)
-    levels_db = np.arange(middle_db - _DB_BELOW_BEARABLE, middle_db + _DB_PAST_BEARABLE + 1, 2.5)
-    for axes, (time, section) in zip(panels, by_time.items(), strict=True):
-        field = np.broadcast_to(section.range_km, section.depth_m.shape), section.depth_m
-        paint = axes.contourf(
-            *field, section.loss_db, levels_db, cmap=cmocean.cm.deep, extend="both"
-        )
-        axes.contour(*field, section.loss_db, [bearable_db[time]], colors=RED)
-        deepest_m, ends_km = 1.06 * section.floor_m.max(), [0, section.range_km[-1]]
-        axes.fill_between(section.range_km, section.floor_m, deepest_m, color=_SEDIMENT, zorder=3)
-        # A thermocline at one end alone is drawn half way.
-        for start_m, end_m in section.thermocline_m:
-            line_m = [start_m, (np.fmin(start_m, end_m) + np.fmax(start_m, end_m)) / 2, end_m]
-            axes.plot(np.linspace(0, ends_km[1], 3), line_m, "k--", lw=1.2, path_effects=_HALO)
-        axes.plot(ends_km, plan.depths_m[list(pair)], "ko", mfc="white", clip_on=False, zorder=4)
-        none = ", no thermocline" * bool(np.isnan(section.thermocline_m).all())
-        title = time_names(plan.times)[time].removeprefix("the ") + none
-        axes.set(title=title, ylabel="Depth (m)", xlim=ends_km, ylim=(deepest_m, 0))
-    panels[-1].set_xlabel(f"Range from {plan.names[pair[0]][:_LONGEST_NAME]} (km)")
-    figure.colorbar(paint, ax=list(panels), label="Loss (dB)", pad=0.03, aspect=30)
-    key = [
-        Line2D([], [], c="k", ls="--", label="thermocline"),
-        Line2D([], [], c=RED, label="the modem's limit"),
-        Line2D([], [], c="k", marker="o", mfc="white", ls="", label="node"),
-        Patch(color=_SEDIMENT, label="sea floor"),
-    ]
-    figure.legend(handles=key, loc="outside lower center", ncols=2)
-    return figure
+            is_below = rise.max(initial=0) > -rise.min(initial=0)
+            for line, node in enumerate(nodes):
+                lines_down = line + 1 if is_below else line - len(nodes)
+                shift = (0, round(1.25 * size_px * lines_down))
+                marks.append(TextMark(*xy, text=labels[node], shift=shift, size=size_px))
+        return marks

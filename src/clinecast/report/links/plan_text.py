@@ -12,8 +12,7 @@ from clinecast.acoustics.network.network_plan import NetworkPlan
 from clinecast.acoustics.network.relay import LEAST_GAIN, Relay
 from clinecast.core.dates import Date, date_span
 from clinecast.core.months import mid_month, month_numbers
-from clinecast.report.maps.map_frame import position_text
-from clinecast.report.outlook.subject_words import listed, percent
+from clinecast.report.words.phrases import counted, listed, percent, position_text, span
 from clinecast.report.words.step_text import day_label, month_label
 
 _SURE = 0.995
@@ -44,7 +43,7 @@ def condition_notes(plan: NetworkPlan, doubt_m_s: float) -> list[str]:
     modem, ambient = channel.modem, channel.ambient
     is_forecast = "member" in channel.paths.waters[0].dims
     water = (
-        f"a forecast with {members} member{'s' * (members > 1)}"
+        f"a forecast with {counted(members, 'member')}"
         if is_forecast
         else "the input's own, not a forecast"
     )
@@ -52,15 +51,15 @@ def condition_notes(plan: NetworkPlan, doubt_m_s: float) -> list[str]:
     doubt = f", unsure by {doubt_m_s:g} m/s" if doubt_m_s else ", taken as known"
     cause = "as given"
     if ambient.noise_db is None:
-        wind = f"a wind of {_span(ambient.winds_m_s or [USUAL_WIND_M_S], 'g')} m/s"
+        wind = f"a wind of {_range(ambient.winds_m_s or [USUAL_WIND_M_S], 'g')} m/s"
         cause = f"from {wind} and shipping of {ambient.shipping:g}"
     calm = " The surface is taken as calm: give `wind` to plan for a rough one."
     return [
         f"Water: {water}.{few}",
         f"Sediment: {channel.sediment}{doubt}.",
-        f"Noise: {_span(channel.noise_db, '.0f')} dB in a band of {modem.bandwidth_hz:,.0f} Hz, "
+        f"Noise: {_range(channel.noise_db, '.0f')} dB in a band of {modem.bandwidth_hz:,.0f} Hz, "
         f"{cause}. For an SNR of {modem.needed_snr_db:g} dB, a link may lose "
-        f"{_span(channel.bearable_db, '.0f')} dB.{calm * (ambient.winds_m_s is None)}",
+        f"{_range(channel.bearable_db, '.0f')} dB.{calm * (ambient.winds_m_s is None)}",
     ]
 
 
@@ -73,11 +72,11 @@ def left_out_notes(plan: NetworkPlan, time: Date | None) -> list[str]:
     if first == last or not lacking.size:
         return []
     runs = np.split(lacking, np.flatnonzero(np.diff(lacking) > 1) + 1)
-    ends = [dict.fromkeys(map(month_label, mid_month(run[[0, -1]]))) for run in runs]
+    spans = [span(*map(month_label, mid_month(run[[0, -1]]))) for run in runs]
     is_forecast = "member" in plan.channel.paths.waters[0].dims
     advice = " Without `time`, the year after the record's end is forecast."
     return [
-        f"The plan leaves out {listed([' to '.join(each) for each in ends])}, for which the "
+        f"The plan leaves out {listed(spans)}, for which the "
         f"{'forecast' if is_forecast else 'record'} has no water."
         + advice
         * bool(not is_forecast and lacking[-1] == last)
@@ -92,15 +91,15 @@ def _connection(plan: NetworkPlan, worst: int) -> str:
         goal = f"every node can reach {' or '.join(plan.names[k] for k in plan.gateways)}"
     if len(names) == 1:
         return f"In {names[0]}, the chance that {goal} is {percent(chances[0])}."
-    span = f"From {names[0]} to {names[-1]}, the chance that {goal} is"
+    opening = f"From {names[0]} to {names[-1]}, the chance that {goal} is"
     if chances.min() > _SURE or chances.max() < 1 - _SURE:
-        return f"{span} {percent(chances[0])} throughout. The hardest time is {names[worst]}."
+        return f"{opening} {percent(chances[0])} throughout. The hardest time is {names[worst]}."
     unit = "weeks" if "week" in names[0] else "months"
     reliable = int((chances >= RELIABLE - 1e-6).sum())
     bound = "at least" if reliable else "under"
     how_many = f"{reliable} of" if 0 < reliable < len(names) else "all"
     return (
-        f"{span} {bound} {RELIABLE:.0%} in {how_many} {len(names)} {unit}. "
+        f"{opening} {bound} {RELIABLE:.0%} in {how_many} {len(names)} {unit}. "
         f"In {names[worst]}, the hardest time, it is {percent(chances[worst])}."
     )
 
@@ -162,5 +161,5 @@ def _place(plan: NetworkPlan, relay: Relay) -> str:
     return f"{position}, {relay.depth_m:g} m deep, {listed(nearest[:_NEAREST_NODES])}"
 
 
-def _span(values: Sequence[float] | np.ndarray, form: str) -> str:
-    return " to ".join(dict.fromkeys(format(end, form) for end in (min(values), max(values))))
+def _range(values: Sequence[float] | np.ndarray, form: str) -> str:
+    return span(format(min(values), form), format(max(values), form))

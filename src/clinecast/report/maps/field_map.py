@@ -1,12 +1,10 @@
 """A map in which the reader picks what is shown, when and how deep.
 
-A figure for every choice would take a minute to draw, so the page holds the numbers, packed, and
-templates/map.js draws the one that is picked.
+A picture of every choice would be slow to draw and large, so the page holds the numbers, packed,
+and templates/map.js draws the one that is picked.
 """
 
-import base64
 import math
-import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -14,10 +12,12 @@ from typing import Any
 import numpy as np
 import shapely
 import xarray as xr
-from matplotlib.colors import Colormap, to_hex
 from shapely.affinity import translate
 
-from clinecast.report.maps.map_frame import MapFrame
+from clinecast.report.charts.colours import shades
+from clinecast.report.charts.packing import packed
+from clinecast.report.charts.svg_path import svg_path
+from clinecast.report.maps.map_frame import MapFrame, outline_points
 from clinecast.report.words.phrases import level_name
 from clinecast.water.locate import Sites
 
@@ -30,8 +30,7 @@ _WIDTH = 10_000
 """Of the map, in the whole numbers that the page's positions are."""
 _FINEST_COAST = 4
 """In those units: under half a pixel."""
-_MISSING = np.iinfo(np.int16).min
-_COLOURS = 65
+_SHADES = 65
 _MANY_PLACES, _TAIL_OF_MANY = 1000, 0.002
 """Among so many places, a few lakes and coasts would leave the rest of the map pale."""
 _MARGIN_OF_GRID, _MARGIN_OF_POINTS = 0.03, 0.12
@@ -45,7 +44,8 @@ class MapLayer:
     field: xr.DataArray
     """On `time`, the places and perhaps `depth`, which is in metres or holds the levels' names."""
     unit: str
-    colours: Colormap
+    colours: str
+    """As for `shades`."""
     decimals: int = 1
     is_anomaly: bool = False
     """Anomalies of one unit share a scale about zero. Other maps are each scaled to fit."""
@@ -55,7 +55,11 @@ class MapLayer:
     """The ends of the colours, if they are fixed."""
 
 
-def picker_map(
+def can_map(sites: Sites) -> bool:
+    return sites.count > 1 and not np.isnan(sites.lon + sites.lat).all()
+
+
+def field_map(
     layers: Sequence[MapLayer],
     sites: Sites,
     steps: Sequence[str],
@@ -65,10 +69,12 @@ def picker_map(
     outlines: Mapping[str, shapely.Geometry] | None = None,
     first_level: str | None = None,
 ) -> dict[str, Any] | None:
-    """What the page's script draws, or None if no place with a position has a value.
+    """What the page's script draws, or None unless several places and a value can be mapped.
 
     `steps` name the layers' times. The place `marked` is ringed, and `outlines` are in degrees.
     """
+    if not can_map(sites):
+        return None
     outlines = outlines or {}
     layers = _at_some_levels(layers, sites)
     choices = sum(layer.field.size // sites.count for layer in layers)
@@ -90,7 +96,7 @@ def picker_map(
     page = _PagePlane(frame)
 
     def centres(numbered: np.ndarray) -> np.ndarray:
-        return page.units(frame.project(frame.near(sites.lon[numbered]), sites.lat[numbered]).T)
+        return page.units(frame.points(sites.lon[numbered], sites.lat[numbered]).T)
 
     shown = places.ravel()[wet]
     is_marked = marked is not None and not np.isnan(sites.lon[marked] + sites.lat[marked])
@@ -129,20 +135,15 @@ class _PagePlane:
         self.height = round((frame.top - frame.bottom) * self._scale)
 
     def units(self, points: np.ndarray) -> np.ndarray:
-        return np.rint((points - self._corner) * [self._scale, -self._scale]).astype(int)
+        return np.rint(self._unrounded(points)).astype(int)
+
+    def _unrounded(self, points: np.ndarray) -> np.ndarray:
+        return (points - self._corner) * [self._scale, -self._scale]
 
     def path(self, geometry: shapely.Geometry) -> str:
         """Its lines and rings, as an SVG path."""
         simple = shapely.simplify(geometry, _FINEST_COAST / self._scale, preserve_topology=False)
-        parts = shapely.get_parts(shapely.get_parts(simple))
-        lines = [*shapely.get_rings(parts), *parts[shapely.get_dimensions(parts) == 1]]
-        moves = []
-        for line in lines:
-            points = self.units(shapely.get_coordinates(line))
-            if len(points) > 1:
-                strides = " ".join(map(str, np.diff(points, axis=0).ravel()))
-                moves.append(f"M{points[0, 0]} {points[0, 1]}l{strides}")
-        return "".join(moves)
+        return svg_path(*self._unrounded(np.transpose(outline_points(simple))).T)
 
     def named(self, name: str, geometry: shapely.Geometry) -> dict[str, Any]:
         """A line is labelled at its start, and an area at its highest point."""
@@ -250,30 +251,23 @@ def _layer(
         "levels": _level_names(field),
         "values": packed(values * 10**layer.decimals),
         "hatched": packed(hatched) if layer.unskilled is not None else None,
-        "reach": _reach(values) if layer.is_anomaly else None,
+        "limit": _colour_limit(values) if layer.is_anomaly else None,
         "scale": layer.scale,
-        "colours": [to_hex(colour) for colour in layer.colours(np.linspace(0, 1, _COLOURS))],
+        "colours": shades(layer.colours, _SHADES),
     }
 
 
 def _on_shared_scales(layers: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """A forecast anomaly and an observed one can be compared only in the same colours."""
-    anomalies = [layer for layer in layers if layer["reach"]]
+    anomalies = [layer for layer in layers if layer["limit"]]
     for layer in anomalies:
-        layer["reach"] = max(each["reach"] for each in anomalies if each["unit"] == layer["unit"])
+        layer["limit"] = max(each["limit"] for each in anomalies if each["unit"] == layer["unit"])
     return layers
 
 
-def _reach(anomalies: np.ndarray) -> float:
+def _colour_limit(anomalies: np.ndarray) -> float:
     """How far a scale goes to each side of zero: as far as its strongest step needs."""
     tail = _TAIL_OF_MANY if anomalies.shape[-1] > _MANY_PLACES else 0
     sizes = [abs(step[np.isfinite(step)]) for step in anomalies]
     widest = max(np.quantile(step, 1 - tail) for step in sizes if step.size)
     return max(math.ceil(10 * widest), 1) / 10
-
-
-def packed(values: np.ndarray) -> str:
-    """As deflated 16-bit whole numbers, in base64."""
-    whole = np.rint(np.clip(values.astype(float), _MISSING + 1, -_MISSING - 1))
-    stored = np.nan_to_num(whole, nan=_MISSING).astype("<i2")
-    return base64.b64encode(zlib.compress(stored.tobytes())).decode()

@@ -17,6 +17,7 @@ from clinecast.core.record import (
 )
 from clinecast.core.track import is_track
 from clinecast.read.grids.meanings import first_values
+from clinecast.report.words.phrases import counted, span
 
 _SAMPLE_VALUES = 20_000_000
 
@@ -32,7 +33,7 @@ def describe(dataset: xr.Dataset) -> str:
         "platform": str(dataset.attrs.get("platform", "")),
         "read as": str(dataset.attrs.get("read_as", "")),
         "time": _times(dataset, "cast" if track else "time"),
-        vertical: f"{_counted(len(levels), 'level')}, {_span(levels)} {unit}",
+        vertical: f"{counted(len(levels), 'level')}, {_range(levels)} {unit}",
         "places": _places(dataset),
         **{name: _values(dataset, name) for name in variables(dataset)},
         "also": ", ".join(str(n) for n in dataset.data_vars if n not in variables(dataset)),
@@ -61,14 +62,9 @@ def _eddy_screening(track: xr.Dataset) -> list[str]:
         return ["No cast is usable."]
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-def _span(values: np.ndarray) -> str:
+def _range(values: np.ndarray) -> str:
     known = values[np.isfinite(values)]
-    ends = (f"{known.min():.5g}", f"{known.max():.5g}") if known.size else ("unknown",)
-    return " to ".join(dict.fromkeys(ends))
+    return span(f"{known.min():.5g}", f"{known.max():.5g}") if known.size else "unknown"
 
 
 def _times(dataset: xr.Dataset, noun: str) -> str:
@@ -76,10 +72,10 @@ def _times(dataset: xr.Dataset, noun: str) -> str:
         return "no dates; `origin` gives them"
     times = dataset.time.values
     if not len(times):
-        return _counted(0, noun)
+        return counted(0, noun)
     days = usual_spacing_days(times)
     ends = np.datetime_as_string(times[[0, -1]], "D" if days >= 27 else "m")
-    text = f"{_counted(len(times), noun)}, {' to '.join(dict.fromkeys(ends))}".replace("T", " ")
+    text = f"{counted(len(times), noun)}, {span(*ends)}".replace("T", " ")
     if math.isnan(days):
         return text
     size, unit = (30.44, "month") if days >= 27 else (1, "day") if days >= 1 else (1 / 24, "hour")
@@ -93,8 +89,8 @@ def _places(dataset: xr.Dataset) -> str:
     if dims == ("station",):
         names = dataset["station"].values.astype(str).tolist()
         listed = ", ".join(names[:4]) + ", ..." * (len(names) > 4)
-        parts = [f"{_counted(len(names), 'station')} ({listed})"]
-    parts += [f"{n} {_span(dataset[n].values)}" for n in ("lat", "lon") if n in dataset.coords]
+        parts = [f"{counted(len(names), 'station')} ({listed})"]
+    parts += [f"{n} {_range(dataset[n].values)}" for n in ("lat", "lon") if n in dataset.coords]
     return ", ".join(filter(None, parts)) or "one, with no position"
 
 
@@ -102,7 +98,7 @@ def _values(dataset: xr.Dataset, name: str) -> str:
     variable = dataset[name].variable
     values = first_values(variable, storage_chunks(dataset), _SAMPLE_VALUES)
     kind = temperature_kind(dataset).replace("_", " ") if name == "temperature" else "practical"
-    text = f"{kind}, {_span(values)}{' degC' * (name == 'temperature')}"
+    text = f"{kind}, {_range(values)}{' degC' * (name == 'temperature')}"
     text += f", {np.isnan(values).mean() if values.size else 1:.0%} land or gaps"
     if values.size < variable.size:
         text += f" (in the first {values.size / variable.size:.1%})"

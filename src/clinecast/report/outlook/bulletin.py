@@ -11,16 +11,17 @@ from clinecast.forecast.outlook.result import Finding, Outlook
 from clinecast.report.outlook.bulletin_map import bulletin_map, laid_out
 from clinecast.report.outlook.bulletin_numbers import places_section, series_sections
 from clinecast.report.outlook.bulletin_opening import (
-    elsewhere,
-    expectation,
-    odds,
-    told_events,
-    trust,
+    all_places_paragraphs,
+    expectation_paragraph,
+    odds_paragraphs,
+    opening_events,
+    proof_paragraph,
 )
 from clinecast.report.outlook.bulletin_proof import proof_sections
 from clinecast.report.outlook.subject_words import SubjectWords, events_of
-from clinecast.report.shared.page import Section, figure_style
-from clinecast.report.shared.result_page import LIVE_STEPS, render_result, shown_place
+from clinecast.report.shared.page import Section
+from clinecast.report.shared.result_page import render_result
+from clinecast.report.shared.shown_place import LIVE_STEPS, shown_place
 from clinecast.report.words.step_text import day_label, month_label
 from clinecast.water.locate import Sites, Where
 
@@ -29,7 +30,6 @@ _MOST_OPEN_PLACES, _MOST_LISTED_PLACES = 15, 300
 _MOST_DRAWN_AREAS = 6
 
 
-@figure_style()
 def write_bulletin(
     path: Path, outlook: Outlook, record: xr.Dataset, at: Where | None = None
 ) -> None:
@@ -65,9 +65,9 @@ class _Bulletin:
     def opening(self) -> list[str]:
         words, series, where = self.words, self._series(self.main), self._where(self.number)
         paragraphs = [
-            expectation(words, series, where),
-            *odds(words, series, self.outlook.baseline),
-            *elsewhere(words, self.rows, self.noun),
+            expectation_paragraph(words, series, where),
+            *odds_paragraphs(words, series, self.outlook.baseline),
+            *all_places_paragraphs(words, self.rows, self.noun),
         ]
         if self.is_replay:
             starts = self.main.rows.sizes["init"]
@@ -80,7 +80,7 @@ class _Bulletin:
         if self.main.proof is not None and self.main.proof.sizes["lead"] > 1:
             pooled.append("all times ahead")
         over = f", over {' and '.join(pooled)} together" * bool(pooled)
-        return [*paragraphs, trust(words, self.main.proof, told_events(series), over)]
+        return [*paragraphs, proof_paragraph(words, self.main.proof, opening_events(series), over)]
 
     def parts(self) -> tuple[list[Section], dict[str, list[Section]]]:
         """The open sections, and the folded ones."""
@@ -102,7 +102,7 @@ class _Bulletin:
         for finding in self.outlook.findings:
             words = SubjectWords(self.outlook, finding.subject)
             if finding is not self.main:
-                text = expectation(words, self._series(finding), self._where(self.number))
+                text = expectation_paragraph(words, self._series(finding), self._where(self.number))
                 folds[words.title] = [Section("", text), *self._drawn(finding, self.number)]
             events = events_of(finding.rows)
             proofs += proof_sections(words, finding.proof, events)

@@ -2,17 +2,15 @@
 
 from dataclasses import replace
 
-import cmocean
 import numpy as np
 import xarray as xr
 
 from clinecast.forecast.outlook.events import LIMITS
 from clinecast.forecast.outlook.question import TEMPERATURE, Subject
 from clinecast.forecast.outlook.result import Finding, Outlook
-from clinecast.report.maps.base_map import can_map
-from clinecast.report.maps.field_map import MapLayer, picker_map
+from clinecast.report.maps.field_map import MapLayer, can_map, field_map
 from clinecast.report.outlook.subject_words import SubjectWords, events_of
-from clinecast.report.shared.depth_time import FIELDS
+from clinecast.report.shared.field_styles import map_layer
 from clinecast.report.shared.page import Section
 from clinecast.report.words.phrases import metres
 from clinecast.water.locate import Sites
@@ -29,7 +27,7 @@ def bulletin_map(outlook: Outlook, record: xr.Dataset, marked: int | None) -> li
     words, rows = SubjectWords(outlook, first.subject), first.rows.isel(init=0)
     window = _Window(record, rows["number"].values)
     outlines = {name: outline for name, outline in outlook.areas if outline is not None}
-    drawn = picker_map(
+    drawn = field_map(
         _layers(outlook, window),
         window.sites,
         words.periods(rows),
@@ -93,23 +91,19 @@ def _layers(outlook: Outlook, window: _Window) -> list[MapLayer]:
     mean, normal, observed = (window.stacked(maps, name) for name in ("mean", "normal", "observed"))
     unskilled = None if maps[0].proof is None else ~(window.stacked(maps, "skill").variable > 0)
 
-    def layer(title: str, field: xr.DataArray, kind: str) -> MapLayer:
-        is_anomaly = kind.endswith("anomaly")
-        return MapLayer(title, field, "°C", FIELDS[kind][1], 1 + is_anomaly, is_anomaly, unskilled)
-
     layers = [
-        layer("Temperature anomaly", mean - normal, "temperature_anomaly"),
-        layer("Temperature", mean, "temperature"),
+        map_layer("temperature_anomaly", mean - normal, unskilled),
+        map_layer("temperature", mean, unskilled),
     ]
     if observed.count():
-        came = layer("Observed temperature anomaly", observed - normal, "temperature_anomaly")
-        layers.append(replace(came, unskilled=None))
+        came = map_layer("temperature_anomaly", observed - normal)
+        layers.append(replace(came, title="Observed temperature anomaly"))
     is_pool = outlook.findings[0].subject.quantity.is_extent
     for event in events_of(maps[0].rows):
         if event.name in _MAPPED_ODDS:
             title = f"Chance: {words.event(event)}"
             chance = 100 * window.stacked(maps, f"p_{event.name}")
-            colours = cmocean.cm.amp if event.side > 0 else cmocean.cm.ice_r
+            colours = "amp" if event.side > 0 else "ice_r"
             odds = MapLayer(title, chance, "%", colours, 0, unskilled=unskilled, scale=(0, 100))
             # Where a pool is likely to lie is the first thing to see.
             layers.insert(0 if is_pool and event in LIMITS else len(layers), odds)

@@ -7,9 +7,10 @@ import xarray as xr
 from clinecast.forecast.distribution import COVERAGE
 from clinecast.forecast.outlook.events import LIMITS, SPELLS, TERCILES
 from clinecast.forecast.outlook.question import THERMOCLINE_DEPTH
-from clinecast.report.outlook.subject_words import SubjectWords, capitalised, events_of, percent
-from clinecast.report.shared.fan import HORIZONS_BACK, Fan, fan_figure
+from clinecast.report.outlook.subject_words import SubjectWords, events_of
+from clinecast.report.shared.fan import HORIZONS_BACK, Fan, fan_chart
 from clinecast.report.shared.page import Section
+from clinecast.report.words.phrases import capitalised, percent
 
 _INTERVAL = f"{COVERAGE:.0%} interval"
 
@@ -24,10 +25,9 @@ def series_sections(words: SubjectWords, series: xr.Dataset, where: str) -> list
         footnote += " Each depth is the middle of two levels, so it moves in steps."
     values = Section(
         f"{words.title} {where}",
-        figure=fan_figure(_fan(words, series)),
+        chart=fan_chart(_fan(words, series)),
         table=pd.DataFrame(periods | _values(words, series) | _thresholds(words, series)),
         footnote=footnote,
-        fits_phone=True,
     )
     if not events_of(series):
         return [values]

@@ -8,16 +8,10 @@ import xarray as xr
 from clinecast.forecast.distribution import COVERAGE
 from clinecast.forecast.outlook.events import LIMITS, SPELLS, TERCILES, Event
 from clinecast.forecast.outlook.question import SURFACE
-from clinecast.report.forecast.verdict import leads_in_words
-from clinecast.report.outlook.subject_words import (
-    SubjectWords,
-    capitalised,
-    events_of,
-    listed,
-    percent,
-)
-from clinecast.report.shared.result_page import LIVE_STEPS
-from clinecast.report.words.phrases import metres
+from clinecast.report.outlook.subject_words import SubjectWords, events_of
+from clinecast.report.shared.shown_place import LIVE_STEPS
+from clinecast.report.words.phrases import capitalised, listed, metres, percent, span
+from clinecast.report.words.step_text import leads_in_words
 
 _LIKELY = 0.5
 _NOTABLE_COLD_SPELL = 0.2
@@ -26,7 +20,7 @@ _NOTABLE_RISE = 0.05
 """A later period's odds are told only if they top the first's by so much."""
 _COVERAGE_SLACK, _CASES_TO_JUDGE_COVERAGE = 0.1, 100
 """Further than this from its promise, over so many cases, an interval is too narrow or wide."""
-_STANDINGS = {
+_ODDS_VERDICTS = {
     (True, True): "beat both",
     (True, False): "are shown to beat only the usual odds",
     (False, True): "are shown to beat only the last ten years",
@@ -35,7 +29,7 @@ _STANDINGS = {
 """By whether the interval of Brier skill lies above zero, against each reference."""
 
 
-def expectation(words: SubjectWords, series: xr.Dataset, where: str) -> str:
+def expectation_paragraph(words: SubjectWords, series: xr.Dataset, where: str) -> str:
     """`series` is one place's rows from one start. `where` is as in "at station P5"."""
     known = np.flatnonzero(series["mean"].notnull().values)
     if not known.size:
@@ -63,7 +57,7 @@ def expectation(words: SubjectWords, series: xr.Dataset, where: str) -> str:
     return text
 
 
-def told_events(series: xr.Dataset) -> list[Event]:
+def opening_events(series: xr.Dataset) -> list[Event]:
     """Those that the opening gives odds of."""
     return [
         event
@@ -72,17 +66,17 @@ def told_events(series: xr.Dataset) -> list[Event]:
     ]
 
 
-def odds(words: SubjectWords, series: xr.Dataset, baseline: str) -> list[str]:
+def odds_paragraphs(words: SubjectWords, series: xr.Dataset, baseline: str) -> list[str]:
     """A paragraph for the user's limits, and one for the thirds and the spells."""
-    events = told_events(series)
-    own = [_course_of_odds(words, series, event) for event in events if not event.quantile]
+    events = opening_events(series)
+    own = [_odds_through_time(words, series, event) for event in events if not event.quantile]
     others = [_thirds(words, series, baseline)] if TERCILES[0] in events else []
-    others += [_course_of_odds(words, series, event) for event in events if event in SPELLS]
+    others += [_odds_through_time(words, series, event) for event in events if event in SPELLS]
     paragraphs = own, others + _under_way(words, series)
     return [" ".join(sentences) for sentences in paragraphs if sentences]
 
 
-def elsewhere(words: SubjectWords, rows: xr.Dataset, noun: str) -> list[str]:
+def all_places_paragraphs(words: SubjectWords, rows: xr.Dataset, noun: str) -> list[str]:
     """One paragraph on all the places of one start's `rows`, or none if there is just one."""
     anomaly = (rows["mean"] - rows["normal"]).dropna("period", how="all")
     count = int(anomaly.count("place").max()) if anomaly.size else 0
@@ -105,13 +99,15 @@ def elsewhere(words: SubjectWords, rows: xr.Dataset, noun: str) -> list[str]:
     return [text]
 
 
-def trust(words: SubjectWords, proof: xr.Dataset | None, events: list[Event], pooled: str) -> str:
+def proof_paragraph(
+    words: SubjectWords, proof: xr.Dataset | None, events: list[Event], pooled: str
+) -> str:
     """How the mean, the interval and the odds of `events` fared. `pooled` says over what."""
     if proof is None:
         return (
             "This outlook could not be tested on the record's later years, so treat it with care."
         )
-    years = " to ".join(dict.fromkeys(str(proof.attrs[end]) for end in ("first_year", "last_year")))
+    years = span(str(proof.attrs["first_year"]), str(proof.attrs["last_year"]))
     test = f"the method was tested on {years}{pooled}."
     if np.isnan(proof["skill_low"]):
         return (
@@ -121,13 +117,13 @@ def trust(words: SubjectWords, proof: xr.Dataset | None, events: list[Event], po
     claim = "are not shown to beat"
     if proof["skill_low"] > 0 or proof["skill_high"] < 0:
         claim = "beat" if proof["skill_low"] > 0 else "do worse than"
-    by_standing: dict[str, list[str]] = {}
+    by_verdict: dict[str, list[str]] = {}
     for event in events:
-        standing = _standing(proof.sel(event=event.name))
-        by_standing.setdefault(standing, []).append(words.of_event(event))
+        verdict = _odds_verdict(proof.sel(event=event.name))
+        by_verdict.setdefault(verdict, []).append(words.of_event(event))
 
-    fading = _fading(words, proof) if claim == "beat" else ""
-    has_won = claim == "beat" or _STANDINGS[True, True] in by_standing
+    fading = _leads_without_skill(words, proof) if claim == "beat" else ""
+    has_won = claim == "beat" or _ODDS_VERDICTS[True, True] in by_verdict
     sentences = [
         f"{'How far to trust it' if has_won else 'Treat this outlook with care'}: {test}",
         f"Its expected values {claim} the seasonal average{fading}.",
@@ -138,7 +134,7 @@ def trust(words: SubjectWords, proof: xr.Dataset | None, events: list[Event], po
             "Its odds had two rivals: the usual odds, and how often the same came in the last ten "
             "years."
         )
-    sentences += [f"The odds of {listed(names)} {how}." for how, names in by_standing.items()]
+    sentences += [f"The odds of {listed(names)} {how}." for how, names in by_verdict.items()]
     return " ".join(sentences)
 
 
@@ -156,7 +152,7 @@ def _interval(words: SubjectWords, row: xr.Dataset) -> str:
     return f"There is an {COVERAGE:.0%} chance that it lies between {lower} and {upper}."
 
 
-def _course_of_odds(words: SubjectWords, series: xr.Dataset, event: Event) -> str:
+def _odds_through_time(words: SubjectWords, series: xr.Dataset, event: Event) -> str:
     chance, periods = series[f"p_{event.name}"].values, words.periods(series)
     first, peak = int(np.isfinite(chance).argmax()), int(np.nanargmax(chance.round(2)))
     subject = f"The chance of {words.of_event(event)}"
@@ -201,7 +197,7 @@ def _some(holds: xr.DataArray, among: SupportsInt) -> str:
     return {0: "none is", 1: "one is", int(among): every}.get(count, f"{count:,} are")
 
 
-def _fading(words: SubjectWords, proof: xr.Dataset) -> str:
+def _leads_without_skill(words: SubjectWords, proof: xr.Dataset) -> str:
     """A win over all leads may hide some with no skill."""
     lacking = (proof["skill_by_lead"] <= 0).values
     if not lacking.any():
@@ -210,7 +206,7 @@ def _fading(words: SubjectWords, proof: xr.Dataset) -> str:
     return f", though not {leads_in_words(lacking, lengths, words.axis.unit)}"
 
 
-def _standing(scores: xr.Dataset) -> str:
+def _odds_verdict(scores: xr.Dataset) -> str:
     if not scores["cases"] or scores["frequency"] in (0, 1):
         return "are untested, as the test had no mix of outcomes"
     low, high = (scores[f"brier_skill_{end}"] for end in ("low", "high"))
@@ -220,7 +216,7 @@ def _standing(scores: xr.Dataset) -> str:
         if high.sel(reference=reference) < 0:
             return f"do worse than the {name}"
     wins = low > 0
-    return _STANDINGS[bool(wins.sel(reference="fixed")), bool(wins.sel(reference="recent"))]
+    return _ODDS_VERDICTS[bool(wins.sel(reference="fixed")), bool(wins.sel(reference="recent"))]
 
 
 def _coverage(proof: xr.Dataset) -> str:

@@ -1,23 +1,21 @@
 """The scores behind a bulletin: Brier skills and reliability diagrams."""
 
-import math
-import textwrap
-
 import numpy as np
 import pandas as pd
 import xarray as xr
-from matplotlib.figure import Figure
 
 from clinecast.core.time_axis import TimeAxis
 from clinecast.forecast.distribution import COVERAGE
 from clinecast.forecast.outlook.events import Event
-from clinecast.report.outlook.subject_words import SubjectWords, capitalised
-from clinecast.report.shared.page import BLUE, GREY, RED, Section, new_figure
+from clinecast.report.charts.chart import Chart, ChartAxis, Plot, even_columns
+from clinecast.report.charts.colours import BLUE, RED, WHITE
+from clinecast.report.charts.marks import ACROSS, DASHED, LineMark, PointMark, diagonal
+from clinecast.report.outlook.subject_words import SubjectWords
+from clinecast.report.shared.page import Section
+from clinecast.report.words.phrases import capitalised
 
 _REFERENCES = {"fixed": "fixed odds", "recent": "the last ten years"}
-_PANELS_IN_ROW = 4
-_PANEL_INCHES = 2.05
-_TITLE_CHARACTERS = 22
+_PLOTS_IN_ROW, _FEWEST_IN_ROW = 4, 3
 _SOLID_CASES = 100
 """With fewer, chance alone can put a bin a tenth off the diagonal."""
 
@@ -50,7 +48,7 @@ def proof_sections(
     )
     sections = [
         Section(words.title, text, table=_brier_table(scores), footnote=meaning),
-        Section("Reliability", diagrams, _reliability_figure(scores)),
+        Section("Reliability", diagrams, _reliability_chart(scores)),
     ]
     if proof.sizes["lead"] > 1:
         text = "Each Brier skill is against fixed odds, then against the last ten years."
@@ -98,32 +96,19 @@ def _lead_table(proof: xr.Dataset, scores: dict[str, xr.Dataset], axis: TimeAxis
     return pd.DataFrame(table)
 
 
-def _reliability_figure(scores: dict[str, xr.Dataset]) -> Figure:
-    rows = math.ceil(len(scores) / _PANELS_IN_ROW)
-    columns = math.ceil(len(scores) / rows)
-    height_inches = rows * (_PANEL_INCHES + 0.85) + 0.25
-    figure = new_figure(height_inches)
-    # Fixed margins: laying out eight panels automatically takes longer than drawing them.
-    figure.set_layout_engine("none")
-    margins = {"left": 0.075, "right": 0.075 + 0.905 * columns / _PANELS_IN_ROW, "hspace": 0.42}
-    margins |= {"top": 1 - 0.55 / height_inches, "bottom": 0.55 / height_inches, "wspace": 0.18}
-    grid = figure.subplots(rows, columns, squeeze=False, sharey=True, gridspec_kw=margins)
-    for axes, (name, own) in zip(grid.flat, scores.items(), strict=False):
-        filled = own["bin_cases"].values > 0
-        said, came = (
-            100 * own[f"bin_{part}"].values[filled] for part in ("probability", "frequency")
-        )
-        faces = np.where(own["bin_cases"].values[filled] >= _SOLID_CASES, BLUE, "white")
-        axes.plot([0, 100], [0, 100], color=GREY, lw=0.8)
-        axes.axhline(100 * float(own["frequency"]), color=RED, lw=0.8, ls="--")
-        axes.plot(said, came, color=BLUE, lw=1.2)
-        axes.scatter(said, came, 28, faces, edgecolors=BLUE, zorder=3, clip_on=False)
-        axes.set(xlim=(0, 100), ylim=(0, 100), xticks=(0, 50, 100), yticks=(0, 50, 100))
-        axes.set_title(textwrap.fill(name, _TITLE_CHARACTERS), y=1.02)
-    for axes in grid.flat[len(scores) :]:
-        axes.set_visible(False)
-    for axes in grid[:, 0]:
-        axes.set_ylabel("Came (%)")
-    for axes in grid[-1]:
-        axes.set_xlabel("Odds given (%)")
-    return figure
+def _reliability_chart(scores: dict[str, xr.Dataset]) -> Chart:
+    axes = ChartAxis("Odds given (%)", 0, 100), ChartAxis("Came (%)", 0, 100)
+    plots = []
+    for name, own in scores.items():
+        cases = own["bin_cases"].values
+        said, came = 100 * own["bin_probability"].values, 100 * own["bin_frequency"].values
+        filled, solid = cases > 0, cases >= _SOLID_CASES
+        marks = [
+            diagonal(100),
+            LineMark(ACROSS, 100 * own["frequency"], RED, width=1, dashes=DASHED),
+            LineMark(said[filled], came[filled], BLUE),
+            PointMark(said[filled], came[filled], WHITE, edge=BLUE),
+            PointMark(said[solid], came[solid], BLUE),
+        ]
+        plots.append(Plot(*axes, marks, name, height_px=200))
+    return Chart(plots, max(even_columns(len(plots), _PLOTS_IN_ROW), _FEWEST_IN_ROW))

@@ -2,6 +2,8 @@
 
 import pandas as pd
 
+from clinecast.report.words.phrases import counted
+
 _REFERENCES = {"fixed": "against fixed odds", "recent": "against the last ten years"}
 
 
@@ -9,7 +11,7 @@ def outlook_text(table: pd.DataFrame) -> str:
     """What it holds, and its scores if it has any."""
     first, last = table["first_day"].min(), table["last_day"].max()
     lines = [
-        f"{len(table):,} row{'s' * (len(table) > 1)}, from {first:%Y-%m-%d} to {last:%Y-%m-%d}. "
+        f"{counted(len(table), 'row')}, from {first:%Y-%m-%d} to {last:%Y-%m-%d}. "
         f"Normal is that of {table['baseline'].iloc[0]}."
     ]
     if "data" in table:

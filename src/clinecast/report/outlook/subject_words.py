@@ -1,7 +1,6 @@
 """An outlook's subjects, amounts, periods and events, in the words of a bulletin."""
 
 import math
-from collections.abc import Sequence
 from typing import NamedTuple, SupportsFloat
 
 import numpy as np
@@ -10,7 +9,7 @@ import xarray as xr
 from clinecast.forecast.outlook.events import DAY_LIMITS, LIMITS, SPELLS, TERCILES, Event
 from clinecast.forecast.outlook.question import BOTTOM, SURFACE, Subject
 from clinecast.forecast.outlook.result import Outlook
-from clinecast.report.words.phrases import metres
+from clinecast.report.words.phrases import capitalised, metres
 from clinecast.report.words.step_text import days_label, month_label
 
 
@@ -140,22 +139,6 @@ def events_of(rows: xr.Dataset) -> list[Event]:
         for event in _BY_IMPORTANCE
         if f"p_{event.name}" in rows and rows[f"p_{event.name}"].count()
     ]
-
-
-def percent(chance: SupportsFloat, *, in_table: bool = False) -> str:
-    """Never 0% or 100%: no forecast is certain."""
-    whole = round(100 * float(chance))
-    under, over = ("<", ">") if in_table else ("under ", "over ")
-    return f"{under}1%" if whole < 1 else f"{over}99%" if whole > 99 else f"{whole}%"
-
-
-def capitalised(text: str) -> str:
-    """Unlike `str.capitalize`, it leaves °C and names as they are."""
-    return text[:1].upper() + text[1:]
-
-
-def listed(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def _season_label(first_day: np.datetime64, last_day: np.datetime64) -> str:

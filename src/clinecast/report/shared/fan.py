@@ -4,17 +4,24 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
-from clinecast.core.months import DAY
-from clinecast.report.shared.depth_time import time_axis
-from clinecast.report.shared.page import BLUE, GREY, PURPLE, RED, new_figure
+from clinecast.report.charts.chart import Chart, ChartAxis, Plot, time_axis
+from clinecast.report.charts.colours import BLUE, GREY, PURPLE, RED
+from clinecast.report.charts.marks import (
+    ACROSS,
+    DASHED,
+    DOTTED,
+    AreaMark,
+    LineMark,
+    Mark,
+    PointMark,
+    band,
+    uprights,
+)
+from clinecast.report.charts.ticks import time_positions
 
 HORIZONS_BACK = 2
 """The past that is drawn, in horizons: the forecast's own or the usual one, if that is longer."""
-_MOST_TICKS = 6
-"""So many fit a phone."""
 _OPACITIES = 0.28, 0.13
 """Of the inner and the outer band."""
 
@@ -38,47 +45,40 @@ class Fan:
     """False for one season a year: each forecast is then a bar, joined to nothing."""
 
 
-def fan_figure(fan: Fan) -> Figure:
-    """The seasons can dwarf a forecast's news, so a second panel takes the normal out."""
-    has_cycle = len(np.unique(fan.normal[np.isfinite(fan.normal)])) > 1
-    figure = new_figure(5.2 if has_cycle else 3.8)
-    heights = (3, 2) if has_cycle else (1,)
-    panels = figure.subplots(len(heights), sharex=True, squeeze=False, height_ratios=heights)[:, 0]
-    x = time_axis(panels[-1], fan.times, _MOST_TICKS)
-
-    _draw(panels[0], fan, x, np.zeros(len(x)))
-    panels[0].set_ylabel(fan.label)
+def fan_chart(fan: Fan) -> Chart:
+    """The seasons can dwarf a forecast's news, so a second plot takes the normal out."""
+    across, marks = time_axis(fan.times), _marks(fan, np.zeros(len(fan.times)))
     if fan.days is not None:
         dates, values = fan.days
-        dots = {"ms": 5, "mew": 0, "alpha": 0.35, "label": "observed days"}
-        panels[0].plot((dates - fan.times[0]) / DAY, values, ".", color=RED, **dots)
+        days = PointMark(time_positions(dates), values, RED, "observed days", size=4, opacity=0.35)
+        marks.append(days)
     for name, limit in fan.limits.items():
-        panels[0].axhline(limit, color=PURPLE, lw=1.5, ls=":", label=name)
+        marks.append(LineMark(ACROSS, limit, PURPLE, name, width=2, dashes=DOTTED))
+    plots = [Plot(across, ChartAxis(fan.label), marks)]
+    has_cycle = len(np.unique(fan.normal[np.isfinite(fan.normal)])) > 1
     if has_cycle:
-        _draw(panels[1], fan, x, fan.normal)
-        panels[1].set_ylabel("Less the average")
-    panels[0].margins(x=0.035)
-    figure.align_ylabels()
-    entries = panels[0].get_legend_handles_labels()
-    figure.legend(*entries, loc="outside lower center", ncols=2, fontsize=9.5, columnspacing=1)
-    return figure
+        departures = _marks(fan, fan.normal)
+        plots.append(Plot(across, ChartAxis("Less the average"), departures, height_px=170))
+    return Chart(plots)
 
 
-def _draw(axes: Axes, fan: Fan, x: np.ndarray, zero: np.ndarray) -> None:
-    axes.plot(x, fan.observed - zero, "o-", color=RED, lw=1.4, ms=4, label="observed", zorder=4)
-    axes.plot(x, fan.normal - zero, "--", color=GREY, lw=1.2, label=fan.normal_name)
-    mean = _from_last_observed(fan, fan.mean) - zero
-    ahead = np.isfinite(fan.mean)
-    style = "o-" if fan.is_unbroken else "o"
-    axes.plot(x, mean, style, color=BLUE, lw=2, ms=4, markevery=ahead, label="forecast")
-
+def _marks(fan: Fan, zero: np.ndarray) -> list[Mark]:
+    x, mean = time_positions(fan.times), _from_last_observed(fan, fan.mean) - zero
     has_neighbour = np.convolve(np.isfinite(mean), [1, 0, 1])[1:-1] > 0
-    lone = ahead & ~(has_neighbour & fan.is_unbroken)
+    lone = np.isfinite(fan.mean) & ~(has_neighbour & fan.is_unbroken)
+    marks: list[Mark] = []
     for (name, ends), opacity in zip(fan.bands.items(), _OPACITIES, strict=False):
         lower, upper = (_from_last_observed(fan, end) - zero for end in ends)
-        axes.fill_between(x, lower, upper, ~lone, color=BLUE, alpha=opacity, lw=0, label=name)
-        axes.vlines(x[lone], lower[lone], upper[lone], color=BLUE, alpha=opacity, lw=10)
-    axes.grid(axis="y", alpha=0.3)
+        joined = band(x, np.where(lone, np.nan, lower), upper)
+        marks.append(AreaMark(*joined, BLUE, name, opacity=opacity))
+        bars = uprights(x[lone], lower[lone], upper[lone])
+        marks.append(LineMark(*bars, BLUE, width=14, opacity=opacity))
+    return [
+        *marks,
+        LineMark(x, fan.normal - zero, GREY, fan.normal_name, width=1.5, dashes=DASHED),
+        LineMark(x, mean, BLUE, "forecast", width=2.6 if fan.is_unbroken else 0, dots=6),
+        LineMark(x, fan.observed - zero, RED, "observed", dots=6),
+    ]
 
 
 def _from_last_observed(fan: Fan, values: np.ndarray) -> np.ndarray:

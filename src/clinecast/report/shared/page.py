@@ -2,64 +2,33 @@
 
 import base64
 import hashlib
-import io
-import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 import jinja2
-import matplotlib as mpl
 import pandas as pd
-from matplotlib.figure import Figure
 
 from clinecast.core.version import __version__
 from clinecast.core.wording import for_caller
+from clinecast.report.charts.chart import Chart
+from clinecast.report.charts.layout import UNITS, ChartLayout, width_class
 from clinecast.write.atomic import atomic_output
-
-# Colours that stay apart under the common kinds of colour blindness.
-BLUE, RED, GREEN, ORANGE, PURPLE, GREY = PALETTE = (
-    "#0072b2",
-    "#d55e00",
-    "#009e73",
-    "#e69f00",
-    "#cc79a7",
-    "#6b7280",
-)
-WIDTH_INCHES = 9.0
-_PHONE_INCHES = 4.4
-_KEY_INCHES = 0.6
-
-_STYLE = {
-    "text.parse_math": False,  # a "$" in a station's name stays a "$"
-    "font.size": 10.5,
-    "axes.titlesize": 11,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.prop_cycle": f"cycler(color={PALETTE})",
-    "axes.formatter.useoffset": False,
-    "legend.frameon": False,
-    "figure.constrained_layout.use": True,
-    "date.converter": "concise",
-}
 
 
 @dataclass(frozen=True)
 class Section:
-    """A heading, then any of: a paragraph, a figure, a map, a table (no index), a footnote."""
+    """A heading, then any of: a paragraph, a chart, a map, a table (no index), a footnote."""
 
     heading: str
     text: str = ""
-    figure: Figure | None = None
+    chart: Chart | None = None
     table: pd.DataFrame | None = None
     map: Mapping[str, Any] | None = None
-    """From `picker_map`."""
+    """From `field_map`."""
     footnote: str = ""
-    fits_phone: bool = False
-    """Whether the figure can be drawn again at a phone's width. Others scroll sideways there."""
     viewer: Mapping[str, Any] | None = None
     """From `section_viewer`."""
 
@@ -70,20 +39,6 @@ Folds = Mapping[str, Sequence[Section]]
 
 def paragraphs(texts: Iterable[str]) -> list[Section]:
     return [Section("", text) for text in texts]
-
-
-@contextmanager
-def figure_style() -> Iterator[None]:
-    """Draw inside this, or under it as a decorator, to get the reports' look and literal labels."""
-    with mpl.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
-        # The page's own text shows names in any script; the figures' font has only some.
-        warnings.filterwarnings("ignore", message="Glyph .* missing from")
-        yield
-
-
-def new_figure(height_inches: float = 3.8) -> Figure:
-    """An empty figure as wide as the page. It needs no display and no closing."""
-    return Figure(figsize=(WIDTH_INCHES, height_inches))
 
 
 def render_page(
@@ -111,26 +66,26 @@ def render_page(
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    pages.globals["UNITS"] = UNITS
     pages.filters.update(
-        png=_png_base64,
-        phone_png=_phone_png_base64,
+        laid_out=ChartLayout,
+        width_class=width_class,
         cell=_cell,
         digest=_digest,
         for_caller=for_caller,
     )
-    with figure_style():
-        html = pages.get_template("page.html").render(
-            title=title,
-            summary=summary,
-            sections=sections,
-            folds=folds,
-            style=_template_text("page.css"),
-            script=_script([part for parts in (sections, *folds.values()) for part in parts]),
-            facts=facts or {},
-            notes=notes,
-            synthetic=synthetic,
-            version=__version__,
-        )
+    html = pages.get_template("page.html").render(
+        title=title,
+        summary=summary,
+        sections=sections,
+        folds=folds,
+        style=_template_text("page.css") + _template_text("chart.css"),
+        script=_script([part for parts in (sections, *folds.values()) for part in parts]),
+        facts=facts or {},
+        notes=notes,
+        synthetic=synthetic,
+        version=__version__,
+    )
     with atomic_output(Path(path)) as draft:
         draft.write_text(html, encoding="utf-8", errors="replace")
 
@@ -149,24 +104,6 @@ def _template_text(name: str) -> str:
 def _digest(text: str) -> str:
     """By which the page's policy allows its own style and script, and no other."""
     return "sha256-" + base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
-
-
-def _phone_png_base64(figure: Figure) -> str:
-    height_inches = figure.get_figheight()
-    figure.set_figwidth(_PHONE_INCHES)
-    if figure.axes[0].get_aspect() == 1:
-        # A map keeps its shape, and its key its height.
-        map_inches = height_inches - _KEY_INCHES
-        figure.set_figheight(map_inches * _PHONE_INCHES / WIDTH_INCHES + _KEY_INCHES)
-    image = _png_base64(figure, dpi=170)
-    figure.set_size_inches(WIDTH_INCHES, height_inches)
-    return image
-
-
-def _png_base64(figure: Figure, dpi: int = 130) -> str:
-    image = io.BytesIO()
-    figure.savefig(image, format="png", dpi=dpi, pil_kwargs={"compress_level": 3})
-    return base64.b64encode(image.getvalue()).decode()
 
 
 def _cell(value: object) -> str:

@@ -1,4 +1,4 @@
-// Draws the maps that picker_map.py describes. Users' text only ever becomes text nodes or ink.
+// Draws the maps that maps/field_map.py describes. Users' text only ever becomes text nodes or ink.
 "use strict";
 
 const INK = "#1f2933", FAINT = "#66727f", SEA = "#f4f7f9", LAND = "#d9d3c5", COAST = "#645f55";
@@ -19,14 +19,14 @@ function hatching(pen, sharpness) {
   return pattern;
 }
 
-class PickerMap {
+class FieldMap {
   static async open(figure) {
     const map = JSON.parse(figure.querySelector("script").textContent);
     for (const key of ["centres", "cells", "positions"]) map[key] = await unpacked(map[key]);
     for (const layer of map.layers) {
       for (const key of ["values", "hatched"]) layer[key] = await unpacked(layer[key]);
     }
-    return new PickerMap(figure, map);
+    return new FieldMap(figure, map);
   }
 
   constructor(figure, map) {
@@ -52,7 +52,7 @@ class PickerMap {
   offer(name, choices, chosen) {
     const select = this.part(name);
     const offered = Array.from(select.options, (option) => option.value);
-    if (offered.join("\n") !== choices.join("\n")) {
+    if (JSON.stringify(offered) !== JSON.stringify(choices)) {
       select.replaceChildren(...choices.map((choice) => new Option(choice, choice)));
     }
     select.selectedIndex = Math.max(chosen, 0);
@@ -72,7 +72,7 @@ class PickerMap {
     const known = this.values.filter(Number.isFinite);
     this.isEmpty = !known.length;
     const fitted = [Math.min(...known), Math.max(...known)];
-    [this.low, this.high] = layer.scale ?? (layer.reach ? [-layer.reach, layer.reach] : fitted);
+    [this.low, this.high] = layer.scale ?? (layer.limit ? [-layer.limit, layer.limit] : fitted);
     this.title = [layer.title, layer.levels[level]?.toLowerCase(), this.map.steps[step]]
       .filter(Boolean).join(", ");
   }
@@ -225,7 +225,7 @@ class PickerMap {
   }
 
   number(value) {
-    return `${this.layer.reach && value > 0 ? "+" : ""}${value.toFixed(this.layer.decimals)}`;
+    return `${this.layer.limit && value > 0 ? "+" : ""}${value.toFixed(this.layer.decimals)}`;
   }
 
   colour(value) {
@@ -265,4 +265,4 @@ class PickerMap {
   }
 }
 
-document.querySelectorAll("figure.map").forEach(PickerMap.open);
+document.querySelectorAll("figure.map").forEach(FieldMap.open);

@@ -1,4 +1,4 @@
-// Draws the sections that eddy_viewer.py describes. Users' text only ever becomes text nodes.
+// Draws the sections that eddies/section_viewer.py describes. Users' text only ever becomes text nodes.
 "use strict";
 
 const DAY_MS = 86400000, LONGEST_LINE_DAYS = 2.5, MOST_CASTS_FOR_LABELS = 400;

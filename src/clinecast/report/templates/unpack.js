@@ -1,4 +1,4 @@
-// Reads the numbers that `packed` in picker_map.py wrote.
+// Reads the numbers that charts/packing.py wrote.
 "use strict";
 
 const MISSING = -32768;

@@ -1,5 +1,6 @@
-"""Depths as a sentence gives them: no finer than a reader can use."""
+"""Depths, positions, counts and chances as a sentence gives them: no finer than is of use."""
 
+from collections.abc import Sequence
 from typing import SupportsFloat
 
 _WHOLE_METRES_FROM_M = 10
@@ -21,3 +22,47 @@ def metres(*depths_m: float, joined_by: str = "to") -> str:
 def level_name(depth_m: SupportsFloat) -> str:
     """What follows "at": "the surface" or "35 m"."""
     return metres(float(depth_m)) if float(depth_m) else "the surface"
+
+
+def position_text(lon_deg: float, lat_deg: float) -> str:
+    return f"{degrees_north(lat_deg)} {degrees_east(lon_deg)}"
+
+
+def degrees_east(lon_deg: float) -> str:
+    return _degrees((lon_deg + 180) % 360 - 180, "EW")
+
+
+def degrees_north(lat_deg: float) -> str:
+    return _degrees(lat_deg, "NS")
+
+
+def _degrees(angle: float, sides: str) -> str:
+    side = "" if round(angle, 3) in (0, -180) else sides[int(angle < 0)]
+    return f"{abs(round(angle, 3)):g}°{side}"
+
+
+def counted(count: int, noun: str) -> str:
+    """As in "1 eddy" and "2 eddies"."""
+    plural = noun[:-1] + "ies" if noun.endswith("ddy") else noun + "s"
+    return f"{count:,} {noun if count == 1 else plural}"
+
+
+def percent(chance: SupportsFloat, *, in_table: bool = False) -> str:
+    """Never 0% or 100%: no forecast is certain."""
+    whole = round(100 * float(chance))
+    under, over = ("<", ">") if in_table else ("under ", "over ")
+    return f"{under}1%" if whole < 1 else f"{over}99%" if whole > 99 else f"{whole}%"
+
+
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves °C and names as they are."""
+    return text[:1].upper() + text[1:]
+
+
+def listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def span(first: str, last: str) -> str:
+    """As in "2001 to 2020", or just one of the two if they are the same."""
+    return first if first == last else f"{first} to {last}"

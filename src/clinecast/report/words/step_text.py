@@ -3,6 +3,8 @@
 import numpy as np
 import xarray as xr
 
+from clinecast.report.words.phrases import counted, span
+
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 
@@ -42,8 +44,8 @@ def step_labels(forecast: xr.Dataset) -> list[str]:
     return list(map(month_label, forecast["time"].values))
 
 
-def panel_titles(forecast: xr.Dataset) -> list[str]:
-    """`step_labels` that fit a narrow panel."""
+def plot_titles(forecast: xr.Dataset) -> list[str]:
+    """`step_labels` that fit a narrow plot."""
     if unit_of(forecast) == "week":
         return [f"From {day_label(day).rsplit(' ', 1)[0]}" for day in forecast["first_day"].values]
     return step_labels(forecast)
@@ -53,7 +55,7 @@ def span_label(forecast: xr.Dataset) -> str:
     """All of a forecast's steps."""
     if unit_of(forecast) == "week":
         return days_label(forecast["first_day"].values[0], forecast["last_day"].values[-1])
-    return " to ".join(dict.fromkeys(map(month_label, forecast["time"].values[[0, -1]])))
+    return span(*map(month_label, forecast["time"].values[[0, -1]]))
 
 
 def start_labels(hindcast: xr.Dataset) -> list[str]:
@@ -62,3 +64,19 @@ def start_labels(hindcast: xr.Dataset) -> list[str]:
         first_days = hindcast["first_day"].isel(lead=0).values
         return list(map(day_label, first_days - np.timedelta64(1, "D")))
     return list(map(month_label, hindcast["init"].values))
+
+
+def leads_in_words(wins: np.ndarray, lengths: np.ndarray, unit: str) -> str:
+    """Only an unbroken run from the first lead is a horizon, and gets "up to"."""
+    runs = np.flatnonzero(np.diff(wins, prepend=False, append=False)).reshape(-1, 2)
+    parts = []
+    for first, after in runs:
+        last = counted(lengths[after - 1], unit)
+        since = f"{lengths[first]} to " * int(after - first > 1)
+        parts.append(f"up to {last} ahead" if first == 0 else f"at {since}{last}")
+    return " and ".join(parts)
+
+
+def month_name(month_of_year: int) -> str:
+    """As in "Feb", counting January as 0."""
+    return _MONTHS[month_of_year]
