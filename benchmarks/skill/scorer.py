@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 from scipy.stats import norm
 
+from clinecast.core.nan_math import ratio
 from clinecast.core.resampling import bootstrap_interval
 from clinecast.forecast.distribution import COVERAGE
 from clinecast.forecast.models.baselines import Climatology
-from clinecast.forecast.nan_math import ratio
 from clinecast.forecast.seasons import seasonal_mean
 
 LEVELS = np.arange(5, 100, 5) / 100

@@ -16,6 +16,7 @@ from benchmarks.weights.examples import at_leads, gathered
 from benchmarks.weights.simulated_seas import chosen
 from benchmarks.weights.training import save, train, untrained
 from clinecast.core.days import FEWEST_DAYS_IN_WEEK
+from clinecast.core.nan_math import mean_observed
 from clinecast.core.record import MEASURED
 from clinecast.core.time_axis import DAYS_IN_WEEK, WeekAxis
 from clinecast.forecast.models.ocean_mixer.inputs import network_inputs
@@ -34,7 +35,6 @@ from clinecast.forecast.models.ocean_mixer.weeks.series import (
     anchors_of,
     week_quantities,
 )
-from clinecast.forecast.nan_math import mean_observed
 from clinecast.nets.ocean_mixer import Sizes
 from clinecast.simulate.daily import synthetic_days
 

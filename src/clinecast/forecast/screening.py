@@ -94,14 +94,14 @@ def find_wild_values(panel: Panel, last_training_step: int) -> np.ndarray:
     seasons = panel.axis.season(np.arange(steps))
     for name in panel.variables:
         limits, own_wild = LIMITS[name], panel.pick(name, wild)
-        own_wild[:] = impossible(panel.pick(name), limits)
-        values = np.where(own_wild, np.nan, panel.pick(name))
+        values = panel.pick(name).copy()
+        own_wild[:] = out_of_range = impossible(values, limits)
+        values[out_of_range] = np.nan
         for end in range(last_training_step + 1, steps + per_year, per_year):
             first = 0 if end == last_training_step + 1 else end - per_year
             normal, deviation = _usual(values[: first or end], seasons, per_year)
             judged = slice(max(first - per_year, 0), min(end, steps))
-            usual = normal[seasons[judged]], deviation[seasons[judged]]
-            found = _outliers(values[judged], *usual, panel, limits)
+            found = _outliers(values[judged], seasons[judged], normal, deviation, panel, limits)
             own_wild[first:end] |= found[first - judged.start :]
     return wild
 
@@ -141,22 +141,23 @@ def _usual(values: np.ndarray, seasons: np.ndarray, per_year: int) -> tuple[np.n
 
 
 def _outliers(
-    values: np.ndarray, normal: np.ndarray, deviation: np.ndarray, panel: Panel, limits: Limits
+    values: np.ndarray,
+    seasons: np.ndarray,
+    normal: np.ndarray,
+    deviation: np.ndarray,
+    panel: Panel,
+    limits: Limits,
 ) -> np.ndarray:
-    """All arrays are on (time, place, depth)."""
-    anomaly = values - normal
-    size = abs(anomaly)
-    is_suspect = size > np.minimum(LONE_DEVIATIONS * deviation, limits.least_gross_error)
-    is_suspect[..., 1:-1] |= abs(np.diff(anomaly, 2)) > limits.impossible_spike
-    is_suspect |= values == BLANK
-    is_suspect &= size > limits.least_spike
-    step, place, level = suspects = np.unravel_index(np.flatnonzero(is_suspect), values.shape)
+    """`values` are on (time, place, depth), and `normal` and `deviation` on (season, ...)."""
+    anomaly = values - normal[seasons]
+    step, place, level = suspects = _suspects(values, anomaly, seasons, deviation, limits)
+    own_deviation = deviation[seasons[step], place, level]
     allowed, may_last = _allowed_anomaly(
-        values[step, place], anomaly[step, place], level, deviation[suspects], panel, limits
+        values[step, place], anomaly[step, place], level, own_deviation, panel, limits
     )
     # A sensor that repeats itself is stuck, and has not followed the water anywhere.
     may_last &= values[suspects] != values[step - 1, place, level]
-    large = size[suspects] > allowed
+    large = abs(anomaly[suspects]) > allowed
     wild = np.zeros(values.shape, bool)
     if not large.any():
         return wild
@@ -170,6 +171,25 @@ def _outliers(
     # A cast that is wild at most levels, or blank at all, cannot be trusted at the others.
     blank = wild.any(2) & ((values == BLANK) == observed).all(2)
     return wild | (observed & (blank | (2 * wild.sum(2) > observed.sum(2)))[..., None])
+
+
+def _suspects(
+    values: np.ndarray,
+    anomaly: np.ndarray,
+    seasons: np.ndarray,
+    deviation: np.ndarray,
+    limits: Limits,
+) -> tuple[np.ndarray, ...]:
+    """The step, place and level of the few values that are worth a closer look."""
+    sizeable = np.flatnonzero(abs(anomaly) > limits.least_spike)
+    step, place, level = np.unravel_index(sizeable, values.shape)
+    above, own, below = (anomaly.take(sizeable + shift, mode="clip") for shift in (-1, 0, 1))
+    inner = (level > 0) & (level < values.shape[2] - 1)
+    jagged = inner & (abs((below - own) - (own - above)) > limits.impossible_spike)
+    usual = LONE_DEVIATIONS * deviation[seasons[step], place, level]
+    large = abs(own) > np.minimum(usual, limits.least_gross_error)
+    chosen = jagged | large | (values.take(sizeable) == BLANK)
+    return step[chosen], place[chosen], level[chosen]
 
 
 def _allowed_anomaly(

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from clinecast.core.nan_math import ratio, without_gaps
 from clinecast.core.time_axis import TimeAxis, WeekAxis
-from clinecast.forecast.nan_math import ratio, without_gaps
 from clinecast.forecast.panel import Panel
 
 HARMONICS = 3

@@ -8,6 +8,7 @@ import numpy as np
 
 from clinecast.core.errors import InputError
 from clinecast.core.extras import require_extra
+from clinecast.core.nan_math import without_gaps
 
 Array = Any
 """A NumPy array or a PyTorch tensor. Code that takes one keeps to the array API standard."""
@@ -25,6 +26,11 @@ def namespace(array: Array) -> Any:
     from array_api_compat import array_namespace
 
     return array_namespace(array)
+
+
+def zero_in_gaps(values: Array) -> Array:
+    """`values` with zero for NaN."""
+    return without_gaps(values) if isinstance(values, np.ndarray) else values.nan_to_num()
 
 
 def like(values: Any, other: Array) -> Array:

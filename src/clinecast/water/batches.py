@@ -14,7 +14,13 @@ from clinecast.water.threshold_depths import isotherm_depth, mixed_layer
 
 BATCH_VALUES = 2**17
 """Values worked on at once: enough to hide Python's cost, few enough to stay in the cache."""
-_FEWEST_IN_BATCH = 512
+_FEWEST_IN_BATCH = 16
+
+
+def batches(count: int, values_each: int) -> list[slice]:
+    """Cut `count` things into runs that are worked on at once."""
+    size = max(BATCH_VALUES // values_each, _FEWEST_IN_BATCH)
+    return [slice(first, first + size) for first in range(0, count, size)]
 
 
 def layer_arrays(
@@ -53,7 +59,7 @@ def layer_arrays(
     def levels_first(values: np.ndarray) -> np.ndarray:
         return values.T.astype("f4", order="C")
 
-    size = max(BATCH_VALUES // levels.size, _FEWEST_IN_BATCH)
+    size = max(BATCH_VALUES // levels.size, 512)
 
     def fill(start: int) -> None:
         batch, here = wet[start : start + size], setting.take(place[start : start + size])

@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from clinecast.core.nan_math import without_gaps
 from clinecast.water.profiles import Profiles, at, first, last, level_numbers
 
 Bounds = Literal["gradient", "curvature"]
@@ -65,8 +66,7 @@ def find_intervals(profiles: Profiles, critical_per_m: np.ndarray) -> Intervals:
     values, depth_m = profiles
     critical_per_m = critical_per_m * (1 - _ROUNDING)
     thickness_m = depth_m[1:] - depth_m[:-1]
-    fall = values[:-1] - values[1:]
-    fall[np.isnan(fall)] = 0
+    fall = without_gaps(values[:-1] - values[1:])
     inside = fall >= thickness_m * critical_per_m
     # Padding below the last valid level of gap-closed profiles can have any thickness.
     inside &= thickness_m > 0

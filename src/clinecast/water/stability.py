@@ -28,19 +28,25 @@ def stabilise(water: np.ndarray, deviation: np.ndarray, judged: np.ndarray) -> N
         np.fmax(densest_above[row - 1], sigma[row], out=densest_above[row])
         np.fmin(lightest_below[-row], sigma[-1 - row], out=lightest_below[-1 - row])
     overturned = (densest_above - lightest_below > NEUTRAL_KG_M3) & ~np.isnan(sigma)
-    profile, level = np.divmod(np.flatnonzero(overturned.transpose(1, 2, 0)), len(sigma))
+    profile, at = _profile_by_profile(overturned)
     if not len(profile):
         return
-    case, member = np.divmod(profile, sigma.shape[2])
-    at = np.ravel_multi_index((level, case, member), sigma.shape)
     flat = water.reshape(2, -1)
     degc, salinity = values = flat.take(at, 1)
     slopes = np.stack([density.by_temperature(degc, salinity), density.by_salinity(degc)])
-    direction = slopes * deviation[:, level, case] ** 2
+    direction = slopes * (deviation**2).reshape(2, -1).take(at // sigma.shape[2], 1)
     variance = (slopes * direction).sum(0) + _LEAST_VARIANCE
 
     target = never_falling(sigma.take(at), 1 / variance, profile)
     target, direction = target.astype(np.float32), direction / variance
     for _step in range(_NEWTON_STEPS):
         values += direction * (target - density(*values))
-    flat[:, at] = values
+    flat[0][at], flat[1][at] = values
+
+
+def _profile_by_profile(marked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The profile and the flat position of each mark on (level, ...), from the top down."""
+    levels, profiles = len(marked), marked[0].size
+    in_order = np.flatnonzero(marked.reshape(levels, profiles).T)
+    profile = in_order // levels
+    return profile, (in_order - profile * levels) * profiles + profile

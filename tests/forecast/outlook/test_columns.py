@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from clinecast import InputError
-from clinecast.forecast.nan_math import quantiles_observed
+from clinecast.core.nan_math import quantiles_observed
 from clinecast.forecast.outlook.column import SubjectColumns
 from clinecast.forecast.outlook.named_season import NamedSeason
 from clinecast.forecast.outlook.question import Question

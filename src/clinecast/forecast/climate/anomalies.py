@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clinecast.forecast.nan_math import without_gaps
+from clinecast.core.nan_math import without_gaps
 
 _SEASON_FOCUS = 2.0
 """In a season's spread, one that is three months away weighs e to the -2."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clinecast.forecast.nan_math import without_gaps
+from clinecast.core.nan_math import without_gaps
 
 _ROUNDS = 8
 _RIDGE = 0.05

@@ -12,6 +12,7 @@ from typing import Self
 import numpy as np
 
 from clinecast.core.months import month_text
+from clinecast.core.nan_math import ratio, without_gaps
 from clinecast.core.predictor import FEWEST_YEARS, Predictor
 from clinecast.core.time_axis import WeekAxis
 from clinecast.forecast.climate.patterns import FORGOTTEN_AFTER_MONTHS
@@ -24,7 +25,6 @@ from clinecast.forecast.climate.signal_fit import (
 from clinecast.forecast.climate.state import ClimateState, climate_state, last_december
 from clinecast.forecast.climate.whole_months import InMonths, over_weeks
 from clinecast.forecast.distribution import Distribution
-from clinecast.forecast.nan_math import ratio, without_gaps
 from clinecast.forecast.panel import Panel
 
 _SUPERSEDED = 0.5

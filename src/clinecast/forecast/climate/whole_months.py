@@ -11,10 +11,10 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from clinecast.core.months import DAY, MONTHS_IN_YEAR, month_numbers, month_start
+from clinecast.core.nan_math import ratio, without_gaps
 from clinecast.core.time_axis import DAYS_IN_WEEK, YEAR_DAYS, MonthAxis
 from clinecast.forecast.climate.signal_fit import FlatSeries, Foresight
 from clinecast.forecast.climate.state import last_december
-from clinecast.forecast.nan_math import ratio, without_gaps
 from clinecast.forecast.panel import Panel
 from clinecast.forecast.seasons import fit_harmonics, harmonics
 

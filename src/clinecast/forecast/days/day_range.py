@@ -7,10 +7,10 @@ so it holds the season's change within the step as well as the weather.
 import numpy as np
 
 from clinecast.core.months import DAY
+from clinecast.core.nan_math import ratio, without_gaps
 from clinecast.core.time_axis import TimeAxis, WeekAxis
 from clinecast.forecast.days.flat_days import between, pieces
 from clinecast.forecast.distribution import Distribution
-from clinecast.forecast.nan_math import ratio, without_gaps
 from clinecast.forecast.panel import DAILY_YEARS, Days, Panel
 from clinecast.forecast.seasons import NEARBY_WEEKS
 

@@ -10,6 +10,7 @@ from functools import cache
 import numpy as np
 
 from clinecast.core.months import DAY
+from clinecast.core.nan_math import mean_observed
 from clinecast.core.time_axis import YEAR_DAYS, share_of_year
 from clinecast.forecast.days import red_noise
 from clinecast.forecast.days.flat_days import between, padded_rows, pieces
@@ -17,7 +18,6 @@ from clinecast.forecast.days.lone_readings import LONE_DEVIATIONS, drawn_in, nei
 from clinecast.forecast.days.red_noise import FITTED_DAYS, Means
 from clinecast.forecast.days.silent_levels import shared_with_silent_levels
 from clinecast.forecast.distribution import Distribution
-from clinecast.forecast.nan_math import mean_observed
 from clinecast.forecast.panel import Days, Panel
 from clinecast.forecast.seasons import HARMONICS, fit_terms, harmonics
 

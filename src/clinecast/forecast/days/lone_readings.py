@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from clinecast.core.nan_math import mean_observed, ratio, without_gaps
 from clinecast.core.time_axis import DAYS_IN_WEEK
 from clinecast.forecast.days.flat_days import padded_rows
-from clinecast.forecast.nan_math import mean_observed, ratio, without_gaps
 from clinecast.forecast.screening import LIMITS
 
 LONE_DEVIATIONS = 3.0

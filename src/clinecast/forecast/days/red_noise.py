@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clinecast.forecast.nan_math import ratio, without_gaps
+from clinecast.core.nan_math import ratio, without_gaps
 
 MEMORY_DAYS = np.array([0.2, 3.0, 20.0, 200.0])
 """E-folding times: reading error, weather, the mixed layer's memory, and the ocean's."""

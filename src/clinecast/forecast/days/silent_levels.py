@@ -6,7 +6,7 @@ inversion whose removal drags the live levels back.
 
 import numpy as np
 
-from clinecast.forecast.nan_math import without_gaps
+from clinecast.core.nan_math import without_gaps
 from clinecast.forecast.panel import Panel
 from clinecast.forecast.screening import nearest_levels
 

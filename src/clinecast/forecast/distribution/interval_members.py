@@ -3,10 +3,10 @@
 import numpy as np
 import xarray as xr
 
+from clinecast.core.nan_math import standardised
 from clinecast.core.record import variables
 from clinecast.core.saved_forecast import PARTS
 from clinecast.forecast.distribution import Distribution
-from clinecast.forecast.nan_math import standardised
 
 _OTHER_WATER_DEGC, _OTHER_WATER_M = 8.0, 1000.0
 """Two levels that differ by this much share 1/e of their error. A mixed layer moves as one."""

@@ -12,18 +12,17 @@ from functools import cached_property
 
 import numpy as np
 
+from clinecast.core.nan_math import standardised, without_gaps
 from clinecast.forecast.distribution import Distribution
 from clinecast.forecast.distribution.past_years import PastYears
 from clinecast.forecast.distribution.possible import PossibleWater, by_case
-from clinecast.forecast.nan_math import standardised, without_gaps
-from clinecast.water.batches import BATCH_VALUES
+from clinecast.water.batches import batches
 
 MOST_MIXING_DEVIATIONS = 1.0
 """A past mixed layer moves no level further, so it cannot undo what the forecast is sure of."""
 SHARED_VARIANCE = 0.15
 """Of an error, that all places and leads have in common beyond what their past anomalies do. A
 misjudged warming is such an error. Without it, the training years' area means held too few."""
-_FEWEST_CASES_IN_BATCH = 16
 
 
 class Members:
@@ -39,9 +38,7 @@ class Members:
         errors, mixed_layers = self._errors_and_mixed_layers(count)
         places = forecast.mean.shape[2]
         rows = (self._past.pools[..., None] * places + np.arange(places)).ravel()
-        size = max(BATCH_VALUES // (mean.shape[1] * count), _FEWEST_CASES_IN_BATCH)
-        for first in range(0, len(rows), size):
-            cases = slice(first, first + size)
+        for cases in batches(len(rows), values_each=mean.shape[1] * count):
             profiles = errors.take(rows[cases], 2)
             profiles *= deviation[:, :, cases, None]
             profiles += mean[:, :, cases, None]
@@ -63,10 +60,10 @@ class Members:
         Any weighted sum of these then has the right mean, and the spread that follows from how
         errors move together.
         """
-        shared = standardised(np.random.default_rng(self._seed).normal(size=(count, 1, 1, 1)), 0)
+        shared = standardised(np.random.default_rng(self._seed).normal(size=count), 0)
         shared = (shared * (SHARED_VARIANCE / (1 - SHARED_VARIANCE)) ** 0.5).astype("f4")
         pools = range(self._past.pools.max() + 1)
-        errors = [standardised(self._past.errors(pool, count) + shared, 0) for pool in pools]
+        errors = [standardised(self._past.errors(pool, count) + shared, -1).T for pool in pools]
         drawn = np.stack(errors, 1)[:, self._past.pools]
         drawn *= forecast.deviation
         drawn += forecast.mean
@@ -81,10 +78,10 @@ class Members:
 
         def of_all_pools(draw: Callable[[int, int], np.ndarray]) -> np.ndarray:
             # Filled in place: fresh memory for a second copy would cost as much as the draws.
-            pools, first = self._past.pools.max() + 1, draw(0, count).T
+            pools, first = self._past.pools.max() + 1, draw(0, count)
             drawn = np.empty((*first.shape[:2], pools, *first.shape[2:]), first.dtype)
             for pool in range(pools):
-                drawn[:, :, pool] = draw(pool, count).T if pool else first
+                drawn[:, :, pool] = draw(pool, count) if pool else first
             return drawn.reshape(*first.shape[:2], -1, count)
 
         if count not in self._shapes:
@@ -103,8 +100,7 @@ def _mix(profiles: np.ndarray, mixed_layers: np.ndarray, deviation: np.ndarray) 
     upper = profiles[:, : mixed_layers.shape[1]]
     departure = upper - mixed_layers
     inside = (~np.isnan(departure)).astype("f4")
-    # fmax and fmin turn gaps into zeros several times faster than a mask does.
-    departure = np.fmax(departure, 0) + np.fmin(departure, 0)
+    departure = without_gaps(departure)
     inside *= departure.sum(1, keepdims=True) / inside.sum(1, keepdims=True).clip(min=1)
     most = MOST_MIXING_DEVIATIONS * deviation[:, : upper.shape[1], :, None]
     upper += np.minimum(np.maximum(inside - departure, -most), most)

@@ -4,8 +4,9 @@ from statistics import NormalDist
 
 import numpy as np
 
-from clinecast.forecast.nan_math import mean_observed, standardised, without_gaps
+from clinecast.core.nan_math import mean_observed, standardised, without_gaps
 from clinecast.forecast.panel import Panel
+from clinecast.water.batches import batches
 from clinecast.water.criteria import DENSITY, TEMPERATURE
 from clinecast.water.profiles import close_gaps
 from clinecast.water.surface_fits import sigma_fit
@@ -40,26 +41,26 @@ class PastYears:
         """On (start, lead): the number of the pool of past steps that each forecast draws on."""
 
     def errors(self, pool: int, members: int) -> np.ndarray:
-        """In standard deviations, on (member, place, depth, variable)."""
+        """In standard deviations, on (variable, level, place, member)."""
         groups = [_anomalies(self._block.values[steps]) for steps in self._steps(pool)]
         shapes = standardised(np.concatenate(groups), 0)
         # Land and the sea floor are missed in every year, and need no filling.
-        gappy = (np.isnan(shapes) & self._ever_observed).any((0, 2, 3))
+        gappy = (np.isnan(shapes).any(0) & self._ever_observed).any((1, 2))
         if gappy.any():
             shapes[:, gappy] = standardised(_fill_gaps(shapes[:, gappy]), 0)
-        shapes = without_gaps(shapes)
         years, others = self._pairs(pool, len(shapes), members)
-        return (1 - BLEND**2) ** 0.5 * shapes[years] + BLEND * shapes[others]
+        each = np.eye(len(shapes), dtype="f4")
+        return _blended(shapes, (1 - BLEND**2) ** 0.5 * each[years] + BLEND * each[others])
 
     def mixed_layers(self, pool: int, members: int) -> np.ndarray:
         """The water of each member's first year down to that year's mixed layer, and NaN below.
 
-        On (member, place, the upper depths, variable). Only the pool's own season lends these.
+        On (variable, upper level, place, member). Only the pool's own season lends these.
         """
         groups = self._steps(pool)
-        water = self._mixed_water[groups[0]]
+        water = _with_stand_ins(self._mixed_water[groups[0]])
         years, _others = self._pairs(pool, sum(map(len, groups)), members)
-        return _with_stand_ins(water)[years % len(water)]
+        return water.T.take(years % len(water), -1)
 
     def _steps(self, pool: int) -> list[np.ndarray]:
         """Newest first: those of the pool's season, then of each neighbouring one that it needs."""
@@ -79,27 +80,45 @@ class PastYears:
         return order[turn], order[(turn + 1 + rounds % max(shapes - 1, 1)) % shapes]
 
 
+def _blended(shapes: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """From (year, place, depth, variable) to the reverse order, with members for years.
+
+    `weights` are on (member, year). A matrix product also moves that axis quickest.
+    """
+    turned = without_gaps(shapes.transpose(0, 3, 2, 1))
+    return (turned.reshape(len(shapes), -1).T @ weights.T).reshape(*turned.shape[1:], -1)
+
+
 def _mixed_water(block: Panel) -> np.ndarray:
     """`block.values` with NaN below each profile's mixed layer, and no gaps inside it."""
     steps, places, levels, variables = block.values.shape
-    water = block.values.reshape(-1, levels, variables).T.copy()
     if levels == 1:
         return block.values * np.nan
+    profiles = block.values.reshape(-1, levels, variables)
     depth_m = block.depth_m.astype("f4")[:, None]
+    mixed_water = np.empty(profiles.shape, "f4")
+    upper = 1
+    for some in batches(len(profiles), levels):
+        water = profiles[some].T.copy()
+        mixed = depth_m <= _mixed_bases_m(water, depth_m)[:, None]
+        upper = max(upper, int(mixed.any((0, 2)).sum()))
+        _fill_levels(water[:, :upper].swapaxes(0, 1))
+        np.copyto(water, np.nan, where=~mixed)
+        mixed_water[some] = water.T
+    return mixed_water[:, :upper].reshape(steps, places, upper, variables)
+
+
+def _mixed_bases_m(water: np.ndarray, depth_m: np.ndarray) -> np.ndarray:
+    """How deep each variable is lent, from `water` on (variable, level, profile)."""
 
     def base_m(values: np.ndarray, change: float, either_way: bool) -> np.ndarray:
         return mixed_layer(close_gaps(values, depth_m), REACH * change, either_way=either_way)[0]
 
-    bases_m = [base_m(water[0], TEMPERATURE.least_change, True)]
-    if block.has_salinity:
-        by_density_m = base_m(sigma_fit()(*water), DENSITY.least_change, False)
-        bases_m = [np.fmax(bases_m[0], by_density_m), by_density_m]
-    mixed = depth_m <= np.stack(bases_m)[:, None]
-    upper = max(int(mixed.any((0, 2)).sum()), 1)
-    _fill_levels(water[:, :upper].swapaxes(0, 1))
-    return np.where(mixed[:, :upper], water[:, :upper], np.nan).T.reshape(
-        steps, places, upper, variables
-    )
+    by_temperature_m = base_m(water[0], TEMPERATURE.least_change, True)
+    if len(water) == 1:
+        return by_temperature_m[None]
+    by_density_m = base_m(sigma_fit()(*water), DENSITY.least_change, False)
+    return np.stack([np.fmax(by_temperature_m, by_density_m), by_density_m])
 
 
 def _anomalies(same_season: np.ndarray) -> np.ndarray:

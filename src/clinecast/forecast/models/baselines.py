@@ -10,10 +10,10 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from clinecast.core.nan_math import ratio, without_gaps
 from clinecast.core.student import student_quantile
 from clinecast.forecast.distribution import COVERAGE, Distribution
 from clinecast.forecast.models.forecaster import Arrays
-from clinecast.forecast.nan_math import ratio, without_gaps
 from clinecast.forecast.panel import Panel
 from clinecast.forecast.seasons import seasonal_mean, seasonal_sums
 

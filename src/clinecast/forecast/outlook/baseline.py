@@ -5,8 +5,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from clinecast.core.errors import InputError
+from clinecast.core.nan_math import quantiles_observed
 from clinecast.core.time_axis import TimeAxis, WeekAxis
-from clinecast.forecast.nan_math import quantiles_observed
 from clinecast.forecast.outlook.events import SPELLS, Event
 from clinecast.forecast.outlook.periods import Periods
 from clinecast.forecast.seasons import NEARBY_WEEKS, seasonal_mean_of

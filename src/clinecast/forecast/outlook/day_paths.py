@@ -7,9 +7,9 @@ and then moved week by week, so that together the paths have the forecast's mean
 import numpy as np
 
 from clinecast.core.days import FEWEST_DAYS_IN_WEEK
+from clinecast.core.nan_math import mean_observed, ratio, standardised, without_gaps
 from clinecast.core.time_axis import DAYS_IN_WEEK, YEAR_DAYS, share_of_year
 from clinecast.forecast.distribution.past_years import MOST_YEARS
-from clinecast.forecast.nan_math import mean_observed, ratio, standardised, without_gaps
 from clinecast.forecast.outlook.spells import (
     LONGEST_BREAK_DAYS,
     SHORTEST_SPELL_DAYS,

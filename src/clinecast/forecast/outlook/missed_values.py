@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from clinecast.forecast.nan_math import ratio, without_gaps
+from clinecast.core.nan_math import ratio, without_gaps
 
 LEAST_SHARE = 0.5
 """Of the weight. A mean that rests on less is itself a gap."""

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 import xarray as xr
 
+from clinecast.core.nan_math import mean_observed
 from clinecast.core.time_axis import WeekAxis
 from clinecast.forecast.distribution import Distribution
 from clinecast.forecast.layers.ensemble import Ensemble
 from clinecast.forecast.layers.member_layers import LIKELY
-from clinecast.forecast.nan_math import mean_observed
 from clinecast.forecast.outlook.baseline import BaselineYears
 from clinecast.forecast.outlook.chances import Odds, chance_beyond, share_of_members
 from clinecast.forecast.outlook.day_odds import DayEvents

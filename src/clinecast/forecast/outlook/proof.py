@@ -3,9 +3,9 @@
 import numpy as np
 import xarray as xr
 
+from clinecast.core.nan_math import ratio
 from clinecast.core.resampling import bootstrap_interval
 from clinecast.core.track import position_km
-from clinecast.forecast.nan_math import ratio
 from clinecast.forecast.outlook.events import EVENTS
 from clinecast.forecast.outlook.references import REFERENCES
 from clinecast.forecast.verify.scores import MIN_YEARS

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from clinecast.core.nan_math import ratio, without_gaps
 from clinecast.core.time_axis import WeekAxis
-from clinecast.forecast.nan_math import ratio, without_gaps
 from clinecast.forecast.outlook.baseline import BaselineYears
 from clinecast.forecast.outlook.chances import Odds
 from clinecast.forecast.outlook.events import Event

@@ -6,7 +6,7 @@ Days lie along the first axis.
 import numpy as np
 import pandas as pd
 
-from clinecast.forecast.nan_math import quantiles_observed
+from clinecast.core.nan_math import quantiles_observed
 from clinecast.forecast.outlook.baseline import distinct, fewest_in
 from clinecast.forecast.outlook.events import SPELLS
 from clinecast.forecast.panel import Days

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import xarray as xr
 
+from clinecast.core.nan_math import ratio, without_gaps
 from clinecast.forecast.distribution import COVERAGE, Distribution
 from clinecast.forecast.layers.member_layers import LIKELY, MemberLayers, Thermoclines
 from clinecast.forecast.models.forecaster import Arrays
-from clinecast.forecast.nan_math import ratio, without_gaps
 from clinecast.forecast.verify.scores import CONFIDENCE, in_year, resampled_interval
 from clinecast.water.clines import presence
 from clinecast.water.profiles import at, first

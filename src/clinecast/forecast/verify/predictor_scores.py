@@ -2,9 +2,9 @@
 
 import xarray as xr
 
+from clinecast.core.nan_math import ratio
 from clinecast.core.resampling import CONFIDENCE
 from clinecast.forecast.models.forecaster import Arrays
-from clinecast.forecast.nan_math import ratio
 from clinecast.forecast.verify.scores import TERMS, resampled_interval
 
 WITHOUT = "by_year_without_predictors"

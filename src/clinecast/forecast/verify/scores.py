@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import xarray as xr
 
+from clinecast.core.nan_math import ratio
 from clinecast.core.resampling import CONFIDENCE, ratio_interval
 from clinecast.forecast.distribution import COVERAGE, Distribution
 from clinecast.forecast.models.forecaster import Arrays
-from clinecast.forecast.nan_math import ratio
 
 MIN_YEARS = 5
 """With fewer scored years than this, resampling them says nothing, and intervals are NaN."""

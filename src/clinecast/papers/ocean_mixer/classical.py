@@ -4,8 +4,8 @@ import numpy as np
 from sklearn.linear_model import Ridge
 from sklearn.neighbors import NearestNeighbors
 
+from clinecast.core.nan_math import ratio, without_gaps
 from clinecast.forecast.models.forecaster import Arrays
-from clinecast.forecast.nan_math import ratio, without_gaps
 from clinecast.papers.ocean_mixer.rival import Rival, Settings, Shape
 from clinecast.papers.ocean_mixer.windows import SETTING_CHANNELS, WindowExamples
 

@@ -6,10 +6,10 @@ from typing import Any, ClassVar, NamedTuple, Protocol, Self
 import numpy as np
 
 from clinecast.core.errors import InputError
+from clinecast.core.nan_math import ratio
 from clinecast.forecast.distribution import COVERAGE, Distribution
 from clinecast.forecast.models.baselines import Climatology
 from clinecast.forecast.models.forecaster import Arrays
-from clinecast.forecast.nan_math import ratio
 from clinecast.forecast.panel import Panel
 from clinecast.papers.ocean_mixer.windows import WINDOW_YEARS, WindowExamples, Windows, place_bounds
 

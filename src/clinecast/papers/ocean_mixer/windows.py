@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clinecast.core.nan_math import ratio, without_gaps
 from clinecast.forecast.models.baselines import Climatology
 from clinecast.forecast.models.forecaster import Arrays
-from clinecast.forecast.nan_math import ratio, without_gaps
 from clinecast.forecast.panel import Panel
 
 WINDOW_YEARS = 3

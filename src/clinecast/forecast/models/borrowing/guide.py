@@ -5,12 +5,12 @@ Past values are on (year, season, series) and, for the donors, a last axis of do
 
 import numpy as np
 
+from clinecast.core.nan_math import mean_observed, ratio, without_gaps
 from clinecast.forecast.models.borrowing.remainder import (
     Estimate,
     forecast_remainder,
     seasonal_cycle,
 )
-from clinecast.forecast.nan_math import mean_observed, ratio, without_gaps
 
 _RIDGE_STEPS = 3
 """Donors' differences count as unrelated, as if that had been seen over this many steps."""

@@ -9,7 +9,7 @@ from itertools import product
 
 import numpy as np
 
-from clinecast.forecast.nan_math import without_gaps
+from clinecast.core.nan_math import without_gaps
 
 _WALKS = {0.0: 0.76, 0.03: 0.1, 0.3: 0.09, 3.0: 0.035, 30.0: 0.015}
 """The variance of a year's step, over that of the noise, with its probability beforehand."""

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clinecast.core.nan_math import mean_observed, ratio, without_gaps
 from clinecast.core.student import student_quantile
 from clinecast.forecast.distribution import COVERAGE
 from clinecast.forecast.models.borrowing.local_trend import next_year
-from clinecast.forecast.nan_math import mean_observed, ratio, without_gaps
 
 _FEWEST_REPEATS = 3
 """With fewer values than this in seasons seen before, a cycle cannot be told from noise."""

@@ -8,7 +8,7 @@ the start's own.
 import numpy as np
 
 from clinecast.forecast.models.ocean_mixer.sums import fading_sum, sum_of_products, sum_of_squares
-from clinecast.nets.arrays import Array, namespace
+from clinecast.nets.arrays import Array, namespace, zero_in_gaps
 
 LONGEST_YEARS = 60
 """Bounds the cost of a start. Pretraining holds records of every length up to this."""
@@ -94,22 +94,26 @@ def align(values: np.ndarray, starts: np.ndarray, steps: int, columns: np.ndarra
     return past
 
 
+def filled_and_seen(values: Array) -> tuple[Array, Array]:
+    """`values` with zero in the gaps, and one where they have none."""
+    xp = namespace(values)
+    return zero_in_gaps(values), xp.astype(~xp.isnan(values), values.dtype)
+
+
 def split_seasons(past: Array, per_year: int, late_years: Array | None = None) -> History:
     """Separate the seasonal cycle from the anomalies, using nothing but `past`.
 
     `late_years` says how long after its step's stamp each value was measured.
     """
     xp = namespace(past)
-    observed = by_year(~xp.isnan(past), per_year)
-    seen = xp.astype(observed, past.dtype)
+    anomaly, seen = filled_and_seen(by_year(past, per_year))
     counts = xp.sum(seen, axis=0)
-    anomaly = xp.where(observed, by_year(past, per_year), 0.0)
     climatology = xp.sum(anomaly, axis=0) / xp.clip(counts, min=1)
     anomaly -= climatology
     anomaly *= seen
 
     if late_years is not None:
-        late = by_year(xp.where(xp.isnan(late_years), 0.0, late_years), per_year)
+        late = by_year(zero_in_gaps(late_years), per_year)
         of_anomaly, of_climatology = cast_date_corrections(late, seen, climatology, counts)
         anomaly += of_anomaly
         climatology += of_climatology

@@ -8,7 +8,7 @@ are means of x over the anchors, and "partner.x" is what the other variable's x 
 """
 
 from collections.abc import Iterable
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 
 from clinecast.forecast.models.ocean_mixer.features import (
     interactions,
@@ -48,6 +48,15 @@ def _means(names: Iterable[str], *, signed: bool) -> Recipes:
             neighbours.regional_mean, of_anchors, "anchors.regional_weights", "variable_flags"
         )
     return means
+
+
+def _means_in(table: str, names: Iterable[str]) -> Recipes:
+    """Each quantity's row in the means of its whole `table`, which are far quicker taken at once."""
+    return {
+        mean + name: Recipe(itemgetter(row), mean + table)
+        for row, name in enumerate(names)
+        for mean in _MEANS
+    }
 
 
 def _from_partner(name: str) -> Recipe:
@@ -161,7 +170,7 @@ BY_STEP = {
 
 _ALL_PREDICTORS = {
     **_PREDICTORS,
-    **_means(_PREDICTORS, signed=True),
+    **_means_in("predictors", _PREDICTORS),
     **{f"partner.{name}": _from_partner(name) for name in _PREDICTORS},
     **{
         source + name: Recipe(state.step_before, f"{source}window", steps=steps)
@@ -185,7 +194,7 @@ BY_SERIES = {
     **_ALL_PREDICTORS,
     **{f"abs.{name}": Recipe(interactions.magnitude, name) for name in _ALL_PREDICTORS},
     **_STATISTICS,
-    **_means(_STATISTICS, signed=False),
+    **_means_in("statistics", _STATISTICS),
     **{
         f"{source}skew_alignment": Recipe(
             interactions.skew_alignment, f"{source}skewness", f"{source}fading_mean_0.15y"
@@ -229,9 +238,9 @@ BY_LEAD = {
     "lead_cosine": Recipe(setting.lead_cosine, "lead_years"),
     "lead_step_length": Recipe(setting.step_years, "history").scaled(6, offset=-1),
     **_LEAD_PREDICTORS,
-    **_means(_LEAD_PREDICTORS, signed=True),
+    **_means_in("lead_predictors", _LEAD_PREDICTORS),
     **_LEAD_STATISTICS,
-    **_means(_LEAD_STATISTICS, signed=False),
+    **_means_in("lead_statistics", _LEAD_STATISTICS),
     "advection": Recipe(travel.advection, "responses", "shapes").scaled(2),
     "diffusion": Recipe(travel.diffusion, "responses", "shapes").scaled(2),
     "response_size": Recipe(travel.response_size, "responses").scaled(4),
@@ -274,8 +283,12 @@ _INTERMEDIATES = {
     "variable_flags": Recipe(neighbours.variable_flags, "is_salinity"),
     "regional_weights": Recipe(neighbours.regional_weights, "variable_flags", "anomaly"),
     "window_with_gaps": BY_STEP["window"],
-    **_means(["anomaly", "window_with_gaps"], signed=True),
-    **_means(["seen", "window_seen", "mean_spread"], signed=False),
+    "predictors": Recipe(neighbours.stacked, *_PREDICTORS),
+    "statistics": Recipe(neighbours.stacked, *_STATISTICS),
+    "lead_predictors": Recipe(neighbours.stacked, *_LEAD_PREDICTORS),
+    "lead_statistics": Recipe(neighbours.stacked, *_LEAD_STATISTICS),
+    **_means(["anomaly", "window_with_gaps", "predictors", "lead_predictors"], signed=True),
+    **_means(["seen", "window_seen", "mean_spread", "statistics", "lead_statistics"], signed=False),
     "smoothed": Recipe(neighbours.smoothed, "close.anomaly", "close.seen", "history"),
     "smoothed.changes": Recipe(variability.changes, "smoothed"),
     # The cells around

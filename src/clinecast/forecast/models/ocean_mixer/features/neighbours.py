@@ -74,6 +74,11 @@ def regional_weights(variable_flags: Array, anomaly: Array) -> Array:
     return xp.permute_dims(weights, (2, 1, 0))
 
 
+def stacked(*quantities: Array) -> Array:
+    """Along a new first axis."""
+    return namespace(quantities[0]).stack(quantities)
+
+
 def weighted_mean(of_anchors: Array, weights: Array) -> Array:
     """A quantity of the anchors, averaged with each series' weights.
 

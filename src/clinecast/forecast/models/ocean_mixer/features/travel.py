@@ -5,7 +5,7 @@ Nothing is assumed of either: each series' own past tells what followed them. So
 matter which way a grid is stored. Away from a grid, every feature here is zero.
 """
 
-from clinecast.forecast.models.ocean_mixer.history import History, by_year
+from clinecast.forecast.models.ocean_mixer.history import History, by_year, filled_and_seen
 from clinecast.forecast.models.ocean_mixer.sums import sum_of_products, sum_of_squares
 from clinecast.nets.arrays import Array, namespace
 
@@ -26,7 +26,9 @@ def shapes(around: Array | None, history: History) -> Array | None:
     if around is None:
         return None
     xp = namespace(around)
-    back, forth, below, above = (_excess(side, history) for side in xp.unstack(around))
+    own_values = by_year(history.anomaly, history.per_year) * history.spread + history.climatology
+    own_values = xp.where(by_year(history.seen, history.per_year) > 0, own_values, xp.nan)
+    back, forth, below, above = (_excess(side, own_values, history) for side in xp.unstack(around))
     found = xp.stack([forth - back, above - below, back + forth + below + above], axis=1)
     own = history.anomaly[:, None]
     found -= own * (sum_of_products(found, own) / (history.variance * history.count))
@@ -70,13 +72,11 @@ def response_size(responses: Array | None) -> Array | float:
     return xp.sqrt(xp.sum(responses * responses, axis=1))
 
 
-def _excess(neighbour: Array, history: History) -> Array:
+def _excess(neighbour: Array, own_values: Array, history: History) -> Array:
     """Its anomaly less the series' own, in the series' spreads; zero unless both were seen."""
-    xp, per_year = namespace(neighbour), history.per_year
-    both_seen = by_year(~xp.isnan(neighbour) & (history.seen > 0), per_year)
-    excess = (by_year(neighbour, per_year) - history.climatology) / history.spread
-    excess = xp.where(both_seen, excess - by_year(history.anomaly, per_year), 0.0)
-    seen = xp.astype(both_seen, excess.dtype)
+    xp = namespace(neighbour)
+    excess, seen = filled_and_seen(by_year(neighbour, history.per_year) - own_values)
     excess -= xp.sum(excess, axis=0) / xp.clip(xp.sum(seen, axis=0), min=1)
     excess *= seen
+    excess /= history.spread
     return xp.reshape(excess, neighbour.shape)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clinecast.core.nan_math import mean_observed, without_gaps
 from clinecast.core.time_axis import DAYS_IN_WEEK, WeekAxis
 from clinecast.forecast.models.ocean_mixer.weeks.refits import (
     LATER_WEEKS,
@@ -13,7 +14,6 @@ from clinecast.forecast.models.ocean_mixer.weeks.refits import (
     until_refit,
     weeks_since_refit,
 )
-from clinecast.forecast.nan_math import mean_observed, without_gaps
 from clinecast.forecast.seasons import NEARBY_WEEKS, fit_terms, harmonics
 from clinecast.nets.arrays import Array
 

@@ -12,9 +12,9 @@ def ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
 
 def without_gaps(values: np.ndarray) -> np.ndarray:
     """`values` with zero for NaN, ready to be summed."""
-    filled = np.array(values)
-    np.copyto(filled, 0, where=np.isnan(filled))
-    return filled
+    # Clearing a NaN's bits takes no branch, so it is several times faster than `where`.
+    bits = values.view(f"i{values.itemsize}")
+    return (bits * ~np.isnan(values)).view(values.dtype)
 
 
 def mean_observed(values: np.ndarray, axis: int | tuple[int, ...]) -> np.ndarray:
