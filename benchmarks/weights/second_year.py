@@ -42,7 +42,9 @@ def examples(model, panel, rng):
     starts = np.unique(rng.integers(max(3 * per_year - 1, last // 2), last + 1, STARTS_A_RECORD))
     series = model._series(panel)
     some = series.subset(SERIES_A_START // series.variables, starts[0], 0)
-    [(piece, *answers)] = model._forecasts(some, starts, model._region(series, starts))
+    pieces = []
+    model._forecast(some, starts, model._region(series, starts), lambda *each: pieces.append(each))
+    [(piece, *answers)] = pieces
     outcome = replace(some, leads=2 * per_year).targets(starts, piece)[per_year:]
     shape = piece.known["history"].spread.shape
     outcome, anomaly, log_width = (part.reshape(shape) for part in (outcome, *answers))

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from clinecast.api.files import open_record
+from clinecast.core.cores import one_thread_a_product
 from clinecast.core.dates import Date
 from clinecast.forecast.engine.regular_steps import on_regular_steps
 from clinecast.forecast.engine.request import Fitting, Forecasting, Request
@@ -31,7 +32,7 @@ def started(
     request = Request(cast(Forecasting, own), saves=kind is Fitting)
     if request.given and request.given.training.by_weeks and reading.get("step") is None:
         reading["step"] = "week"
-    with computing(request.scheduler):
+    with computing(request.scheduler), one_thread_a_product():
         record = open_record(source, chunked=False, keeps_days=True, **reading)
         stepped = on_regular_steps(record, ReadOptions.checked(reading).step, train_until)
         with closing(Run(stepped, input_paths(record), output, request)) as run:

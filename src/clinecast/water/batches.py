@@ -1,9 +1,10 @@
 """Every layer of every profile in a block of plain arrays."""
 
-from concurrent.futures import ThreadPoolExecutor
+import math
 
 import numpy as np
 
+from clinecast.core.cores import side_by_side
 from clinecast.water.clines import Cline, presence
 from clinecast.water.criteria import DENSITY, SALINITY, TEMPERATURE, Criteria
 from clinecast.water.duct import find_duct
@@ -12,14 +13,15 @@ from clinecast.water.profiles import Profiles, close_gaps, gap_order
 from clinecast.water.seawater import Seawater, Setting
 from clinecast.water.threshold_depths import isotherm_depth, mixed_layer
 
-BATCH_VALUES = 2**17
+BATCH_VALUES = 2**18
 """Values worked on at once: enough to hide Python's cost, few enough to stay in the cache."""
-_FEWEST_IN_BATCH = 16
+_FEWEST_PROFILES = 512
+"""Searches run level by level, so a batch of finely sampled profiles must still be wide."""
 
 
-def batches(count: int, values_each: int) -> list[slice]:
+def batches(count: int, levels: int, profiles_each: int = 1) -> list[slice]:
     """Cut `count` things into runs that are worked on at once."""
-    size = max(BATCH_VALUES // values_each, _FEWEST_IN_BATCH)
+    size = math.ceil(max(BATCH_VALUES // levels, _FEWEST_PROFILES) / profiles_each)
     return [slice(first, first + size) for first in range(0, count, size)]
 
 
@@ -34,7 +36,6 @@ def layer_arrays(
     in_dbar: bool = False,
     kind: str,
     criteria: Criteria,
-    threads: int = 1,
 ) -> dict[str, np.ndarray]:
     """The variables of `describe`, from values with `levels` (m, or dbar) last. Land is skipped.
 
@@ -59,10 +60,8 @@ def layer_arrays(
     def levels_first(values: np.ndarray) -> np.ndarray:
         return values.T.astype("f4", order="C")
 
-    size = max(BATCH_VALUES // levels.size, 512)
-
-    def fill(start: int) -> None:
-        batch, here = wet[start : start + size], setting.take(place[start : start + size])
+    def fill(some: slice) -> None:
+        batch, here = wet[some], setting.take(place[some])
         degc, floor_m, found = levels_first(rows[batch]), sea_floor_m[batch], {}
         if levels.size > 1:
             profiles = close_gaps(degc, here.depth_m)
@@ -78,12 +77,7 @@ def layer_arrays(
         for name, values in results.items():
             values[batch] = found[name].T if name in ON_LEVELS else found[name]
 
-    starts = range(0, wet.size, size)
-    if threads > 1 and len(starts) > 1:
-        with ThreadPoolExecutor(threads) as pool:
-            list(pool.map(fill, starts))
-    else:
-        list(map(fill, starts))
+    side_by_side(fill, batches(wet.size, levels.size))
     return {name: values.reshape(shape + values.shape[1:]) for name, values in results.items()}
 
 

@@ -1,7 +1,5 @@
 """Every layer of every profile in a Record, a Track or a single cast."""
 
-import os
-
 import gsw
 import numpy as np
 import xarray as xr
@@ -13,8 +11,6 @@ from clinecast.water.criteria import SHELF_DEPTH_M, TEMPERATURE, Criteria
 from clinecast.water.layer_attrs import ON_LEVELS, describe
 from clinecast.water.threshold_depths import DEEPEST_START_M
 
-_MOST_THREADS = 8
-
 
 def layers(record: xr.Dataset, criteria: Criteria | None = None) -> xr.Dataset:
     """The layer variables alone, on the dimensions of `temperature`; lazy if that is."""
@@ -24,8 +20,6 @@ def layers(record: xr.Dataset, criteria: Criteria | None = None) -> xr.Dataset:
     levels = record[vertical].to_numpy()
     if not (np.diff(levels) > 0).all():
         raise InputError(f"Expected {vertical} to increase, found {levels}. Use open_record.")
-    # Dask fills the cores itself.
-    threads = 1 if temperature.chunks else min(os.cpu_count() or 1, _MOST_THREADS)
     has_salinity = "salinity" in record
     attributes = describe(criteria, levels=len(levels), has_salinity=has_salinity)
     if not attributes:
@@ -48,7 +42,6 @@ def layers(record: xr.Dataset, criteria: Criteria | None = None) -> xr.Dataset:
             in_dbar=vertical == "pressure",
             kind=kind,
             criteria=criteria,
-            threads=threads,
         )
         return tuple(found.values())
 

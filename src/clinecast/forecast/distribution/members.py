@@ -7,11 +7,12 @@ smooth Gaussian noise would blur. A member follows the same years at every place
 coherent along a path, and no place depends on which others share its block.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 
+from clinecast.core.cores import side_by_side
 from clinecast.core.nan_math import standardised, without_gaps
 from clinecast.forecast.distribution import Distribution
 from clinecast.forecast.distribution.past_years import PastYears
@@ -24,6 +25,9 @@ SHARED_VARIANCE = 0.15
 """Of an error, that all places and leads have in common beyond what their past anomalies do. A
 misjudged warming is such an error. Without it, the training years' area means held too few."""
 
+BatchTaker = Callable[[slice, np.ndarray], None]
+"""Takes some cases, and their members on (variable, level, case, member)."""
+
 
 class Members:
     """Draws the members of any forecast for one block. Asking for more keeps the first ones."""
@@ -32,26 +36,32 @@ class Members:
         self.water, self._seed = water, seed
         self._shapes: dict[int, tuple[np.ndarray, np.ndarray]] = {}
 
-    def batches(self, forecast: Distribution, count: int) -> Iterator[tuple[slice, np.ndarray]]:
-        """Some cases, and their members on (variable, level, case, member), few enough to cache."""
+    def for_each_batch(self, forecast: Distribution, count: int, take: BatchTaker) -> None:
+        """Give `take` all cases and their members, a few at a time and in no fixed order."""
         mean, deviation = by_case(forecast.mean), by_case(without_gaps(forecast.deviation))
         errors, mixed_layers = self._errors_and_mixed_layers(count)
         places = forecast.mean.shape[2]
         rows = (self._past.pools[..., None] * places + np.arange(places)).ravel()
-        for cases in batches(len(rows), values_each=mean.shape[1] * count):
+
+        def draw_batch(cases: slice) -> None:
             profiles = errors.take(rows[cases], 2)
             profiles *= deviation[:, :, cases, None]
             profiles += mean[:, :, cases, None]
             _mix(profiles, mixed_layers.take(rows[cases], 2), deviation[:, :, cases])
             self.water.mend(profiles, deviation[:, :, cases], cases)
-            yield cases, profiles
+            take(cases, profiles)
+
+        side_by_side(draw_batch, batches(len(rows), mean.shape[1], profiles_each=count))
 
     def draw(self, forecast: Distribution, count: int) -> np.ndarray:
         """On (member, start, lead, place, depth, variable)."""
         drawn = np.empty((count, *forecast.mean.shape), "f4")
         flat = drawn.reshape(count, -1, *forecast.mean.shape[3:])
-        for cases, profiles in self.batches(forecast, count):
+
+        def keep(cases: slice, profiles: np.ndarray) -> None:
             flat[:, cases] = profiles.T
+
+        self.for_each_batch(forecast, count, keep)
         return drawn
 
     def with_exact_moments(self, forecast: Distribution, count: int) -> np.ndarray:
@@ -80,8 +90,11 @@ class Members:
             # Filled in place: fresh memory for a second copy would cost as much as the draws.
             pools, first = self._past.pools.max() + 1, draw(0, count)
             drawn = np.empty((*first.shape[:2], pools, *first.shape[2:]), first.dtype)
-            for pool in range(pools):
+
+            def fill(pool: int) -> None:
                 drawn[:, :, pool] = draw(pool, count) if pool else first
+
+            side_by_side(fill, range(pools))
             return drawn.reshape(*first.shape[:2], -1, count)
 
         if count not in self._shapes:

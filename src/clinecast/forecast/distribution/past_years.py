@@ -4,6 +4,7 @@ from statistics import NormalDist
 
 import numpy as np
 
+from clinecast.core.cores import side_by_side
 from clinecast.core.nan_math import mean_observed, standardised, without_gaps
 from clinecast.forecast.panel import Panel
 from clinecast.water.batches import batches
@@ -97,14 +98,17 @@ def _mixed_water(block: Panel) -> np.ndarray:
     profiles = block.values.reshape(-1, levels, variables)
     depth_m = block.depth_m.astype("f4")[:, None]
     mixed_water = np.empty(profiles.shape, "f4")
-    upper = 1
-    for some in batches(len(profiles), levels):
+
+    def fill(some: slice) -> int:
         water = profiles[some].T.copy()
         mixed = depth_m <= _mixed_bases_m(water, depth_m)[:, None]
-        upper = max(upper, int(mixed.any((0, 2)).sum()))
+        upper = int(mixed.any((0, 2)).sum())
         _fill_levels(water[:, :upper].swapaxes(0, 1))
         np.copyto(water, np.nan, where=~mixed)
         mixed_water[some] = water.T
+        return upper
+
+    upper = max(1, *side_by_side(fill, batches(len(profiles), levels)))
     return mixed_water[:, :upper].reshape(steps, places, upper, variables)
 
 

@@ -20,9 +20,11 @@ SAMPLE_SERIES_OF_WEEKS = 1024
 """Fewer, as each comes with four times the steps, and with its days."""
 TESTED_SERIES = 4096
 """A forecast's report is tested on about this many at most, each from many starts."""
-TESTED_FORECASTS = 250_000
-"""And on at most so many series times starts, or a long record's test would take minutes."""
+TESTED_FORECASTS = 50_000
+"""And on at most so many series times starts, which take about as long as a small forecast."""
 _SAMPLE_PLACES_AT_LEAST = 64
+_TESTED_PLACES_AT_LEAST = 12
+"""Neighbouring places err together, so a score's doubt comes far more from its few years."""
 
 
 def checked_leads(horizon: int | None, axis: TimeAxis, model: str, source: str) -> int:
@@ -72,7 +74,10 @@ def hindcast_starts(
 
 def sample_places(observed: np.ndarray, series_each: int, most_series: int) -> np.ndarray:
     """The places `observed`, or a fixed choice of them if they hold too many series."""
-    most = max(_SAMPLE_PLACES_AT_LEAST, most_series // series_each)
+    return _spread_choice(observed, max(_SAMPLE_PLACES_AT_LEAST, most_series // series_each))
+
+
+def _spread_choice(observed: np.ndarray, most: int) -> np.ndarray:
     if len(observed) <= most:
         return observed
     # One from each run of places spreads the choice over the whole region.
@@ -82,7 +87,8 @@ def sample_places(observed: np.ndarray, series_each: int, most_series: int) -> n
 
 def tested_places(observed: np.ndarray, series_each: int, starts: int) -> np.ndarray:
     """As many of the places `observed` as can be tested quickly from so many `starts`."""
-    return sample_places(observed, series_each, min(TESTED_SERIES, TESTED_FORECASTS // starts))
+    most_series = min(TESTED_SERIES, TESTED_FORECASTS // starts)
+    return _spread_choice(observed, max(_TESTED_PLACES_AT_LEAST, most_series // series_each))
 
 
 def observed_years(panel: Panel) -> float:

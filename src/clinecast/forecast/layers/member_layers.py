@@ -4,13 +4,12 @@ Averaging smears every step, so the mean profile has a weaker thermocline and a 
 layer than almost any year.
 """
 
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from clinecast.forecast.distribution import COVERAGE, Distribution
-from clinecast.forecast.distribution.members import Members
+from clinecast.forecast.distribution.members import BatchTaker, Members
 from clinecast.forecast.distribution.possible import by_case
 from clinecast.forecast.layers.ensemble import Ensemble
 from clinecast.forecast.models.forecaster import Arrays
@@ -108,12 +107,15 @@ class MemberLayers:
         medians = np.full((len(names), len(self._case_floor_m)), np.nan, "f4")
         banded = self._no_thermoclines()
         offsets = self._exact_less_fitted(found)
-        for cases, profiles in self._batches(self.forecast):
+
+        def find(cases: slice, profiles: np.ndarray) -> None:
             of_members = self._all_layers(profiles, offsets[:, :, cases], cases)
             of_members |= _other_steps(of_members)
             ensemble = Ensemble.of(np.stack([of_members[name] for name in names]))
             medians[:, cases] = np.where(ensemble.share >= LIKELY, ensemble.median(), np.nan)
             banded[:, cases] = [of_members[f"thermocline_{part}"] for part in _BANDED]
+
+        self._for_each_batch(self.forecast, find)
         found |= dict(zip(names, medians.reshape(-1, *self._cases), strict=True))
 
         for layer in (name.removesuffix("_span") for name in names if name.endswith("_span")):
@@ -145,18 +147,23 @@ class MemberLayers:
 
     def _banded(self, forecast: Distribution) -> np.ndarray:
         banded = self._no_thermoclines()
-        for cases, profiles in self._batches(forecast):
+
+        def find(cases: slice, profiles: np.ndarray) -> None:
             degc = close_gaps(profiles[0].reshape(len(self._depth_m), -1), self._depth_m)
             floor_m = self._case_floor_m[cases].repeat(MEMBERS)
             cline = self.criteria.cline(degc, self.criteria.temperature, floor_m)
             banded[:, cases] = [getattr(cline, part).reshape(-1, MEMBERS) for part in _BANDED]
+
+        self._for_each_batch(forecast, find)
         return banded
 
-    def _batches(self, forecast: Distribution) -> Iterator[tuple[slice, np.ndarray]]:
-        for cases, profiles in self.members.batches(forecast, MEMBERS):
+    def _for_each_batch(self, forecast: Distribution, find: BatchTaker) -> None:
+        def without_skipped(cases: slice, profiles: np.ndarray) -> None:
             if self._skipped is not None:
                 profiles[self._skipped[:, :, cases]] = np.nan
-            yield cases, profiles
+            find(cases, profiles)
+
+        self.members.for_each_batch(forecast, MEMBERS, without_skipped)
 
     def _no_thermoclines(self) -> np.ndarray:
         return np.full((len(_BANDED), len(self._case_floor_m), MEMBERS), np.nan, "f4")

@@ -58,12 +58,12 @@ def test_features_are_read_in_the_order_listed(tmp_path):
 
 
 def test_a_feature_that_is_not_listed_is_not_computed(tmp_path, monkeypatch):
-    monkeypatch.setitem(RECIPES, "outlier_bias", Recipe(lambda: 1 / 0))
+    monkeypatch.setitem(RECIPES, "advection", Recipe(lambda: 1 / 0))
     with pytest.raises(ZeroDivisionError):
         forecast(OceanMixer())
     state, weights = OceanMixer().state()
     names = np.array(state["features"]["lead_predictors"])
-    kept = ~np.char.endswith(names, "outlier_bias")
+    kept = ~np.char.endswith(names, "advection")
     state = with_features(state, lead_predictors=names[kept].tolist())
     weights = weights | {"lead_weights": weights["lead_weights"][:, kept]}
     assert np.isfinite(forecast(opened(tmp_path, state, weights))).all()

@@ -1,6 +1,6 @@
 """Ocean-Mixer behind the Forecaster interface."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -27,7 +27,7 @@ from clinecast.forecast.models.ocean_mixer.weeks.series import WeekSeries
 from clinecast.forecast.panel import Panel
 from clinecast.nets.arrays import CPU, Array, on_device, to_numpy
 from clinecast.nets.model_file import load_model_file
-from clinecast.nets.ocean_mixer import Sizes, check_weights, ocean_mixer
+from clinecast.nets.ocean_mixer import Inputs, Sizes, check_weights, ocean_mixer
 
 PRETRAINED = Path(__file__).parents[3] / "weights" / "ocean_mixer.safetensors"
 PRETRAINED_FOR_WEEKS = PRETRAINED.with_name("ocean_mixer_weeks.safetensors")
@@ -113,10 +113,11 @@ class OceanMixer:
         chosen = series.subset(points, last, seed)
 
         def examples(some: np.ndarray) -> Examples:
-            return Examples.joined(
-                (network_inputs(piece.known, network.features), chosen.targets(some, piece))
-                for piece in chosen.pieces(some, self._region(series, some))
-            )
+            def of_piece(piece: Piece) -> tuple[Inputs, Array]:
+                return network_inputs(piece.known, network.features), chosen.targets(some, piece)
+
+            region = self._region(series, some)
+            return Examples.joined(chosen.for_each_piece(some, region, of_piece))
 
         with seeded(seed):
             net = OceanMixerNet(network.sizes, feature_counts(network.features))
@@ -156,12 +157,14 @@ class OceanMixer:
         series = self._series(block)
         region = self._on_device({name: summary[name] for name in summary.keys() - {_WIDTHS}})
         wet = np.empty((2, len(starts), leads, series.count), np.float32)
-        for piece, anomaly, log_width in self._forecasts(series, starts, region):
+
+        def keep(piece: Piece, anomaly: Array, log_width: Array) -> None:
             if leads > series.leads:
                 anomaly, log_width = both_years(anomaly, log_width, piece.known)
             both = series.in_units(anomaly[:leads], log_width[:leads], piece.known)
             wet[:, piece.starts, :, piece.columns] = to_numpy(both).swapaxes(1, 2)
 
+        self._forecast(series, starts, region, keep)
         _, places, depths, variables = block.values.shape
         whole = np.full((2, len(starts), leads, places * depths, variables), np.nan, np.float32)
         whole[:, :, :, series.wet] = wet.reshape(2, len(starts), leads, -1, variables)
@@ -192,20 +195,28 @@ class OceanMixer:
     def _on_device(self, arrays: Arrays) -> Mapping[str, Array]:
         return {name: on_device(array, self.device) for name, array in arrays.items()}
 
-    def _forecasts(
-        self, series: Series, starts: np.ndarray, region: Region
-    ) -> Iterator[tuple[Piece, Array, Array]]:
-        """Each piece with its anomalies and their log half-widths, on (lead, example)."""
+    def _forecast(
+        self,
+        series: Series,
+        starts: np.ndarray,
+        region: Region,
+        keep: Callable[[Piece, Array, Array], None],
+    ) -> None:
+        """Give `keep` each piece's anomalies and their log half-widths, on (lead, example)."""
         network = self._network(series.panel)
         weights = self._on_device(network.weights)
-        for piece in series.pieces(starts, region):
+
+        def forecast_piece(piece: Piece) -> None:
             inputs = network_inputs(piece.known, network.features)
-            yield piece, *ocean_mixer(weights, network.sizes, inputs)
+            keep(piece, *ocean_mixer(weights, network.sizes, inputs))
+
+        series.for_each_piece(starts, region, forecast_piece)
 
     def _log_excess(self, series: Series, starts: np.ndarray, region: Region) -> np.ndarray:
         """The log of each error over its half-width, on (start, lead, series)."""
         excess = np.empty((len(starts), series.leads, series.count), np.float32)
-        for piece, anomaly, log_width in self._forecasts(series, starts, region):
+
+        def keep(piece: Piece, anomaly: Array, log_width: Array) -> None:
             targets = to_numpy(series.targets(starts, piece))
             # A series that never changes, as under ice, says nothing of how wide intervals are.
             error = np.where(targets == 0, np.nan, abs(to_numpy(anomaly) - targets))
@@ -213,6 +224,8 @@ class OceanMixer:
                 by_example = np.log(error) - to_numpy(log_width)
             by_start = by_example.reshape(series.leads, len(starts[piece.starts]), -1)
             excess[piece.starts, :, piece.columns] = by_start.swapaxes(0, 1)
+
+        self._forecast(series, starts, region, keep)
         return excess
 
 

@@ -1,11 +1,12 @@
 """A Panel's wet points as flat series, cut into pieces that fit the processor's cache."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
+from clinecast.core.cores import Done, side_by_side
 from clinecast.forecast.models.forecaster import FIXED_DRAW
 from clinecast.forecast.models.ocean_mixer.calibration import LOOK_BACK_YEARS
 from clinecast.forecast.models.ocean_mixer.features.recipe import Quantities
@@ -31,8 +32,8 @@ from clinecast.nets.arrays import CPU, Array, namespace, on_device
 
 ANCHORS = 160
 """How many series stand for a region. Each series is compared with these alone."""
-_PIECE_SERIES = 1500
-"""Counted once for each start. Even, so that no piece parts the variables of a point."""
+_PIECE_SERIES = 3000
+"""Counted once for each start."""
 _GPU_PIECE_SERIES = 30_000
 """A GPU pays for each operation that it starts, so it gets fewer and larger ones."""
 _PATCHY_SHARE = 1 / 3
@@ -70,6 +71,8 @@ class Series:
     choices: ClassVar = CHOICES
     look_back_years: ClassVar = LOOK_BACK_YEARS
     calibrates_seasons: ClassVar = True
+    memory_each: ClassVar[int] = 1
+    """What a series takes in a piece, in series of months."""
 
     @classmethod
     def of(cls, panel: Panel, leads: int, device: str, wet: np.ndarray | None = None) -> Self:
@@ -107,25 +110,27 @@ class Series:
         steps = steps_back(starts, self.panel.axis.per_year)
         needs = region_needs(features, _REGIONAL_SPREAD)
         anchors = self._drawn(starts, FIXED_DRAW)[:, :ANCHORS]
-        parts = [
-            summarise_region(self._given(starts[some], steps, anchors[some]), needs)
-            for some in self._slices(len(starts), series_each=anchors.shape[1])
-        ]
+        parts = side_by_side(
+            lambda some: summarise_region(self._given(starts[some], steps, anchors[some]), needs),
+            self._slices(len(starts), series_each=anchors.shape[1]),
+        )
         return {
             name: namespace(first).concat([part[name] for part in parts], axis=-2)
             for name, first in parts[0].items()
         }
 
-    def pieces(self, starts: np.ndarray, region: Region) -> Iterator[Piece]:
-        """Cover every series at every start."""
-        steps = steps_back(starts, self.panel.axis.per_year)
-        for columns in self._slices(self.count, series_each=1):
-            numbers = np.arange(self.count)[columns]
-            for some in self._slices(len(starts), series_each=len(numbers)):
-                given = self._given(starts[some], steps, np.tile(numbers, (len(starts[some]), 1)))
-                given = given._replace(around=self._around(starts[some], steps, numbers))
-                of_anchors = {name: part[..., some, :] for name, part in region.items()}
-                yield Piece(some, columns, quantities(given, of_anchors))
+    def for_each_piece(
+        self, starts: np.ndarray, region: Region, work: Callable[[Piece], Done]
+    ) -> list[Done]:
+        """What `work` gives for pieces that cover every series at every start."""
+        rows = len(np.unique(self.summarised_at(starts)))
+        cuts = []
+        # Cut by points, as a series' features read the other variable at its point.
+        for points in self._slices(len(self.wet), self.memory_each * self.variables):
+            columns = slice(points.start * self.variables, points.stop * self.variables)
+            series_each = self.memory_each * len(self.place[columns])
+            cuts += [(some, columns) for some in self._slices(rows, series_each)]
+        return side_by_side(lambda cut: work(self._piece(starts, region, *cut)), cuts)
 
     def targets(self, starts: np.ndarray, piece: Piece) -> Array:
         """The anomalies that followed a piece's starts, on (lead, example); NaN if unknown."""
@@ -155,6 +160,17 @@ class Series:
             too_new, borrowed, spread
         )
         return xp.stack([mean, half_width])
+
+    def _piece(self, starts: np.ndarray, region: Region, some: slice, columns: slice) -> Piece:
+        """`some` are rows of `region`."""
+        steps, numbers = (
+            steps_back(starts, self.panel.axis.per_year),
+            np.arange(self.count)[columns],
+        )
+        given = self._given(starts[some], steps, np.tile(numbers, (len(starts[some]), 1)))
+        given = given._replace(around=self._around(starts[some], steps, numbers))
+        of_anchors = {name: part[..., some, :] for name, part in region.items()}
+        return Piece(some, columns, quantities(given, of_anchors))
 
     def _given(self, starts: np.ndarray, steps: int, columns: np.ndarray) -> Given:
         """What was known of some series, on (start, series), in the `steps` up to each start."""

@@ -37,7 +37,7 @@ def features(*places, start=START, daily=True):
         weekly(days), AXIS, names, *where, days=Days(days, AXIS.first_day) if daily else None
     )
     series, starts = WeekSeries.of(panel, 26, "cpu"), np.array([start])
-    (piece,) = series.pieces(starts, series.region(starts, {}))
+    (piece,) = series.for_each_piece(starts, series.region(starts, {}), lambda piece: piece)
     return lambda name: piece.known[name][..., 0, 0]
 
 

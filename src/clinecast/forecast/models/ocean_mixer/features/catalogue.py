@@ -51,7 +51,7 @@ def _means(names: Iterable[str], *, signed: bool) -> Recipes:
 
 
 def _means_in(table: str, names: Iterable[str]) -> Recipes:
-    """Each quantity's row in the means of its whole `table`, which are far quicker taken at once."""
+    """Each quantity's row in the means of its `table`, which are far quicker taken at once."""
     return {
         mean + name: Recipe(itemgetter(row), mean + table)
         for row, name in enumerate(names)

@@ -1,6 +1,6 @@
 """A Panel of weeks as flat series, in pieces of a few refits each."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -47,6 +47,7 @@ class WeekSeries(Series):
     """The last year of days is for the forecasts that are looked back on."""
     calibrates_seasons = False
     """One week of the year has too few errors to go by."""
+    memory_each = _SERIES_OF_MONTHS
 
     def summarised_at(self, starts: np.ndarray) -> np.ndarray:
         return refit_steps(self.panel.axis, starts)
@@ -64,23 +65,20 @@ class WeekSeries(Series):
             for name in parts[0]
         }
 
-    def pieces(self, starts: np.ndarray, region: Region) -> Iterator[Piece]:
+    def _piece(self, starts: np.ndarray, region: Region, some: slice, columns: slice) -> Piece:
         own_refits = self.summarised_at(starts)
         refits, position = np.unique(own_refits, return_inverse=True)
-        for columns in self._slices(self.count, _SERIES_OF_MONTHS):
-            numbers = np.arange(self.count)[columns]
-            for some in self._slices(len(refits), _SERIES_OF_MONTHS * len(numbers)):
-                theirs = slice(*np.searchsorted(position, [some.start, some.stop]))
-                chosen = np.tile(numbers, (len(refits[some]), 1))
-                split = self._split(refits[some], chosen, starts[-1])
-                where = position[theirs] - some.start, (starts - own_refits)[theirs]
-                known = week_quantities(
-                    Split(*self._moved(split)),
-                    Starts(*self._moved(where)),
-                    self.variables,
-                    {name: part[..., some, :] for name, part in region.items()},
-                )
-                yield Piece(theirs, columns, known)
+        theirs = slice(*np.searchsorted(position, [some.start, some.stop]))
+        chosen = np.tile(np.arange(self.count)[columns], (len(refits[some]), 1))
+        split = self._split(refits[some], chosen, starts[-1])
+        where = position[theirs] - some.start, (starts - own_refits)[theirs]
+        known = week_quantities(
+            Split(*self._moved(split)),
+            Starts(*self._moved(where)),
+            self.variables,
+            {name: part[..., some, :] for name, part in region.items()},
+        )
+        return Piece(theirs, columns, known)
 
     @staticmethod
     def standardised(future: Array, known: Quantities) -> Array:
