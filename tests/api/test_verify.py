@@ -243,3 +243,13 @@ def test_blocks_and_scratch_files_change_nothing(sea, other, tmp_path, monkeypat
 def test_what_cannot_be_paired_is_refused(sea, other, change, message):
     with pytest.raises(InputError, match=message):
         verify_forecasts(change(other), against=sea, model="climatology")
+
+
+def test_namesakes_in_an_archive_s_folders_are_all_scored(stations, tmp_path):
+    for count in (100, 101):
+        path = tmp_path / "runs" / str(count) / "forecast.nc"
+        make_forecast(stations.isel(time=slice(count)), output=path, horizon=3, **QUICK)
+    archive = shutil.make_archive(tmp_path / "runs", "zip", tmp_path / "runs")
+    unpacked = verify_forecasts(tmp_path / "runs", against=stations)
+    zipped = verify_forecasts(archive, against=stations)
+    assert zipped.temperature_count.item() == unpacked.temperature_count.item()

@@ -43,9 +43,11 @@ def read_forecasts(
             paths += opened_from(item)
             continue
         for source in watched(find_sources(item), "Opening forecasts"):
-            if (source.path, Path(source.name).name) in seen:
+            # An archive's members share its path, and those in different folders may share a name.
+            identity = source.path, Path(source.name).name, source.content
+            if identity in seen:
                 continue
-            seen.add((source.path, Path(source.name).name))
+            seen.add(identity)
             in_file = _in_file(source, reader, options)
             found += in_file
             skipped += [] if in_file else [Path(source.name).name]
