@@ -8,8 +8,8 @@ import xarray as xr
 
 from clinecast.core.dates import YEAR, DateSpan, date_span
 from clinecast.core.errors import InputError
-from clinecast.core.months import mid_month, month_numbers, month_text
-from clinecast.core.record import DAY, FORECAST_START, label, usual_spacing_days, variables
+from clinecast.core.months import DAY, mid_month, month_numbers, month_text
+from clinecast.core.record import FORECAST_START, label, usual_spacing_days, variables
 
 When = str | date | np.datetime64
 

@@ -12,9 +12,9 @@ import xarray as xr
 from clinecast.api.start import started
 from clinecast.core.dates import Date, date_span
 from clinecast.core.errors import InputError
-from clinecast.core.months import month_numbers
+from clinecast.core.months import DAY, month_numbers
 from clinecast.core.node import Node
-from clinecast.core.record import DAY, FORECAST_START, label, variables, with_note
+from clinecast.core.record import FORECAST_START, label, variables, with_note
 from clinecast.core.saved_forecast import PARTS
 from clinecast.core.time_axis import MonthAxis
 from clinecast.forecast.distribution.interval_members import members_from_interval

@@ -33,9 +33,9 @@ from clinecast.read.grids.groups import read_by_group
 from clinecast.read.grids.stored import Stored, open_netcdf, open_zarr
 from clinecast.read.reading import ReadOptions
 from clinecast.read.sources import Source
-from clinecast.read.tables.cast_table import NotCasts, read_cast_tables
+from clinecast.read.tables.cast_table import read_cast_tables
 from clinecast.read.tables.own_tables import is_own_table
-from clinecast.read.tables.table_samples import AT_SURFACE
+from clinecast.read.tables.table_samples import AT_SURFACE, NotCasts
 from clinecast.read.upright import SAYS_DOWN, check_upright
 
 

@@ -1,11 +1,13 @@
 """Synthetic MATLAB and netCDF files of an Ice-Tethered Profiler."""
 
+import netCDF4
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy.io import savemat
 
 from clinecast import InputError, open_track
+from clinecast.core.netcdf_lock import netcdf_lock
 
 DBAR = np.arange(10.0, 16)
 DEGC = -1.5 + 0.01 * DBAR[:, None] + 0.001 * np.arange(3)
@@ -61,3 +63,26 @@ def test_another_matlab_file_is_refused(tmp_path):
     savemat(tmp_path / "mine.mat", {"T": DEGC})
     with pytest.raises(InputError, match="another MATLAB file"):
         open_track(tmp_path / "mine.mat")
+
+
+def test_version_7_3_is_opened_under_the_netcdf_lock(tmp_path, netcdf, monkeypatch):
+    fields = {"P": np.tile(DBAR[:, None], 3), "T": DEGC, "S": DEGC + 31}
+    dates = np.array([[2006.0, 9, 4 + day, 6, 0, 0] for day in range(3)])
+    variables = {key: ("cast level", values.T) for key, values in fields.items()}
+    hdf5 = netcdf(
+        "body.nc", lat=("cast", LAT), lon=("cast", LON), date=("part cast", dates.T), **variables
+    )
+    path = tmp_path / "itp6final.mat"
+    path.write_bytes(b"MATLAB 7.3 MAT-file".ljust(512) + hdf5.read_bytes())
+    lock, library_open, was_locked = netcdf_lock(), netCDF4.Dataset, []
+
+    def watched_open(*args, **kwargs):
+        is_free = lock.acquire(blocking=False)
+        if is_free:
+            lock.release()
+        was_locked.append(not is_free)
+        return library_open(*args, **kwargs)
+
+    monkeypatch.setattr(netCDF4, "Dataset", watched_open)
+    check(open_track(path))
+    assert was_locked == [True]

@@ -7,12 +7,14 @@ from collections.abc import Iterable
 from pathlib import PurePath
 from typing import Any
 
+import netCDF4
 import numpy as np
 import pandas as pd
 import xarray as xr
 
 from clinecast.core.dates import DAY_S
 from clinecast.core.errors import InputError
+from clinecast.core.netcdf_lock import netcdf_lock
 from clinecast.read.formats.itp import Cast, one_buoy
 
 MAGIC = b"MATLAB "
@@ -56,10 +58,8 @@ def _variables(contents: bytes) -> dict[str, Any]:
             return dict(loadmat(io.BytesIO(contents), variable_names=_WANTED))
         except MatReadError as fault:
             raise ValueError(fault) from fault
-    import netCDF4
-
     # Version 7.3 is HDF5, with axes reversed and text as 16-bit numbers.
-    with netCDF4.Dataset("itp.mat", memory=contents) as file:
+    with netcdf_lock(), netCDF4.Dataset("itp.mat", memory=contents) as file:
         file.set_auto_mask(False)
         variables = {key: file[key][...].T for key in _WANTED if key in file.variables}
     for key in {"psdate", "pstart"} & set(variables):

@@ -10,7 +10,8 @@ from clinecast.core.months import DAY
 from clinecast.read.casts.samples import Casts
 from clinecast.read.formats import layout
 from clinecast.read.reading import ReadOptions
-from clinecast.read.tables.cast_table import NotCasts, casts_from_frame
+from clinecast.read.tables.cast_table import casts_from_frame
+from clinecast.read.tables.table_samples import NotCasts
 from clinecast.read.vocabulary.flag_schemes import condemned
 
 _MEASURED = re.compile(r"(?:Temp|Tpot|SST|Sal|SSS|Depth water|Press)(?: \[.*?\])?(?= \(|$)")

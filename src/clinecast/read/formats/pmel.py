@@ -9,7 +9,7 @@ from clinecast.core.errors import InputError
 from clinecast.read.casts.samples import Casts
 from clinecast.read.formats import layout
 from clinecast.read.reading import ReadOptions
-from clinecast.read.tables.cast_table import NotCasts
+from clinecast.read.tables.table_samples import NotCasts
 from clinecast.read.vocabulary.flag_schemes import condemned
 
 _LOCATION = re.compile(r"\s*Location: *([\d.]+)([NS]) +([\d.]+)([EW])\b")

@@ -8,7 +8,8 @@ from clinecast.core.record import MEASURED
 from clinecast.read.casts.samples import Casts
 from clinecast.read.formats import layout
 from clinecast.read.reading import ReadOptions
-from clinecast.read.tables.cast_table import NotCasts, casts_from_frame
+from clinecast.read.tables.cast_table import casts_from_frame
+from clinecast.read.tables.table_samples import NotCasts
 
 _PLAIN = {"site_no": "Station", "datetime": "Time", "tz_cd": "Time zone"}
 _PARAMETERS = {

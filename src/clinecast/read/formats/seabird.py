@@ -14,7 +14,7 @@ from clinecast.read.formats.seabird_header import degrees, field, scan_times
 from clinecast.read.grids.axes import downward
 from clinecast.read.reading import ReadOptions
 from clinecast.read.sources import Source
-from clinecast.read.tables.cast_table import NotCasts
+from clinecast.read.tables.table_samples import NotCasts
 from clinecast.read.vocabulary import units
 
 _FIELD_WIDTH = 11
