@@ -9,6 +9,8 @@ import xarray as xr
 from clinecast.core.errors import InputError
 
 EARTH_RADIUS_KM = 6371.0
+KM_PER_DEG = EARTH_RADIUS_KM * np.pi / 180
+"""Along a great circle, such as a meridian."""
 DEEPEST_DBAR = 12_000
 MOST_CELLS = 200_000_000
 """Casts times levels: ten times what the busiest buoy has gathered."""

@@ -18,7 +18,7 @@ from mpl_toolkits.axes_grid1.anchored_artists import AnchoredSizeBar
 from clinecast.acoustics.network.channel import RELIABLE
 from clinecast.acoustics.network.loss_section import LossSection
 from clinecast.acoustics.network.network_plan import NetworkPlan
-from clinecast.core.track import distance_km
+from clinecast.core.track import KM_PER_DEG
 from clinecast.report.depth_text import metres
 from clinecast.report.links_words import time_names
 from clinecast.report.map_frame import MapFrame, degrees_east, degrees_north
@@ -41,7 +41,6 @@ _HALO = [withStroke(linewidth=2.5, foreground="white")]
 _LABEL_BOX = {"boxstyle": "round,pad=0.15", "facecolor": "white", "linewidth": 0}
 _MOST_NAMED_IN_SMALL_MAPS = 12
 _FINEST_TICK_DEG = 0.001
-_KM_PER_DEG = float(distance_km(0, 0, 0, 1))
 
 
 class NetworkMap:
@@ -138,10 +137,10 @@ class NetworkMap:
             label.set(bbox=_LABEL_BOX, in_layout=False, zorder=5)
 
     def _scale_bar(self, axes: Axes) -> None:
-        width_km = (self._frame.right - self._frame.left) * _KM_PER_DEG
+        width_km = (self._frame.right - self._frame.left) * KM_PER_DEG
         km = MaxNLocator(10, steps=[1, 2, 5, 10]).tick_values(0, width_km)[1]
         bar = AnchoredSizeBar(
-            axes.transData, km / _KM_PER_DEG, f"{km:g} km", "lower right", sep=3, frameon=False
+            axes.transData, km / KM_PER_DEG, f"{km:g} km", "lower right", sep=3, frameon=False
         )
         axes.add_artist(bar)
 

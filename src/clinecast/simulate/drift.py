@@ -6,11 +6,16 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from clinecast.core.track import along_track_km, days_since_1970, make_track, time_from_days
+from clinecast.core.track import (
+    KM_PER_DEG,
+    along_track_km,
+    days_since_1970,
+    make_track,
+    time_from_days,
+)
 from clinecast.simulate.drift_lenses import Lens, Shape, displaced, lay_lenses, random_lenses
 
 _FIRST_DAY = float(days_since_1970(np.datetime64("2020-10-01")))
-_KM_PER_DEGREE = 111.19
 # Round figures for the two Arctic basins; each drift is a random blend of them.
 _DEPTH_M = np.array([0, 25, 40, 60, 100, 150, 200, 250, 300, 400, 800])
 _CANADA_SALINITY = np.array([28, 28.6, 29.9, 31.2, 32.2, 32.8, 33.6, 34.35, 34.62, 34.8, 34.87])
@@ -113,7 +118,7 @@ def _path(days: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.nd
     km_per_day = (rng.uniform(4.5, 7.5) * wind + 3 * np.exp(2j * np.pi * rng.random())) * freedom
     steps = km_per_day * np.diff(days, prepend=0)
     plane = rng.uniform(300, 1500) * np.exp(2j * np.pi * rng.random()) + np.cumsum(steps)
-    return np.angle(plane, deg=True), 90 - np.abs(plane) / _KM_PER_DEGREE, np.cumsum(np.abs(steps))
+    return np.angle(plane, deg=True), 90 - np.abs(plane) / KM_PER_DEG, np.cumsum(np.abs(steps))
 
 
 def _water(

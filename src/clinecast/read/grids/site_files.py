@@ -8,13 +8,13 @@ import numpy as np
 import xarray as xr
 
 from clinecast.core.record import ATTRS, MEASURED, station_key
+from clinecast.core.track import distance_km
 from clinecast.read.grids.overlaps import SAME_VALUE, conflict, shared_stamps
 from clinecast.read.grids.pieces import GridPiece
 
 _SAME_SITE_KM = 2.2
 _SAME_NAME_KM = 15.0
 """A mooring that keeps its name is laid again within a few miles of its last anchor."""
-_KM_PER_DEG = 111.2
 _TWIN_SENSORS = 0.2
 """The usual difference, in degC or salinity, up to which two sensors are in the same water."""
 _HANDOVER_SHARE = 0.1
@@ -85,8 +85,7 @@ def _sites(pieces: Sequence[GridPiece]) -> list[list[GridPiece]]:
 def _one_place(piece: GridPiece, other: GridPiece, run_together: bool) -> bool:
     """Whether names or positions show one place or, with neither, the files follow one another."""
     (lat, lon), (other_lat, other_lon) = _position(piece), _position(other)
-    east_deg = ((lon - other_lon + 180) % 360 - 180) * np.cos(np.radians(lat))
-    apart_km = _KM_PER_DEG * np.hypot(lat - other_lat, east_deg)
+    apart_km = distance_km(lon, lat, other_lon, other_lat)
     ours, theirs = ({station_key(name) for name in _names(p)} for p in (piece, other))
     if ours and theirs:
         return bool(ours & theirs) and not apart_km > _SAME_NAME_KM
