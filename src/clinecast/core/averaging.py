@@ -7,12 +7,14 @@ import numpy as np
 import xarray as xr
 
 from clinecast.core.chunking import in_blocks
-from clinecast.core.coverage import ALL_QUARTERS, HABIT_STEPS, quarter_bits
+from clinecast.core.coverage import ALL_QUARTERS, LOOKBACK_STEPS, quarter_bits
+from clinecast.core.dates import DAY_S
 from clinecast.core.lazy import on_demand, take
 from clinecast.core.months import DAY, month_numbers, month_start, position_in_step, step_stamps
 from clinecast.core.record import ATTRS, usual_spacing_days, variables, with_note
 from clinecast.core.step_means import step_means
 from clinecast.core.wild_readings import find_wild_readings
+from clinecast.core.wording import counted
 
 PARTIAL_ENDS_NOTE = "Dropped a first or last step that the input covers only in part."
 _FINE_SPACING_DAYS = 11
@@ -37,8 +39,8 @@ def average_steps(record: xr.Dataset, months: int = 1, *, keeps_days: bool = Fal
     bits = quarter_bits(position)
     has_loggers = (np.bitwise_or.reduceat(bits, np.unique(step, True)[1]) == ALL_QUARTERS).any()
     # A large grid is not read just to count its gaps.
-    counted = variables(record) if has_loggers and _is_small(record) else []
-    sources = {name: record[name].variable.transpose("time", ...).compute() for name in counted}
+    in_memory = variables(record) if has_loggers and _is_small(record) else []
+    sources = {name: record[name].variable.transpose("time", ...).compute() for name in in_memory}
     means = lazy_means(record.assign(sources), edges, stamps, position if has_loggers else None)
     gaps = {}
     for name, source in sources.items():
@@ -50,7 +52,7 @@ def average_steps(record: xr.Dataset, months: int = 1, *, keeps_days: bool = Fal
         days = step_means(
             late.variable, edges, None, {**whole, "time": np.arange(len(stamps))}, float
         )
-        observed = times[0] + (days * 86400).astype("timedelta64[s]")
+        observed = times[0] + (days * DAY_S).astype("timedelta64[s]")
         means["observed_time"] = (late.dims, observed, ATTRS["observed_time"])
     span = "months" if months == 1 else f"steps of {months} months"
     means = with_note(means, f"Averaged {len(times):,} times into {len(stamps):,} {span}.")
@@ -58,13 +60,12 @@ def average_steps(record: xr.Dataset, months: int = 1, *, keeps_days: bool = Fal
         means = _with_notes_of_ends(means, observed_times, first, last, months)
     elif (first, last) != (step[0], step[-1]):
         means = with_note(means, PARTIAL_ENDS_NOTE)
-    for name, count in gaps.items():
-        if count:
-            dropped = f"{count:,} mean{'s' * (count > 1)} of {name}"
-            means = with_note(
-                means, f"Dropped {dropped} whose sensor covers the step only in part."
-            )
+    means = with_note(means, *(partial_means_note(n, name) for name, n in gaps.items() if n))
     return sized_like(record, means)
+
+
+def partial_means_note(count: int, name: str) -> str:
+    return f"Dropped {counted(count, 'mean')} of {name} whose sensor covers the step only in part."
 
 
 def _with_notes_of_ends(
@@ -113,7 +114,7 @@ def sized_like(record: xr.Dataset, means: xr.Dataset) -> xr.Dataset:
 
 def without_wild_readings(record: xr.Dataset) -> xr.Dataset:
     """A logger's Record, ready to be averaged. A large grid's means are screened as any are."""
-    if not (_is_fine(record) and _is_small(record)):
+    if not _is_small_logger(record):
         return record
     encoding, times = record.encoding, record.time.values
     for name in variables(record):
@@ -125,7 +126,7 @@ def without_wild_readings(record: xr.Dataset) -> xr.Dataset:
             latest = tuple(np.argwhere(wild)[-1])
             record = with_note(
                 record,
-                f"Dropped {count:,} wild {name} reading{'s' * (count > 1)} before averaging; the "
+                f"Dropped {counted(count, f'wild {name} reading')} before averaging; the "
                 f"latest was {readings.values[latest]:.4g} on {str(times[latest[0]])[:10]}.",
             )
     record.encoding = encoding
@@ -146,8 +147,8 @@ def whole_steps(times: np.ndarray, months: int) -> tuple[int, int]:
     # Each end goes by its own spacing: a logger may follow a survey, or a survey a logger.
     present = np.unique(month)
     start, end = month_start([first * months, (last + 1) * months])
-    starts_late = is_partial(present[:HABIT_STEPS], times[0] - start, before)
-    ends_early = is_partial(present[-HABIT_STEPS:], end - times[-1], months - 1 - after)
+    starts_late = is_partial(present[:LOOKBACK_STEPS], times[0] - start, before)
+    ends_early = is_partial(present[-LOOKBACK_STEPS:], end - times[-1], months - 1 - after)
     whole = int(first + starts_late), int(last - ends_early)
     return whole if whole[0] <= whole[1] else (int(first), int(last))
 
@@ -158,7 +159,7 @@ def with_values(record: xr.Dataset) -> slice:
     Searching a large input could mean reading all of it; its series are still judged one by one.
     """
     count = record.sizes["time"]
-    if not (_is_fine(record) and _is_small(record)):
+    if not _is_small_logger(record):
         return slice(None)
 
     def has_values(rows: np.ndarray) -> np.ndarray:
@@ -177,9 +178,9 @@ def with_values(record: xr.Dataset) -> slice:
         reach *= 8
 
 
-def _is_fine(record: xr.Dataset) -> bool:
-    """Whether its times are a logger's, several to a month."""
-    return usual_spacing_days(record.time.values) <= _FINE_SPACING_DAYS
+def _is_small_logger(record: xr.Dataset) -> bool:
+    """Whether it has several times to a month, and can be read whole."""
+    return usual_spacing_days(record.time.values) <= _FINE_SPACING_DAYS and _is_small(record)
 
 
 def _is_small(record: xr.Dataset) -> bool:

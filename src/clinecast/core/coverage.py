@@ -1,7 +1,7 @@
 """Tells a step that a sensor covered from one in which it gave only a few days.
 
 The mean of a few days is no monthly mean: it leans towards their end of the season, and holds their
-weather. Yet one cast is all that a survey ever has. So each series is held to its own habit.
+weather. Yet one cast is all that a survey ever has. So each series is judged by its own past.
 """
 
 from collections.abc import Callable
@@ -18,7 +18,8 @@ LEAST_SHARE = 0.5
 """Of the usual number of values, in a step that has an empty quarter."""
 LOGGED_VALUES = 15
 """A logger usually has this many in a step. A weekly survey has not, and may pause in winter."""
-HABIT_STEPS = 12
+LOOKBACK_STEPS = 12
+"""So many earlier steps show how a series usually reports."""
 
 
 class Tally(NamedTuple):
@@ -61,7 +62,7 @@ def covered_in_part(step: int, steps: int, tally: Callable[[int], Tally]) -> np.
         covered[:] += is_covered
         values_in_covered[:] += other.values * is_covered
 
-    for earlier in range(max(step - HABIT_STEPS, 0), step):
+    for earlier in range(max(step - LOOKBACK_STEPS, 0), step):
         add(tally(earlier), True)
     if step + 1 < steps and (doubtful & (reported == 0)).any():
         add(tally(step + 1), reported == 0)

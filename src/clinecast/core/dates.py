@@ -18,6 +18,7 @@ DATE_ORDERS = ("ymd", "dmy", "mdy")
 SECOND = np.timedelta64(1, "s")
 YEAR = np.timedelta64(365, "D")
 HOUR_S, DAY_S = 3600, 86400
+DATE_PARTS = ("year", "month", "day", "hour", "minute", "second")
 MEAN_YEAR_DAYS = 365.25
 MEAN_YEAR = np.timedelta64(round(MEAN_YEAR_DAYS * DAY_S), "s")
 CLOCK = (

@@ -5,6 +5,12 @@ from typing import Any
 import numpy as np
 
 MONTHS_IN_YEAR = 12
+MONTH_NAMES = (
+    *("January", "February", "March", "April", "May", "June", "July"),
+    *("August", "September", "October", "November", "December"),
+)
+"""In English whatever the locale, unlike those of the standard library's `calendar`."""
+MONTH_ABBREVIATIONS = tuple(name[:3] for name in MONTH_NAMES)
 DAY = np.timedelta64(1, "D")
 MID_MONTH = 14 * DAY
 """From the first of a month to the 15th, on which its mean is stamped."""

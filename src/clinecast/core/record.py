@@ -42,8 +42,13 @@ def place_dims(record: xr.Dataset) -> tuple[Hashable, ...]:
 
 def temperature_kind(record: xr.Dataset) -> str:
     """One of "in_situ", "potential" and "conservative"."""
+    return kind_of_standard_name(record.temperature.attrs.get("standard_name", ""))
+
+
+def kind_of_standard_name(standard_name: str) -> str:
+    """Any temperature that is not called potential or conservative is in situ."""
     kinds = {name: kind for kind, name in TEMPERATURE_KINDS.items()}
-    return kinds.get(record.temperature.attrs.get("standard_name", ""), "in_situ")
+    return kinds.get(standard_name, "in_situ")
 
 
 def label(record: xr.Dataset) -> str:

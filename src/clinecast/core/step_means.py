@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from clinecast.core.coverage import HABIT_STEPS, Tally, covered_in_part, quarter_bits
+from clinecast.core.coverage import LOOKBACK_STEPS, Tally, covered_in_part, quarter_bits
 from clinecast.core.lazy import Part, take
 
 BATCH_BYTES = 32e6
@@ -33,9 +33,8 @@ def step_means(
 
     def tally(step: int) -> Tally:
         if step not in recent:
-            recent[step] = next(_sums(source, edges, position, {**part, "time": np.array([step])}))[
-                1
-            ]
+            alone = {**part, "time": np.array([step])}
+            _total, recent[step] = next(_sums(source, edges, position, alone))
         return recent[step]
 
     sums = _sums(source, edges, position, part)
@@ -45,7 +44,7 @@ def step_means(
         if position is not None:
             kept &= ~covered_in_part(step, len(edges) - 1, tally)
         np.divide(total, recent[step].values, out=means[row, ...], where=kept)
-        recent = {known: recent[known] for known in recent if known > step - HABIT_STEPS}
+        recent = {known: recent[known] for known in recent if known > step - LOOKBACK_STEPS}
     return means
 
 

@@ -6,7 +6,10 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from clinecast.core.dates import DAY_S
 from clinecast.core.errors import InputError
+from clinecast.core.months import DAY
+from clinecast.core.record import ATTRS, MEASURED
 
 EARTH_RADIUS_KM = 6371.0
 KM_PER_DEG = EARTH_RADIUS_KM * np.pi / 180
@@ -21,14 +24,10 @@ FIX_ERROR_KM = 2.0
 _UNCOUNTED = "The input did not number its casts."
 
 _ATTRIBUTES: dict[str, dict[str, str]] = {
-    "temperature": {"standard_name": "sea_water_temperature", "units": "degC"},
-    "salinity": {"standard_name": "sea_water_practical_salinity", "units": "1"},
+    **{name: ATTRS[name] for name in (*MEASURED, "time", "lon", "lat")},
     "east_velocity": {"standard_name": "eastward_sea_water_velocity", "units": "m s-1"},
     "north_velocity": {"standard_name": "northward_sea_water_velocity", "units": "m s-1"},
     "pressure": {"standard_name": "sea_water_pressure", "units": "dbar", "positive": "down"},
-    "time": {"standard_name": "time"},
-    "lon": {"standard_name": "longitude", "units": "degrees_east"},
-    "lat": {"standard_name": "latitude", "units": "degrees_north"},
     "profile": {"long_name": "cast number"},
 }
 
@@ -120,12 +119,12 @@ def track_from_samples(
 
 def days_since_1970(time: Any) -> np.ndarray:
     """Times as float64 days."""
-    return (np.asarray(time, "datetime64[ns]") - np.datetime64(0, "s")) / np.timedelta64(1, "D")
+    return (np.asarray(time, "datetime64[ns]") - np.datetime64(0, "s")) / DAY
 
 
 def time_from_days(days: Any) -> np.ndarray:
     """The inverse of `days_since_1970`, to the nearest second."""
-    return np.round(np.asarray(days, float) * 86400).astype("datetime64[s]")
+    return np.round(np.asarray(days, float) * DAY_S).astype("datetime64[s]")
 
 
 def position_km(lon_deg: Any, lat_deg: Any, xp: ModuleType = np) -> Any:

@@ -12,6 +12,7 @@ import xarray as xr
 from clinecast.core.errors import InputError
 from clinecast.core.progress import watched
 from clinecast.core.record import with_note
+from clinecast.core.wording import first_few
 from clinecast.read.casts.hemispheres import check_at_sea
 from clinecast.read.casts.platforms import shape_casts
 from clinecast.read.casts.samples import Casts, merged_notes
@@ -85,8 +86,7 @@ class Loader:
         if depth and not files and not SAYS_DOWN.search(depth[1]):
             check_upright(dataset, self.name, depth[1], self.options)
         if skipped := sorted(Path(source.name).name for source in set(sources) - set(used)):
-            more = f" and {len(skipped) - 6:,} more" if len(skipped) > 6 else ""
-            dataset = with_note(dataset, f"Skipped {', '.join(skipped[:6])}{more}.")
+            dataset = with_note(dataset, f"Skipped {first_few(skipped)}.")
         results = [file.attrs for file in files.values() if "clinecast_version" in file.attrs]
         told = [note for attrs in results for note in str(attrs.get("notes", "")).splitlines()]
         return Loaded(dataset, used, own, told)

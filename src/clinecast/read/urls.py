@@ -17,7 +17,7 @@ from urllib.parse import unquote, urlsplit
 import requests
 from platformdirs import user_cache_path
 
-from clinecast.core.dates import DAY_S
+from clinecast.core.dates import DAY_S, HOUR_S
 from clinecast.core.errors import InputError
 from clinecast.core.progress import watched
 from clinecast.read.addresses import MOST_DOWNLOAD_BYTES, shown
@@ -25,8 +25,8 @@ from clinecast.read.addresses import MOST_DOWNLOAD_BYTES, shown
 CONNECT_TIMEOUT_S = 15
 SILENCE_TIMEOUT_S = 180
 """An ERDDAP server may work this long on a query before it answers."""
-LONGEST_DOWNLOAD_S = 4 * 3600
-FRESH_FOR_S = 3600
+LONGEST_DOWNLOAD_S = 4 * HOUR_S
+FRESH_FOR_S = HOUR_S
 """A copy is used for this long without asking, if its server cannot say whether it has changed."""
 KEPT_FOR_S = 30 * DAY_S
 _CHUNK_BYTES = 2**18
@@ -114,7 +114,7 @@ def _save(response: requests.Response, path: Path, name: str) -> None:
         if size_bytes > MOST_DOWNLOAD_BYTES or time.monotonic() > deadline:
             raise InputError(
                 f"{name}: expected a download of at most {MOST_DOWNLOAD_BYTES / 1e9:g} GB and "
-                f"{LONGEST_DOWNLOAD_S / 3600:g} hours, found more. Ask for less, or download it "
+                f"{LONGEST_DOWNLOAD_S / HOUR_S:g} hours, found more. Ask for less, or download it "
                 "yourself and give the file."
             )
 

@@ -14,7 +14,7 @@ from clinecast.core.extras import require_extra
 from clinecast.core.paths import real_path, unshared_error
 from clinecast.core.progress import watched
 
-_PATIENCE_S = 10
+_CONNECT_TIMEOUT_S = 10
 
 
 def active_client() -> Any:
@@ -38,7 +38,7 @@ def computing(scheduler: str | None) -> Iterator[None]:
     from distributed import Client, KilledWorker
 
     try:
-        client = Client(scheduler, timeout=_PATIENCE_S)
+        client = Client(scheduler, timeout=_CONNECT_TIMEOUT_S)
     except (OSError, ValueError) as fault:
         raise InputError(
             f"{scheduler}: expected a Dask scheduler, found none ({fault}). "

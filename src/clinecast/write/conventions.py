@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from clinecast.core.dates import SECOND
+from clinecast.core.months import DAY
 from clinecast.core.record import ATTRS, TEMPERATURE_KINDS
 from clinecast.core.track import position_km
 from clinecast.core.version import __version__
@@ -80,9 +82,9 @@ def _portable(variable: xr.Variable) -> xr.Variable:
     if kind == "M":
         seconds = variable.data.astype("datetime64[s]") - np.datetime64(0, "s")
         attrs = variable.attrs | TIME_UNITS
-        return xr.Variable(variable.dims, seconds / np.timedelta64(1, "s"), attrs)
+        return xr.Variable(variable.dims, seconds / SECOND, attrs)
     if kind == "m":
-        days = variable.data / np.timedelta64(1, "D")
+        days = variable.data / DAY
         return xr.Variable(variable.dims, days, variable.attrs | {"units": "days"})
     if kind in "OTSU":
         return xr.Variable(variable.dims, np.array(variable.values.tolist(), str), variable.attrs)

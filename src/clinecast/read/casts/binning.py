@@ -8,7 +8,7 @@ import xarray as xr
 
 from clinecast.core.averaging import PARTIAL_ENDS_NOTE, whole_steps
 from clinecast.core.coverage import Tally, covered_in_part, quarter_bits
-from clinecast.core.dates import YEAR
+from clinecast.core.dates import SECOND, YEAR
 from clinecast.core.days import are_daily, whole_days
 from clinecast.core.errors import InputError
 from clinecast.core.months import (
@@ -130,7 +130,7 @@ def bin_casts(
         record[role] = xr.Variable(("time", "depth", "station"), means, ATTRS[role])
     record["temperature"].attrs["standard_name"] = TEMPERATURE_KINDS[casts.kind]
     if surveyed:
-        late_s = np.where(used, (times - stamps[step]) / np.timedelta64(1, "s"), np.nan)
+        late_s = np.where(used, (times - stamps[step]) / SECOND, np.nan)
         late = _means(late_s[:, None], cell, (*shape[:2], 1))[..., 0].round().astype("m8[s]")
         observed = stamps[:, None] + late
         record["observed_time"] = xr.Variable(("time", "station"), observed, ATTRS["observed_time"])

@@ -6,12 +6,12 @@ from itertools import takewhile
 
 import pandas as pd
 
-from clinecast.core.months import month_numbers
+from clinecast.core.months import MONTH_ABBREVIATIONS, month_numbers
 from clinecast.read.casts.binning import SHORT_SPAN
 from clinecast.read.casts.numbering import numbered
 from clinecast.read.casts.samples import Casts
 
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
+_MONTH = f"(?:{'|'.join(MONTH_ABBREVIATIONS)})[a-z]{{0,6}}"
 _DATE = re.compile(
     rf"[-_. ]*(?<!\d)(?:(?:\d\d?[-_. ]?){{2}}|(?:\d\d?[-_. ]?)?(?<![a-z]){_MONTH}[-_. ]?)??"
     r"(?:19|20)\d\d(?:[-_./T ]?\d\d){0,5}(?!\d)",

@@ -7,7 +7,7 @@ those do not, such as two descents of one file.
 import numpy as np
 import pandas as pd
 
-from clinecast.core.dates import HOUR_S
+from clinecast.core.dates import HOUR_S, SECOND
 from clinecast.core.months import DAY
 from clinecast.read.casts.samples import LABELS
 
@@ -29,7 +29,7 @@ def streams(rows: pd.DataFrame) -> np.ndarray:
 
 
 def seconds(rows: pd.DataFrame) -> np.ndarray:
-    return (rows["time"].to_numpy() - np.datetime64(0, "s")) / np.timedelta64(1, "s")
+    return (rows["time"].to_numpy() - np.datetime64(0, "s")) / SECOND
 
 
 def across_midnight(rows: pd.DataFrame) -> pd.Series:

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from clinecast.core.record import MEASURED
+from clinecast.core.wording import counted
 from clinecast.read.casts.numbering import BETWEEN_CASTS_S, LONGEST_CAST_S, seconds, streams
 from clinecast.read.casts.samples import Casts
 from clinecast.read.vocabulary.units import depth_from_pressure
@@ -71,7 +72,7 @@ def split_scans(casts: Casts) -> None:
     # The scan at a turn ends one cast and begins the next.
     kept = len(np.unique(np.concatenate(legs))) if legs else 0
     casts.notes.append(
-        f"Found {len(legs):,} cast{'s' * (len(legs) != 1)} in {raw.sum():,} raw scans, and left "
+        f"Found {counted(len(legs), 'cast')} in {raw.sum():,} raw scans, and left "
         f"out {raw.sum() - kept:,} scans: on deck, soaking, junk or going back."
     )
     if found and len(found[0]) < sum(map(len, legs)):

@@ -10,6 +10,7 @@ import xarray as xr
 from clinecast.core.errors import InputError
 from clinecast.core.progress import watched
 from clinecast.core.saved_forecast import SavedForecast
+from clinecast.core.wording import first_few
 from clinecast.read.forecasts.forecast_arrays import HindcastReader
 from clinecast.read.forecasts.forecast_tables import read_forecast_table
 from clinecast.read.formats.known import ARRAYS, TABLE, format_of
@@ -21,7 +22,6 @@ from clinecast.read.sources import Paths, Source, find_sources
 from clinecast.read.tables.own_tables import is_own_table
 
 Forecasts = Paths | xr.Dataset | xr.DataArray | Iterable[Paths | xr.Dataset | xr.DataArray]
-_MOST_NAMED = 6
 _LOG = logging.getLogger("clinecast")
 
 
@@ -52,8 +52,7 @@ def read_forecasts(
             found += in_file
             skipped += [] if in_file else [Path(source.name).name]
             paths += [source.path] if in_file else []
-    more = f" and {len(skipped) - _MOST_NAMED:,} more" * (len(skipped) > _MOST_NAMED)
-    listed = ", ".join(skipped[:_MOST_NAMED]) + more
+    listed = first_few(skipped)
     if not found:
         raise InputError(
             f"expected saved forecasts, or a hindcast on init and lead, found {listed or 'nothing'}"

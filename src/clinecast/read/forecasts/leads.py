@@ -6,11 +6,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 import xarray as xr
 
-from clinecast.core.dates import MEAN_YEAR_DAYS
+from clinecast.core.dates import DAY_S, MEAN_YEAR_DAYS
 from clinecast.core.errors import InputError
 from clinecast.core.months import DAY, MONTHS_IN_YEAR, month_numbers, month_start
 from clinecast.core.time_axis import DAYS_IN_WEEK, MID_WEEK, WEEK, Step
-from clinecast.read.grids.calendars import calendar_named, counted, real_dates
+from clinecast.read.grids.calendars import calendar_named, dates_from_counts, real_dates
 from clinecast.read.grids.decoding import unpacked
 from clinecast.read.grids.stored import Stored
 
@@ -25,7 +25,7 @@ _AXES = {
 }
 _VALID_TIME = re.compile(r"valid\w*|verif\w*|target\w*|time", re.I)
 _MONTHS_IN = {"month": 1, "season": 3}
-_DAYS_IN = {"week": DAYS_IN_WEEK, "day": 1, "hour": 1 / 24, "second": 1 / 86400}
+_DAYS_IN = {"week": DAYS_IN_WEEK, "day": 1, "hour": 1 / 24, "second": 1 / DAY_S}
 _MONTH_DAYS = MEAN_YEAR_DAYS / MONTHS_IN_YEAR
 _SHORTEST_MONTH_DAYS = 28
 _SLACK = 0.25
@@ -61,7 +61,7 @@ def dates_of(stored: Stored, name: str) -> xr.Variable:
             values = real_dates(values)
         elif values.dtype.kind in "iuf":
             calendar = calendar_named(stored.attr(name, "calendar"))
-            values = counted(values.astype(float), stored.attr(name, "units"), calendar)
+            values = dates_from_counts(values.astype(float), stored.attr(name, "units"), calendar)
         return xr.Variable(raw.dims, values.astype("datetime64[s]").reshape(raw.shape))
     except (KeyError, ValueError, AttributeError) as fault:
         raise InputError(

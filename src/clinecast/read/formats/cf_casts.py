@@ -8,7 +8,7 @@ import pandas as pd
 import xarray as xr
 
 from clinecast.core.errors import InputError
-from clinecast.core.record import TEMPERATURE_KINDS
+from clinecast.core.record import kind_of_standard_name
 from clinecast.read.casts.samples import LABELS, Casts, table_name
 from clinecast.read.grids.axes import read_position, read_vertical
 from clinecast.read.grids.decoding import numbers
@@ -96,13 +96,12 @@ def read_casts(stored: Stored, roles: Roles, options: ReadOptions) -> Casts:
             columns["part"] = _parts(rows[dims[0]], columns)
     if code := stored.attrs.get("platform_code") or stored.attrs.get("site_code"):
         columns.setdefault("platform", str(code))
-    kinds = {standard: kind for kind, standard in TEMPERATURE_KINDS.items()}
     standard = {role: variable.attrs["standard_name"] for role, variable in values.items()}
     return Casts.of(
         stored.name,
         columns,
         absolute="practical" not in standard.get("salinity", "practical"),
-        kind=kinds.get(standard.get("temperature", ""), "in_situ"),
+        kind=kind_of_standard_name(standard.get("temperature", "")),
         notes=stored.notes,
         attrs=kept_attrs(stored),
         feature=feature,

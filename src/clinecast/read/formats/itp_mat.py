@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from clinecast.core.dates import DAY_S
+from clinecast.core.dates import DATE_PARTS, DAY_S
 from clinecast.core.errors import InputError
 from clinecast.core.netcdf_lock import netcdf_lock
 from clinecast.read.formats.itp import Cast, one_buoy
@@ -23,7 +23,6 @@ _CORRECTED = {"pr_filt": "pressure", "te_cor": "temperature", "sa_adj": "salinit
 _OF_BINNED = ("lat", "lon", "date")
 _OF_CORRECTED = ("latitude", "longitude", "psdate", "pstart")
 _WANTED = [*_BINNED, *_CORRECTED, *_OF_BINNED, *_OF_CORRECTED, "itpno", "idn"]
-_DATE_PARTS = ["year", "month", "day", "hour", "minute", "second"]
 
 
 def read_itp_mat(files: Iterable[tuple[str, bytes]]) -> xr.Dataset:
@@ -69,7 +68,7 @@ def _variables(contents: bytes) -> dict[str, Any]:
 
 def _binned_casts(name: str, variables: dict[str, Any]) -> list[Cast]:
     lat, lon = variables["lat"].ravel(), variables["lon"].ravel()
-    parts = pd.DataFrame(_by_cast(variables["date"], len(lat), axis=0), columns=_DATE_PARTS)
+    parts = pd.DataFrame(_by_cast(variables["date"], len(lat), axis=0), columns=list(DATE_PARTS))
     times = pd.to_datetime(parts.astype(float), errors="coerce")
     values = {role: _by_cast(variables[key], len(lat), axis=1) for key, role in _BINNED.items()}
     numbers = variables["idn"].ravel() if "idn" in variables else np.arange(len(lat)) + 1

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
+from clinecast.core.dates import DATE_PARTS
 from clinecast.core.record import MEASURED
 from clinecast.read.casts.samples import Casts
 from clinecast.read.formats import layout
@@ -21,8 +22,8 @@ _DECLARATION = re.compile(
     r":(METAVAR|PRIMARYVAR|INDEXED_TEXT|TEXT|DOUBLE|FLOAT|INTEGER|SHORT|BYTE)\b.*"
 )
 _MAPPING = re.compile(r"<subject>SDN:LOCAL:(.*?)</subject>\s*<object>SDN:P01\d?::(\w+)")
-_DATE_PARTS = ("time", "year", "month", "day", "hour", "minute", "second")
-_METADATA = (*_DATE_PARTS, "lat", "lon", "floor", "station")
+_TIME_ROLES = ("time", *DATE_PARTS)
+_METADATA = (*_TIME_ROLES, "lat", "lon", "floor", "station")
 _OWN_FILL = -1e10
 _SAME_PLACE_DEGREES = 0.1
 
@@ -54,7 +55,7 @@ def read(name: str, text: str, options: ReadOptions) -> Casts:
     # A time among the data is each sample's own, and the station's is only the first.
     own_times = [k for k, role in roles.items() if role == "time" and k not in metadata]
     if own_times and (columns[own_times[0]] != "").mean() > 0.5:
-        roles = {k: r for k, r in roles.items() if r not in _DATE_PARTS or k in own_times}
+        roles = {k: r for k, r in roles.items() if r not in _TIME_ROLES or k in own_times}
         if own_times[0] < min(data, default=0) or "<datatype>t" in header.lower():
             del labels["Cast"]
     wanted = [k for k in columns if roles.get(k) not in (None, "station", "cast", "flag")]

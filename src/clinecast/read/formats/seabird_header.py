@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from clinecast.core.dates import DAY_S
+from clinecast.core.dates import DAY_S, HOUR_S
 from clinecast.core.errors import InputError
 from clinecast.core.months import DAY
 from clinecast.read.reading import ReadOptions
@@ -18,7 +18,7 @@ _MOST_APART = 31 * DAY
 """Between the header's date and the scans' Julian days. A logger may be set up weeks ahead."""
 _EPOCHS = {"timeq": "2000", "timen": "1970", "timek": "2000", "timey": "1970"}
 _JULIAN = ("timejv2", "timej", "timescp")
-_ELAPSED_SECONDS = {"times": 1, "timem": 60, "timeh": 3600}
+_ELAPSED_SECONDS = {"times": 1, "timem": 60, "timeh": HOUR_S}
 _ANGLE = r"\d[\d.,]*(?:[ °º:'\"-]+\d[\d.,]*){0,2}[ °º'\"]*"
 _HEMISPHERES = {"lat": "NS", "lon": "EW"}
 

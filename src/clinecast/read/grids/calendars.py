@@ -6,7 +6,7 @@ from typing import Any
 import cftime
 import numpy as np
 
-from clinecast.core.dates import DAY_S, SECOND
+from clinecast.core.dates import DAY_S, HOUR_S, SECOND
 from clinecast.core.months import month_numbers, month_start
 from clinecast.read.tables.date_columns import parse_dates
 
@@ -15,7 +15,7 @@ REAL_CALENDARS = ("standard", "proleptic_gregorian")
 # Both tables go by how a word starts, since files spell far more than cftime accepts.
 _SECONDS = {
     **{"millis": 1e-3, "ms": 1e-3, "micros": 1e-6, "nanos": 1e-9},
-    **{"s": 1, "min": 60, "h": 3600, "d": DAY_S, "week": 7 * DAY_S},
+    **{"s": 1, "min": 60, "h": HOUR_S, "d": DAY_S, "week": 7 * DAY_S},
 }
 _MONTHS = {"mon": 1, "y": 12}
 _CALENDARS = {
@@ -45,7 +45,7 @@ def _starting(table: dict[str, Any], text: str) -> Any:
     return next((value for start, value in table.items() if text.startswith(start)), None)
 
 
-def counted(numbers: np.ndarray, unit: str, calendar: str) -> np.ndarray:
+def dates_from_counts(numbers: np.ndarray, unit: str, calendar: str) -> np.ndarray:
     """datetime64[s] for finite numbers in a unit such as "days since 1950-01-01"."""
     interval, _, origin = unit.lower().partition(" since ")
     # Ferret and SODA count from dates such as 1-Jan-2000.
@@ -91,7 +91,7 @@ def real_dates(dates: np.ndarray) -> np.ndarray:
     fields = [
         (
             date.year * 12 + date.month - 1,
-            (date.day - 1) * DAY_S + date.hour * 3600 + date.minute * 60 + date.second,
+            (date.day - 1) * DAY_S + date.hour * HOUR_S + date.minute * 60 + date.second,
             getattr(date, "daysinmonth", 0) * DAY_S,
         )
         for date in dates

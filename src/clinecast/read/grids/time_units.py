@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from clinecast.core.dates import DAY_S, SECOND
+from clinecast.core.dates import DAY_S, HOUR_S, MEAN_YEAR_DAYS, SECOND
 from clinecast.core.months import month_start
-from clinecast.read.grids.calendars import REAL_CALENDARS, counted, months_after
+from clinecast.read.grids.calendars import REAL_CALENDARS, dates_from_counts, months_after
 
 _JULIAN_DAY_OF_1970 = 2_440_588
 """The chronological one, which starts at midnight. The astronomical one starts 12 hours later."""
@@ -57,7 +57,7 @@ def find_clock(numbers: np.ndarray, unit: str, calendar: str, about: str = "") -
         return _julian_days(from_noon=bool(re.search(r"[t ]12:|noon", origin)))
     if in_days and _is_datenum(numbers, origin, calendar, about):
         return _DATENUMS
-    dates = partial(counted, unit=f"{interval} since {origin}", calendar=calendar)
+    dates = partial(dates_from_counts, unit=f"{interval} since {origin}", calendar=calendar)
     return Clock(dates, calendar=calendar)
 
 
@@ -77,7 +77,7 @@ def _without_origin(numbers: np.ndarray, unit: str, about: str) -> Clock | None:
     for words, count in _NAMED_COUNTS.items():
         if re.search(words, about):
             count = f"{interval} since{count.partition(' since')[2]}" if interval else count
-            return Clock(partial(counted, unit=count, calendar="standard"), count)
+            return Clock(partial(dates_from_counts, unit=count, calendar="standard"), count)
     if not numbers.size:
         return None
     if interval[:1] in ("", "d"):
@@ -107,7 +107,7 @@ def _unnamed_days(numbers: np.ndarray) -> Clock | None:
 
 
 def _are_days_near(numbers: np.ndarray, day_of_1970: int) -> bool:
-    return _are_years(1970 + (numbers - day_of_1970) / 365.25)
+    return _are_years(1970 + (numbers - day_of_1970) / MEAN_YEAR_DAYS)
 
 
 def _are_years(years: np.ndarray) -> bool:
@@ -115,7 +115,7 @@ def _are_years(years: np.ndarray) -> bool:
 
 
 def _days_from(day_of_1970: float, numbers: np.ndarray) -> np.ndarray:
-    return counted(numbers - day_of_1970, "days since 1970-01-01", "standard")
+    return dates_from_counts(numbers - day_of_1970, "days since 1970-01-01", "standard")
 
 
 _DATENUMS = Clock(partial(_days_from, _DATENUM_OF_1970), "MATLAB's day numbers")
@@ -154,5 +154,5 @@ def _digit_dates(layout: str, numbers: np.ndarray) -> np.ndarray:
     whole, fraction = np.divmod(numbers, 1)
     texts = whole.astype(np.int64).astype(str)
     times = pd.to_datetime(texts, format=layout, errors="coerce").to_numpy("datetime64[s]")
-    length_s = {"m": 30 * DAY_S, "d": DAY_S, "H": 3600, "M": 60, "S": 1}[layout[-1]]
+    length_s = {"m": 30 * DAY_S, "d": DAY_S, "H": HOUR_S, "M": 60, "S": 1}[layout[-1]]
     return times + np.round(fraction * length_s).astype(np.int64) * SECOND

@@ -9,7 +9,7 @@ import xarray as xr
 
 from clinecast.core.dates import SECOND
 from clinecast.core.errors import InputError
-from clinecast.core.months import month_numbers, month_start
+from clinecast.core.months import mid_month, month_numbers
 from clinecast.read.grids.calendars import REAL_CALENDARS, calendar_named, real_dates
 from clinecast.read.grids.decoding import unpacked
 from clinecast.read.grids.stored import Stored
@@ -41,7 +41,7 @@ def read_times(stored: Stored, name: str | None, options: ReadOptions) -> xr.Var
             times = _middles(stored, times, _dates(bounds, unit, clock))
         elif "z_t" in stored.variables and stored.attr(name, "bounds") and _on_firsts(times):
             stored.notes.append("Took times on the 1st to end a month's mean, as POP writes them.")
-            times = month_start(month_numbers(times) - 1) + np.timedelta64(14, "D")
+            times = mid_month(month_numbers(times) - 1)
     except (ValueError, OverflowError, TypeError, AttributeError) as fault:
         raise InputError(
             f"{stored.name}: expected {name} in units such as 'days since 1950-01-01' and a CF "

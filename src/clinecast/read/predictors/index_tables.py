@@ -1,6 +1,5 @@
 """Tables of climate indices: a row for each date, or, as NOAA writes them, for each year."""
 
-import calendar
 import re
 import unicodedata
 from functools import partial
@@ -9,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from clinecast.core.errors import InputError
-from clinecast.core.months import MONTHS_IN_YEAR, mid_month
+from clinecast.core.months import MONTH_ABBREVIATIONS, MONTH_NAMES, MONTHS_IN_YEAR, mid_month
 from clinecast.core.predictor import INDICES
 from clinecast.read.predictors.fields import DatedRows
 from clinecast.read.predictors.monthly import without_fills
@@ -26,7 +25,6 @@ _YEAR = re.compile(r"(1[6-9]|2[01])\d\d(\.0)?")
 _LAST_MONTHS = {"DJFMAMJJASONDJ"[k : k + 3]: k + 1 for k in range(MONTHS_IN_YEAR)}
 """Of three-month means, counted from January of their year. None is known before its end."""
 _FEWEST_YEAR_ROWS = 3
-_MONTH_TITLES = [name.upper() for name in calendar.month_abbr[1:]]
 _ZONE_OFFSET = re.compile(r"(?<=\d\d:\d\d) ?[+-]\d\d:?\d\d\b")
 """A month is its writer's own. In UTC, midnight on the first would fall in the month before."""
 
@@ -96,8 +94,8 @@ def _year_rows(source: Source, text: str) -> tuple[np.ndarray, np.ndarray] | Non
 
 def _titled_months(cells: list[str]) -> list[int]:
     """From zero, if the cells title all twelve months. Otherwise none."""
-    titles = [cell[:3].upper() for cell in cells]
-    months = [_MONTH_TITLES.index(title) for title in titles if title in _MONTH_TITLES]
+    titles = [cell[:3].capitalize() for cell in cells]
+    months = [MONTH_ABBREVIATIONS.index(title) for title in titles if title in MONTH_ABBREVIATIONS]
     return months if sorted(months) == list(range(MONTHS_IN_YEAR)) else []
 
 
@@ -107,7 +105,7 @@ def _calendar_order(source: Source, lines: list[list[str]]) -> np.ndarray:
     if months[0] and (np.diff(months) % MONTHS_IN_YEAR == 1).all():
         raise InputError(
             f"{source.name}: expected rows from January to December, found rows that start in "
-            f"{calendar.month_name[months[0] + 1]}, which leaves each month's year in doubt. Give "
+            f"{MONTH_NAMES[months[0]]}, which leaves each month's year in doubt. Give "
             "a row for each date."
         )
     return np.argsort(months)

@@ -6,6 +6,7 @@ import pandas as pd
 from clinecast.core.errors import InputError
 from clinecast.core.months import MONTHS_IN_YEAR, month_numbers, month_text
 from clinecast.core.predictor import FEWEST_YEARS, INDICES, Predictor
+from clinecast.core.wording import counted
 
 _NINES = [-9.9, -9.99, -9.999, -1000, -32767, -32768, 32767] + [
     sign * (whole + part)
@@ -47,7 +48,7 @@ def by_month(
     running = int((np.diff(whole) == 1).sum()) + 1 if len(whole) else 0
     if running < FEWEST_YEARS * MONTHS_IN_YEAR:
         apart = int(np.median(np.diff(whole))) if len(whole) > 1 else 1
-        found = f"{running} such month{'s' * (running != 1)}"
+        found = counted(running, "such month")
         raise InputError(
             f"{name}: expected predictors with {FEWEST_YEARS} years or more of values, month after "
             f"month, found {f'values {apart} months apart' if apart > 1 else found}. Give a longer "

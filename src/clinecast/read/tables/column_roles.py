@@ -8,6 +8,7 @@ from functools import partial
 
 import numpy as np
 
+from clinecast.core.dates import DATE_PARTS
 from clinecast.core.errors import InputError, one_for_role
 from clinecast.core.record import MEASURED
 from clinecast.read.reading import ReadOptions
@@ -19,7 +20,7 @@ from clinecast.read.vocabulary.words import WORDS, plain, words_of
 
 Columns = dict[str, list[TitledColumn]]
 """The columns that could fill each role, the best first."""
-TIME_ROLES = ("time", "year", "month", "day", "day_of_year", "hour", "minute", "second")
+TIME_ROLES = ("time", "day_of_year", *DATE_PARTS)
 
 
 def role_of(title: str, names: Mapping[str, str]) -> str | None:

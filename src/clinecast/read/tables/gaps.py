@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
+from clinecast.core.months import MONTH_ABBREVIATIONS
 from clinecast.read.tables.typed_cells import Table, TitledColumn
 from clinecast.read.vocabulary.units import FILL, are_fills
 from clinecast.read.vocabulary.words import WORDS, all_words
@@ -18,7 +19,7 @@ _FULL_SCALE = (32767, 65535)
 _ZEROS_IN_A_ROW = 5
 _ICY_DEGC = 4
 _PLACES = all_words(WORDS["places"])
-_MONTH = r"jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+_MONTH = "|".join(MONTH_ABBREVIATIONS)
 
 
 def has_values(table: Table, column: TitledColumn) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 
+from clinecast.core.dates import DATE_PARTS
 from clinecast.core.zones import ZONE_MINUTES
 from clinecast.read.tables.date_columns import plain_days
 from clinecast.read.tables.rows import is_number, split_line
@@ -32,7 +33,6 @@ _SPACED_POSITION = {
     "longitude": re.compile(rf"{_SPACED_ANGLE}[EW])\b"),
 }
 _NOT_SOUNDED = re.compile(r"-1(?:\.0*)?")
-_DATE_PARTS = ("year", "month", "day", "hour", "minute", "second")
 _ANY_DATE = re.compile(r"(?<![\d.])\d\d?([-/.])\d\d?\1(?:19|20)\d\d(?!\d)")
 _ISO_TIME = re.compile(r"(?<!\d)\d{4}-\d\d-\d\d[ T]\d\d:\d\d(?::\d\d(?:\.\d+)?)?")
 _MINUTES = r" +[0-5]?\d\.\d+"
@@ -41,7 +41,7 @@ _POSITION_AND_TIME = re.compile(
 )
 """Signed degrees and minutes with no label, as on the header line of DFO Newfoundland's casts."""
 _ZONE_OR_HALF = re.compile(
-    rf"(?i)(?: ?[ap]m\b)?(?: ?(?:z|utc|gmt|{'|'.join(ZONE_MINUTES)})\b)?"
+    rf"(?i)(?: ?[ap]m\b)?(?: ?(?:z|{'|'.join(ZONE_MINUTES)})\b)?"
     r"(?:[-+]\d\d?(?::?\d\d)?\b| [-+]\d\d:?\d\d\b)?"
 )
 _PAPERWORK = re.compile(
@@ -69,7 +69,7 @@ def stated_above(lines: Sequence[str], separator: str, given: Collection[object]
         cast_times += [time for *_, time in _POSITION_AND_TIME.findall(line)]
         for key, value in _pairs(line, separator):
             if (
-                key.lower() in _DATE_PARTS
+                key.lower() in DATE_PARTS
                 and value.isdecimal()
                 and not _is_paperwork("date", heading)
             ):
@@ -120,7 +120,7 @@ def _unlabelled_time(lines: Sequence[str]) -> list[str]:
 
 def _from_parts(parts: Mapping[str, str]) -> list[str]:
     """The time that lines such as "Year: 2017" and "Month: 1" give together."""
-    year, month, day, hour, minute, second = (parts.get(part) for part in _DATE_PARTS)
+    year, month, day, hour, minute, second = (parts.get(part) for part in DATE_PARTS)
     if not (year and len(year) == 4 and month and day):
         return []
     return [f"{year}-{month}-{day} {hour or '00'}:{minute or '00'}:{second or '00'}"]

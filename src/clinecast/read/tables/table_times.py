@@ -10,6 +10,7 @@ import pandas as pd
 
 from clinecast.core.dates import DAY_S
 from clinecast.core.errors import InputError, one_for_role
+from clinecast.core.months import MONTH_NAMES
 from clinecast.core.zones import heads_zones, is_local, offset_minutes
 from clinecast.read.grids.time_units import day_count, decimal_years
 from clinecast.read.grids.times import counted_times
@@ -308,7 +309,7 @@ def _from_parts(
 
 def _calendar_dates(table: Table, columns: Sequence[TitledColumn]) -> np.ndarray:
     """From year, month and perhaps day. A month alone stands at its 15th."""
-    names = pd.date_range("2000-01", periods=12, freq="MS").month_name().str.lower()
+    names = [name.lower() for name in MONTH_NAMES]
     months = {name[:end]: str(k + 1) for k, name in enumerate(names) for end in (3, 4, None)}
     year, month, *day = (table.numbers(column.position, months) for column in columns)
     year = np.floor(year)
