@@ -9,8 +9,8 @@ import xarray as xr
 from clinecast.core.dates import SECOND, DateSpan
 from clinecast.core.errors import InputError
 from clinecast.core.lazy import Part, as_slice, on_demand, take
+from clinecast.read.depths import depth_from_pressure
 from clinecast.read.reading import ReadOptions
-from clinecast.read.vocabulary.units import depth_from_pressure
 
 _EDGE = 1e-4
 """Coordinates stored as float32 miss a typed edge by a little."""

@@ -13,6 +13,7 @@ import numpy as np
 from clinecast.core.dates import DATE_ORDERS, DateSpan, date_span
 from clinecast.core.errors import InputError
 from clinecast.core.time_axis import Step
+from clinecast.read.depths import DEEPEST_M
 
 ROLES = (
     *("temperature", "salinity", "depth", "pressure", "time", "lat", "lon"),
@@ -74,7 +75,7 @@ def _depth(value: Any) -> tuple[float, ...]:
 
 def _levels(value: Any) -> tuple[float, ...]:
     levels = sorted(set(map(float, value.split(",") if isinstance(value, str) else value)))
-    _require(levels and all(0 <= level <= 12_000 for level in levels))
+    _require(levels and all(0 <= level <= DEEPEST_M for level in levels))
     return tuple(levels)
 
 

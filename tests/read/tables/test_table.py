@@ -9,8 +9,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from clinecast import InputError
+from clinecast.read.dates.date_texts import parse_dates
 from clinecast.read.sources import Source
-from clinecast.read.tables.date_columns import parse_dates
 from clinecast.read.tables.lists import read_list
 from clinecast.read.tables.numbers import parse_degrees
 

@@ -4,7 +4,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from clinecast import InputError, open_record
-from clinecast.read.tables.date_columns import BadText, parse_dates
+from clinecast.read.dates.date_texts import BadText, parse_dates
 
 
 @pytest.mark.parametrize("spelling", ["%y/%m/%d", "%d/%m/%y", "%m/%d/%y", "%y.%m.%d"])

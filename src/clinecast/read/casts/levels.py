@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from clinecast.core.dates import YEAR
-from clinecast.read.grids.axes import DEEPEST_M, standard_levels
+from clinecast.read.depths import DEEPEST_M, standard_levels
 
 MOST_SAMPLED_LEVELS = 60
 """More than this many in a long record means CTD profiles, which go onto standard levels."""
@@ -95,9 +95,11 @@ def survey_levels(rows: pd.DataFrame, opening_end: np.datetime64) -> Levels:
     else:
         usual_m = _target_depths(opening)
     if not len(usual_m):
-        ladder = _spaced(standard_levels(DEEPEST_M), interpolate=True)
-        reached = ladder.depth_m - ladder.reach_m <= rows["depth"].max()
-        return ladder._replace(depth_m=ladder.depth_m[reached], reach_m=ladder.reach_m[reached])
+        standard = _spaced(standard_levels(DEEPEST_M), interpolate=True)
+        reached = standard.depth_m - standard.reach_m <= rows["depth"].max()
+        return standard._replace(
+            depth_m=standard.depth_m[reached], reach_m=standard.reach_m[reached]
+        )
     depth_m, reach_m = map(list, _spaced(usual_m)[:2])
     times = rows["time"].to_numpy()
     since = [times.min()] * len(depth_m)

@@ -24,7 +24,7 @@ from clinecast.read.casts.station_labels import split_by_labels
 from clinecast.read.casts.stations import Stations, find_stations, home_positions
 from clinecast.read.casts.stray_dates import find_strays
 from clinecast.read.cut import within_period
-from clinecast.read.grids.axes import DEEPEST_M
+from clinecast.read.depths import DEEPEST_M, pressure_from_depth
 from clinecast.read.reading import ReadOptions
 from clinecast.read.vocabulary import units
 
@@ -145,7 +145,7 @@ def _set_apart(heads: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
 def _track(rows: pd.DataFrame, heads: pd.DataFrame, kind: str, name: str) -> xr.Dataset:
     if heads["time"].isna().any():
         raise InputError(f"{name}: expected a date for each cast, found none. Add a time column.")
-    derived = units.pressure_from_depth(rows["depth"].to_numpy(), rows["lat"].to_numpy())
+    derived = pressure_from_depth(rows["depth"].to_numpy(), rows["lat"].to_numpy())
     pressure_dbar = rows["pressure"].fillna(pd.Series(derived, rows.index)).to_numpy()
     values = {role: rows[role].to_numpy() for role in MEASURED if rows[role].notna().any()}
     if kind != "in_situ":

@@ -10,7 +10,7 @@ import pandas as pd
 
 from clinecast.core.errors import Choices, InputError
 from clinecast.core.record import MEASURED
-from clinecast.read.vocabulary import units
+from clinecast.read.depths import depth_from_pressure, practical_salinity
 
 LABELS = ("platform", "station", "cast")
 OTHER = "other:"
@@ -73,10 +73,10 @@ class Casts:
         columns = {**blank, "time": np.datetime64("NaT", "s"), "scanned": False, **columns}
         arrays = {role: np.broadcast_to(values, count) for role, values in columns.items()}
         if "depth" not in arrays:
-            arrays["depth"] = units.depth_from_pressure(arrays["pressure"], arrays["lat"])
+            arrays["depth"] = depth_from_pressure(arrays["pressure"], arrays["lat"])
         if absolute:
             where = (arrays[role] for role in ("salinity", "depth", "lon", "lat"))
-            arrays["salinity"] = units.practical_salinity(*where)
+            arrays["salinity"] = practical_salinity(*where)
             rest["notes"] = [*rest.get("notes", ()), "Converted Absolute Salinity to practical."]
         arrays.setdefault("pressure", np.full(count, np.nan))
         texts = [role for role in arrays if role in _TEXTS or role.startswith(OTHER)]

@@ -13,7 +13,7 @@ from clinecast.core.record import MEASURED
 from clinecast.core.wording import counted
 from clinecast.read.casts.numbering import BETWEEN_CASTS_S, LONGEST_CAST_S, seconds, streams
 from clinecast.read.casts.samples import Casts
-from clinecast.read.vocabulary.units import depth_from_pressure
+from clinecast.read.depths import depth_from_pressure
 
 _FEWEST_SCANS = 20
 _MORE_THAN_BOTTLES = 50

@@ -10,7 +10,7 @@ from clinecast.core.dates import DAY_S, MEAN_YEAR_DAYS
 from clinecast.core.errors import InputError
 from clinecast.core.months import DAY, MONTHS_IN_YEAR, month_numbers, month_start
 from clinecast.core.time_axis import DAYS_IN_WEEK, MID_WEEK, WEEK, Step
-from clinecast.read.grids.calendars import calendar_named, dates_from_counts, real_dates
+from clinecast.read.dates.calendars import calendar_named, dates_from_counts, real_dates
 from clinecast.read.grids.decoding import unpacked
 from clinecast.read.grids.stored import Stored
 

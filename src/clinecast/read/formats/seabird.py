@@ -10,8 +10,8 @@ import pandas as pd
 
 from clinecast.core.errors import InputError
 from clinecast.read.casts.samples import Casts, table_name
+from clinecast.read.depths import downward, pressure_from_depth
 from clinecast.read.formats.seabird_header import degrees, field, scan_times
-from clinecast.read.grids.axes import downward
 from clinecast.read.reading import ReadOptions
 from clinecast.read.sources import Source
 from clinecast.read.tables.table_samples import NotCasts
@@ -218,6 +218,6 @@ def _add_salinity(columns: dict[str, Any], notes: list[str]) -> None:
 
     pressure_dbar = columns.get("pressure")
     if pressure_dbar is None:
-        pressure_dbar = units.pressure_from_depth(np.maximum(columns["depth"], 0), columns["lat"])
+        pressure_dbar = pressure_from_depth(np.maximum(columns["depth"], 0), columns["lat"])
     columns["salinity"] = gsw.SP_from_C(conductivity_ms_cm, columns["temperature"], pressure_dbar)
     notes.append("Computed salinity from conductivity.")

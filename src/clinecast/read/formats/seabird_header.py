@@ -9,8 +9,8 @@ import numpy as np
 from clinecast.core.dates import DAY_S, HOUR_S
 from clinecast.core.errors import InputError
 from clinecast.core.months import DAY
+from clinecast.read.dates.date_texts import BadText, parse_dates
 from clinecast.read.reading import ReadOptions
-from clinecast.read.tables.date_columns import BadText, parse_dates
 from clinecast.read.tables.numbers import parse_degrees
 
 _FIRST_INSTRUMENT = np.datetime64("1975")

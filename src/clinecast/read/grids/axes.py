@@ -9,6 +9,7 @@ import xarray as xr
 
 from clinecast.core.errors import InputError
 from clinecast.core.lazy import Part, on_demand, take
+from clinecast.read.depths import ATMOSPHERE_DBAR, downward
 from clinecast.read.grids.decoding import numbers, unpacked
 from clinecast.read.grids.heights import below_surface, is_raised
 from clinecast.read.grids.meanings import description, meaning_of, sample
@@ -18,23 +19,12 @@ from clinecast.read.reading import ReadOptions
 from clinecast.read.vocabulary import units
 from clinecast.read.vocabulary.titles import Meaning
 
-DEEPEST_M = 12_000
 _NEAR_SURFACE_M = 5.0
 _WILD_SHARE = 0.01
 _TOP_STEP_M = 25.0
 _LEVEL_DIM = re.compile(r"(?i)dep|lev|lay|pres|sig|^n?[zk](_|$)")
 _NO_LENGTH = re.compile(r"sigma|layer|index|density|hybrid|s coordinate")
 _WATER = re.compile(r"sea|water|ocean|sst|potential")
-_LADDER_M = ((100, 5), (200, 10), (300, 25), (500, 50), (1500, 100), (DEEPEST_M, 250))
-
-
-def standard_levels(deepest_m: float) -> np.ndarray:
-    """Round depths down to `deepest_m`, closer together near the surface and in shallow water."""
-    ladder = ((25, 1),) if deepest_m <= 25 else ((50, 2.5),) if deepest_m <= 50 else _LADDER_M
-    tops = [0, *(bottom for bottom, _ in ladder)]
-    rungs = [np.arange(top, *rung) for top, rung in zip(tops, ladder, strict=False)]
-    levels = np.concatenate([*rungs, tops[-1:]]).astype(float)
-    return levels[levels <= max(deepest_m, 0)]
 
 
 def read_vertical(stored: Stored, roles: Roles, options: ReadOptions) -> xr.Variable:
@@ -67,7 +57,7 @@ def read_vertical(stored: Stored, roles: Roles, options: ReadOptions) -> xr.Vari
     vertical = vertical.copy(data=downward(vertical.values, where))
     if roles.by_pressure and found.kind == "absolute":
         stored.notes.append(f"Took one atmosphere from {name}, which is an absolute pressure.")
-        vertical = vertical - units.ATMOSPHERE_DBAR
+        vertical = vertical - ATMOSPHERE_DBAR
     return vertical
 
 
@@ -130,18 +120,6 @@ def _one_depth(stored: Stored, roles: Roles) -> float:
         )
     stored.notes.append(f"Put {name} at 0 m: its file gives no depth.")
     return 0.0
-
-
-def downward(vertical: np.ndarray, where: str) -> np.ndarray:
-    """Depths, or heights that are negative below the surface, as depths."""
-    known = vertical[np.isfinite(vertical)]
-    upward = (known < 0).sum() > (known > 0).sum()
-    if known.size and np.percentile(np.abs(known), 90) > DEEPEST_M:
-        raise InputError(
-            f"{where}: expected depths under {DEEPEST_M:,} m, found {np.abs(known).max():,.0f}. "
-            "State the unit with `units={'depth': 'UNIT'}`."
-        )
-    return 0.0 - vertical if upward else vertical
 
 
 def read_position(stored: Stored, name: str, role: str) -> xr.Variable:

@@ -11,7 +11,8 @@ import xarray as xr
 from clinecast.core.errors import InputError
 from clinecast.core.lazy import Part, on_demand, take
 from clinecast.core.record import ATTRS, FORECAST_START
-from clinecast.read.grids.axes import downward, read_position, read_vertical
+from clinecast.read.depths import depth_from_pressure, downward, practical_salinity
+from clinecast.read.grids.axes import read_position, read_vertical
 from clinecast.read.grids.decoding import unpacked
 from clinecast.read.grids.formulas import terrain_dim
 from clinecast.read.grids.horizontal import fixed_positions, place_dims, place_labels, site_names
@@ -101,7 +102,7 @@ def read_field(stored: Stored, roles: Roles, options: ReadOptions, probe: bool =
             stored.notes.append("Kept the input's fixed levels, to which `levels` does not apply.")
     if roles.by_pressure and not terrain:
         lat_deg = np.nanmean(positions["lat"].values) if "lat" in positions else np.nan
-        depth = depth.copy(data=units.depth_from_pressure(depth.values, lat_deg))
+        depth = depth.copy(data=depth_from_pressure(depth.values, lat_deg))
         stored.notes.append(f"Turned the pressures of {roles.vertical} into depths.")
     main = values[next(iter(roles.measured))]
     for role in roles.measured if probe else ():
@@ -217,4 +218,4 @@ def _practical(piece: GridPiece) -> GridPiece:
 
 
 def _practical_values(variables: list[xr.Variable], part: Part) -> np.ndarray:
-    return units.practical_salinity(*(take(v, part) for v in variables)).astype(np.float32)
+    return practical_salinity(*(take(v, part) for v in variables)).astype(np.float32)

@@ -11,7 +11,7 @@ import xarray as xr
 from clinecast.core.errors import InputError
 from clinecast.core.lazy import Part, on_demand, take
 from clinecast.core.record import ATTRS, TEMPERATURE_KINDS
-from clinecast.read.grids.axes import standard_levels
+from clinecast.read.depths import standard_levels
 from clinecast.read.grids.decoding import unpacked
 from clinecast.read.grids.formulas import Formula, read_levels
 from clinecast.read.grids.roles import Roles

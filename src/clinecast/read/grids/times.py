@@ -10,12 +10,12 @@ import xarray as xr
 from clinecast.core.dates import SECOND
 from clinecast.core.errors import InputError
 from clinecast.core.months import mid_month, month_numbers
-from clinecast.read.grids.calendars import REAL_CALENDARS, calendar_named, real_dates
+from clinecast.read.dates.calendars import REAL_CALENDARS, calendar_named, real_dates
+from clinecast.read.dates.date_texts import BadText, parse_dates
+from clinecast.read.dates.time_units import TimeUnit, find_time_unit, interval_in
 from clinecast.read.grids.decoding import unpacked
 from clinecast.read.grids.stored import Stored
-from clinecast.read.grids.time_units import Clock, find_clock, interval_in
 from clinecast.read.reading import ReadOptions
-from clinecast.read.tables.date_columns import BadText, parse_dates
 
 _LEAST_MONTHS_AS_PROOF = 4
 """Three in a row may be 30 days apart by chance."""
@@ -30,15 +30,15 @@ def read_times(stored: Stored, name: str | None, options: ReadOptions) -> xr.Var
         return _from_text(stored, name, options)
     unit, calendar = _unit(stored, name, options), _calendar(stored, name)
     try:
-        clock = None
+        time_unit = None
         if variable.dtype.kind != "M":
-            clock = _clock(stored, name, unit, calendar_named(calendar))
-            if clock is None and variable.dtype.kind != "O":
+            time_unit = _time_unit(stored, name, unit, calendar_named(calendar))
+            if time_unit is None and variable.dtype.kind != "O":
                 return None
-        times = _dates(variable, unit, clock) + _time_of_day(stored, name)
+        times = _dates(variable, unit, time_unit) + _time_of_day(stored, name)
         bounds = stored.variables.get(stored.attr(name, "bounds"))
         if bounds is not None and bounds.shape == (*times.shape, 2):
-            times = _middles(stored, times, _dates(bounds, unit, clock))
+            times = _middles(stored, times, _dates(bounds, unit, time_unit))
         elif "z_t" in stored.variables and stored.attr(name, "bounds") and _on_firsts(times):
             stored.notes.append("Took times on the 1st to end a month's mean, as POP writes them.")
             times = mid_month(month_numbers(times) - 1)
@@ -48,10 +48,10 @@ def read_times(stored: Stored, name: str | None, options: ReadOptions) -> xr.Var
             f"calendar, found {unit!r} and {calendar or 'none'!r} ({fault}). "
             "State them with `units={'time': 'days since ...'}`."
         ) from fault
-    if clock and clock.note:
-        stored.notes.append(f"Took {name} as {clock.note}.")
-    if clock and clock.calendar not in REAL_CALENDARS:
-        stored.notes.append(f"Took the dates of the {clock.calendar} calendar as real dates.")
+    if time_unit and time_unit.note:
+        stored.notes.append(f"Took {name} as {time_unit.note}.")
+    if time_unit and time_unit.calendar not in REAL_CALENDARS:
+        stored.notes.append(f"Took the dates of the {time_unit.calendar} calendar as real dates.")
     return xr.Variable(variable.dims, times)
 
 
@@ -126,7 +126,7 @@ def _numbers(variable: xr.Variable, unit: str) -> np.ndarray:
     return unpacked(variable.values, variable.attrs, np.float64)
 
 
-def _clock(stored: Stored, name: str, unit: str, calendar: str) -> Clock | None:
+def _time_unit(stored: Stored, name: str, unit: str, calendar: str) -> TimeUnit | None:
     variable = stored.variables[name]
     if variable.dtype.kind == "O" and not re.match(r"(day|hour|minute|second)s since", unit):
         return None
@@ -134,13 +134,13 @@ def _clock(stored: Stored, name: str, unit: str, calendar: str) -> Clock | None:
     numbers = numbers[np.isfinite(numbers)]
     about = " ".join([name, *(stored.attr(name, key) for key in ("long_name", "comment"))])
     about += " epic" * (f"{name}2" in stored.variables)
-    clock = find_clock(numbers, unit, calendar, about)
-    if clock is None or clock.calendar in REAL_CALENDARS or not numbers.size:
-        return clock
-    real = find_clock(numbers, unit, "proleptic_gregorian", about)
-    if real and _fits_only(real.dates(numbers), clock.dates(numbers), stored):
+    time_unit = find_time_unit(numbers, unit, calendar, about)
+    if time_unit is None or time_unit.calendar in REAL_CALENDARS or not numbers.size:
+        return time_unit
+    real = find_time_unit(numbers, unit, "proleptic_gregorian", about)
+    if real and _fits_only(real.dates(numbers), time_unit.dates(numbers), stored):
         return real._replace(note=f"real dates: the {calendar} calendar that it declares is wrong")
-    return clock
+    return time_unit
 
 
 def _fits_only(real: np.ndarray, declared: np.ndarray, stored: Stored) -> bool:
@@ -172,15 +172,10 @@ def _time_of_day(stored: Stored, name: str) -> np.ndarray:
     return np.round(seconds).astype("timedelta64[s]")
 
 
-def _dates(variable: xr.Variable, unit: str, clock: Clock | None) -> np.ndarray:
+def _dates(variable: xr.Variable, unit: str, time_unit: TimeUnit | None) -> np.ndarray:
     if variable.dtype.kind == "M":
         nearest = variable.values + np.timedelta64(500, "ms")
         return np.asarray(nearest).astype("datetime64[s]")
-    if clock is None:
+    if time_unit is None:
         return real_dates(variable.values.ravel()).reshape(variable.shape)
-    numbers = _numbers(variable, unit)
-    times = np.full(variable.shape, np.datetime64("NaT"), "datetime64[s]")
-    known = np.isfinite(numbers)
-    if known.any():
-        times[known] = clock.dates(numbers[known])
-    return times
+    return time_unit.dates(np.asarray(_numbers(variable, unit)))

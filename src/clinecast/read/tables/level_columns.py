@@ -6,7 +6,7 @@ import numpy as np
 
 from clinecast.core.errors import InputError
 from clinecast.core.record import MEASURED
-from clinecast.read.grids.axes import DEEPEST_M
+from clinecast.read.depths import DEEPEST_M
 from clinecast.read.tables.column_roles import Columns
 from clinecast.read.tables.preamble import BOTTOM_DEPTH, SURFACE_DEPTH
 from clinecast.read.tables.typed_cells import Table, TitledColumn

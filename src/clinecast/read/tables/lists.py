@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from clinecast.core.errors import InputError
+from clinecast.read.dates.date_texts import shown_order
 from clinecast.read.sources import Source
 from clinecast.read.tables.cells import SheetReader
-from clinecast.read.tables.date_columns import shown_order
 from clinecast.read.tables.position_columns import read_position
 from clinecast.read.tables.table_times import written_times
 from clinecast.read.tables.typed_cells import Table, TitledColumn

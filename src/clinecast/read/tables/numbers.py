@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
-from clinecast.read.tables.date_columns import BadText
+from clinecast.read.dates.date_texts import BadText
 
 # "1,250" and "1.250" may be either a decimal or a thousand; every other spelling shows its mark.
 _EITHER = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from clinecast.core.dates import DATE_PARTS
 from clinecast.core.zones import ZONE_MINUTES
-from clinecast.read.tables.date_columns import plain_days
+from clinecast.read.dates.date_texts import plain_days
 from clinecast.read.tables.rows import is_number, split_line
 from clinecast.read.vocabulary.titles import Title, meaning
 from clinecast.read.vocabulary.words import words_of

@@ -8,7 +8,7 @@ import pandas as pd
 
 from clinecast.core.errors import InputError
 from clinecast.core.record import MEASURED
-from clinecast.read.grids.axes import downward
+from clinecast.read.depths import ATMOSPHERE_DBAR, downward
 from clinecast.read.reading import ReadOptions
 from clinecast.read.tables.column_roles import best_of
 from clinecast.read.tables.flag_columns import Flags
@@ -103,7 +103,7 @@ class QuantityColumns:
         values = _without_fills(numbers) * way.scale
         if role == "pressure" and _is_absolute(column, unit, values):
             self.notes.append(f"Took one atmosphere from the absolute pressure {column.title!r}.")
-            return values - units.ATMOSPHERE_DBAR
+            return values - ATMOSPHERE_DBAR
         # One file may give heights and the next depths.
         heights = (
             np.bincount(self.table.sheet, np.sign(np.nan_to_num(values)))[self.table.sheet] < 0

@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -12,10 +12,8 @@ from clinecast.core.dates import DAY_S
 from clinecast.core.errors import InputError, one_for_role
 from clinecast.core.months import MONTH_NAMES
 from clinecast.core.zones import heads_zones, is_local, offset_minutes
-from clinecast.read.grids.time_units import day_count, decimal_years
-from clinecast.read.grids.times import counted_times
-from clinecast.read.reading import ReadOptions
-from clinecast.read.tables.date_columns import (
+from clinecast.read.dates.date_texts import (
+    POSSIBLE_YEARS,
     has_zone,
     is_clock,
     parse_clocks,
@@ -24,13 +22,15 @@ from clinecast.read.tables.date_columns import (
     plain_days,
     stated_order,
 )
+from clinecast.read.dates.time_units import DECIMAL_YEARS, day_count
+from clinecast.read.grids.times import counted_times
+from clinecast.read.reading import ReadOptions
 from clinecast.read.tables.gaps import has_values, is_no_time, strays, well_filled
 from clinecast.read.tables.preamble import dated_lines
 from clinecast.read.tables.typed_cells import Table, TitledColumn
 from clinecast.read.vocabulary.titles import Meaning
 from clinecast.read.vocabulary.words import plain
 
-_YEARS = (1700, 2200)
 _COUNTS_BY_TITLE = {"mjd": "days since 1858-11-17", "juld": "days since 1950-01-01"}
 _ELAPSED = re.compile(r"(?i)s|secs?|seconds?|min(ute)?s?|h|hours?|d|days?")
 _TIME_OF_DAY = re.compile(r"[ T](?!00?:00|12:00(:00)? ?AM)\d\d?:\d\d")
@@ -166,7 +166,7 @@ def _count_unit(table: Table, column: TitledColumn, options: ReadOptions) -> str
 def _is_elapsed(table: Table, column: TitledColumn) -> bool:
     """Seconds and the like from some start, other than 1970."""
     numbers = table.some_numbers(column.position)
-    small = np.isfinite(numbers).all() and numbers.max() < _YEARS[0] * 100
+    small = np.isfinite(numbers).all() and numbers.max() < POSSIBLE_YEARS[0] * 100
     return bool(small and _ELAPSED.fullmatch(column.unit) and column.unit[0].lower() != "h")
 
 
@@ -221,7 +221,7 @@ def _dates(table: Table, column: TitledColumn, order: str | None, notes: list[st
     if numbers.size and np.isfinite(numbers).all():
         texts = [text for text in table.sample(column.position) if not text.startswith("-")]
         whole = all(text.isdigit() for text in texts)
-        if _within(numbers, _YEARS) and not stated_order(form):
+        if _within(numbers, POSSIBLE_YEARS) and not stated_order(form):
             return _decimal_years(table.numbers(column.position))
         # A day number is not told from a date such as 731205 by its size.
         counts = not whole or numbers.min() > 1e6 or re.search("(?i)num|matlab", form)
@@ -243,21 +243,15 @@ def _within(numbers: np.ndarray, span: tuple[float, float]) -> bool:
 
 
 def _day_counts(table: Table, column: TitledColumn, notes: list[str]) -> np.ndarray | None:
-    clock = day_count(_finite(table.some_numbers(column.position)), f"{column.title} {column.unit}")
-    if clock is None:
+    unit = day_count(_finite(table.some_numbers(column.position)), f"{column.title} {column.unit}")
+    if unit is None:
         return None
-    notes.append(f"Took {column.title!r} for {clock.note}.")
-    return _where_finite(clock.dates, table.numbers(column.position))
+    notes.append(f"Took {column.title!r} for {unit.note}.")
+    return unit.dates(table.numbers(column.position))
 
 
 def _finite(numbers: np.ndarray) -> np.ndarray:
     return np.asarray(numbers[np.isfinite(numbers)])
-
-
-def _where_finite(dates: Callable[[np.ndarray], np.ndarray], numbers: np.ndarray) -> np.ndarray:
-    times = np.full(len(numbers), np.datetime64("NaT", "s"))
-    times[np.isfinite(numbers)] = dates(_finite(numbers))
-    return times
 
 
 def _seconds(count: np.ndarray) -> np.ndarray:
@@ -266,13 +260,13 @@ def _seconds(count: np.ndarray) -> np.ndarray:
 
 def _year_starts(years: np.ndarray) -> np.ndarray:
     starts = (np.nan_to_num(years) - 1970).astype(int).astype("datetime64[Y]")
-    known = (_YEARS[0] <= years) & (years <= _YEARS[1])
+    known = (POSSIBLE_YEARS[0] <= years) & (years <= POSSIBLE_YEARS[1])
     return np.where(known, starts.astype("datetime64[s]"), np.datetime64("NaT"))
 
 
 def _decimal_years(years: np.ndarray) -> np.ndarray:
-    known = (_YEARS[0] <= years) & (years <= _YEARS[1])
-    return _where_finite(decimal_years, np.where(known, years, np.nan))
+    known = (POSSIBLE_YEARS[0] <= years) & (years <= POSSIBLE_YEARS[1])
+    return DECIMAL_YEARS.dates(np.where(known, years, np.nan))
 
 
 def _from_parts(
@@ -299,7 +293,7 @@ def _from_parts(
             "none. Add one, or a column of dates."
         )
     days = table.numbers(day.position)
-    for column, wrong in ((year, years < _YEARS[0]), (day, (days < 0) | (days >= 367))):
+    for column, wrong in ((year, years < POSSIBLE_YEARS[0]), (day, (days < 0) | (days >= 367))):
         if wrong.any():
             expected = "a four-digit year and a day of that year"
             raise table.refuse(int(wrong.argmax()), column.position, expected, "Correct it")
@@ -315,7 +309,7 @@ def _calendar_dates(table: Table, columns: Sequence[TitledColumn]) -> np.ndarray
     year = np.floor(year)
     fields = pd.DataFrame({"year": year, "month": month, "day": day[0] if day else 15.0})
     known = fields.notna().all(axis=1).to_numpy()
-    possible = (fields >= [_YEARS[0], 1, 1]) & (fields < [_YEARS[1], 13, 32])
+    possible = (fields >= [POSSIBLE_YEARS[0], 1, 1]) & (fields < [POSSIBLE_YEARS[1], 13, 32])
     dates = pd.to_datetime(np.floor(fields.where(possible)), errors="coerce").to_numpy("M8[s]")
     if (wrong := known & np.isnat(dates)).any():
         row = int(wrong.argmax())

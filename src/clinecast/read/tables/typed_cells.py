@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from clinecast.core.errors import Choices, InputError
+from clinecast.read.dates.date_texts import BadText, parse_dates
 from clinecast.read.tables.cells import Sheet, spelt, split_cells
-from clinecast.read.tables.date_columns import BadText, parse_dates
 from clinecast.read.tables.header import RoleOf, as_units
 from clinecast.read.tables.numbers import decimal_marks, parse_numbers
 from clinecast.read.vocabulary.titles import Meaning

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from clinecast.core.errors import InputError
+from clinecast.read.depths import ATMOSPHERE_DBAR, depth_from_pressure
 from clinecast.read.tables.column_roles import Columns
 from clinecast.read.tables.gaps import has_values
 from clinecast.read.tables.level_columns import VERTICAL, Level
 from clinecast.read.tables.quantities import QuantityColumns
 from clinecast.read.tables.typed_cells import TitledColumn
-from clinecast.read.vocabulary import units
 
 _AIR_HPA = (940, 1060)
 
@@ -72,16 +72,16 @@ class Vertical:
         depth_m, quantities = sample["depth"], self.quantities
 
         def agrees(dbar: np.ndarray) -> bool:
-            derived_m = units.depth_from_pressure(dbar, self.lat_deg)
+            derived_m = depth_from_pressure(dbar, self.lat_deg)
             apart = np.abs(depth_m - derived_m) > np.maximum(3, 0.1 * depth_m)
             return bool(apart.sum() <= np.isfinite(depth_m + derived_m).sum() / 4)
 
         excess = pd.Series(sample["pressure"] - depth_m)[depth_m < 100].median()
         # Titles leave out "absolute", and some sondes say it of a pressure that was zeroed in air.
-        if abs(abs(excess) - units.ATMOSPHERE_DBAR) < 1.5:
-            sample["pressure"] = sample["pressure"] - np.sign(excess) * units.ATMOSPHERE_DBAR
+        if abs(abs(excess) - ATMOSPHERE_DBAR) < 1.5:
+            sample["pressure"] = sample["pressure"] - np.sign(excess) * ATMOSPHERE_DBAR
         if agrees(sample["pressure"]):
-            derived_m = units.depth_from_pressure(sample["pressure"], self.lat_deg)
+            derived_m = depth_from_pressure(sample["pressure"], self.lat_deg)
             unflagged = np.isnan(depth_m) & np.isnan(quantities.converted(depth))
             sample["depth"] = np.where(unflagged, derived_m, depth_m)
             return

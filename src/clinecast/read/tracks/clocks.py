@@ -21,7 +21,7 @@ from clinecast.core.track import (
     mostly_rises,
     time_from_days,
 )
-from clinecast.read.casts.cadence import (
+from clinecast.read.tracks.cadence import (
     JUMP_COST,
     LATE_DAYS,
     LONGEST_PERIOD,

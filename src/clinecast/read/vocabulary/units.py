@@ -28,12 +28,9 @@ _UNITS = {
     for role in USUAL
 }
 _OTHERS = set(_DATA["others"].split())
-ATMOSPHERE_DBAR = 10.1325
 PLAUSIBLE = {"temperature": (-3.0, 40.0), "salinity": (0.0, 50.0)}
 FILL = re.compile(r"(-0*9{3,}|9{4,})([.,]9*0*)?|-3276[78](\.0*)?|-?[\d.]+[eE]\+?[1-3]\d")
 """What files write for no value without declaring it, in a column of any role."""
-_IMPOSSIBLE_DBAR = 20_000
-"""Far below any trench, in dbar or in metres."""
 
 
 @lru_cache(maxsize=4096)
@@ -116,29 +113,3 @@ def measured(values: np.ndarray, way: Conversion) -> np.ndarray:
         values *= way.scale
         values += way.offset
     return values
-
-
-def depth_from_pressure(pressure_dbar: np.ndarray, lat_deg: np.ndarray | float) -> np.ndarray:
-    """Depth in metres. An unknown latitude is taken as 45 degrees, which errs by under 0.3%."""
-    import gsw
-
-    pressure_dbar = np.where(np.abs(pressure_dbar) < _IMPOSSIBLE_DBAR, pressure_dbar, np.nan)
-    return -gsw.z_from_p(pressure_dbar, np.nan_to_num(lat_deg, nan=45.0)) + 0.0
-
-
-def pressure_from_depth(depth_m: np.ndarray, lat_deg: np.ndarray | float) -> np.ndarray:
-    """The inverse of `depth_from_pressure`, in dbar."""
-    import gsw
-
-    depth_m = np.where(depth_m < _IMPOSSIBLE_DBAR, depth_m, np.nan)
-    return gsw.p_from_z(-np.maximum(depth_m, 0), np.nan_to_num(lat_deg, nan=45.0))
-
-
-def practical_salinity(
-    absolute_g_kg: np.ndarray, depth_m: np.ndarray, lon_deg: np.ndarray, lat_deg: np.ndarray
-) -> np.ndarray:
-    """From Absolute Salinity; with no position, as if the water had the reference composition."""
-    import gsw
-
-    local = gsw.SP_from_SA(absolute_g_kg, pressure_from_depth(depth_m, lat_deg), lon_deg, lat_deg)
-    return np.where(np.isnan(local), gsw.SP_from_SR(absolute_g_kg), local)

@@ -1,4 +1,4 @@
-"""Columns of dates and of times of day, whose cells together show how they are spelt."""
+"""Texts of dates and of times of day, which together show how they are spelt."""
 
 import contextlib
 import re
@@ -33,6 +33,7 @@ _PLAIN_DAY = re.compile(
 )
 _COMPACT = {"ymd": "%y%m%d", "dmy": "%d%m%y", "mdy": "%m%d%y"}
 _FIRST = {"ymd": "the year", "dmy": "the day", "mdy": "the month"}
+POSSIBLE_YEARS = (1700, 2200)
 _SCATTERED = 3
 _LEAST_EVEN_STEPS = 8
 """Fewer may be even by chance."""
@@ -189,7 +190,7 @@ def parse_compact_dates(texts: Sequence[str], order: str | None = None) -> np.nd
     }
     readings["other"] += pd.Timedelta(days=14 * (width == 6))
     failed = {
-        key: (column.notna() & ~dates.dt.year.between(1700, 2200)).to_numpy()
+        key: (column.notna() & ~dates.dt.year.between(*POSSIBLE_YEARS)).to_numpy()
         for key, dates in readings.items()
     }
     whole = [key for key in readings if not failed[key].any()]

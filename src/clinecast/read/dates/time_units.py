@@ -1,4 +1,4 @@
-"""Tells how numbers stand for dates: by CF's "days since", or by one of the older habits."""
+"""Tells how numbers stand for dates: by CF's "days since", or by an older convention."""
 
 import re
 from collections.abc import Callable
@@ -10,7 +10,7 @@ import pandas as pd
 
 from clinecast.core.dates import DAY_S, HOUR_S, MEAN_YEAR_DAYS, SECOND
 from clinecast.core.months import month_start
-from clinecast.read.grids.calendars import REAL_CALENDARS, dates_from_counts, months_after
+from clinecast.read.dates.calendars import REAL_CALENDARS, dates_from_counts, months_after
 
 _JULIAN_DAY_OF_1970 = 2_440_588
 """The chronological one, which starts at midnight. The astronomical one starts 12 hours later."""
@@ -29,12 +29,21 @@ _NAMED_COUNTS = {
 _DIGITS = {6: "%Y%m", 8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
 
 
-class Clock(NamedTuple):
-    dates: Callable[[np.ndarray], np.ndarray]
-    """From finite numbers to datetime64[s]."""
+class TimeUnit(NamedTuple):
+    """One way in which numbers stand for dates."""
+
+    of_finite: Callable[[np.ndarray], np.ndarray]
     note: str = ""
     """What was assumed, to follow "Took time as"."""
     calendar: str = "standard"
+
+    def dates(self, numbers: np.ndarray) -> np.ndarray:
+        """datetime64[s]; NaT where a number is missing."""
+        times = np.full(numbers.shape, np.datetime64("NaT", "s"))
+        known = np.isfinite(numbers)
+        if known.any():
+            times[known] = self.of_finite(numbers[known])
+        return times
 
 
 def interval_in(unit: str) -> str:
@@ -43,7 +52,7 @@ def interval_in(unit: str) -> str:
     return found[0] if found else ""
 
 
-def find_clock(numbers: np.ndarray, unit: str, calendar: str, about: str = "") -> Clock | None:
+def find_time_unit(numbers: np.ndarray, unit: str, calendar: str, about: str) -> TimeUnit | None:
     """None if nothing dates the finite `numbers`. `about` is their name and description."""
     unit = " ".join(unit.lower().split())
     about = f"{unit} {about}".lower()
@@ -58,7 +67,7 @@ def find_clock(numbers: np.ndarray, unit: str, calendar: str, about: str = "") -
     if in_days and _is_datenum(numbers, origin, calendar, about):
         return _DATENUMS
     dates = partial(dates_from_counts, unit=f"{interval} since {origin}", calendar=calendar)
-    return Clock(dates, calendar=calendar)
+    return TimeUnit(dates, calendar=calendar)
 
 
 def _is_datenum(numbers: np.ndarray, origin: str, calendar: str, about: str) -> bool:
@@ -70,14 +79,14 @@ def _is_datenum(numbers: np.ndarray, origin: str, calendar: str, about: str) -> 
     return calendar == "standard" and _are_days_near(numbers, _DATENUM_OF_1970)
 
 
-def _without_origin(numbers: np.ndarray, unit: str, about: str) -> Clock | None:
+def _without_origin(numbers: np.ndarray, unit: str, about: str) -> TimeUnit | None:
     interval = interval_in(unit)
-    if re.search(r"%y%m|yyyy-?mm", about) and (clock := _spelt_in_digits(numbers)):
-        return clock
+    if re.search(r"%y%m|yyyy-?mm", about) and (time_unit := _spelt_in_digits(numbers)):
+        return time_unit
     for words, count in _NAMED_COUNTS.items():
         if re.search(words, about):
             count = f"{interval} since{count.partition(' since')[2]}" if interval else count
-            return Clock(partial(dates_from_counts, unit=count, calendar="standard"), count)
+            return TimeUnit(partial(dates_from_counts, unit=count, calendar="standard"), count)
     if not numbers.size:
         return None
     if interval[:1] in ("", "d"):
@@ -88,18 +97,18 @@ def _without_origin(numbers: np.ndarray, unit: str, about: str) -> Clock | None:
     if interval[:1] in ("", "y") and _are_years(numbers):
         has_fractions = (numbers % 1 > 0).any() and np.ptp(numbers) < len(numbers) - 1
         if interval or "year" in about or has_fractions:
-            return Clock(decimal_years, "decimal years")
+            return DECIMAL_YEARS
     return None if interval else _spelt_in_digits(numbers) or _unnamed_days(numbers)
 
 
-def day_count(numbers: np.ndarray, about: str) -> Clock | None:
+def day_count(numbers: np.ndarray, about: str) -> TimeUnit | None:
     """Julian days or MATLAB's, for finite `numbers` that are known to be days."""
     if numbers.size and _are_days_near(numbers, _JULIAN_DAY_OF_1970):
         return _julian_days(from_noon=not re.search("(?i)true|chronolog|epic", about))
     return _DATENUMS if numbers.size and _are_days_near(numbers, _DATENUM_OF_1970) else None
 
 
-def _unnamed_days(numbers: np.ndarray) -> Clock | None:
+def _unnamed_days(numbers: np.ndarray) -> TimeUnit | None:
     """A model's bare seconds may be as large, but are whole and lie far further apart."""
     if len(numbers) < 2 or np.median(np.abs(np.diff(numbers))) > 31:
         return None
@@ -118,17 +127,17 @@ def _days_from(day_of_1970: float, numbers: np.ndarray) -> np.ndarray:
     return dates_from_counts(numbers - day_of_1970, "days since 1970-01-01", "standard")
 
 
-_DATENUMS = Clock(partial(_days_from, _DATENUM_OF_1970), "MATLAB's day numbers")
+_DATENUMS = TimeUnit(partial(_days_from, _DATENUM_OF_1970), "MATLAB's day numbers")
 
 
-def _julian_days(from_noon: bool) -> Clock:
+def _julian_days(from_noon: bool) -> TimeUnit:
     """Real days, whatever the calendar: it only says how their origin is spelt."""
     start = "noon" if from_noon else "midnight"
     dates = partial(_days_from, _JULIAN_DAY_OF_1970 - from_noon / 2)
-    return Clock(dates, f"Julian days that start at {start}")
+    return TimeUnit(dates, f"Julian days that start at {start}")
 
 
-def decimal_years(years: np.ndarray) -> np.ndarray:
+def _decimal_years(years: np.ndarray) -> np.ndarray:
     """Monthly values count twelfths: by days, 2001.083 would fall in January and not February."""
     decimals = next((n for n in (2, 3) if np.allclose(years, years.round(n), 0, 1e-4)), 4)
     rounding = max(0.51 * 10.0**-decimals, 1e-4)
@@ -140,14 +149,17 @@ def decimal_years(years: np.ndarray) -> np.ndarray:
     return start + np.round(fraction * ((end - start) / SECOND)).astype(np.int64) * SECOND
 
 
-def _spelt_in_digits(numbers: np.ndarray) -> Clock | None:
+DECIMAL_YEARS = TimeUnit(_decimal_years, "decimal years")
+
+
+def _spelt_in_digits(numbers: np.ndarray) -> TimeUnit | None:
     """Such as 20010315, or CDO's 20010315.5 for that day's noon."""
     layout = _DIGITS.get(len(str(int(numbers.max(initial=0)))))
     if layout is None:
         return None
     dates = partial(_digit_dates, layout)
     years = pd.DatetimeIndex(dates(numbers)).year.to_numpy()
-    return Clock(dates, f"dates spelt {layout}") if _are_years(years) else None
+    return TimeUnit(dates, f"dates spelt {layout}") if _are_years(years) else None
 
 
 def _digit_dates(layout: str, numbers: np.ndarray) -> np.ndarray:

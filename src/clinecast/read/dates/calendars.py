@@ -8,7 +8,7 @@ import numpy as np
 
 from clinecast.core.dates import DAY_S, HOUR_S, SECOND
 from clinecast.core.months import month_numbers, month_start
-from clinecast.read.tables.date_columns import parse_dates
+from clinecast.read.dates.date_texts import parse_dates
 
 REAL_CALENDARS = ("standard", "proleptic_gregorian")
 

@@ -1,0 +1,1 @@
+"""Dates from texts and from numbers, for every reader."""
