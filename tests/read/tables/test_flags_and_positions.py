@@ -8,7 +8,7 @@ from clinecast import InputError, convert_input
 from clinecast.read.reading import ReadOptions
 from clinecast.read.sources import find_sources
 from clinecast.read.tables.cast_table import read_cast_tables
-from clinecast.read.vocabulary.flag_schemes import condemned
+from clinecast.read.vocabulary.flag_schemes import rule
 
 
 @pytest.fixture
@@ -25,8 +25,8 @@ def read(table):
 def test_ghrsst_keeps_4_and_5_however_the_legend_words_them():
     words = ["no_data", "bad", "rain", "useable_but_warm", "useable_but_possible_error", "best"]
     legend = dict(zip("012345", words, strict=True))
-    verdict = condemned(np.arange(6), clues="quality_level", legend=legend)
-    assert np.flatnonzero(~verdict.bad).tolist() == [4, 5]
+    bad = rule(clues="quality_level", legend=legend)(np.arange(6))
+    assert np.flatnonzero(~bad).tolist() == [4, 5]
 
 
 def test_the_number_is_the_flag_of_nerrs(read):

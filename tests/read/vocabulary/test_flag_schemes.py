@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from clinecast.read.reading import FLAG_SCHEMES
-from clinecast.read.vocabulary.flag_schemes import condemned, rule
+from clinecast.read.vocabulary.flag_schemes import judge_flags, rule
 
 
 def kept(flags, clues="flag", **rest):
     flags = np.array(flags)
-    return list(dict.fromkeys(flags[~condemned(flags, clues=clues, **rest).bad].tolist()))
+    return list(dict.fromkeys(flags[~rule(clues=clues, seen=flags, **rest)(flags)].tolist()))
 
 
 @pytest.mark.parametrize(
@@ -63,7 +63,7 @@ def test_with_no_scheme_only_what_is_safe_is_kept(flags, good):
     [[1, 4, -128], [1.0, 4.0, np.nan], [b"1", b"4", b" "], ["1.0", "4,0", ""], [49, 52, -127]],
 )
 def test_every_way_to_store_a_flag_reads_alike(flags):
-    verdict = condemned(np.array(flags), clues="QV:SEADATANET")
+    verdict = judge_flags(np.array(flags), clues="QV:SEADATANET", scheme=None)
     assert verdict.bad.tolist() == [False, True, False]
     assert verdict.note == "flagged 4 (SeaDataNet flags)"
 

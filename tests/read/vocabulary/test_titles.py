@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from clinecast.read.vocabulary.titles import Title, flagged_titles, meaning
+from clinecast.read.vocabulary.flag_titles import flagged_titles
+from clinecast.read.vocabulary.titles import variable_meaning
 
 ROLES = {
     "temperature": "T|sst|Temp °C|temperature_C|CTDTMP|thetao|t090C|Water Temp. (°F)|WaterTemp|수온"
@@ -31,7 +32,7 @@ ROLES = {
     ("role", "name"), [(role, name) for role, names in ROLES.items() for name in names.split("|")]
 )
 def test_roles(role, name):
-    found = meaning(Title(name))
+    found = variable_meaning(name)
     assert (found and found.role) == role
 
 
@@ -50,7 +51,7 @@ def test_roles(role, name):
     ],
 )
 def test_rivals(better, worse):
-    assert meaning(Title(better)).rank > meaning(Title(worse)).rank
+    assert variable_meaning(better).rank > variable_meaning(worse).rank
 
 
 @pytest.mark.parametrize(
@@ -58,20 +59,23 @@ def test_rivals(better, worse):
     [("Temperature_35m", 35), ("wtr_0.5", 0.5), ("sst", 0), ("T (10 ft)", 3.048), ("temp2", None)],
 )
 def test_depths_in_titles(name, depth_m):
-    assert meaning(Title(name)).depth_m == pytest.approx(depth_m)
+    assert variable_meaning(name).depth_m == pytest.approx(depth_m)
 
 
 def test_values_settle_what_words_leave_open():
-    assert meaning(Title("T"), lambda: np.array([12.0, 11.0]))
-    assert not meaning(Title("T"), lambda: np.array([3600.0, 7200.0]))
-    assert not meaning(Title("Pressure (hPa)"), lambda: np.array([1013.0, 1009.0]))
+    assert variable_meaning("T", values=lambda: np.array([12.0, 11.0]))
+    assert not variable_meaning("T", values=lambda: np.array([3600.0, 7200.0]))
+    assert not variable_meaning("Pressure (hPa)", values=lambda: np.array([1013.0, 1009.0]))
 
 
 def test_metadata_counts():
-    assert meaning(Title("x", standard_name="sea_water_potential_temperature")).kind == "potential"
-    assert meaning(Title("v1", "degC", long_name="Sea temperature")).role == "temperature"
-    assert not meaning(Title("temp", standard_name="air_temperature"))
-    assert not meaning(Title("temp_std", standard_name="sea_water_temperature"))
+    assert variable_meaning("x", standard_name="status_flag").is_flag
+    assert (
+        variable_meaning("x", standard_name="sea_water_potential_temperature").kind == "potential"
+    )
+    assert variable_meaning("v1", "degC", long_name="Sea temperature").role == "temperature"
+    assert not variable_meaning("temp", standard_name="air_temperature")
+    assert not variable_meaning("temp_std", standard_name="sea_water_temperature")
 
 
 @pytest.mark.parametrize(
@@ -79,4 +83,4 @@ def test_metadata_counts():
     [("SALNTY_FLAG_W", []), ("CTDSAL_FLAG_W", [0]), ("T_qc", [1]), ("q_O2", []), ("temp2_qc", [])],
 )
 def test_a_flag_belongs_to_its_own_value(flag, owners):
-    assert flagged_titles(meaning(Title(flag)), ["CTDSAL", "Temperature (C)", "Oxygen"]) == owners
+    assert flagged_titles(variable_meaning(flag), ["CTDSAL", "Temperature (C)", "Oxygen"]) == owners

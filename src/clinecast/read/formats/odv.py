@@ -11,8 +11,8 @@ from clinecast.read.casts.samples import Casts
 from clinecast.read.formats import layout
 from clinecast.read.reading import ReadOptions
 from clinecast.read.tables.cast_table import casts_from_frame
-from clinecast.read.vocabulary.flag_schemes import condemned
-from clinecast.read.vocabulary.titles import Title, meaning
+from clinecast.read.vocabulary.flag_schemes import judge_flags
+from clinecast.read.vocabulary.titles import column_meaning, variable_meaning
 
 _MARKS = re.compile(
     r"(?m)^//(?:<[A-Za-z_]+[ >]|SDN_)|\A(?://.*\n)*\W?Cruise\W+Station\W+(?:Type|yyyy|mon/)"
@@ -44,7 +44,7 @@ def read(name: str, text: str, options: ReadOptions) -> Casts:
     # By place, as titles may repeat.
     columns = {k: table.iloc[:, k] for k, t in enumerate(titles) if not _FLAG.fullmatch(t)}
     known = _known_titles(titles, header, options)
-    roles = {k: found.role for k in columns if (found := meaning(Title(known[k]), in_table=True))}
+    roles = {k: found.role for k in columns if (found := column_meaning(known[k]))}
     data = [k for k, role in roles.items() if role in ("depth", "pressure", "temperature")]
     metadata = _metadata(titles, roles, min(data, default=len(titles)))
     casts_of_rows = _fill_metadata(columns, metadata)
@@ -78,7 +78,7 @@ def _known_titles(titles: list[str], header: str, options: ReadOptions) -> list[
         local, bracket, unit = title.partition(" [")
         unit = re.sub(r"=.*\]", "]", unit)  # As in "decibar=10000 pascals".
         code = codes.get(local, "")
-        by_title, by_code = meaning(Title(title)), meaning(Title(code))
+        by_title, by_code = variable_meaning(title), variable_meaning(code)
         is_better = by_code and not (by_title and by_title.sure)
         plain = (code if is_better else local) + bracket + unit
         known.append(title if title in options.names.values() else plain)
@@ -135,7 +135,7 @@ def _apply_flags(
         flags = table.iloc[:, place]
         flags = flags.replace("", np.nan).ffill() if scope == "STATION" else flags
         scheme = options.flags or (None if flag[1] else "odv")
-        bad, why = condemned(flags.to_numpy(), clues=f"QV:{flag[1]}", scheme=scheme)
+        bad, why = judge_flags(flags.to_numpy(), clues=f"QV:{flag[1]}", scheme=scheme)
         for owner in set(owners) & set(roles):
             if count := (bad & (columns[owner] != "")).sum():
                 notes.append(f"Dropped {count:,} values of {titles[owner]!r} {why}.")

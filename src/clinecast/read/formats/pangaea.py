@@ -12,7 +12,7 @@ from clinecast.read.formats import layout
 from clinecast.read.reading import ReadOptions
 from clinecast.read.tables.cast_table import casts_from_frame
 from clinecast.read.tables.table_samples import NotCasts
-from clinecast.read.vocabulary.flag_schemes import condemned
+from clinecast.read.vocabulary.flag_schemes import judge_flags
 
 _MEASURED = re.compile(r"(?:Temp|Tpot|SST|Sal|SSS|Depth water|Press)(?: \[.*?\])?(?= \(|$)")
 _NOT_THE_CTD = re.compile(r"(?i)bottle|salinometer|autosal|revers|second|sensor 2")
@@ -71,7 +71,7 @@ def _plain(title: str, options: ReadOptions) -> str:
 def _unflagged(cells: pd.Series, options: ReadOptions, notes: list[str]) -> pd.Series:
     """A value's flag is a sign written before it."""
     signs = cells.str.extract(r"^([?/*#<>]?)", expand=False).to_numpy()
-    bad, why = condemned(signs, clues="QV:PANGAEA", scheme=options.flags)
+    bad, why = judge_flags(signs, clues="QV:PANGAEA", scheme=options.flags)
     if bad.any():
         notes.append(f"Dropped {bad.sum():,} values of {cells.name!r} {why}.")
     return cells.str.lstrip("?/*#<>").mask(bad, "")

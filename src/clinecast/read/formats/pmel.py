@@ -10,7 +10,7 @@ from clinecast.read.casts.samples import Casts
 from clinecast.read.formats import layout
 from clinecast.read.reading import ReadOptions
 from clinecast.read.tables.table_samples import NotCasts
-from clinecast.read.vocabulary.flag_schemes import condemned
+from clinecast.read.vocabulary.flag_schemes import judge_flags
 
 _LOCATION = re.compile(r"\s*Location: *([\d.]+)([NS]) +([\d.]+)([EW])\b")
 _ROLES = {"SST": "temperature", "TEMP": "temperature", "SSS": "salinity", "SAL": "salinity"}
@@ -24,7 +24,7 @@ def recognises(head: str) -> bool:
 def read(name: str, text: str, options: ReadOptions) -> Casts:
     sites = re.split(r"(?m)^(?= *Location:)", text.strip())
     rows = pd.concat([_site(name, site) for site in sites if site], ignore_index=True)
-    bad, why = condemned(rows.pop("quality").to_numpy(), clues="TAO", scheme=options.flags)
+    bad, why = judge_flags(rows.pop("quality").to_numpy(), clues="TAO", scheme=options.flags)
     measured = sorted(set(_ROLES.values()) & set(rows))
     notes = []
     if count := rows.loc[bad, measured].count().sum():

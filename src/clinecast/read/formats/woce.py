@@ -9,7 +9,7 @@ from clinecast.read.casts.samples import Casts
 from clinecast.read.formats import layout
 from clinecast.read.reading import ReadOptions
 from clinecast.read.tables.cast_table import casts_from_frame
-from clinecast.read.vocabulary.flag_schemes import condemned
+from clinecast.read.vocabulary.flag_schemes import judge_flags
 
 _STAMP = re.compile(r'\s*"?(BOTTLE|CTD)"?([,;\t] *"?\d{4}.*|[,;\t ]*)\n')
 _FACT = re.compile(r'"?(\w+) *= *(.*?)[",;\t ]*')
@@ -90,7 +90,7 @@ def _drop_bad_bottles(cells: pd.DataFrame, options: ReadOptions) -> list[str]:
     if "SALNTY" not in cells or "BTLNBR_FLAG_W" not in cells:
         return []
     flags = cells["BTLNBR_FLAG_W"].to_numpy()
-    bad, why = condemned(flags, clues="BTLNBR_FLAG_W", scheme=options.flags)
+    bad, why = judge_flags(flags, clues="BTLNBR_FLAG_W", scheme=options.flags)
     count = (bad & (cells["SALNTY"] != "")).sum()
     cells.loc[bad, "SALNTY"] = ""
     has_ctd = "CTDSAL" in cells and (cells["CTDSAL"] != "").any()

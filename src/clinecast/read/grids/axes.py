@@ -17,7 +17,7 @@ from clinecast.read.grids.roles import Roles
 from clinecast.read.grids.stored import Stored
 from clinecast.read.reading import ReadOptions
 from clinecast.read.vocabulary import units
-from clinecast.read.vocabulary.titles import Meaning
+from clinecast.read.vocabulary.title_words import Meaning
 
 _NEAR_SURFACE_M = 5.0
 _WILD_SHARE = 0.01

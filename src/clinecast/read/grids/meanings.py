@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable, Iterable
+from functools import partial
 
 import numpy as np
 import xarray as xr
@@ -9,7 +10,8 @@ import xarray as xr
 from clinecast.core.lazy import take
 from clinecast.read.grids.decoding import unpacked
 from clinecast.read.grids.stored import Stored
-from clinecast.read.vocabulary.titles import Meaning, Title, meaning
+from clinecast.read.vocabulary.title_words import Meaning
+from clinecast.read.vocabulary.titles import variable_meaning
 from clinecast.read.vocabulary.units import is_unit
 
 SAMPLE_VALUES = 250_000
@@ -20,13 +22,12 @@ def meaning_of(stored: Stored, name: str, *, by_values: bool = False) -> Meaning
     """`by_values` lets the first values decide where neither a standard name nor a unit does."""
     standard, unit = stored.attr(name, "standard_name"), stored.attr(name, "units")
     standard = "" if _NO_STANDARD_NAME.fullmatch(standard) else standard
-    title = Title(name, unit, standard, stored.attr(name, "long_name"))
     # A grid is not read for this, as its values are checked once it has been chosen.
     is_grid = stored.variables[name].ndim > 2
     in_doubt = not (standard or is_grid) and (not unit or is_unit(unit, "pressure"))
-    if by_values and in_doubt and stored.variables[name].dtype.kind in "iuf":
-        return meaning(title, lambda: sample(stored, name))
-    return meaning(title)
+    asks_values = by_values and in_doubt and stored.variables[name].dtype.kind in "iuf"
+    values = partial(sample, stored, name) if asks_values else None
+    return variable_meaning(name, unit, standard, stored.attr(name, "long_name"), values)
 
 
 def description(stored: Stored, name: str) -> str:

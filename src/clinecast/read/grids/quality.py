@@ -16,7 +16,8 @@ from clinecast.read.grids.meanings import SAMPLE_VALUES, first_values
 from clinecast.read.grids.stored import Stored
 from clinecast.read.reading import ReadOptions
 from clinecast.read.vocabulary import flag_schemes
-from clinecast.read.vocabulary.titles import Title, flagged_titles, meaning
+from clinecast.read.vocabulary.flag_titles import flagged_titles
+from clinecast.read.vocabulary.titles import variable_meaning
 
 _OWNERS = {
     "QT_5020": ("T_20",),
@@ -109,7 +110,7 @@ def _ancillary(stored: Stored, name: str) -> list[str]:
 
 
 def _flag_names(stored: Stored, name: str, whole_rows: bool) -> Iterator[str]:
-    titles = {n: meaning(Title(n, "", stored.attr(n, "standard_name"))) for n in stored.variables}
+    titles = {n: variable_meaning(n, "", stored.attr(n, "standard_name")) for n in stored.variables}
     flag_titles = {n: found for n, found in titles.items() if found and found.is_flag}
     listed = _ancillary(stored, name)
     if not (flag_titles or listed or {"mask", *_OWNERS} & stored.variables.keys()):
@@ -140,7 +141,7 @@ def _flag_names(stored: Stored, name: str, whole_rows: bool) -> Iterator[str]:
 
 def _only_says_flag(ending: str) -> bool:
     """Not so in TEMP_DOXY_QC, whose own variable may have been cut from the file."""
-    found = meaning(Title(ending))
+    found = variable_meaning(ending)
     return not (found and found.flag_of) or bool(re.search("(?i)qartod|wod|iquod|test", ending))
 
 

@@ -14,7 +14,8 @@ from clinecast.core.record import MEASURED
 from clinecast.read.grids.heights import is_above_bed, is_raised
 from clinecast.read.grids.meanings import description, meaning_of, sample
 from clinecast.read.grids.stored import Stored
-from clinecast.read.vocabulary.titles import Meaning, Title, meaning
+from clinecast.read.vocabulary.title_words import Meaning
+from clinecast.read.vocabulary.titles import variable_meaning
 from clinecast.read.vocabulary.units import is_unit, spelling
 
 _CF_ROLES = {"station": "timeseries_id", "cast": "profile_id", "platform": "trajectory_id"}
@@ -293,7 +294,7 @@ class _Finder:
                 continue
             # On a curvilinear grid the true positions are 2-D, and the axes only nominal.
             spread = variable.ndim if role in ("lat", "lon") else is_axis
-            by_name = meaning(Title(name)) or Meaning("")
+            by_name = variable_meaning(name) or Meaning("")
             usual = by_name.role == role and by_name.sure
             rank = by_name.rank if usual else 0
             merits[name] = (not is_text, spread, declared, usual, name in listed, rank, -len(name))
@@ -325,7 +326,7 @@ class _Finder:
         def attr(key: str) -> str:
             return self.stored.attr(name, key)
 
-        standard = meaning(Title("", standard_name=attr("standard_name")))
+        standard = variable_meaning("", standard_name=attr("standard_name"))
         if standard and standard.role == role:
             return True
         if role == "time":
@@ -342,7 +343,7 @@ class _Finder:
             return self._named(role)
         cf_roles = {name: self.stored.attr(name, "cf_role") for name in self.stored.variables}
         declared = [name for name, cf_role in cf_roles.items() if cf_role == _CF_ROLES[role]]
-        by_name = {name: meaning(Title(name)) for name in cf_roles if not cf_roles[name]}
+        by_name = {name: variable_meaning(name) for name in cf_roles if not cf_roles[name]}
         named = [name for name, found in by_name.items() if found and found.role == role]
         if role == "station" and {"site_code", "platform_code"} & set(self.stored.attrs):
             # IMOS numbers the one series of every file 1.

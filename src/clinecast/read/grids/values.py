@@ -18,7 +18,7 @@ from clinecast.read.grids.roles import Roles
 from clinecast.read.grids.stored import Stored
 from clinecast.read.reading import ReadOptions
 from clinecast.read.vocabulary import units
-from clinecast.read.vocabulary.titles import Meaning
+from clinecast.read.vocabulary.title_words import Meaning
 
 _PROBE_VALUES = 2_000_000
 _LEAST_LAND_SHARE = 0.02

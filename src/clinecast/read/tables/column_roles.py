@@ -15,7 +15,9 @@ from clinecast.read.reading import ReadOptions
 from clinecast.read.tables.gaps import has_values
 from clinecast.read.tables.typed_cells import Table, TitledColumn
 from clinecast.read.vocabulary import units
-from clinecast.read.vocabulary.titles import UNSURE_RANK, Meaning, Title, meaning, yes_or_no_flag
+from clinecast.read.vocabulary.flag_titles import yes_or_no_flag
+from clinecast.read.vocabulary.title_words import UNSURE_RANK, Meaning
+from clinecast.read.vocabulary.titles import column_meaning
 from clinecast.read.vocabulary.words import WORDS, plain, words_of
 
 Columns = dict[str, list[TitledColumn]]
@@ -27,7 +29,7 @@ def role_of(title: str, names: Mapping[str, str]) -> str | None:
     """The role that the user gave to a title or, failing that, the one that its words name."""
     if chosen := next((role for role, name in names.items() if _is_called(title, name)), None):
         return chosen
-    found = meaning(Title(title), in_table=True)
+    found = column_meaning(title)
     return found.role if found else None
 
 
@@ -47,11 +49,11 @@ def find_columns(table: Table, options: ReadOptions) -> Columns:
         unit = table.units[position] or by_column.get(position, "")
         values = partial(table.some_numbers, position)
         found = yes_or_no_flag(title, partial(table.sample, position))
-        found = found or meaning(Title(title, unit), values, in_table=True)
+        found = found or column_meaning(title, unit, values)
         if not found and plain(unit) in WORDS["heads"]["time"]:
             found = _as_time(table, position)
         if found and found.role == "pressure" and "pressure" in options.units:
-            found = meaning(Title(title, options.units["pressure"]), values, in_table=True)
+            found = column_meaning(title, options.units["pressure"], values)
         if role := chosen.get(position):
             found = _as_chosen(role, found, title, unit)
         elif found and (role := found.role) in names:

@@ -10,8 +10,8 @@ from clinecast.core.record import MEASURED
 from clinecast.read.casts.samples import LABELS
 from clinecast.read.tables.column_roles import TIME_ROLES, Columns
 from clinecast.read.tables.typed_cells import Table, TitledColumn
-from clinecast.read.vocabulary.flag_schemes import Verdict, check_understood, condemned
-from clinecast.read.vocabulary.titles import flagged_titles
+from clinecast.read.vocabulary.flag_schemes import Verdict, check_understood, judge_flags
+from clinecast.read.vocabulary.flag_titles import flagged_titles
 from clinecast.read.vocabulary.units import FILL
 from clinecast.read.vocabulary.words import WORDS, plain, words_of
 
@@ -68,7 +68,7 @@ class Flags:
         if patterns and all(map(_BITS.fullmatch, patterns)) and self.scheme != "none":
             return self._verdict_of_bits(flag, texts, patterns)
         clues = f"{flag.title} {flag.unit}\n{self.clues}"
-        return condemned(texts, clues=clues, scheme=self.scheme)
+        return judge_flags(texts, clues=clues, scheme=self.scheme)
 
     def _verdict_of_bits(
         self, flag: TitledColumn, texts: np.ndarray, patterns: Counter[str]

@@ -13,7 +13,7 @@ from clinecast.read.tables.cells import SheetReader
 from clinecast.read.tables.position_columns import read_position
 from clinecast.read.tables.table_times import written_times
 from clinecast.read.tables.typed_cells import Table, TitledColumn
-from clinecast.read.vocabulary.titles import Meaning
+from clinecast.read.vocabulary.title_words import Meaning
 from clinecast.read.vocabulary.units import conversion, is_unit
 from clinecast.read.vocabulary.words import plain
 

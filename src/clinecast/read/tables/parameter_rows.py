@@ -11,7 +11,7 @@ from clinecast.core.record import MEASURED
 from clinecast.read.casts.samples import LABELS, Casts
 from clinecast.read.tables.column_roles import TIME_ROLES, role_of
 from clinecast.read.tables.typed_cells import Table
-from clinecast.read.vocabulary.titles import Title, meaning
+from clinecast.read.vocabulary.titles import column_meaning
 from clinecast.read.vocabulary.words import WORDS, all_words, words_of
 
 _WORDS = WORDS["parameter_rows"]
@@ -44,7 +44,7 @@ def _temperature_rows(table: Table, position: int) -> np.ndarray:
     shortest = 1 if _titled([table.titles[position]], "parameter") else 3
 
     def names_it(text: str) -> bool:
-        found = meaning(Title(text), in_table=True) if len(text) >= shortest else None
+        found = column_meaning(text) if len(text) >= shortest else None
         return bool(found and found.sure and found.role == "temperature")
 
     codes, texts = table.spellings(position)
@@ -70,7 +70,7 @@ def _flags(table: Table, cells: pd.DataFrame) -> dict[int, pd.Series]:
     """The columns that judge a row's value, as flags."""
     flags = {}
     for position, title in enumerate(table.titles):
-        found, words = meaning(Title(title), in_table=True), words_of(title)
+        found, words = column_meaning(title), words_of(title)
         if found and found.is_flag:
             if set(found.flag_of.split()) <= _ALLOWED:
                 flags[position] = cells[position]
@@ -129,7 +129,7 @@ def read_parameter_rows(table: Table, read: Callable[[pd.DataFrame], Casts]) -> 
     # Agencies that share a database give their depths in different units.
     depth_units = [cells[k] for k in positions if {"depth", "unit"} <= {*words_of(table.titles[k])}]
     groups = cells.groupby([cells[parameter], units, *depth_units], sort=False)
-    found = {key: meaning(Title(*map(str, key[:2])), in_table=True) for key, _ in groups}
+    found = {key: column_meaning(str(key[0]), str(key[1])) for key, _ in groups}
     sure = {key: one for key, one in found.items() if one and one.sure and one.role in MEASURED}
     if not any(one.role == "temperature" for one in sure.values()):
         return []
@@ -160,7 +160,7 @@ def read_parameter_rows(table: Table, read: Callable[[pd.DataFrame], Casts]) -> 
         frame[_title(key)] = rows[value]
         for position, flag in flags.items():
             title = table.titles[position]
-            stated = meaning(Title(title), in_table=True)
+            stated = column_meaning(title)
             is_bare = stated and stated.is_flag and not stated.flag_of
             frame.insert(frame.shape[1], title if is_bare else "flag", flag, allow_duplicates=True)
         casts = read(frame)

@@ -9,7 +9,7 @@ import pandas as pd
 from clinecast.read.tables.cells import Sheet
 from clinecast.read.tables.column_roles import TIME_ROLES
 from clinecast.read.tables.typed_cells import Table
-from clinecast.read.vocabulary.titles import Title, meaning
+from clinecast.read.vocabulary.titles import column_meaning
 from clinecast.read.vocabulary.words import WORDS, all_words, words_of
 
 _NO_PLACE = {
@@ -47,7 +47,7 @@ def rows_by_place(sheet: Sheet) -> pd.DataFrame | None:
 def _may_name_a_place(title: str) -> bool:
     """Numbers may be depths, years or sensors, and brackets hold another quantity's unit."""
     words = set(words_of(title))
-    found = meaning(Title(title), in_table=True)
+    found = column_meaning(title)
     is_known = found is not None and found.role != "station"
     return not (is_known or words & _NO_PLACE or re.search(r"[\d(\[]", title))
 
@@ -56,7 +56,7 @@ def _temperature_heading(above: Sequence[str]) -> str | None:
     """A line just above the titles that could be the title of a column of water temperature."""
     worded = [line.strip('#%,;" \t') for line in above if re.search(r"[^\W\d_]", line)]
     for line in worded[::-1][:_HEADING_LINES]:
-        if (found := meaning(Title(line), in_table=True)) and found.role == "temperature":
+        if (found := column_meaning(line)) and found.role == "temperature":
             return line
     return None
 

@@ -8,7 +8,7 @@ from clinecast.core.dates import DATE_PARTS
 from clinecast.core.zones import ZONE_MINUTES
 from clinecast.read.dates.date_texts import plain_days
 from clinecast.read.tables.rows import is_number, split_line
-from clinecast.read.vocabulary.titles import Title, meaning
+from clinecast.read.vocabulary.titles import column_meaning
 from clinecast.read.vocabulary.words import words_of
 
 SURFACE_DEPTH, BOTTOM_DEPTH = "depth of the surface values", "depth of the bottom values"
@@ -148,7 +148,7 @@ def _in_prose(text: str) -> dict[str, str]:
 
 @lru_cache(maxsize=1024)
 def _role(key: str) -> str | None:
-    found = meaning(Title(key), in_table=True)
+    found = column_meaning(key)
     if not found or not found.sure or found.role not in (*_LABELS, *_NUMBERS):
         return None
     # A header's location is as often the whole sea, and its water depth is the floor's.

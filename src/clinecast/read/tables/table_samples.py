@@ -25,7 +25,8 @@ from clinecast.read.tables.table_times import row_times
 from clinecast.read.tables.typed_cells import Table, TitledColumn
 from clinecast.read.tables.vertical import Vertical
 from clinecast.read.vocabulary import units
-from clinecast.read.vocabulary.titles import Meaning, Title, meaning
+from clinecast.read.vocabulary.title_words import Meaning
+from clinecast.read.vocabulary.titles import column_meaning
 
 AT_SURFACE = "Found no depth, so put the values at 0 m."
 _PARAMETER = re.compile(r"(?i)param|variable|characteristic|determinand|analyte")
@@ -63,7 +64,7 @@ class TableSamples:
                 TitledColumn(self.table.add(key, values), key, Meaning("depth"), True)
             ]
             return
-        if not (found := meaning(Title(key), in_table=True)):
+        if not (found := column_meaning(key)):
             return
         has_depth = any(role in self.columns for role in VERTICAL)
         if found.role == "depth" and (found.kind == "water" or has_depth):

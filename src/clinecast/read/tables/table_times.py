@@ -28,7 +28,7 @@ from clinecast.read.reading import ReadOptions
 from clinecast.read.tables.gaps import has_values, is_no_time, strays, well_filled
 from clinecast.read.tables.preamble import dated_lines
 from clinecast.read.tables.typed_cells import Table, TitledColumn
-from clinecast.read.vocabulary.titles import Meaning
+from clinecast.read.vocabulary.title_words import Meaning
 from clinecast.read.vocabulary.words import plain
 
 _COUNTS_BY_TITLE = {"mjd": "days since 1858-11-17", "juld": "days since 1950-01-01"}

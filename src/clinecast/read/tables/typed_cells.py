@@ -14,7 +14,7 @@ from clinecast.read.dates.date_texts import BadText, parse_dates
 from clinecast.read.tables.cells import Sheet, spelt, split_cells
 from clinecast.read.tables.header import RoleOf, as_units
 from clinecast.read.tables.numbers import decimal_marks, parse_numbers
-from clinecast.read.vocabulary.titles import Meaning
+from clinecast.read.vocabulary.title_words import Meaning
 
 _MISSING = {
     *("na", "n/a", "#n/a", "n.a.", "nan", "nat", "<na>", "null", "none", "nd", "n.d.", "missing"),

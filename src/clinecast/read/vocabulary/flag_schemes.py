@@ -1,20 +1,19 @@
 """Which values a quality flag condemns, by the file's own legend or by a scheme in flags.toml."""
 
 import re
-import tomllib
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from clinecast.core.errors import InputError
+from clinecast.read.vocabulary.words import load_toml
 
-_DATA = tomllib.loads(files(__package__).joinpath("flags.toml").read_text(encoding="utf-8"))
+_DATA = load_toml("flags.toml")
 _SCHEMES: dict[str, dict[str, Any]] = _DATA["schemes"]
 _ASCII_DIGITS = range(ord("0"), ord("9") + 1)
 _SMALLEST_FLOAT_FILL = 1e9
@@ -51,15 +50,9 @@ class Rule:
         return not _is_good(flag)
 
 
-def condemned(
-    flags: np.ndarray,
-    *,
-    clues: str,
-    legend: Mapping[str, str] | None = None,
-    scheme: str | None = None,
-) -> Verdict:
-    """Judge flags that are all in memory. The keywords are those of `rule`."""
-    judge = rule(clues=clues, legend=legend, scheme=scheme, seen=flags)
+def judge_flags(flags: np.ndarray, *, clues: str, scheme: str | None) -> Verdict:
+    """For flags that are all in memory, and have no legend. The keywords are those of `rule`."""
+    judge = rule(clues=clues, scheme=scheme, seen=flags)
     bad = judge(flags)
     found = sorted(set(_factorized(np.asarray(flags)[bad])[1]) - {""})
     return Verdict(bad, f"flagged {', '.join(found[:10])} ({judge.basis})" if found else "")

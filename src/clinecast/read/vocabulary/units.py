@@ -1,15 +1,14 @@
 """Units as files spell them, and the way from each to degC, practical salinity and metres."""
 
 import re
-import tomllib
 import unicodedata
 from functools import lru_cache
-from importlib.resources import files
 from typing import NamedTuple
 
 import numpy as np
 
 from clinecast.core.errors import InputError
+from clinecast.read.vocabulary.words import load_toml
 
 
 class Conversion(NamedTuple):
@@ -18,7 +17,7 @@ class Conversion(NamedTuple):
 
 
 USUAL = {"temperature": "degC", "salinity": "psu", "depth": "m", "pressure": "dbar"}
-_DATA = tomllib.loads(files(__package__).joinpath("units.toml").read_text("utf-8"))
+_DATA = load_toml("units.toml")
 _UNITS = {
     role: {
         word: Conversion(unit.get("scale", 1.0), unit.get("offset", 0.0))

@@ -22,9 +22,14 @@ def _lists(data: Any) -> Any:
     return {key: _lists(value) for key, value in data.items()}
 
 
+def load_toml(file: str) -> dict[str, Any]:
+    """A file of this folder."""
+    return tomllib.loads(files(__package__).joinpath(file).read_text("utf-8"))
+
+
 def word_lists(file: str) -> dict[str, Any]:
     """A file of this folder, with each string as a tuple of words."""
-    return dict(_lists(tomllib.loads(files(__package__).joinpath(file).read_text("utf-8"))))
+    return dict(_lists(load_toml(file)))
 
 
 def all_words(lists: Any) -> set[str]:
