@@ -6,7 +6,7 @@ import xarray as xr
 from distributed import Client
 
 from clinecast import convert_input, open_record
-from clinecast.read.grids import stored
+from clinecast.read.grids import netcdf_zarr
 from clinecast.simulate.sea import synthetic_sea
 
 
@@ -26,8 +26,8 @@ def folder(sea, tmp_path_factory):
 @pytest.fixture
 def all_is_large(monkeypatch):
     monkeypatch.setattr("clinecast.read.opening.IN_MEMORY_BYTES", 0)
-    monkeypatch.setattr(stored, "_READ_AT_ONCE_VALUES", 50)
-    monkeypatch.setattr(stored, "_SLAB_VALUES", 20)
+    monkeypatch.setattr(netcdf_zarr, "_READ_AT_ONCE_VALUES", 50)
+    monkeypatch.setattr(netcdf_zarr, "_SLAB_VALUES", 20)
 
 
 def test_large_input_is_lazy_and_cut_and_averaged_alike(sea, folder, all_is_large):

@@ -31,7 +31,8 @@ from clinecast.read.formats.known import (
     format_of,
 )
 from clinecast.read.grids.groups import read_by_group
-from clinecast.read.grids.stored import Stored, open_netcdf, open_zarr
+from clinecast.read.grids.netcdf_zarr import open_arrays
+from clinecast.read.grids.stored import Stored
 from clinecast.read.reading import ReadOptions
 from clinecast.read.sources import Source
 from clinecast.read.tables.cast_table import read_cast_tables
@@ -64,7 +65,7 @@ class Loader:
 
     def from_sources(self, sources: Sequence[Source]) -> Loaded:
         formats = {source: format_of(source) for source in watched(sources, "Opening files")}
-        files = {source: opened_arrays(source) for source in sources if formats[source] is ARRAYS}
+        files = {source: open_arrays(source) for source in sources if formats[source] is ARRAYS}
         others = {source: found for source, found in formats.items() if source not in files}
         own = _own_results(files, sources)
         if len(sources) > 1 or not sources[0].named:
@@ -87,7 +88,7 @@ class Loader:
             check_upright(dataset, self.name, depth[1], self.options)
         if skipped := sorted(Path(source.name).name for source in set(sources) - set(used)):
             dataset = with_note(dataset, f"Skipped {first_few(skipped)}.")
-        results = [file.attrs for file in files.values() if "clinecast_version" in file.attrs]
+        results = [file.attrs for file in files.values() if file.is_ours]
         told = [note for attrs in results for note in str(attrs.get("notes", "")).splitlines()]
         return Loaded(dataset, used, own, told)
 
@@ -173,10 +174,6 @@ class Loader:
 def _has_ascii_names(casts: Casts) -> bool:
     """If so, a guessed encoding changes nothing."""
     return all(name.isascii() for name in casts.rows["station"].unique())
-
-
-def opened_arrays(source: Source) -> Stored:
-    return open_zarr(source) if not source.address and source.path.is_dir() else open_netcdf(source)
 
 
 def _own_results(files: dict[Source, Stored], sources: Sequence[Source]) -> set[Source]:

@@ -20,7 +20,7 @@ from clinecast.core.track import is_track
 from clinecast.read.addresses import MOST_DOWNLOAD_BYTES, shown
 from clinecast.read.cut import cut
 from clinecast.read.grids.join import undated_error
-from clinecast.read.grids.meanings import first_values
+from clinecast.read.grids.stored import first_values
 from clinecast.read.load import Loader
 from clinecast.read.reading import HEMISPHERE_SIGNS, Reading, ReadOptions
 from clinecast.read.sources import Paths, Source, as_texts, find_sources

@@ -16,7 +16,7 @@ from clinecast.core.record import (
     variables,
 )
 from clinecast.core.track import is_track
-from clinecast.read.grids.meanings import first_values
+from clinecast.read.grids.stored import first_values
 
 _SAMPLE_VALUES = 20_000_000
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from clinecast.read.grids.groups import whole_groups
-from clinecast.read.grids.stored import open_netcdf
+from clinecast.read.grids.netcdf_zarr import open_netcdf
 from clinecast.read.grids.times import read_times
 from clinecast.read.reading import ReadOptions
 from clinecast.read.sources import Source

@@ -16,7 +16,7 @@ from numpy.testing import assert_array_equal
 
 from clinecast import InputError, convert_input, open_record
 from clinecast.core.netcdf_lock import netcdf_lock
-from clinecast.read.grids import stored
+from clinecast.read.grids import netcdf_zarr
 from clinecast.read.sources import Source
 
 KINDS = ["NETCDF3_CLASSIC", "NETCDF3_64BIT_OFFSET", "NETCDF3_64BIT_DATA", "NETCDF4"]
@@ -24,7 +24,7 @@ KINDS = ["NETCDF3_CLASSIC", "NETCDF3_64BIT_OFFSET", "NETCDF3_64BIT_DATA", "NETCD
 
 @pytest.fixture(autouse=True)
 def nothing_is_small(monkeypatch):
-    monkeypatch.setattr(stored, "_READ_AT_ONCE_VALUES", 5)
+    monkeypatch.setattr(netcdf_zarr, "_READ_AT_ONCE_VALUES", 5)
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -50,13 +50,15 @@ def test_a_whole_file_is_read_and_one_cut_short_is_refused(grid, kind, packed, u
 def test_no_file_stays_open(grid):
     paths = [grid(f"{month}.nc", days=[30 * month + 14]) for month in range(20)]
     handles = len(os.listdir("/proc/self/fd"))  # noqa: PTH208
-    files = [stored.open_netcdf(Source(path.name, path)) for path in paths]
+    files = [netcdf_zarr.open_netcdf(Source(path.name, path)) for path in paths]
     assert all((file.variables["temp"].values == 10).all() for file in files)
     assert len(os.listdir("/proc/self/fd")) <= handles  # noqa: PTH208
 
 
 def test_a_worker_can_read_what_was_opened_from_bytes(grid):
-    file = stored.open_netcdf(Source("a.zip/grid.nc", Path("a.zip"), content=grid().read_bytes()))
+    file = netcdf_zarr.open_netcdf(
+        Source("a.zip/grid.nc", Path("a.zip"), content=grid().read_bytes())
+    )
     assert (pickle.loads(pickle.dumps(file.variables["temp"])).values == 10).all()
 
 
@@ -122,7 +124,7 @@ def server():
 @pytest.mark.parametrize("fault", ["error", "cut"])
 def test_a_server_that_fails_midway_is_refused_and_never_read_as_zeros(server, fault):
     source, faults = server
-    temperature = stored.open_netcdf(source).variables["temp"]
+    temperature = netcdf_zarr.open_netcdf(source).variables["temp"]
     assert_array_equal(temperature[[2, 30], 5].values, [205, 3005])
     faults.add(fault)
     with pytest.raises(InputError, match="the server failed"):

@@ -27,7 +27,6 @@ from clinecast.read.forecasts.leads import (
     has_stated_times,
     own_timing,
 )
-from clinecast.read.grids.meanings import description
 from clinecast.read.grids.stored import Stored
 from clinecast.read.load import Loader
 from clinecast.read.opening import IN_MEMORY_BYTES
@@ -91,7 +90,7 @@ class HindcastReader:
                 f"{', '.join(held)}. Check `variable`."
             )
         chosen = self.variable or (held[0] if len(held) == 1 else None)
-        if chosen and "anom" in f"{chosen} {description(stored, chosen)}".lower():
+        if chosen and "anom" in stored.description(chosen):
             raise InputError(
                 f"{stored.name}: expected temperatures, found anomalies in {chosen!r}. Add the "
                 "observed seasonal mean to them first."
@@ -109,7 +108,7 @@ class HindcastReader:
                 f"found {', '.join(f'{name} {stored.dims(name)}' for name in held)[:300]}. Name it "
                 "with `variable`, and keep one entry of any other dimension."
             ) from fault
-        stated = None if "clinecast_version" in stored.attrs else stored.attrs.get("model")
+        stated = None if stored.is_ours else stored.attrs.get("model")
         model = str(stated or stored.attrs.get("source_id") or PurePath(stored.name).stem)
         return SavedForecast(stored.name, model, False, fields, *timing)
 

@@ -14,8 +14,8 @@ from clinecast.core.wording import first_few
 from clinecast.read.forecasts.forecast_arrays import HindcastReader
 from clinecast.read.forecasts.forecast_tables import read_forecast_table
 from clinecast.read.formats.known import ARRAYS, TABLE, format_of
+from clinecast.read.grids.netcdf_zarr import open_arrays
 from clinecast.read.grids.stored import Stored
-from clinecast.read.load import opened_arrays
 from clinecast.read.opening import opened_from
 from clinecast.read.reading import ReadOptions
 from clinecast.read.sources import Paths, Source, find_sources
@@ -68,7 +68,7 @@ def _in_file(source: Source, reader: HindcastReader, options: ReadOptions) -> li
     """In a folder, one damaged file does not stop the scoring of all the others."""
     try:
         kind = format_of(source)
-        stored = opened_arrays(source) if kind is ARRAYS else None
+        stored = open_arrays(source) if kind is ARRAYS else None
         if kind is TABLE:
             return read_forecast_table(source, options)
     except InputError as fault:

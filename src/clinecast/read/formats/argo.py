@@ -4,7 +4,6 @@ import numpy as np
 
 from clinecast.core.errors import InputError
 from clinecast.read.casts.samples import Casts
-from clinecast.read.grids.decoding import numbers
 from clinecast.read.grids.roles import Roles
 from clinecast.read.grids.stored import Stored
 from clinecast.read.grids.times import read_times
@@ -50,7 +49,7 @@ def read_argo(stored: Stored, options: ReadOptions) -> Casts:
         _bad(stored, "JULD_QC", options), np.datetime64("NaT"), per_cast["time"]
     )
     for role, name in (("lat", "LATITUDE"), ("lon", "LONGITUDE")):
-        degrees = numbers(stored, name).values if name in variables else np.nan
+        degrees = stored.numbers(name).values if name in variables else np.nan
         per_cast[role] = np.where(_bad(stored, "POSITION_QC", options), np.nan, degrees)
     for role, name in (("platform", "PLATFORM_NUMBER"), ("cast", "CYCLE_NUMBER")):
         if name in variables:
@@ -97,7 +96,7 @@ def _parameter(stored: Stored, name: str, options: ReadOptions) -> np.ndarray:
             return np.array(np.nan)
         bad = _bad(stored, f"{variable}_QC", options)
         bad = bad | _bad(stored, f"PROFILE_{name}_QC", options)[..., np.newaxis]
-        return np.where(bad, np.nan, numbers(stored, variable).values)
+        return np.where(bad, np.nan, stored.numbers(variable).values)
 
     if "DATA_MODE" in stored.variables:
         modes = _letters(stored, "DATA_MODE")

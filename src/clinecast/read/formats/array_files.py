@@ -17,7 +17,6 @@ from clinecast.read.grids import roms_run
 from clinecast.read.grids.claims import check_claims
 from clinecast.read.grids.formulas import terrain_dim
 from clinecast.read.grids.join import join_pieces
-from clinecast.read.grids.meanings import description, sample
 from clinecast.read.grids.pieces import GridPiece, count_places, is_field, read_field
 from clinecast.read.grids.roles import Roles, find_sensors, may_be_water
 from clinecast.read.grids.stored import Stored
@@ -96,7 +95,7 @@ class ArrayReader:
 
     def _lacks(self, role: str, stored: Stored) -> InputError:
         wanted = repr(self.options.names[role]) if role in self.options.names else f"water {role}"
-        held = [n for n, v in stored.variables.items() if v.dims and n not in v.dims]
+        held = stored.data_names
         cause = f"{self.name}: expected {wanted}, found {', '.join(held)[:300] or 'no variables'}."
         likely = [name for name in held if role == "temperature" and may_be_water(stored, name)]
         if len(likely) == 1:
@@ -117,12 +116,12 @@ def _is_down_assumed(stored: Stored, roles: Roles) -> bool:
     name = roles.vertical
     if not name or roles.by_pressure or stored.attr(name, "positive").lower() == "down":
         return False
-    says_down = SAYS_DOWN.search(description(stored, name))
-    return not says_down and bool((sample(stored, name) > 0).any())
+    says_down = SAYS_DOWN.search(stored.description(name))
+    return not says_down and bool((stored.sample(name) > 0).any())
 
 
 def _with_read_as(result: xr.Dataset, sensors: list[tuple[Stored, Roles]]) -> xr.Dataset:
-    foreign = [roles for stored, roles in sensors if "clinecast_version" not in stored.attrs]
+    foreign = [roles for stored, roles in sensors if not stored.is_ours]
     if choices := dict.fromkeys(choice for roles in foreign for choice in roles.read_as):
         result.attrs.setdefault("read_as", ", ".join(choices))
     return result

@@ -11,7 +11,6 @@ from clinecast.core.errors import InputError
 from clinecast.core.record import kind_of_standard_name
 from clinecast.read.casts.samples import LABELS, Casts, table_name
 from clinecast.read.grids.axes import read_position, read_vertical
-from clinecast.read.grids.decoding import numbers
 from clinecast.read.grids.horizontal import fixed_positions
 from clinecast.read.grids.pieces import kept_attrs
 from clinecast.read.grids.quality import unflagged
@@ -20,7 +19,6 @@ from clinecast.read.grids.stored import Stored
 from clinecast.read.grids.times import read_times
 from clinecast.read.grids.values import check_values, measured_values
 from clinecast.read.reading import ReadOptions
-from clinecast.read.vocabulary.units import conversion, is_unit
 
 MOST_SAMPLES = 100_000_000
 
@@ -55,7 +53,7 @@ def read_casts(stored: Stored, roles: Roles, options: ReadOptions) -> Casts:
         )
     values = measured_values(stored, roles, options)
     for role, name in roles.measured.items():
-        check_values(values[role], role, f"{stored.name}, variable {name}")
+        check_values(values[role], role, stored.where(name))
     found = dict(values)
     found["pressure" if roles.by_pressure else "depth"] = unflagged(
         stored, roles.vertical, read_vertical(stored, roles, options), options
@@ -86,7 +84,7 @@ def read_casts(stored: Stored, roles: Roles, options: ReadOptions) -> Casts:
                 f"{stored.name}: expected a {role} for each value of {roles.main}, found it on "
                 f"{variable.dims}, which nothing links to {main.dims}. Check the file's layout."
             )
-    feature = str(stored.attrs.get("featureType", "")).lower()
+    feature = stored.feature
     columns["table"] = table_name(stored.name)
     if "profile" in feature:
         # A cast's own dimension is that of its time, its number or its position.
@@ -111,8 +109,8 @@ def read_casts(stored: Stored, roles: Roles, options: ReadOptions) -> Casts:
 def _sea_floor(stored: Stored) -> xr.Variable | None:
     for name in stored.variables:
         is_floor = stored.attr(name, "standard_name").startswith("sea_floor_depth")
-        if is_floor and is_unit(unit := stored.attr(name, "units"), "depth"):
-            return abs(numbers(stored, name)) * conversion("depth", unit, stored.name).scale
+        if is_floor and (scale := stored.metres_per_unit(name)):
+            return abs(stored.numbers(name)) * scale
     return None
 
 
@@ -141,7 +139,7 @@ def _rows(stored: Stored, roles: Roles) -> dict[Hashable, np.ndarray]:
             elif samples in set(stored.sizes) - set(rows) and link.dims[0] in rows:
                 rows[samples] = _parallel_samples(rows[link.dims[0]], _counts(stored, name))
             elif owner and owner not in rows and link.dims[0] in rows:
-                index = numbers(stored, name).values[rows[link.dims[0]]]
+                index = stored.numbers(name).values[rows[link.dims[0]]]
                 _check_link(
                     stored, name, bool(((index >= 0) & (index < stored.sizes.get(owner, 0))).all())
                 )
@@ -156,7 +154,7 @@ def _rows(stored: Stored, roles: Roles) -> dict[Hashable, np.ndarray]:
 
 
 def _counts(stored: Stored, name: str) -> np.ndarray:
-    counts = np.nan_to_num(numbers(stored, name).values).astype(np.intp).clip(0)
+    counts = stored.counts(name)
     _check_link(stored, name, counts.sum() == stored.sizes[stored.attr(name, "sample_dimension")])
     return counts
 

@@ -22,7 +22,7 @@ from clinecast.read.formats import (
     seabird,
     woce,
 )
-from clinecast.read.grids.stored import NETCDF_MAGIC
+from clinecast.read.grids.netcdf_zarr import NETCDF_MAGIC
 from clinecast.read.reading import ReadOptions
 from clinecast.read.sources import Source
 from clinecast.read.tables.cells import WORKBOOK_ENDINGS

@@ -2,6 +2,7 @@
 
 import re
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,14 +11,12 @@ import xarray as xr
 from clinecast.core.errors import InputError
 from clinecast.core.lazy import Part, on_demand, take
 from clinecast.read.depths import ATMOSPHERE_DBAR, downward
-from clinecast.read.grids.decoding import numbers, unpacked
+from clinecast.read.grids.decoding import unpacked
 from clinecast.read.grids.heights import below_surface, is_raised
-from clinecast.read.grids.meanings import description, meaning_of, sample
 from clinecast.read.grids.roles import Roles
 from clinecast.read.grids.stored import Stored
 from clinecast.read.reading import ReadOptions
 from clinecast.read.vocabulary import units
-from clinecast.read.vocabulary.title_words import Meaning
 
 _NEAR_SURFACE_M = 5.0
 _WILD_SHARE = 0.01
@@ -32,16 +31,16 @@ def read_vertical(stored: Stored, roles: Roles, options: ReadOptions) -> xr.Vari
     name = roles.vertical
     if name is None:
         return xr.Variable((), _one_depth(stored, roles))
-    role, where = "pressure" if roles.by_pressure else "depth", f"{stored.name}, variable {name}"
-    vertical, unit = numbers(stored, name), stored.attr(name, "units")
-    found = meaning_of(stored, name) or Meaning("")
+    role, where = "pressure" if roles.by_pressure else "depth", stored.where(name)
+    vertical, unit = stored.numbers(name), stored.attr(name, "units")
+    found = stored.meaning(name)
     if role == "depth" and units.is_unit(unit, "pressure"):
         stored.notes.append("Took the depth in metres, though EPIC labels it in dbar.")
         unit = "m"
     unit = options.units.get(role) or unit or found.unit
     if not units.is_unit(unit, role) and (unit or not name.lower().startswith(("dep", "pres"))):
         _refuse_unless_a_length(stored, name, vertical.values, unit)
-    if not unit and not re.search("dep|pres", description(stored, name)):
+    if not unit and not re.search("dep|pres", stored.description(name)):
         # Ocean models space their levels ever wider, and the air's close up near the ground.
         steps = np.diff(np.sort(np.abs(vertical.values.ravel())))
         like_depths = steps.size and steps[-1] >= steps.max() / 2 and steps[0] <= _TOP_STEP_M
@@ -65,10 +64,10 @@ def _refuse_unless_a_length(stored: Stored, name: str, values: np.ndarray, unit:
     """No unit makes depths of shares of the column, of densities or of the numbers of layers."""
     steps = np.abs(np.diff(values.ravel()))
     counts = steps.size and (steps == 1).all() and values.min() in (0, 1)
-    about = f"{description(stored, name)} {unit.lower()}"
+    about = f"{stored.description(name)} {unit.lower()}"
     if counts or (np.abs(values) <= 1).all() or _NO_LENGTH.search(about):
         raise InputError(
-            f"{stored.name}, variable {name}: expected depths, found a model's own levels "
+            f"{stored.where(name)}: expected depths, found a model's own levels "
             f"(unit {unit or 'none'!r}, values {np.nanmin(values):g} to {np.nanmax(values):g}) "
             "and no formula_terms that give their depths. Put the file on depths first."
         )
@@ -79,14 +78,14 @@ def _may_be_air(stored: Stored, name: str) -> bool:
     unit = stored.attr(name, "units")
     if not units.is_unit(unit, "temperature"):
         return False
-    degc = units.measured(sample(stored, name), units.conversion("temperature", unit, name))
+    degc = units.measured(stored.sample(name), units.conversion("temperature", unit, name))
     frozen = np.count_nonzero(degc < units.PLAUSIBLE["temperature"][0])
     return units.spelling(unit).startswith("k") or bool(frozen > _WILD_SHARE * degc.size)
 
 
 def _one_depth(stored: Stored, roles: Roles) -> float:
     """For a surface field or a logger. Anything that may hold several depths is refused."""
-    name, about = roles.main, description(stored, roles.main)
+    name, about = roles.main, stored.description(roles.main)
     axes = (roles.time, roles.lat, roles.lon, roles.station)
     explained = {dim for axis in axes for dim in stored.dims(axis)}
     strange = [d for d in stored.dims(name) if d not in explained and stored.sizes[d] > 1]
@@ -107,9 +106,7 @@ def _one_depth(stored: Stored, roles: Roles) -> float:
         return roles.depth_m
     if not _WATER.search(about) and _may_be_air(stored, name):
         raise InputError(f"{expected}, nor any sign that it is of the sea. Give water temperature.")
-    if "profile" in str(stored.attrs.get("featureType")).lower() or any(
-        _LEVEL_DIM.search(str(dim)) for dim in stored.dims(name)
-    ):
+    if "profile" in stored.feature or any(_LEVEL_DIM.search(str(dim)) for dim in stored.dims(name)):
         raise InputError(f"{expected}, though it lies on levels. Extract it with its depths.")
     ends = [stored.attrs.get(f"geospatial_vertical_{end}") for end in ("min", "max")]
     top_m, bottom_m = np.sort(np.abs(pd.to_numeric(ends, errors="coerce")))
@@ -128,16 +125,15 @@ def read_position(stored: Stored, name: str, role: str) -> xr.Variable:
     scale = 180 / np.pi if stored.attr(name, "units").startswith("radian") else 1.0
     # EPIC counts west from Greenwich. Others who write this unit mean it only of positive values.
     if units.spelling(stored.attr(name, "units")) in ("west", "w", "south", "s"):
-        is_reversed = stored.attr(name, "epic_code") or (sample(stored, name) >= 0).all()
+        is_reversed = stored.attr(name, "epic_code") or (stored.sample(name) >= 0).all()
         scale = -scale if is_reversed else scale
-    read = partial(_degrees, raw, scale, 90 if role == "lat" else 720)
     dtype = raw.dtype.newbyteorder("=") if raw.dtype.kind == "f" else np.float64
+    read = partial(_degrees, raw, dtype, scale, 90 if role == "lat" else 720)
     if raw.ndim > 1:
         return on_demand(raw.sizes, read, dtype=dtype)
     return xr.Variable(raw.dims, read({dim: np.arange(n) for dim, n in raw.sizes.items()}))
 
 
-def _degrees(raw: xr.Variable, scale: float, most: float, part: Part) -> np.ndarray:
-    dtype = raw.dtype.newbyteorder("=") if raw.dtype.kind == "f" else np.float64
+def _degrees(raw: xr.Variable, dtype: Any, scale: float, most: float, part: Part) -> np.ndarray:
     degrees = unpacked(take(raw, part), raw.attrs, dtype) * scale
     return np.where(np.abs(degrees) <= most, degrees, np.nan)

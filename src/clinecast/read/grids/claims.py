@@ -36,7 +36,7 @@ def check_claims(
     `moving` says that the caller asked for a Track, whatever the platform.
     """
     for stored, roles in files:
-        if "clinecast_version" in stored.attrs:
+        if stored.is_ours:
             continue
         # The user's word on time outranks the file's.
         if options.origin is None and "time" not in {*options.units, *options.names}:

@@ -7,8 +7,6 @@ import netCDF4
 import numpy as np
 import xarray as xr
 
-from clinecast.read.grids.stored import Stored
-
 
 def unpacked(raw: np.ndarray, attrs: Mapping[Any, Any], dtype: Any = np.float32) -> np.ndarray:
     """A new array of `raw`, scaled, with declared and default fill values as NaN."""
@@ -43,9 +41,3 @@ def _fills(stored_as: np.dtype, attrs: Mapping[Any, Any]) -> np.ndarray:
     with np.errstate(over="ignore", invalid="ignore"):
         typed = np.array([np.array(fill).astype(stored_as) for fill in fills], stored_as)
     return np.unique(typed if stored_as.kind == "f" else typed[typed == fills])
-
-
-def numbers(stored: Stored, name: str) -> xr.Variable:
-    """A small variable, read now, as float64."""
-    variable = stored.variables[name]
-    return xr.Variable(variable.dims, unpacked(variable.values, variable.attrs, np.float64))

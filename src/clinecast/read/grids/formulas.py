@@ -13,7 +13,6 @@ import numpy as np
 import xarray as xr
 
 from clinecast.core.errors import InputError
-from clinecast.read.grids.decoding import numbers
 from clinecast.read.grids.roles import Roles
 from clinecast.read.grids.stated_levels import StatedLevels, find_stated_levels
 from clinecast.read.grids.stored import Stored
@@ -176,7 +175,7 @@ def _read_formula(stored: Stored, dim: str, options: ReadOptions) -> Formula:
 
 def _term(stored: Stored, name: str, dim: str, on_levels: bool) -> xr.Variable:
     if name in stored.variables:
-        term = numbers(stored, name)
+        term = stored.numbers(name)
     else:
         term = xr.Variable(dim, np.asarray(stored.attrs[name], float).ravel())
     if not on_levels:
@@ -199,7 +198,7 @@ def _stated_transform(stored: Stored, options: ReadOptions) -> str | None:
     """ROMS's own word, which outranks a standard name that some versions write regardless."""
     stated = [
         options.vtransform,
-        numbers(stored, "Vtransform").values.flat[0] if "Vtransform" in stored.variables else None,
+        stored.numbers("Vtransform").values.flat[0] if "Vtransform" in stored.variables else None,
         stored.attrs.get("Vtransform"),
         {"NEW": 2, "OLD": 1}.get(str(stored.attrs.get("VertCoordType")).strip()),
     ]

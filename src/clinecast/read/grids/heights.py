@@ -6,8 +6,6 @@ import numpy as np
 import xarray as xr
 
 from clinecast.core.errors import InputError
-from clinecast.read.grids.decoding import numbers
-from clinecast.read.grids.meanings import description, sample
 from clinecast.read.grids.stored import Stored
 from clinecast.read.vocabulary import units
 
@@ -22,32 +20,31 @@ _STEADY_M, _STEADY_SHARE = 1.0, 0.1
 def says_up(stored: Stored, name: str) -> bool:
     if positive := stored.attr(name, "positive").lower():
         return positive == "up"
-    about = description(stored, name)
+    about = stored.description(name)
     return bool(_HEIGHT.search(about)) and "depth" not in about
 
 
 def is_raised(stored: Stored, name: str) -> bool:
     """Whether a variable holds heights, of which most are above their zero."""
-    return says_up(stored, name) and bool(np.sign(sample(stored, name)).sum() > 0)
+    return says_up(stored, name) and bool(np.sign(stored.sample(name)).sum() > 0)
 
 
 def is_above_bed(stored: Stored, name: str) -> bool:
-    says = re.search(r"above (the )?(sea ?)?(bed|bottom|floor)", description(stored, name))
+    says = re.search(r"above (the )?(sea ?)?(bed|bottom|floor)", stored.description(name))
     return bool(says) and units.is_unit(stored.attr(name, "units"), "depth")
 
 
 def below_surface(stored: Stored, name: str, height_m: xr.Variable) -> xr.Variable:
     """Depths in metres, by the file's water depth or water level."""
-    about = description(stored, name)
+    about = stored.description(name)
     wanted = _WATER_DEPTH if _FROM_BED.search(about) else _WATER_LEVEL
     for other in stored.variables if "depth" not in about else ():
-        unit, says = stored.attr(other, "units"), description(stored, other)
-        if other == name or not (wanted.search(says) and units.is_unit(unit, "depth")):
+        scale = stored.metres_per_unit(other)
+        if other == name or not scale or not wanted.search(stored.description(other)):
             continue
-        scale = units.conversion("depth", unit, stored.name).scale
         if set(stored.dims(other)) <= set(height_m.dims):
-            depth_m = -height_m + numbers(stored, other) * scale
-        elif (surface_m := sample(stored, other) * scale).size:
+            depth_m = -height_m + stored.numbers(other) * scale
+        elif (surface_m := stored.sample(other) * scale).size:
             low_m, middle_m, high_m = np.percentile(surface_m, [5, 50, 95])
             depth_m = -height_m + middle_m
             if high_m - low_m > max(_STEADY_M, _STEADY_SHARE * float(depth_m.max())):
@@ -59,7 +56,7 @@ def below_surface(stored: Stored, name: str, height_m: xr.Variable) -> xr.Variab
             stored.notes.append(f"Turned the heights of {name} into depths below {other}.")
             return depth_m.where(depth_m >= 0)
     found = (
-        f"{stored.name}, variable {name}: expected depths below the surface, found heights above "
+        f"{stored.where(name)}: expected depths below the surface, found heights above "
         f"the bed or a datum (up to {float(height_m.max()):g} m), and no steady water level or "
         "water depth to measure them from."
     )

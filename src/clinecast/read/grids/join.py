@@ -10,7 +10,7 @@ import xarray as xr
 from clinecast.core.errors import InputError
 from clinecast.core.lazy import Part, as_slice, on_demand, take
 from clinecast.core.record import ATTRS, MEASURED, with_note
-from clinecast.read.grids.overlaps import SAME_VALUE, conflict, shared_stamps
+from clinecast.read.grids.overlaps import SAME_VALUE, conflict, joined_times
 from clinecast.read.grids.pieces import GridPiece
 from clinecast.read.grids.site_files import is_one_column, join_columns
 
@@ -122,9 +122,7 @@ def _join_alike(pieces: Sequence[GridPiece]) -> xr.Dataset:
             undated = next(piece for piece in pieces if "time" not in piece.coords)
             raise undated_error(undated.name)
         return xr.Dataset(values, coords)
-    stamps = shared_stamps(pieces)
-    times = np.unique(np.concatenate(stamps))
-    times = times[~np.isnat(times)]
+    times, stamps = joined_times(pieces)
     if not times.size:
         raise InputError(f"{first.name}: expected times, found only missing values.")
     for name in [name for name, variable in values.items() if "time" in variable.dims]:

@@ -13,7 +13,14 @@ SAME_VALUE = 2e-3
 """Files packed with different scales round the same value differently."""
 
 
-def shared_stamps(pieces: Sequence[GridPiece]) -> list[np.ndarray]:
+def joined_times(pieces: Sequence[GridPiece]) -> tuple[np.ndarray, list[np.ndarray]]:
+    """The times of all the files together, in order; and those of each."""
+    stamps = _shared_stamps(pieces)
+    times = np.unique(np.concatenate(stamps))
+    return times[~np.isnat(times)], stamps
+
+
+def _shared_stamps(pieces: Sequence[GridPiece]) -> list[np.ndarray]:
     """Each file's times. Monthly means that files stamp on different days get one stamp."""
     stamps = [piece.coords["time"].values for piece in pieces]
     main = [s for p, s in zip(pieces, stamps, strict=True) if "temperature" in p.values] or stamps

@@ -16,7 +16,6 @@ from clinecast.read.grids.axes import read_position, read_vertical
 from clinecast.read.grids.decoding import unpacked
 from clinecast.read.grids.formulas import terrain_dim
 from clinecast.read.grids.horizontal import fixed_positions, place_dims, place_labels, site_names
-from clinecast.read.grids.meanings import sample
 from clinecast.read.grids.quality import flags_of
 from clinecast.read.grids.roles import Roles
 from clinecast.read.grids.stored import Stored
@@ -24,7 +23,6 @@ from clinecast.read.grids.terrain import LAND_MASKS, on_depth_levels
 from clinecast.read.grids.times import read_times
 from clinecast.read.grids.values import check_values, measured_values
 from clinecast.read.reading import ReadOptions
-from clinecast.read.vocabulary import units
 
 KEPT_ATTRS = (
     *("title", "source", "institution", "history", "references", "license", "acknowledgement"),
@@ -32,7 +30,8 @@ KEPT_ATTRS = (
 )
 _FLOOR_NAMES = ("sea_floor_depth", "deptho", "bottom_depth")
 _BARE_TIME_DIMS = ("time", "ocean_time", "time_counter", "snapshot")
-_WATCH_CIRCLE_DEG = 0.1
+_WATCH_CIRCLE_DEG, _ROUNDING_DEG = 0.1, 1e-3
+"""How far the position of one place may vary: of a mooring, and of anything else."""
 
 
 @dataclass
@@ -62,18 +61,17 @@ def is_field(stored: Stored, roles: Roles) -> bool:
         return False
     if vertical and count_places(stored, roles) == 1:
         # An axis on which depths recur holds the scans of a cast.
-        levels = sample(stored, str(roles.vertical))
+        levels = stored.sample(str(roles.vertical))
         if np.unique(levels).size < levels.size:
             return False
-    feature = str(stored.attrs.get("featureType")).lower()
+    feature = stored.feature
     moored = feature.startswith("timeseries") or "platform_code" in stored.attrs
     for role, name in (("lat", roles.lat), ("lon", roles.lon)):
         dims = set(stored.dims(name))
         if name and len(dims) == 1 and (dims & (time | vertical) or not dims <= own):
             degrees = read_position(stored, name, role).values
-            if np.fmax.reduce(degrees) - np.fmin.reduce(degrees) > (
-                _WATCH_CIRCLE_DEG if moored else 1e-3
-            ):
+            spread_deg = np.fmax.reduce(degrees) - np.fmin.reduce(degrees)
+            if spread_deg > (_WATCH_CIRCLE_DEG if moored else _ROUNDING_DEG):
                 return False
     return not (roles.station and time and time <= set(stored.dims(roles.station)))
 
@@ -83,7 +81,7 @@ def count_places(stored: Stored, roles: Roles) -> int:
     return math.prod(stored.sizes[dim] for dim in stored.dims(roles.main) if dim not in axes)
 
 
-def read_field(stored: Stored, roles: Roles, options: ReadOptions, probe: bool = True) -> GridPiece:
+def read_field(stored: Stored, roles: Roles, options: ReadOptions, probe: bool) -> GridPiece:
     """`probe` reads a few values, to catch a unit that is stated wrongly."""
     terrain = terrain_dim(stored, roles)
     if terrain and stored.dims(roles.vertical) != (terrain,):
@@ -106,7 +104,7 @@ def read_field(stored: Stored, roles: Roles, options: ReadOptions, probe: bool =
         stored.notes.append(f"Turned the pressures of {roles.vertical} into depths.")
     main = values[next(iter(roles.measured))]
     for role in roles.measured if probe else ():
-        check_values(values[role], role, f"{stored.name}, variable {roles.measured[role]}")
+        check_values(values[role], role, stored.where(roles.measured[role]))
     time = read_times(stored, roles.time, options)
     time_dims = stored.dims(roles.time) or tuple(d for d in main.dims if d in _BARE_TIME_DIMS)
     if time is not None and time.size < math.prod(main.sizes.get(d, 1) for d in time_dims):
@@ -152,10 +150,10 @@ def _companions(
     }
     for name, raw in stored.variables.items():
         is_floor = name in _FLOOR_NAMES or "sea_floor_depth" in stored.attr(name, "standard_name")
-        unit = stored.attr(name, "units") or "m"
+        scale = stored.metres_per_unit(name) if stored.attr(name, "units") else 1.0
         role, _, ending = name.partition("_")
-        if is_floor and set(raw.dims) == horizontal and units.is_unit(unit, "depth"):
-            read = partial(_floor_m, raw, units.conversion("depth", unit, name).scale)
+        if is_floor and set(raw.dims) == horizontal and scale:
+            read = partial(_floor_m, raw, scale)
             found["sea_floor_depth"] = on_demand(raw.sizes, read, ATTRS["sea_floor_depth"])
         elif name == "observed_time" and (times := read_times(stored, name, options)) is not None:
             found[name] = xr.Variable(times.dims, times.values, ATTRS[name])

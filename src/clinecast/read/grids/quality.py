@@ -11,9 +11,7 @@ import pandas as pd
 import xarray as xr
 
 from clinecast.core.lazy import Part, on_demand, take
-from clinecast.read.grids.decoding import numbers
-from clinecast.read.grids.meanings import SAMPLE_VALUES, first_values
-from clinecast.read.grids.stored import Stored
+from clinecast.read.grids.stored import SAMPLE_VALUES, Stored, first_values
 from clinecast.read.reading import ReadOptions
 from clinecast.read.vocabulary import flag_schemes
 from clinecast.read.vocabulary.flag_titles import flagged_titles
@@ -69,7 +67,7 @@ def note_dropped(stored: Stored, name: str, flag: Flag, values: xr.Variable) -> 
     dropped = held & bad
     each = np.broadcast_to(each, dropped.shape)[dropped]
     each = each.astype(str) if each.dtype.kind in "SO" else each
-    where = f"{stored.name}, variable {flag.name}{' (a sample)' if is_large else ''}"
+    where = f"{stored.where(flag.name)}{' (a sample)' if is_large else ''}"
     flag_schemes.check_understood(each, int(held.sum()), flag.basis, where)
     if not is_large and (codes := np.unique(each)).size:
         listed = ", ".join(f"{c:g}" if codes.dtype.kind in "iuf" else str(c) for c in codes[:10])
@@ -104,19 +102,14 @@ def _legend_attr(stored: Stored, flag: str, key: str) -> str:
     return stored.attr(flag, key) or stored.attr(flag, next(alike, key))
 
 
-def _ancillary(stored: Stored, name: str) -> list[str]:
-    listed = re.split(r"[ ,]+", stored.attr(name, "ancillary_variables"))
-    return [other for other in listed if other in stored.variables and other != name]
-
-
 def _flag_names(stored: Stored, name: str, whole_rows: bool) -> Iterator[str]:
     titles = {n: variable_meaning(n, "", stored.attr(n, "standard_name")) for n in stored.variables}
     flag_titles = {n: found for n, found in titles.items() if found and found.is_flag}
-    listed = _ancillary(stored, name)
+    listed = stored.ancillary(name)
     if not (flag_titles or listed or {"mask", *_OWNERS} & stored.variables.keys()):
         return
     values = [n for n in stored.variables if n not in flag_titles]
-    claimed = {flag for owner in values for flag in _ancillary(stored, owner)}
+    claimed = {flag for owner in values for flag in stored.ancillary(owner)}
     for other in stored.variables:
         has_legend = bool(_legend_attr(stored, other, "flag_meanings"))
         if other == name or _NOT_A_VERDICT.search(other):
@@ -157,16 +150,14 @@ def _judged(stored: Stored, flag: str, owner: str, options: ReadOptions) -> Flag
         raw = xr.Variable(stored.dims(owner), raw.values[casts])
     is_small = raw.size <= _JUDGED_AT_ONCE_VALUES
     raw = raw.compute() if is_small else raw
-    rule = _rule(stored, flag, raw, options)
-    if rule is None:
+    if (found := _rule(stored, flag, raw, options)) is None:
         return None
-    judge = partial(_condemned, rule[0], stored.variables[flag].attrs.get("_FillValue"))
+    rule, basis = found
+    judge = partial(_condemned, rule, stored.variables[flag].attrs.get("_FillValue"))
     if not is_small:
-        return Flag(
-            flag, on_demand(raw.sizes, partial(_part, judge, raw), dtype=bool), rule[1], raw
-        )
+        return Flag(flag, on_demand(raw.sizes, partial(_part, judge, raw), dtype=bool), basis, raw)
     bad = xr.Variable(raw.dims, judge(raw.values))
-    return Flag(flag, bad, rule[1], raw) if bad.values.any() else None
+    return Flag(flag, bad, basis, raw) if bad.values.any() else None
 
 
 Judge = Callable[[np.ndarray], np.ndarray]
@@ -222,13 +213,12 @@ def _cast_of_each_sample(stored: Stored, flag: xr.Variable, owner: str) -> np.nd
     samples = stored.dims(owner)
     for name, link in stored.variables.items() if flag.ndim == 1 else ():
         if link.dims == flag.dims and (stored.attr(name, "sample_dimension"),) == samples:
-            counts = np.nan_to_num(numbers(stored, name).values).astype(np.intp).clip(0)
-            casts = np.repeat(np.arange(flag.size), counts)
+            casts = np.repeat(np.arange(flag.size), stored.counts(name))
         elif link.dims == samples and (stored.attr(name, "instance_dimension"),) == flag.dims:
-            casts = np.nan_to_num(numbers(stored, name).values).astype(np.intp)
+            casts = stored.counts(name)
         else:
             continue
         # A broken link is refused where the casts are put together.
         if len(casts) == stored.variables[owner].size:
-            return casts.clip(0, flag.size - 1)
+            return casts.clip(max=flag.size - 1)
     return None

@@ -12,7 +12,6 @@ import numpy as np
 from clinecast.core.errors import InputError
 from clinecast.core.record import MEASURED
 from clinecast.read.grids.heights import is_above_bed, is_raised
-from clinecast.read.grids.meanings import description, meaning_of, sample
 from clinecast.read.grids.stored import Stored
 from clinecast.read.vocabulary.title_words import Meaning
 from clinecast.read.vocabulary.titles import variable_meaning
@@ -111,7 +110,7 @@ def find_sensors(stored: Stored, chosen: dict[str, str]) -> list[Roles]:
 
 def may_be_water(stored: Stored, name: str) -> bool:
     """Whether a variable is in degrees, and not said to be of something else."""
-    about = description(stored, name)
+    about = stored.description(name)
     is_other = _NOT_WATER.search(about) or _NOT_THE_VALUE.search(name) or _OTHER_THING.search(about)
     return is_unit(stored.attr(name, "units"), "temperature") and not is_other
 
@@ -124,10 +123,7 @@ def _metres(value: object) -> float | None:
 class _Finder:
     def __init__(self, stored: Stored, chosen: dict[str, str]) -> None:
         self.stored, self.chosen = stored, chosen
-        self.meanings = {
-            name: meaning_of(stored, name, by_values=True) or Meaning("")
-            for name in stored.variables
-        }
+        self.meanings = {name: stored.meaning(name, by_values=True) for name in stored.variables}
 
     def roles(self, ranked: dict[str, list[str]], alone: bool = False) -> Roles | None:
         """`alone` is for a sensor that has its own depth, whatever the file's may be."""
@@ -163,7 +159,7 @@ class _Finder:
         stored = self.stored
         if role in self.chosen:
             return [name for name in [self._spelt_as(self.chosen[role])] if name]
-        if role in stored.variables and "clinecast_version" in stored.attrs:
+        if role in stored.variables and stored.is_ours:
             return [role]
         lists = (stored.attr(name, "ancillary_variables") for name in stored.variables)
         ancillary = set(re.split(r"[ ,]+", " ".join(lists)))
@@ -184,7 +180,7 @@ class _Finder:
         return self._filled_first(sorted(names, key=merit, reverse=True))
 
     def _is_of_water(self, name: str) -> bool:
-        about = description(self.stored, name)
+        about = self.stored.description(name)
         sure = self.meanings[name].sure or re.search(r"\b(sea|water|seawater|ocean)\b", about)
         return bool(sure) and not (_NOT_THE_VALUE.search(name) or _NOT_WATER.search(about))
 
@@ -193,7 +189,7 @@ class _Finder:
         alike = [name for name in names if self.stored.dims(name) == self.stored.dims(names[0])]
         if len(alike) < 2:
             return names
-        counts = {name: sample(self.stored, name).size for name in alike}
+        counts = {name: self.stored.sample(name).size for name in alike}
         best = next(name for name in alike if counts[name] >= max(counts.values()) / 2)
         return list(dict.fromkeys([best, *names]))
 
@@ -206,7 +202,7 @@ class _Finder:
         for other in stored.attr(name, "coordinates").split():
             is_depth = self.meanings.get(other, Meaning("")).role == "depth"
             if is_depth and stored.variables[other].size == 1:
-                stated += np.abs(sample(stored, other)).tolist()
+                stated += np.abs(stored.sample(other)).tolist()
         stated.append(self.meanings[name].depth_m)
         return next((depth for depth in stated if depth is not None), None)
 
@@ -229,7 +225,7 @@ class _Finder:
             names = [n for n in names if n not in apart or self.meanings[n].kind != "water"]
         names = self._filled_first([name for name in names if self._is_sounding(name)] or names)
         sizes = {name: self.stored.variables[name].size for name in names}
-        single = [name for name in names if sizes[name] == 1 and sample(self.stored, name).size]
+        single = [name for name in names if sizes[name] == 1 and self.stored.sample(name).size]
         varying = [name for name in names if sizes[name] > 1]
         if single and varying:
             return single[0] if self._stays_at(single[0], varying[0]) else varying[0]
@@ -245,21 +241,21 @@ class _Finder:
         stored = self.stored
         has_unit = stored.attr(name, "units") not in ("", "1")
         is_index = stored.variables[name].dtype.kind in "iu" and not has_unit
-        is_height = is_raised(stored, name) and "depth" not in description(stored, name)
+        is_height = is_raised(stored, name) and "depth" not in stored.description(name)
         return not (is_height or (is_index and not re.match("(?i)dep|pres", name)))
 
     def _stays_at(self, nominal: str, measured: str) -> bool:
         """Whether a sensor that logs its own depth is moored at its nominal one."""
         if self.stored.dims(measured) == (measured,) and self.meanings[measured].role == "depth":
             return False
-        nominal_m = abs(sample(self.stored, nominal)[0])
-        apart_m = np.abs(np.abs(sample(self.stored, measured)) - nominal_m)
+        nominal_m = abs(self.stored.sample(nominal)[0])
+        apart_m = np.abs(np.abs(self.stored.sample(measured)) - nominal_m)
         swing_m = max(_SWING_M, _SWING_SHARE * nominal_m)
         allowed_m = swing_m + _ATMOSPHERE_M * self._is_pressure(measured)
         if not apart_m.size:
             return True
         low, middle, high = np.percentile(apart_m, [25, 50, 75])
-        is_profile = "profile" in str(self.stored.attrs.get("featureType")).lower()
+        is_profile = "profile" in self.stored.feature
         return bool(middle <= allowed_m and high - low <= swing_m / 2 and not is_profile)
 
     def _is_pressure(self, name: str) -> bool:
@@ -302,7 +298,7 @@ class _Finder:
 
     def _is_vertical(self, name: str, main: str) -> bool:
         """Not the sea floor, the height of an anemometer or the pressure of the air."""
-        stored, about = self.stored, description(self.stored, name)
+        stored, about = self.stored, self.stored.description(name)
         if name in stored.dims(main) or name in stored.attr(main, "coordinates").split():
             return self.meanings[name].role != "floor"
         if re.search(r"floor|bathymetr|\bair\b|sea level pressure", about):

@@ -9,7 +9,7 @@ import xarray as xr
 
 from clinecast.core.record import ATTRS, MEASURED, station_key
 from clinecast.core.track import distance_km
-from clinecast.read.grids.overlaps import SAME_VALUE, conflict, shared_stamps
+from clinecast.read.grids.overlaps import SAME_VALUE, conflict, joined_times
 from clinecast.read.grids.pieces import GridPiece
 
 _SAME_SITE_KM = 2.2
@@ -70,16 +70,16 @@ def _sites(pieces: Sequence[GridPiece]) -> list[list[GridPiece]]:
     holds = np.array([[n in piece.values for n in MEASURED] for piece in pieces])
     files = np.unique([piece.name for piece in pieces], return_inverse=True)[1]
     site_of = np.full(len(pieces), -1)
-    founders: list[GridPiece] = []
+    first_files: list[GridPiece] = []
     for k, piece in enumerate(pieces):
         shared = np.minimum(ends, ends[k]) - np.maximum(starts, starts[k])
         at_once = shared > np.minimum(ends - starts, ends[k] - starts[k]) / 2
         busy = set(site_of[at_once & (holds & holds[k]).any(1) & (files != files[k])].tolist())
-        fitting = (n for n, first in enumerate(founders) if _one_place(piece, first, n in busy))
-        site_of[k] = next(fitting, len(founders))
-        if site_of[k] == len(founders):
-            founders.append(piece)
-    return [list(compress(pieces, site_of == n)) for n in range(len(founders))]
+        fitting = (n for n, first in enumerate(first_files) if _one_place(piece, first, n in busy))
+        site_of[k] = next(fitting, len(first_files))
+        if site_of[k] == len(first_files):
+            first_files.append(piece)
+    return [list(compress(pieces, site_of == n)) for n in range(len(first_files))]
 
 
 def _one_place(piece: GridPiece, other: GridPiece, run_together: bool) -> bool:
@@ -96,9 +96,7 @@ def _one_place(piece: GridPiece, other: GridPiece, run_together: bool) -> bool:
 
 
 def _join_site(pieces: list[GridPiece], depth_m: np.ndarray) -> xr.Dataset:
-    stamps = shared_stamps(pieces)
-    times = np.unique(np.concatenate(stamps))
-    times = times[~np.isnat(times)]
+    times, stamps = joined_times(pieces)
     places = {dim: 1 for dim in pieces[0].main.dims if dim not in ("time", "depth")}
     values = {name: v for piece in reversed(pieces) for name, v in piece.values.items()}
     for name, model in values.items():

@@ -7,7 +7,6 @@ import numpy as np
 
 from clinecast.read.grids.decoding import unpacked
 from clinecast.read.grids.heights import says_up
-from clinecast.read.grids.meanings import description, meaning_of, sample
 from clinecast.read.grids.roles import Roles
 from clinecast.read.grids.stored import Stored
 from clinecast.read.vocabulary.units import is_unit
@@ -69,11 +68,11 @@ def find_stated_levels(stored: Stored, roles: Roles) -> StatedLevels | None:
 
 def _is_length(stored: Stored, name: str) -> bool:
     unit = stored.attr(name, "units")
-    return stored.variables[name].dtype.kind in "iuf" and (not unit or is_unit(unit, "depth"))
+    return stored.is_numeric(name) and (not unit or is_unit(unit, "depth"))
 
 
 def _are_tops(stored: Stored, name: str, dim: str) -> bool:
-    if not _TOPS.search(description(stored, name)):
+    if not _TOPS.search(stored.description(name)):
         return False
     raw = stored.variables[name]
     column = unpacked(raw.isel({d: 0 for d in raw.dims if d != dim}).values, raw.attrs)
@@ -81,14 +80,14 @@ def _are_tops(stored: Stored, name: str, dim: str) -> bool:
 
 
 def _kind(stored: Stored, name: str, dim: str, is_model: bool) -> str:
-    about, found = description(stored, name), meaning_of(stored, name)
+    about, found = stored.description(name), stored.meaning(name)
     if _THICKNESS.search(about):
         return "thickness" if _starts_at_surface(stored, dim) else ""
-    is_depth = found and found.role == "depth" and stored.attr(name, "units")
+    is_depth = found.role == "depth" and stored.attr(name, "units")
     is_vertical = _HEIGHT.search(about) or (is_model and is_depth)
     if not is_vertical or re.search("bottom|floor|bed", about):
         return ""
-    values = sample(stored, name)
+    values = stored.sample(name)
     is_up = says_up(stored, name) or (_HEIGHT.search(about) and not stored.attr(name, "positive"))
     return "height" if is_up or (values < 0).sum() > (values > 0).sum() else "depth"
 
@@ -97,7 +96,7 @@ def _starts_at_surface(stored: Stored, dim: str) -> bool:
     """Thicknesses give no depths once the layers above them have been cut away."""
     if dim not in stored.variables:
         return True
-    numbers = sample(stored, dim)
+    numbers = stored.sample(dim)
     is_cut = (numbers % 1 == 0).all() and (numbers != range(1, len(numbers) + 1)).any()
     from_zero = (numbers == range(len(numbers))).all()
     return bool(from_zero or not is_cut) and stored.attr(dim, "positive") != "up"

@@ -18,7 +18,6 @@ from clinecast.read.grids.roles import Roles
 from clinecast.read.grids.stated_levels import StatedLevels
 from clinecast.read.grids.stored import Stored
 from clinecast.read.reading import ReadOptions
-from clinecast.read.vocabulary import units
 
 LAND_MASKS = ("mask_rho",)
 _WET_MASKS = ("wetdry_mask_rho", "wet_nodes")
@@ -315,6 +314,5 @@ def _field(
     )
     if raw is not None and raw.ndim and not places.items() <= raw.sizes.items():
         raise InputError(f"{stored.name}: expected {name} on {places}, found it on another grid.")
-    unit = stored.attr(name, "units") if name else ""
-    unit = unit if units.is_unit(unit, "depth") else "m"
-    return _Field(raw, units.conversion("depth", unit, stored.name).scale, mask)
+    scale = stored.metres_per_unit(name) if name else None
+    return _Field(raw, scale or 1.0, mask)

@@ -12,13 +12,11 @@ from clinecast.core.errors import InputError
 from clinecast.core.lazy import Part, on_demand, take
 from clinecast.core.record import ATTRS, TEMPERATURE_KINDS
 from clinecast.read.grids.decoding import unpacked
-from clinecast.read.grids.meanings import first_values, meaning_of, sample
 from clinecast.read.grids.quality import Flag, flags_of, note_dropped
 from clinecast.read.grids.roles import Roles
-from clinecast.read.grids.stored import Stored
+from clinecast.read.grids.stored import Stored, first_values
 from clinecast.read.reading import ReadOptions
 from clinecast.read.vocabulary import units
-from clinecast.read.vocabulary.title_words import Meaning
 
 _PROBE_VALUES = 2_000_000
 _LEAST_LAND_SHARE = 0.02
@@ -29,14 +27,14 @@ class _Decoder:
     raw: xr.Variable
     packing: dict[Hashable, Any]
     conversion: units.Conversion
-    witnesses: list[xr.Variable]
+    zero_on_land: list[xr.Variable]
     """A zero is land, and not a measurement, where all of these are zero too."""
 
     def __call__(self, part: Part) -> np.ndarray:
         values = unpacked(take(self.raw, part), self.packing)
-        if self.witnesses and (land := values == 0).any():
-            for witness in self.witnesses:
-                land &= unpacked(take(witness, part), witness.attrs) == 0
+        if self.zero_on_land and (land := values == 0).any():
+            for other in self.zero_on_land:
+                land &= unpacked(take(other, part), other.attrs) == 0
             np.copyto(values, np.nan, where=land)
         return units.measured(values, self.conversion)
 
@@ -55,15 +53,15 @@ def measured_values(
     """
     variables = {}
     for role, name in roles.measured.items():
-        raw, where = stored.variables[name], f"{stored.name}, variable {name}"
+        raw, where = stored.variables[name], stored.where(name)
         unit = options.units.get(role) or stored.attr(name, "units")
-        unit = unit or (meaning_of(stored, name) or Meaning("")).unit
+        unit = unit or stored.meaning(name).unit
         packing = dict(raw.attrs)
         # POP's salinity may be in the g/kg that it states and still carry a scale of 0.001.
         if unit == "gram/kilogram" and raw.dtype.kind == "f" and packing.get("scale_factor", 1) < 1:
             del packing["scale_factor"]
-        witnesses = _witnesses(stored, roles, name) if zeros_may_be_land else []
-        decoder = _Decoder(raw, packing, units.conversion(role, unit, where), witnesses)
+        on_land = _zero_on_land(stored, roles, name) if zeros_may_be_land else []
+        decoder = _Decoder(raw, packing, units.conversion(role, unit, where), on_land)
         if not unit and role == "temperature":
             stored.notes.append(f"Assumed degC for {name}, which states no unit.")
         attrs = {**ATTRS[role], "standard_name": _standard_name(stored, roles, role, unit)}
@@ -88,7 +86,7 @@ def check_values(variable: xr.Variable, role: str, where: str) -> None:
     units.check_plausible(role, values, variable.encoding["stored_unit"], where)
 
 
-def _witnesses(stored: Stored, roles: Roles, name: str) -> list[xr.Variable]:
+def _zero_on_land(stored: Stored, roles: Roles, name: str) -> list[xr.Variable]:
     """Water is never 0 degC and fresh at once. Alone, a land cell is zero at the bottom too."""
     raw = stored.variables[name]
     if others := [stored.variables[n] for n in roles.measured.values() if n != name]:
@@ -103,7 +101,7 @@ def _witnesses(stored: Stored, roles: Roles, name: str) -> list[xr.Variable]:
         levels = np.abs(stored.variables[roles.vertical].values.ravel())
         return [raw.isel(dict.fromkeys(stored.dims(roles.vertical), int(levels.argmax()))), first]
     # On one level, only their number tells land from polar water that was rounded to zero.
-    numbers = sample(stored, name) if raw.dtype.kind == "f" else np.empty(0)
+    numbers = stored.sample(name) if raw.dtype.kind == "f" else np.empty(0)
     if np.count_nonzero(numbers == 0) > _LEAST_LAND_SHARE * numbers.size:
         return [first, raw.isel(dict.fromkeys(times, -1))]
     return []
@@ -111,8 +109,8 @@ def _witnesses(stored: Stored, roles: Roles, name: str) -> list[xr.Variable]:
 
 def _standard_name(stored: Stored, roles: Roles, role: str, unit: str) -> str:
     name = roles.measured[role]
-    standard, found = stored.attr(name, "standard_name"), meaning_of(stored, name)
-    kind = found.kind if found and found.role == role else ""
+    standard, found = stored.attr(name, "standard_name"), stored.meaning(name)
+    kind = found.kind if found.role == role else ""
     if role == "temperature":
         known = standard in TEMPERATURE_KINDS.values()
         return standard if known else TEMPERATURE_KINDS[kind or "in_situ"]

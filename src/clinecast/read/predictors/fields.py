@@ -15,7 +15,6 @@ from clinecast.core.predictor import INDICES, SEA_LEVEL, SEA_SURFACE_TEMPERATURE
 from clinecast.core.progress import watched
 from clinecast.read.grids.axes import read_position
 from clinecast.read.grids.decoding import unpacked
-from clinecast.read.grids.meanings import description
 from clinecast.read.grids.roles import Roles, find_roles
 from clinecast.read.grids.stored import Stored
 from clinecast.read.grids.times import read_times
@@ -53,7 +52,7 @@ class DatedRows(NamedTuple):
 
 def read_fields(stored: Stored) -> list[DatedRows]:
     """A file's sea surface temperature and its sea level; or else its indices."""
-    dated = {name: found for name in stored.variables if (found := _dated(stored, name))}
+    dated = {name: found for name in stored.data_names if (found := _dated(stored, name))}
     grids = [name for name, (roles, _times) in dated.items() if _is_grid(stored, roles)]
     if chosen := _chosen(stored, grids):
         return [
@@ -65,10 +64,10 @@ def read_fields(stored: Stored) -> list[DatedRows]:
         alike = [name for name in indices if np.array_equal(dated[name][1], times)]
         columns = [_index_columns(stored, dated[name][0], len(times)) for name in alike]
         return [DatedRows(INDICES, times, np.concatenate(columns, 1))]
-    held = [name for name, v in stored.variables.items() if v.dims and name not in v.dims]
+    held = ", ".join(stored.data_names)[:300] or "nothing"
     raise InputError(
         f"{stored.name}: expected predictors: sea surface temperature or sea level on dates, "
-        f"latitude and longitude, or indices on dates. Found {', '.join(held)[:300] or 'nothing'}."
+        f"latitude and longitude, or indices on dates. Found {held}."
     )
 
 
@@ -80,10 +79,9 @@ def _in_one_unit(kind: str, means: np.ndarray) -> np.ndarray:
 
 def _dated(stored: Stored, name: str) -> tuple[Roles, np.ndarray] | None:
     """The axes of a variable of numbers, and its times, if it has any."""
-    variable = stored.variables[name]
-    if variable.dtype.kind not in "iuf" or not variable.dims or name in variable.dims:
-        return None
-    if re.search(r"(?i)bnds|bounds|^(time|lat|lon|year|month)", name):
+    if not stored.is_numeric(name) or re.search(
+        r"(?i)bnds|bounds|^(time|lat|lon|year|month)", name
+    ):
         return None
     # Any variable's axes are found as those of temperature are.
     roles = find_roles(stored, {"temperature": name})
@@ -110,7 +108,7 @@ def _index_columns(stored: Stored, roles: Roles, count: int) -> np.ndarray:
 
 def _chosen(stored: Stored, grids: list[str]) -> dict[str, str]:
     """The first variable of each kind, or a file's only one, whatever it is called."""
-    about = {name: description(stored, name) for name in grids}
+    about = {name: stored.description(name) for name in grids}
     # "Sea surface temperature under ice" is no other thing, so the name counts most.
     likely = [name for name in grids if not _OTHER_THING.search(about[name])] or [
         name for name in grids if not _OTHER_THING.search(name.lower().replace("_", " "))

@@ -12,8 +12,8 @@ from clinecast.core.errors import InputError
 from clinecast.core.predictor import INDICES, Predictor
 from clinecast.read.addresses import shown
 from clinecast.read.formats.known import ARRAYS, TABLE, format_of
+from clinecast.read.grids.netcdf_zarr import open_arrays
 from clinecast.read.grids.stored import Stored
-from clinecast.read.load import opened_arrays
 from clinecast.read.opening import opened_from
 from clinecast.read.predictors.fields import BOX_CENTRES_DEG, DatedRows, read_fields
 from clinecast.read.predictors.index_tables import read_index_table
@@ -73,7 +73,7 @@ def _from_files(typed: str) -> tuple[list[Predictor], list[Path]]:
     for source in sources:
         found = format_of(source)
         if found is ARRAYS:
-            fields = read_fields(opened_arrays(source))
+            fields = read_fields(open_arrays(source))
         elif found is TABLE:
             fields = [read_index_table(source)]
         elif source.named:
