@@ -4,34 +4,18 @@ cf-xarray is not used here: it lists every candidate but ranks none, and needs a
 """
 
 import re
-from collections.abc import Hashable
 from dataclasses import dataclass, field
 
-import numpy as np
-
-from clinecast.core.errors import InputError
 from clinecast.core.record import MEASURED
-from clinecast.read.grids.heights import is_above_bed, is_raised
+from clinecast.read.grids.coordinates import NOT_THE_VALUE, CoordinateFinder
 from clinecast.read.grids.stored import Stored
-from clinecast.read.vocabulary.title_words import Meaning
-from clinecast.read.vocabulary.titles import variable_meaning
-from clinecast.read.vocabulary.units import is_unit, spelling
+from clinecast.read.vocabulary.units import is_unit
 
-_CF_ROLES = {"station": "timeseries_id", "cast": "profile_id", "platform": "trajectory_id"}
-_COMPASS = {"lat": ("north", "n", "south"), "lon": ("east", "e", "west")}
-_NOT_THE_VALUE = re.compile(
-    r"_(lower|upper|anomaly|error|err|uncertainty|std|sd|min|max|members|qc|flag|bnds|bounds)$",
-    re.I,
-)
 _NOT_WATER = re.compile(
     r"anomal|\b(t2m|d2m|tas|skt)\b|\b2 ?(m|metre|meter) temperature"
     r"|\bminus\b|standard (deviation|error)|number of observations"
 )
 _OTHER_THING = re.compile(r"air|ice|soil|dew|bottom|floor|error|deviation|internal")
-_DEPTH_ATTRS = ("sensor_depth", "instrument_depth", "nominal_depth", "instrument_nominal_depth")
-_LENGTH = re.compile(r"\[?\s*-?(\d+\.?\d*|\.\d+)\s*\]?\s*(m|met(?:er|re)s?|cm)?\.?", re.I)
-_SWING_M, _SWING_SHARE, _ATMOSPHERE_M = 5.0, 0.2, 10.0
-"""How far a moored sensor's measured depth usually lies from its nominal one, at most."""
 
 
 @dataclass
@@ -77,9 +61,9 @@ def find_roles(stored: Stored, chosen: dict[str, str]) -> Roles | None:
 
 def find_sensors(stored: Stored, chosen: dict[str, str]) -> list[Roles]:
     """The roles once or, where each depth has a variable of its own, once for each depth."""
-    finder = _Finder(stored, chosen)
-    ranked = {role: finder.measured(role) for role in MEASURED}
-    best = finder.roles(ranked)
+    finder = CoordinateFinder(stored, chosen)
+    ranked = {role: _measured(finder, role) for role in MEASURED}
+    best = _roles(finder, ranked)
     if best is None:
         return []
     one_level = not best.vertical or stored.variables[best.vertical].size == 1
@@ -94,10 +78,10 @@ def find_sensors(stored: Stored, chosen: dict[str, str]) -> list[Roles]:
         if len(distinct) > 1:
             if unplaced := [name for name, depth in depths.items() if depth is None]:
                 stored.notes.append(f"Dropped {', '.join(unplaced)}: no depth is stated.")
-            return [roles for names in by_depth if (roles := finder.roles(names, alone=True))]
+            return [roles for names in by_depth if (roles := _roles(finder, names, alone=True))]
     if ranked["salinity"] and not best.salinity:
         # A mooring may have fewer salinity sensors, on a depth axis of their own.
-        apart = finder.roles(ranked | {"temperature": []})
+        apart = _roles(finder, ranked | {"temperature": []})
         levels = set(stored.dims(best.vertical))
         is_column = all(stored.sizes[dim] == 1 for dim in beside_time - levels)
         if apart and apart.vertical and apart.time and is_column:
@@ -111,252 +95,68 @@ def find_sensors(stored: Stored, chosen: dict[str, str]) -> list[Roles]:
 def may_be_water(stored: Stored, name: str) -> bool:
     """Whether a variable is in degrees, and not said to be of something else."""
     about = stored.description(name)
-    is_other = _NOT_WATER.search(about) or _NOT_THE_VALUE.search(name) or _OTHER_THING.search(about)
+    is_other = _NOT_WATER.search(about) or NOT_THE_VALUE.search(name) or _OTHER_THING.search(about)
     return is_unit(stored.attr(name, "units"), "temperature") and not is_other
 
 
-def _metres(value: object) -> float | None:
-    length = _LENGTH.fullmatch(str(value).strip())
-    return float(length[1]) / (100 if length[2] == "cm" else 1) if length else None
+def _roles(
+    finder: CoordinateFinder, ranked: dict[str, list[str]], alone: bool = False
+) -> Roles | None:
+    """`alone` is for a sensor that has its own depth, whatever the file's may be."""
+    stored = finder.stored
+    main = next(iter(ranked["temperature"] + ranked["salinity"]), None)
+    if main is None:
+        return None
+    depth_m = finder.own_depth(main)
+
+    def lies_with_main(name: str) -> bool:
+        same_points = stored.is_ragged or set(stored.dims(name)) == set(stored.dims(main))
+        return same_points and (depth_m is None or finder.own_depth(name) in (None, depth_m))
+
+    ranked = {role: list(filter(lies_with_main, names)) for role, names in ranked.items()}
+    temperature, salinity = (next(iter(ranked[role]), None) for role in MEASURED)
+    vertical = finder.vertical(main)
+    if alone and vertical not in stored.attr(main, "coordinates").split():
+        vertical = None
+    by_pressure = vertical is not None and finder.is_pressure(vertical)
+    time, lat, lon = (next(iter(finder.axes(r, main)), None) for r in ("time", "lat", "lon"))
+    station, cast, platform = map(finder.label, ("station", "cast", "platform"))
+    rivals = {names[0]: names[1:] for names in ranked.values() if names[1:]}
+    depth_m = finder.file_depth() if depth_m is None else depth_m
+    if vertical is None and depth_m is None:
+        vertical = finder.height_above_bed(main)
+    return Roles(
+        *(temperature, salinity, vertical, by_pressure, time, lat, lon),
+        *(station, cast, platform, depth_m, rivals),
+    )
 
 
-class _Finder:
-    def __init__(self, stored: Stored, chosen: dict[str, str]) -> None:
-        self.stored, self.chosen = stored, chosen
-        self.meanings = {name: stored.meaning(name, by_values=True) for name in stored.variables}
+def _measured(finder: CoordinateFinder, role: str) -> list[str]:
+    """The variables that hold a role, the best first."""
+    stored = finder.stored
+    if role in finder.chosen:
+        return [name for name in [finder.spelt_as(finder.chosen[role])] if name]
+    if role in stored.variables and stored.is_ours:
+        return [role]
+    ancillary = {other for name in stored.variables for other in stored.ancillary(name)}
+    names = [
+        name
+        for name in stored.data_names
+        if finder.meanings[name].role == role and stored.is_numeric(name)
+        if name not in ancillary or stored.attr(name, "units")
+        if _is_of_water(finder, name)
+    ]
 
-    def roles(self, ranked: dict[str, list[str]], alone: bool = False) -> Roles | None:
-        """`alone` is for a sensor that has its own depth, whatever the file's may be."""
-        stored = self.stored
-        main = next(iter(ranked["temperature"] + ranked["salinity"]), None)
-        if main is None:
-            return None
-        depth_m = self.own_depth(main)
+    def merit(name: str) -> tuple[object, ...]:
+        # Surface and bottom fields often share the standard name, but have a dimension fewer.
+        found, unit = finder.meanings[name], stored.attr(name, "units")
+        fits = not unit or is_unit(unit, role)
+        return stored.variables[name].ndim, fits, not found.kind, found.rank
 
-        def lies_with_main(name: str) -> bool:
-            same_points = stored.is_ragged or set(stored.dims(name)) == set(stored.dims(main))
-            return same_points and (depth_m is None or self.own_depth(name) in (None, depth_m))
+    return finder.filled_first(sorted(names, key=merit, reverse=True))
 
-        ranked = {role: list(filter(lies_with_main, names)) for role, names in ranked.items()}
-        temperature, salinity = (next(iter(ranked[role]), None) for role in MEASURED)
-        vertical = self.vertical(main)
-        if alone and vertical not in stored.attr(main, "coordinates").split():
-            vertical = None
-        by_pressure = vertical is not None and self._is_pressure(vertical)
-        time, lat, lon = (next(iter(self.axes(r, main)), None) for r in ("time", "lat", "lon"))
-        station, cast, platform = map(self.label, _CF_ROLES)
-        rivals = {names[0]: names[1:] for names in ranked.values() if names[1:]}
-        depth_m = self._file_depth() if depth_m is None else depth_m
-        if vertical is None and depth_m is None:
-            vertical = self._above_bed(main)
-        return Roles(
-            *(temperature, salinity, vertical, by_pressure, time, lat, lon),
-            *(station, cast, platform, depth_m, rivals),
-        )
 
-    def measured(self, role: str) -> list[str]:
-        """The variables that hold a role, the best first."""
-        stored = self.stored
-        if role in self.chosen:
-            return [name for name in [self._spelt_as(self.chosen[role])] if name]
-        if role in stored.variables and stored.is_ours:
-            return [role]
-        lists = (stored.attr(name, "ancillary_variables") for name in stored.variables)
-        ancillary = set(re.split(r"[ ,]+", " ".join(lists)))
-        names = [
-            name
-            for name, variable in stored.variables.items()
-            if self.meanings[name].role == role and variable.dtype.kind in "iuf"
-            if name not in ancillary or stored.attr(name, "units")
-            if variable.dims and name not in variable.dims and self._is_of_water(name)
-        ]
-
-        def merit(name: str) -> tuple[object, ...]:
-            # Surface and bottom fields often share the standard name, but have a dimension fewer.
-            found, unit = self.meanings[name], stored.attr(name, "units")
-            fits = not unit or is_unit(unit, role)
-            return stored.variables[name].ndim, fits, not found.kind, found.rank
-
-        return self._filled_first(sorted(names, key=merit, reverse=True))
-
-    def _is_of_water(self, name: str) -> bool:
-        about = self.stored.description(name)
-        sure = self.meanings[name].sure or re.search(r"\b(sea|water|seawater|ocean)\b", about)
-        return bool(sure) and not (_NOT_THE_VALUE.search(name) or _NOT_WATER.search(about))
-
-    def _filled_first(self, names: list[str]) -> list[str]:
-        """An adjusted variable, or a second sensor's, is often there but left blank."""
-        alike = [name for name in names if self.stored.dims(name) == self.stored.dims(names[0])]
-        if len(alike) < 2:
-            return names
-        counts = {name: self.stored.sample(name).size for name in alike}
-        best = next(name for name in alike if counts[name] >= max(counts.values()) / 2)
-        return list(dict.fromkeys([best, *names]))
-
-    def own_depth(self, name: str) -> float | None:
-        """The depth that a variable's own title, attributes or scalar coordinate give it."""
-        stored = self.stored
-        if self.meanings[name].depth_m == 0 and stored.variables[name].ndim > 2:
-            return 0.0
-        stated = [_metres(stored.attr(name, key)) for key in (*_DEPTH_ATTRS, "depth")]
-        for other in stored.attr(name, "coordinates").split():
-            is_depth = self.meanings.get(other, Meaning("")).role == "depth"
-            if is_depth and stored.variables[other].size == 1:
-                stated += np.abs(stored.sample(other)).tolist()
-        stated.append(self.meanings[name].depth_m)
-        return next((depth for depth in stated if depth is not None), None)
-
-    def _file_depth(self) -> float | None:
-        attrs = {key.lower(): value for key, value in self.stored.attrs.items()}
-        stated = [_metres(attrs.get(key)) for key in (*_DEPTH_ATTRS, "inst_depth", "depth")]
-        top, bottom = (_metres(attrs.get(f"geospatial_vertical_{end}")) for end in ("min", "max"))
-        in_metres = is_unit(str(attrs.get("geospatial_vertical_units", "m")), "depth")
-        stated.append(top if top == bottom and in_metres else None)
-        return next((depth for depth in stated if depth is not None), None)
-
-    def vertical(self, main: str) -> str | None:
-        for role in ("depth", "pressure"):
-            if role in self.chosen:
-                return self._named(role)
-        names = self.axes("depth", main) + self.axes("pressure", main)
-        if height := self._above_bed(main):
-            # Beside the heights of sensors, a water depth is the whole column's.
-            apart = [n for n in names if self.stored.dims(n) != self.stored.dims(height)]
-            names = [n for n in names if n not in apart or self.meanings[n].kind != "water"]
-        names = self._filled_first([name for name in names if self._is_sounding(name)] or names)
-        sizes = {name: self.stored.variables[name].size for name in names}
-        single = [name for name in names if sizes[name] == 1 and self.stored.sample(name).size]
-        varying = [name for name in names if sizes[name] > 1]
-        if single and varying:
-            return single[0] if self._stays_at(single[0], varying[0]) else varying[0]
-        return next(iter(single + varying), None)
-
-    def _above_bed(self, main: str) -> str | None:
-        stored = self.stored
-        beside = (n for n in stored.variables if set(stored.dims(n)) <= set(stored.dims(main)))
-        return next((name for name in beside if is_above_bed(stored, name)), None)
-
-    def _is_sounding(self, name: str) -> bool:
-        """Not a height, nor the numbers of the levels, which give way to any other vertical."""
-        stored = self.stored
-        has_unit = stored.attr(name, "units") not in ("", "1")
-        is_index = stored.variables[name].dtype.kind in "iu" and not has_unit
-        is_height = is_raised(stored, name) and "depth" not in stored.description(name)
-        return not (is_height or (is_index and not re.match("(?i)dep|pres", name)))
-
-    def _stays_at(self, nominal: str, measured: str) -> bool:
-        """Whether a sensor that logs its own depth is moored at its nominal one."""
-        if self.stored.dims(measured) == (measured,) and self.meanings[measured].role == "depth":
-            return False
-        nominal_m = abs(self.stored.sample(nominal)[0])
-        apart_m = np.abs(np.abs(self.stored.sample(measured)) - nominal_m)
-        swing_m = max(_SWING_M, _SWING_SHARE * nominal_m)
-        allowed_m = swing_m + _ATMOSPHERE_M * self._is_pressure(measured)
-        if not apart_m.size:
-            return True
-        low, middle, high = np.percentile(apart_m, [25, 50, 75])
-        is_profile = "profile" in self.stored.feature
-        return bool(middle <= allowed_m and high - low <= swing_m / 2 and not is_profile)
-
-    def _is_pressure(self, name: str) -> bool:
-        stored = self.stored
-        if "pressure" in self.chosen and "depth" not in self.chosen:
-            return True
-        # EPIC's moorings give their one depth in metres, under the unit of a cast's axis.
-        if stored.attr(name, "epic_code") and stored.variables[name].shape == (1,):
-            return False
-        unit = stored.attr(name, "units")
-        return is_unit(unit, "pressure") or self.meanings[name].role == "pressure"
-
-    def axes(self, role: str, main: str) -> list[str]:
-        """The variables that could be a coordinate of `main`, the best first."""
-        stored = self.stored
-        if role in self.chosen:
-            return [self._named(role)]
-        own, listed = set(stored.dims(main)), stored.attr(main, "coordinates").split()
-        merits = {}
-        for name, variable in stored.variables.items():
-            is_text = variable.dtype.kind == "S"
-            if name == main or _NOT_THE_VALUE.search(name) or (is_text and role != "time"):
-                continue
-            found = self.meanings[name]
-            is_axis = variable.dims == (name,) and name in own
-            declared = self._declares(name, role, name in own or name in listed)
-            if not (declared or (found.role == role and found.sure)):
-                continue
-            if not self._fits(variable.dims[: -1 if is_text else None], own, role):
-                continue
-            if role in ("depth", "pressure") and not self._is_vertical(name, main):
-                continue
-            # On a curvilinear grid the true positions are 2-D, and the axes only nominal.
-            spread = variable.ndim if role in ("lat", "lon") else is_axis
-            by_name = variable_meaning(name) or Meaning("")
-            usual = by_name.role == role and by_name.sure
-            rank = by_name.rank if usual else 0
-            merits[name] = (not is_text, spread, declared, usual, name in listed, rank, -len(name))
-        return sorted(merits, key=merits.__getitem__, reverse=True)
-
-    def _is_vertical(self, name: str, main: str) -> bool:
-        """Not the sea floor, the height of an anemometer or the pressure of the air."""
-        stored, about = self.stored, self.stored.description(name)
-        if name in stored.dims(main) or name in stored.attr(main, "coordinates").split():
-            return self.meanings[name].role != "floor"
-        if re.search(r"floor|bathymetr|\bair\b|sea level pressure", about):
-            return False
-        if stored.variables[name].size == 1:
-            is_height = re.search("height|altitude|water depth", about) and "depth" not in name
-            return not is_height and self.meanings[name].kind != "water"
-        if self.meanings[main].depth_m == 0:
-            return False
-        positions = [n for n, found in self.meanings.items() if found.role in ("lat", "lon")]
-        horizontal = {dim for position in positions for dim in stored.dims(position)}
-        return len(stored.dims(name)) < 2 or not horizontal >= set(stored.dims(name))
-
-    def _fits(self, dims: tuple[Hashable, ...], own: set[Hashable], role: str) -> bool:
-        # OceanSITES gives latitude and longitude dimensions of their own.
-        alone = role in ("lat", "lon") and dims in (("LATITUDE",), ("LONGITUDE",))
-        beside = [dim for dim in dims if dim not in own and self.stored.sizes[dim] > 1]
-        return self.stored.is_ragged or alone or not beside
-
-    def _declares(self, name: str, role: str, is_coordinate: bool) -> bool:
-        def attr(key: str) -> str:
-            return self.stored.attr(name, key)
-
-        standard = variable_meaning("", standard_name=attr("standard_name"))
-        if standard and standard.role == role:
-            return True
-        if role == "time":
-            dated = " since " in attr("units") or self.stored.variables[name].dtype.kind == "M"
-            return attr("axis") == "T" or (dated and is_coordinate)
-        if role == "depth":
-            upright = attr("cartesian_axis") == "Z" or attr("positive") != ""
-            return attr("axis") == "Z" or (upright and is_coordinate)
-        in_degrees = attr("units").lower().startswith("deg")
-        return in_degrees and spelling(attr("units")) in _COMPASS.get(role, ())
-
-    def label(self, role: str) -> str | None:
-        if role in self.chosen:
-            return self._named(role)
-        cf_roles = {name: self.stored.attr(name, "cf_role") for name in self.stored.variables}
-        declared = [name for name, cf_role in cf_roles.items() if cf_role == _CF_ROLES[role]]
-        by_name = {name: variable_meaning(name) for name in cf_roles if not cf_roles[name]}
-        named = [name for name, found in by_name.items() if found and found.role == role]
-        if role == "station" and {"site_code", "platform_code"} & set(self.stored.attrs):
-            # IMOS numbers the one series of every file 1.
-            ids = {name: self.stored.variables[name] for name in declared}
-            declared = [n for n, v in ids.items() if v.size > 1 or v.dtype.kind not in "iuf"]
-        # TAO's ST_6020 is no station.
-        return next(iter(declared + [name for name in named if not re.search(r"\d", name)]), None)
-
-    def _spelt_as(self, wanted: str) -> str | None:
-        alike = [name for name in self.stored.variables if name.lower() == wanted.lower()]
-        return wanted if wanted in alike else next(iter(alike), None)
-
-    def _named(self, role: str) -> str:
-        if name := self._spelt_as(self.chosen[role]):
-            return name
-        raise InputError(
-            f"{self.stored.name}: expected {self.chosen[role]!r}, which `names` gives for {role}, "
-            f"found "
-            f"{', '.join(self.stored.variables)[:300]}."
-        )
+def _is_of_water(finder: CoordinateFinder, name: str) -> bool:
+    about = finder.stored.description(name)
+    sure = finder.meanings[name].sure or re.search(r"\b(sea|water|seawater|ocean)\b", about)
+    return bool(sure) and not (NOT_THE_VALUE.search(name) or _NOT_WATER.search(about))

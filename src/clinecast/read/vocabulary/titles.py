@@ -112,9 +112,7 @@ def _stated(title: _Title, in_table: bool) -> Meaning | None:
         if words & VETOES["statistic"] and not found:
             return None
         found = _with_standard_name(found, standard, words)
-    elif (described | set(words_of(title.standard_name))) & VETOES["elsewhere"]:
-        return None
-    elif found and found.role in units.USUAL and _is_of_something_else(title.standard_name):
+    elif _is_of_something_else(found, title.standard_name, described):
         return None
     if not found and described and not words & (VETOES["statistic"] | VETOES["elsewhere"]):
         found = _of_name(long_name, title.unit, in_table)
@@ -128,8 +126,13 @@ def _stated(title: _Title, in_table: bool) -> Meaning | None:
     return _with_unit(replace(found, kind=kind, rank=rank, unit=found.unit or title.unit.strip()))
 
 
-def _is_of_something_else(standard_name: str) -> bool:
-    return bool(standard_name) and not meaning_of_words(words_of(standard_name))
+def _is_of_something_else(named: Meaning | None, standard_name: str, described: set[str]) -> bool:
+    """Whether an unknown standard name, or the words of the long name, rule the name out."""
+    standard_words = words_of(standard_name)
+    if VETOES["elsewhere"] & {*described, *standard_words}:
+        return True
+    is_quantity = named is not None and named.role in units.USUAL
+    return bool(is_quantity and standard_name and not meaning_of_words(standard_words))
 
 
 def _with_standard_name(named: Meaning | None, standard: Meaning, words: set[str]) -> Meaning:
