@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 
+_MOST_LISTED = 6
+
 spelling: ContextVar[Callable[[str], str]] = ContextVar("spelling", default=str)
 """The caller's way to name an option. The library itself writes `train_until`."""
 
@@ -17,7 +19,8 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
-def first_few(names: Sequence[str], most: int = 6) -> str:
+def first_few(names: Sequence[str]) -> str:
     """As in "a.nc, b.nc and 3 more"."""
-    listed = ", ".join(names[:most])
-    return f"{listed} and {len(names) - most:,} more" if len(names) > most else listed
+    listed = ", ".join(names[:_MOST_LISTED])
+    more = len(names) - _MOST_LISTED
+    return f"{listed} and {more:,} more" if more > 0 else listed

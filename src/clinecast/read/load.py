@@ -15,7 +15,7 @@ from clinecast.core.record import with_note
 from clinecast.core.wording import first_few
 from clinecast.read.casts.hemispheres import check_at_sea
 from clinecast.read.casts.platforms import shape_casts
-from clinecast.read.casts.samples import Casts, merged_notes
+from clinecast.read.casts.samples import Casts, NotCasts, merged_notes
 from clinecast.read.formats import gotm, layout, seabird
 from clinecast.read.formats.array_files import ArrayReader
 from clinecast.read.formats.itp import read_itp
@@ -37,7 +37,7 @@ from clinecast.read.reading import ReadOptions
 from clinecast.read.sources import Source
 from clinecast.read.tables.cast_table import read_cast_tables
 from clinecast.read.tables.own_tables import is_own_table
-from clinecast.read.tables.table_samples import AT_SURFACE, NotCasts
+from clinecast.read.tables.table_samples import AT_SURFACE
 from clinecast.read.upright import SAYS_DOWN, check_upright
 
 

@@ -77,8 +77,7 @@ def _read(source: Source) -> list[Node]:
 
 def _names(listing: Listing) -> list[str]:
     """A node may be named NA or ND, which in other columns mark a missing value."""
-    rows, written = listing.table.spellings(listing.columns["name"][0].position)
-    return [name or written[row] for name, row in zip(listing.text("name"), rows, strict=True)]
+    return list(listing.table.as_written(listing.position("name")))
 
 
 def _metres_down(listing: Listing, role: str, least_m: int) -> list[float]:

@@ -79,11 +79,10 @@ def as_texts(paths: Paths) -> list[str]:
     texts = []
     for path in [paths] if one else paths:  # type: ignore[union-attr]
         if not isinstance(path, str | os.PathLike):
+            container = "" if one else f"{type(paths).__name__} of "
             raise TypeError(
                 "expected paths, one xarray Dataset, or a DataFrame or a list of them; found "
-                f"{type(path if one else paths).__name__}"
-                + f" of {type(path).__name__}"
-                * (not one)
+                f"{container}{type(path).__name__}"
             )
         texts.append(os.fspath(path))
     return texts

@@ -20,6 +20,10 @@ _MOST_WAYS = 3
 _TEXTS = (*LABELS, "table")
 
 
+class NotCasts(InputError):
+    """The file holds no casts, as a folder's notes and station lists are not."""
+
+
 def table_name(file: str, sheet: str = "") -> str:
     """A file's path without its ending, and then any sheet's name, with slashes between."""
     path = re.sub(r"\.[A-Za-z]+(\.[a-z2]+)?$", "", file.replace("\\", "/"))

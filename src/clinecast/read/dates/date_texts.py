@@ -34,6 +34,8 @@ _PLAIN_DAY = re.compile(
 _COMPACT = {"ymd": "%y%m%d", "dmy": "%d%m%y", "mdy": "%m%d%y"}
 _FIRST = {"ymd": "the year", "dmy": "the day", "mdy": "the month"}
 POSSIBLE_YEARS = (1700, 2200)
+DATE_SHAPE = r"\d\W\w+\W\d"
+"""Three parts with marks between them, in any order."""
 _SCATTERED = 3
 _LEAST_EVEN_STEPS = 8
 """Fewer may be even by chance."""

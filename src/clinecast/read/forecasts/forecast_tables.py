@@ -9,6 +9,7 @@ from clinecast.core.months import month_numbers
 from clinecast.core.record import MEASURED
 from clinecast.core.saved_forecast import PARTS, SavedForecast
 from clinecast.core.time_axis import Step
+from clinecast.read.casts.numbering import numbered
 from clinecast.read.reading import ReadOptions
 from clinecast.read.sources import Source
 from clinecast.read.tables.cells import SheetReader
@@ -47,8 +48,7 @@ def _rows(table: Table, titles: list[str], date_order: str | None) -> pd.DataFra
     columns = {name: table.dates(titles.index(name), date_order) for name in _TIMES}
     columns |= {name: table.numbers(titles.index(name)) for name in _NUMBERS if name in titles}
     for name in {"station", "model"} & set(titles):
-        codes, texts = table.spellings(titles.index(name))
-        columns[name] = np.array(texts, object)[codes]
+        columns[name] = table.as_written(titles.index(name))
     rows = pd.DataFrame({"model": "clinecast"} | columns)
     return rows.dropna(subset=[*_TIMES, "depth"])
 
@@ -64,9 +64,7 @@ def _saved(rows: pd.DataFrame, label: str, model: str, *, by_weeks: bool) -> Sav
     init, start = np.unique(rows["init"], return_inverse=True)
     depth_m, level = np.unique(rows["depth"], return_inverse=True)
     lead = rows.groupby("init")["time"].rank(method="dense").to_numpy(int) - 1
-    place = np.zeros(len(rows), int)
-    if where:
-        place = rows.groupby(where, sort=False, dropna=False).ngroup().to_numpy()
+    place = numbered(rows, *where) if where else np.zeros(len(rows), int)
     valid = np.full((len(init), lead.max() + 1), "NaT", "datetime64[s]")
     valid[start, lead] = rows["time"]
 

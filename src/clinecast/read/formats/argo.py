@@ -76,11 +76,10 @@ def read_argo(stored: Stored, options: ReadOptions) -> Casts:
 def _letters(stored: Stored, name: str) -> np.ndarray:
     values = stored.variables[name].values
     # xarray joins the letters of a row into one string when it opens the file.
-    letters = (
-        np.array([v if isinstance(v, bytes | str) else "" for v in values.flat], "S")
-        if values.dtype == object
-        else values.astype("S")
-    )
+    if values.dtype == object:
+        letters = np.array([v if isinstance(v, bytes | str) else "" for v in values.flat], "S")
+    else:
+        letters = values.astype("S")
     return letters.view("S1").reshape(-1) if not values.ndim else letters.reshape(values.shape)
 
 

@@ -118,8 +118,8 @@ def _parts(cast: np.ndarray, columns: dict[str, Any]) -> np.ndarray:
     """Counts the casts that the file holds apart, though their labels, time and place agree."""
     first = np.unique(cast, return_index=True)[1]
     known = [role for role in (*LABELS, "time", "lat", "lon") if np.ndim(columns.get(role, ""))]
-    heads = pd.DataFrame({role: columns[role][first] for role in known}, np.arange(len(first)))
-    earlier = heads.groupby(known or np.zeros(len(first)), dropna=False).cumcount()
+    metadata = pd.DataFrame({role: columns[role][first] for role in known}, np.arange(len(first)))
+    earlier = metadata.groupby(known or np.zeros(len(first)), dropna=False).cumcount()
     return earlier.to_numpy()[np.searchsorted(cast[first], cast)]
 
 

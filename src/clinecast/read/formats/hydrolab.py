@@ -11,6 +11,7 @@ from clinecast.read.formats import layout
 from clinecast.read.reading import ReadOptions
 from clinecast.read.tables.cast_table import casts_from_frame
 from clinecast.read.tables.column_roles import role_of
+from clinecast.read.tables.numbers import numbers_or_nan
 
 _TITLES = re.compile(r"(?m)^ *(Time .*?) *\n *(HHMMSS .*?) *$")
 _DAY = re.compile(r"Date \((MMDDYY|DDMMYY|YYMMDD)\) *: *(\d{6})")
@@ -52,7 +53,7 @@ def read(name: str, text: str, options: ReadOptions) -> Casts:
     for position, (title, unit) in enumerate(zip(titles[1:], units[1:], strict=True), 2):
         if (role := role_of(title, options.names)) in (*MEASURED, "depth"):
             # A sign after a value warns of its sensor or its calibration.
-            frame[f"{title} [{unit}]"] = values = layout.numbers(cells[position])
+            frame[f"{title} [{unit}]"] = values = numbers_or_nan(cells[position])
             if marked := (values.isna() & (cells[position] != "N/A")).sum():
                 notes.append(f"Dropped {marked:,} values of {role} that the sonde marked.")
     casts = casts_from_frame(name, frame, options)

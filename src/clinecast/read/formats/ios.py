@@ -11,6 +11,7 @@ from clinecast.read.casts.samples import Casts
 from clinecast.read.formats import layout
 from clinecast.read.reading import ReadOptions
 from clinecast.read.tables.cast_table import casts_from_frame
+from clinecast.read.tables.numbers import numbers_or_nan
 
 _CELL = re.compile(r"'[^']*'|\S+")
 _READ = re.compile(r"(?i)(temperature|salinity|pressure|depth|latitude|longitude|date|time)\b")
@@ -35,9 +36,7 @@ def read(name: str, text: str, options: ReadOptions) -> Casts:
             f"{name}: expected a cell for each of {len(channels)} channels, found "
             f"{' '.join(wrong)[:60]!r}. Fill empty cells with {_PAD}, or use the netCDF copy."
         )
-    count = facts.get("NUMBER OF RECORDS", "")
-    if not rows or (count.isdigit() and len(rows) < int(count)):
-        raise layout.cut_short(name, f"{count or 'some'} rows", str(len(rows)))
+    layout.check_row_count(name, len(rows), facts.get("NUMBER OF RECORDS", ""))
     cells, columns, units = pd.DataFrame(rows, dtype="str"), {}, {}
     positions = {row[1]: position for position, row in enumerate(channels)}
     for position, (number, channel, *rest) in enumerate(channels):
@@ -45,8 +44,8 @@ def read(name: str, text: str, options: ReadOptions) -> Casts:
         if _READ.match(channel) and not _OF_A_BOTTLE.match(channel) and channel not in columns:
             # "Salinity:T0:C0" names the sensors that it was computed from.
             title = re.sub(r":T(\d):C\d", r" \1", channel).replace(":", " ")
-            pad = layout.numbers(pd.Series([pads.get(number) or facts.get("PAD", _PAD)]))[0]
-            columns[title] = cells[position].mask(layout.numbers(cells[position]) == pad)
+            pad = numbers_or_nan(pd.Series([pads.get(number) or facts.get("PAD", _PAD)]))[0]
+            columns[title] = cells[position].mask(numbers_or_nan(cells[position]) == pad)
             units[title] = re.sub(r"\(.*|^n/a$", "", "".join(rest[:1])).strip()
             if flags := positions.get(f"Flag:{channel}"):
                 columns[f"{title} flag"] = cells[flags]
@@ -74,6 +73,6 @@ def _table(head: str, title: str) -> list[list[str]]:
 def _times(name: str, start: str, increment: str, count: int) -> pd.Series:
     """As text in the file's own zone. A cast has no increment."""
     first = layout.times(name, pd.Series([start.partition(".")[0]]), "%Y/%m/%d %H:%M:%S")[0]
-    parts = layout.numbers(pd.Series(increment.split(), dtype="str"))
+    parts = numbers_or_nan(pd.Series(increment.split(), dtype="str"))
     step_s = sum(part * s for part, s in zip(parts, _SECONDS_IN_INCREMENT, strict=False))
     return pd.Series(first + pd.to_timedelta(np.arange(count) * step_s, unit="s")).astype("str")

@@ -33,12 +33,12 @@ _COLUMNS = {
 }
 
 
-class Cast(NamedTuple):
+class ItpCast(NamedTuple):
     buoy: int | None
     number: int | None
     year: float
     day: float
-    outvoted: bool
+    redated: bool
     """Whether the date is that of the samples, and not the header's."""
     lon_deg: float
     lat_deg: float
@@ -71,7 +71,7 @@ def read_itp(files: Iterable[tuple[str, bytes]]) -> xr.Dataset:
     return one_buoy(casts, faults)
 
 
-def one_buoy(casts: list[Cast], faults: list[str]) -> xr.Dataset:
+def one_buoy(casts: list[ItpCast], faults: list[str]) -> xr.Dataset:
     """`casts` as a Track. `faults` names the files that could not be read."""
     buoys = sorted({cast.buoy for cast in casts if cast.buoy is not None})
     if len(buoys) > 1:
@@ -97,7 +97,7 @@ def _text(contents: bytes) -> str:
     return text if "\n" in text else text.replace("\r", "\n")
 
 
-def _parse(name: str, text: str) -> Cast:
+def _parse(name: str, text: str) -> ItpCast:
     head = _HEAD.search(text, endpos=_HEAD_LENGTH)
     if head is None:
         raise ValueError("no ITP header")
@@ -118,21 +118,21 @@ def _parse(name: str, text: str) -> Cast:
         raise ValueError("fewer columns than its header names")
     said = float(head["year"]), float(head["day"])
     has_dates = len(table) > 0 and head["columns"].lower().split()[:2] == ["year", "day"]
-    year, day = _outvoted(*said, table[:, :2]) if has_dates else said
+    year, day = _checked_date(*said, table[:, :2]) if has_dates else said
     numbers = title or _FILE_NAME.search(PurePath(name).name)
-    return Cast(
+    return ItpCast(
         buoy=int(numbers[1]) if numbers else None,
         number=int(numbers[2]) if numbers else None,
         year=year,
         day=day,
-        outvoted=(year, day) != said,
+        redated=(year, day) != said,
         lon_deg=float(head["lon"]),
         lat_deg=float(head["lat"]),
         columns={name: table[:, column] * factor for (name, factor), column in found.items()},
     )
 
 
-def _outvoted(year: float, day: float, samples: np.ndarray) -> tuple[float, float]:
+def _checked_date(year: float, day: float, samples: np.ndarray) -> tuple[float, float]:
     """A header's date, or that of the samples' own years and days if it is out by whole days."""
     own_year, own_day = samples[len(samples) // 2]
     apart = _days(own_year, own_day) - _days(year, day)
@@ -148,11 +148,11 @@ def _days(year: float, day: float) -> float:
     return np.datetime64(f"{year:.0f}-01-01").astype(int) + day - 1
 
 
-def _join(casts: list[Cast]) -> xr.Dataset:
+def _join(casts: list[ItpCast]) -> xr.Dataset:
     years = pd.Series([cast.year for cast in casts])
     years = years.where(years.between(*_YEARS)).ffill().bfill()
     days = np.array([_days(year, cast.day) for year, cast in zip(years, casts, strict=True)])
-    redated = sum(c.outvoted or year != c.year for year, c in zip(years, casts, strict=True))
+    redated = sum(c.redated or year != c.year for year, c in zip(years, casts, strict=True))
     # Casts with no numbers are numbered as they come, so files in order can show up a bad clock.
     if not mostly_rises(days):
         order = np.argsort(days, kind="stable")

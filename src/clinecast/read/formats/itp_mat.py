@@ -15,7 +15,7 @@ import xarray as xr
 from clinecast.core.dates import DATE_PARTS, DAY_S
 from clinecast.core.errors import InputError
 from clinecast.core.netcdf_lock import netcdf_lock
-from clinecast.read.formats.itp import Cast, one_buoy
+from clinecast.read.formats.itp import ItpCast, one_buoy
 
 MAGIC = b"MATLAB "
 _BINNED = {"P": "pressure", "T": "temperature", "S": "salinity"}
@@ -66,7 +66,7 @@ def _variables(contents: bytes) -> dict[str, Any]:
     return variables
 
 
-def _binned_casts(name: str, variables: dict[str, Any]) -> list[Cast]:
+def _binned_casts(name: str, variables: dict[str, Any]) -> list[ItpCast]:
     lat, lon = variables["lat"].ravel(), variables["lon"].ravel()
     parts = pd.DataFrame(_by_cast(variables["date"], len(lat), axis=0), columns=list(DATE_PARTS))
     times = pd.to_datetime(parts.astype(float), errors="coerce")
@@ -86,7 +86,7 @@ def _by_cast(matrix: np.ndarray, count: int, axis: int) -> np.ndarray:
     return np.moveaxis(matrix, axis if matrix.shape[axis] == count else 1 - axis, 0)
 
 
-def _corrected_cast(name: str, variables: dict[str, Any]) -> Cast:
+def _corrected_cast(name: str, variables: dict[str, Any]) -> ItpCast:
     start = f"{variables['psdate'][0]} {variables['pstart'][0]}"
     number = re.search(r"cor(\d+)", PurePath(name).name)
     return _cast(
@@ -113,8 +113,8 @@ def _cast(
     lon_deg: float,
     lat_deg: float,
     columns: dict[str, np.ndarray],
-) -> Cast:
+) -> ItpCast:
     if len({len(values) for values in columns.values()}) > 1:
         raise ValueError("pressure, temperature and salinity of different lengths")
     day = np.nan if pd.isna(time) else time.day_of_year + (time - time.normalize()).seconds / DAY_S
-    return Cast(buoy, number, time.year, day, False, lon_deg, lat_deg, columns)
+    return ItpCast(buoy, number, time.year, day, False, lon_deg, lat_deg, columns)

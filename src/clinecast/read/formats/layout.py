@@ -31,11 +31,6 @@ def separator_of(titles: str) -> str:
     return "\t" if "\t" in titles else max(",;", key=titles.count)
 
 
-def numbers(cells: pd.Series) -> pd.Series:
-    """NaN for what is no number."""
-    return pd.to_numeric(cells.str.replace(",", "."), errors="coerce")
-
-
 def times(name: str, texts: pd.Series, spelling: str) -> np.ndarray:
     """datetime64[s] of texts in one strptime `spelling`; NaT for an empty one."""
     parsed = pd.to_datetime(texts, format=spelling, errors="coerce")
@@ -53,6 +48,12 @@ def as_grid(rows: pd.DataFrame) -> xr.Dataset:
     for name in set(units) & set(dataset.variables):
         dataset[name].attrs["units"] = units[name]
     return dataset
+
+
+def check_row_count(name: str, count: int, stated: str) -> None:
+    """`stated` is what the header says of it, if anything."""
+    if not count or (stated.isdigit() and count < int(stated)):
+        raise cut_short(name, f"{stated or 'some'} rows", str(count))
 
 
 def cut_short(name: str, expected: str, found: str) -> InputError:

@@ -5,11 +5,10 @@ from pathlib import PurePath
 
 import pandas as pd
 
-from clinecast.read.casts.samples import Casts
+from clinecast.read.casts.samples import Casts, NotCasts
 from clinecast.read.formats import layout
 from clinecast.read.reading import ReadOptions
 from clinecast.read.tables.cast_table import casts_from_frame
-from clinecast.read.tables.table_samples import NotCasts
 
 _TITLES = re.compile(r"\s*#?(YY|YYYY) +MM +DD +hh ")
 _STATION = re.compile(r"(?i)([a-z\d]{4}\d)(?:[ho1-9a-c]\d{4})?[._]")

@@ -8,6 +8,7 @@ from clinecast.read.casts.samples import Casts
 from clinecast.read.formats import layout
 from clinecast.read.reading import ReadOptions
 from clinecast.read.tables.cast_table import casts_from_frame
+from clinecast.read.tables.numbers import numbers_or_nan
 
 _GF3_CODES = {
     "TEMP": "Temperature",
@@ -45,7 +46,7 @@ def read(name: str, text: str, options: ReadOptions) -> Casts:
         code = fields.get("CODE") or fields.get("WMO_CODE", "")
         # A flag follows its parameter.
         if title and code[:4] in ("QQQQ", f"Q{last_code[:3]}"):
-            columns[f"{title} flag"] = layout.numbers(cells[position])
+            columns[f"{title} flag"] = numbers_or_nan(cells[position])
         title, last_code = _title(code, options), code
         if title:
             columns[title] = _values(name, code, cells[position], fields.get("NULL_VALUE", ""))
@@ -69,9 +70,7 @@ def _cells(name: str, body: str, width: int, record: dict[str, str]) -> pd.DataF
     rows = [[cell.strip("' ") for cell in _CELL.findall(line)] for line in lines]
     if wrong := next((row for row in rows if len(row) != width), None):
         raise layout.cut_short(name, f"{width} cells in a row", f"{' '.join(wrong)[:60]!r}")
-    stated = record.get("NUM_CYCLE", "")
-    if not rows or (stated.isdigit() and len(rows) < int(stated)):
-        raise layout.cut_short(name, f"{stated or 'some'} rows", str(len(rows)))
+    layout.check_row_count(name, len(rows), record.get("NUM_CYCLE", ""))
     return pd.DataFrame(rows, dtype="str")
 
 
@@ -79,7 +78,7 @@ def _values(name: str, code: str, cells: pd.Series, null: str) -> pd.Series:
     if code.startswith("SYTM"):
         return _times(name, cells)
     # Fortran writes exponents with a D.
-    values = layout.numbers(pd.Series([*cells, null], dtype="str").str.replace("D", "E"))
+    values = numbers_or_nan(pd.Series([*cells, null], dtype="str").str.replace("D", "E"))
     return values.mask(values == values.iloc[-1]).iloc[:-1]
 
 
@@ -92,7 +91,7 @@ def _times(name: str, cells: pd.Series) -> pd.Series:
 
 def _stated(name: str, event: dict[str, str]) -> dict[str, object]:
     keys = ["INITIAL_LATITUDE", "INITIAL_LONGITUDE", "SOUNDING", "MIN_DEPTH", "MAX_DEPTH"]
-    lat, lon, floor, top, bottom = layout.numbers(pd.Series([event.get(k, "") for k in keys]))
+    lat, lon, floor, top, bottom = numbers_or_nan(pd.Series([event.get(k, "") for k in keys]))
     stated = {"time": _times(name, pd.Series([event.get("START_DATE_TIME", "")])).iloc[0]}
     if lat not in _NO_POSITION:
         stated |= {"lat": lat, "lon": lon}

@@ -11,6 +11,7 @@ from clinecast.read.casts.samples import Casts
 from clinecast.read.formats import layout
 from clinecast.read.reading import ReadOptions
 from clinecast.read.tables.cast_table import casts_from_frame
+from clinecast.read.tables.numbers import numbers_or_nan
 from clinecast.read.vocabulary.flag_schemes import judge_flags
 from clinecast.read.vocabulary.titles import column_meaning, variable_meaning
 
@@ -102,15 +103,15 @@ def _fill_metadata(columns: dict[int, pd.Series], metadata: list[int]) -> pd.Ser
     facts = facts.mask((facts == "").all(axis="columns"), axis="index").ffill().fillna("")
     columns.update({place: facts[place] for place in metadata})
     # A number is the same however it is spelt.
-    values = facts.apply(lambda cells: layout.numbers(cells.str.normalize("NFKC")))
+    values = facts.apply(lambda cells: numbers_or_nan(cells.str.normalize("NFKC")))
     facts = facts.astype(object).mask(values.notna(), values)
     return (facts != facts.shift()).any(axis="columns").cumsum()
 
 
 def _without_fills(cells: pd.Series, header: str) -> pd.Series:
     stated = re.search(r"<MissingValueIndicators>(.*?)<", header)
-    fills = layout.numbers(pd.Series(stated[1].split() if stated else [], dtype="str")).dropna()
-    return cells.mask(layout.numbers(cells).isin([_OWN_FILL, *fills]), "")
+    fills = numbers_or_nan(pd.Series(stated[1].split() if stated else [], dtype="str")).dropna()
+    return cells.mask(numbers_or_nan(cells).isin([_OWN_FILL, *fills]), "")
 
 
 def _apply_flags(
@@ -152,7 +153,7 @@ def _labels(
     cruises = columns[titles.index("Cruise")] if "Cruise" in titles else ""
     labels = {"Cast": cruises + "/" + stations + "/" + numbers.astype("str")}
     angles = [
-        layout.numbers(first[role]).groupby(stations) for role in ("lat", "lon") if role in first
+        numbers_or_nan(first[role]).groupby(stations) for role in ("lat", "lon") if role in first
     ]
     moves = any((one.max() - one.min()).max() > _SAME_PLACE_DEGREES for one in angles)
     # Every cruise numbers its stations from 1.

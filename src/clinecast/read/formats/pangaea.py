@@ -7,11 +7,11 @@ import pandas as pd
 
 from clinecast.core.errors import InputError
 from clinecast.core.months import DAY
-from clinecast.read.casts.samples import Casts
+from clinecast.read.casts.samples import Casts, NotCasts
 from clinecast.read.formats import layout
 from clinecast.read.reading import ReadOptions
 from clinecast.read.tables.cast_table import casts_from_frame
-from clinecast.read.tables.table_samples import NotCasts
+from clinecast.read.tables.numbers import numbers_or_nan
 from clinecast.read.vocabulary.flag_schemes import judge_flags
 
 _MEASURED = re.compile(r"(?:Temp|Tpot|SST|Sal|SSS|Depth water|Press)(?: \[.*?\])?(?= \(|$)")
@@ -101,7 +101,7 @@ def _with_events(cells: pd.DataFrame, events: dict[str, dict[str, str]]) -> pd.D
         if title not in cells and any(facts.values()):
             cells[title] = labels.map(facts).fillna("")
     if "Elevation [m]" in cells:
-        elevation_m = layout.numbers(cells.pop("Elevation [m]"))
+        elevation_m = numbers_or_nan(cells.pop("Elevation [m]"))
         cells["Bottom depth [m]"] = -elevation_m.where(elevation_m < 0)
     # The event of a mooring, a buoy or a ship's track lasts for more than one night.
     days = cells["Date/Time"].str[:10] if "Date/Time" in cells else labels

@@ -6,10 +6,9 @@ import numpy as np
 import pandas as pd
 
 from clinecast.core.errors import InputError
-from clinecast.read.casts.samples import Casts
+from clinecast.read.casts.samples import Casts, NotCasts
 from clinecast.read.formats import layout
-from clinecast.read.reading import ReadOptions
-from clinecast.read.tables.table_samples import NotCasts
+from clinecast.read.reading import HEMISPHERE_SIGNS, ReadOptions
 from clinecast.read.vocabulary.flag_schemes import judge_flags
 
 _LOCATION = re.compile(r"\s*Location: *([\d.]+)([NS]) +([\d.]+)([EW])\b")
@@ -43,8 +42,8 @@ def _site(name: str, text: str) -> pd.DataFrame:
         raise layout.cut_short(name, expected, f"{len(blocks)} blocks")
     return pd.concat(_block(name, block) for block in blocks).assign(
         station=f"{place[1]}{place[2]} {place[3]}{place[4]}",
-        lat=float(place[1]) * (-1 if place[2] == "S" else 1),
-        lon=float(place[3]) * (-1 if place[4] == "W" else 1),
+        lat=float(place[1]) * HEMISPHERE_SIGNS["lat"][place[2]],
+        lon=float(place[3]) * HEMISPHERE_SIGNS["lon"][place[4]],
     )
 
 

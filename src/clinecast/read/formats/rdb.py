@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from clinecast.core.errors import InputError, one_for_role
 from clinecast.core.record import MEASURED
-from clinecast.read.casts.samples import Casts
+from clinecast.read.casts.samples import Casts, NotCasts
 from clinecast.read.formats import layout
 from clinecast.read.reading import ReadOptions
 from clinecast.read.tables.cast_table import casts_from_frame
-from clinecast.read.tables.table_samples import NotCasts
+from clinecast.read.tables.numbers import numbers_or_nan
 
 _PLAIN = {"site_no": "Station", "datetime": "Time", "tz_cd": "Time zone"}
 _PARAMETERS = {
@@ -61,7 +61,7 @@ def _site(name: str, lines: list[str], options: ReadOptions) -> Casts | None:
             )
         if titles:
             # Words such as Ice and Eqp stand for values that were not measured.
-            frame[series[titles[0]]] = layout.numbers(cells[titles[0]])
+            frame[series[titles[0]]] = numbers_or_nan(cells[titles[0]])
         elif role == "temperature":
             return None
     casts = casts_from_frame(name, frame, replace(options, names={}))

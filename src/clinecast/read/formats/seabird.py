@@ -9,12 +9,11 @@ import numpy as np
 import pandas as pd
 
 from clinecast.core.errors import InputError
-from clinecast.read.casts.samples import Casts, table_name
+from clinecast.read.casts.samples import Casts, NotCasts, table_name
 from clinecast.read.depths import downward, pressure_from_depth
 from clinecast.read.formats.seabird_header import degrees, field, scan_times
 from clinecast.read.reading import ReadOptions
 from clinecast.read.sources import Source
-from clinecast.read.tables.table_samples import NotCasts
 from clinecast.read.vocabulary import units
 
 _FIELD_WIDTH = 11

@@ -10,7 +10,7 @@ from clinecast.core.dates import DAY_S, HOUR_S
 from clinecast.core.errors import InputError
 from clinecast.core.months import DAY
 from clinecast.read.dates.date_texts import BadText, parse_dates
-from clinecast.read.reading import ReadOptions
+from clinecast.read.reading import HEMISPHERE_SIGNS, ReadOptions
 from clinecast.read.tables.numbers import parse_degrees
 
 _FIRST_INSTRUMENT = np.datetime64("1975")
@@ -20,7 +20,6 @@ _EPOCHS = {"timeq": "2000", "timen": "1970", "timek": "2000", "timey": "1970"}
 _JULIAN = ("timejv2", "timej", "timescp")
 _ELAPSED_SECONDS = {"times": 1, "timem": 60, "timeh": HOUR_S}
 _ANGLE = r"\d[\d.,]*(?:[ °º:'\"-]+\d[\d.,]*){0,2}[ °º'\"]*"
-_HEMISPHERES = {"lat": "NS", "lon": "EW"}
 
 
 def field(header: str, start: str) -> str:
@@ -31,7 +30,7 @@ def field(header: str, start: str) -> str:
 
 def degrees(header: str, role: str) -> float:
     """The "lat" or "lon": the GPS's, else the operator's. NaN if there is none."""
-    letters = _HEMISPHERES[role]
+    letters = "".join(HEMISPHERE_SIGNS[role])
     typed = "\n".join(re.findall(r"(?m)^\*\*.*", header))
     texts = [field(header, rf"\*+ *NMEA {role}")]
     labelled = (

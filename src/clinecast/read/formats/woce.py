@@ -9,6 +9,7 @@ from clinecast.read.casts.samples import Casts
 from clinecast.read.formats import layout
 from clinecast.read.reading import ReadOptions
 from clinecast.read.tables.cast_table import casts_from_frame
+from clinecast.read.tables.numbers import numbers_or_nan
 from clinecast.read.vocabulary.flag_schemes import judge_flags
 
 _STAMP = re.compile(r'\s*"?(BOTTLE|CTD)"?([,;\t] *"?\d{4}.*|[,;\t ]*)\n')
@@ -43,7 +44,7 @@ def read(name: str, text: str, options: ReadOptions) -> Casts:
     elif "DATE" in cells:
         clock = cells.get("TIME", pd.Series("", cells.index))
         clock = clock.str.replace(r"(\d+):(\d\d).*", r"\1\2", regex=True).str.zfill(4)
-        since_midnight = layout.numbers(clock.str[:2]) * 60 + layout.numbers(clock.str[2:4])
+        since_midnight = numbers_or_nan(clock.str[:2]) * 60 + numbers_or_nan(clock.str[2:4])
         days = layout.times(name, cells["DATE"], "%Y%m%d")
         frame["Time"] = days + pd.to_timedelta(since_midnight.fillna(0), unit="min")
     casts = casts_from_frame(name, frame, options, units=units, flag_scheme="woce")
@@ -67,17 +68,14 @@ def _cells(name: str, text: str) -> tuple[pd.DataFrame, dict[str, str]]:
         found = f"{len(facts)}, and no {' or '.join(sorted(lacking))}"
         raise layout.cut_short(name, f"{stated} lines of header", found)
     if len(lines) < 3:
-        raise (
-            InputError(f"{name}: expected titles, units and rows, found no rows.")
-            if end
-            else cut_short
-        )
+        no_rows = InputError(f"{name}: expected titles, units and rows, found no rows.")
+        raise no_rows if end else cut_short
     separator = layout.separator_of(lines[0])
     cells = layout.text_frame(name, lines, separator)
     cells.columns = cells.columns.str.upper()
     cells = cells.loc[:, ~cells.columns.duplicated()]
     # A spreadsheet's copy may keep the stamp, and have neither the units nor END_DATA.
-    has_units = layout.numbers(cells.iloc[0].astype("str")).count() < 2
+    has_units = numbers_or_nan(cells.iloc[0].astype("str")).count() < 2
     if not end and (has_units or lines[-1].count(separator) < lines[1].count(separator)):
         raise cut_short
     units = {str(title): unit for title, unit in cells.iloc[0].items() if unit and has_units}

@@ -16,7 +16,7 @@ from clinecast.read.reading import ReadOptions
 from clinecast.read.sources import Source
 from clinecast.read.tables.cells import SheetReader, texts_of
 from clinecast.read.tables.column_roles import TIME_ROLES, find_columns, role_of
-from clinecast.read.tables.rows import find_runs, is_number, split_line
+from clinecast.read.tables.rows import find_runs, is_number, separator_in, split_line
 from clinecast.read.tables.table_times import row_times
 from clinecast.read.tables.typed_cells import Table
 
@@ -50,7 +50,7 @@ def _text(frame: pd.DataFrame) -> str:
 
 
 def _cells(line: str) -> list[str]:
-    separator = next((one for one in "\t;|," if one in line), " ")
+    separator = separator_in(line)
     if separator == " ":
         # In columns of fixed width, -999.9 touches the number before it.
         return re.sub(r"(?<=\d)-(?=\d+\.)", " -", line).split()

@@ -10,7 +10,7 @@ import pandas as pd
 from clinecast.core.errors import InputError
 from clinecast.core.progress import watched
 from clinecast.core.record import MEASURED
-from clinecast.read.casts.samples import Casts, table_name
+from clinecast.read.casts.samples import Casts, NotCasts, table_name
 from clinecast.read.casts.variable_files import join_variables
 from clinecast.read.reading import ReadOptions
 from clinecast.read.sources import Source
@@ -19,10 +19,8 @@ from clinecast.read.tables.column_roles import role_of
 from clinecast.read.tables.parameter_rows import has_parameter_rows, read_parameter_rows
 from clinecast.read.tables.place_columns import rows_by_place
 from clinecast.read.tables.preamble import stated_above
-from clinecast.read.tables.table_samples import AT_SURFACE, NotCasts, TableSamples, no_temperature
+from clinecast.read.tables.table_samples import AT_SURFACE, TableSamples, no_temperature
 from clinecast.read.tables.typed_cells import Table
-
-__all__ = ["NotCasts", "casts_from_frame", "read_cast_tables"]
 
 Block = tuple[Sheet, dict[str, str]]
 """A table, and what the lines above it state."""
@@ -64,7 +62,7 @@ def read_cast_tables(sources: Sequence[Source], options: ReadOptions) -> dict[So
             continue
         try:
             sheets = reader.sheets(source)
-            if reshaped := _by_parameter(sheets, options) or _by_place(sheets, options):
+            if reshaped := _reshaped(sheets, options):
                 parts += reshaped
                 used.append(source)
                 continue
@@ -99,9 +97,14 @@ def read_cast_tables(sources: Sequence[Source], options: ReadOptions) -> dict[So
     return dict.fromkeys(used, casts)
 
 
-def _by_parameter(sheets: Sequence[Sheet], options: ReadOptions) -> list[Casts]:
+def _reshaped(sheets: Sequence[Sheet], options: ReadOptions) -> list[Casts]:
+    """Of tables in which no title names temperature, but their cells or their heading do."""
     if any("temperature" in sheet.header.roles for sheet in sheets):
         return []
+    return _by_parameter(sheets, options) or _by_place(sheets, options)
+
+
+def _by_parameter(sheets: Sequence[Sheet], options: ReadOptions) -> list[Casts]:
     return [
         casts
         for sheet in sheets
@@ -113,8 +116,6 @@ def _by_parameter(sheets: Sequence[Sheet], options: ReadOptions) -> list[Casts]:
 
 
 def _by_place(sheets: Sequence[Sheet], options: ReadOptions) -> list[Casts]:
-    if any("temperature" in sheet.header.roles for sheet in sheets):
-        return []
     frames = {sheet.place: rows_by_place(sheet) for sheet in sheets}
     return [casts_from_frame(name, f, options) for name, f in frames.items() if f is not None]
 

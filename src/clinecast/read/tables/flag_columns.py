@@ -29,8 +29,7 @@ class Flags:
     scheme: str | None
     clues: str
     """Text from above the table, which may name the scheme."""
-    notes: list[str]
-    by_position: dict[int, list[TitledColumn]] = field(default_factory=dict)
+    by_position: dict[int, list[TitledColumn]] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
         # Whose a bare flag is depends on which values have their own.
@@ -42,19 +41,24 @@ class Flags:
 
     def apply(
         self, column: TitledColumn, values: np.ndarray, rows: np.ndarray | bool = True
-    ) -> None:
-        """Blank those of `values`, on `rows`, that the flags of `column` condemn."""
+    ) -> list[str]:
+        """Blank those of `values`, on `rows`, that the flags of `column` condemn; give notes."""
+        notes = []
         for flag in self.by_position.get(column.position, []):
-            verdict = self._verdict(flag)
+            if (verdict := self._verdict(flag)) is None:
+                notes.append(f"Did not apply {flag.title!r}, whose bits have no known meaning.")
+                continue
             bad = verdict.bad & rows & (values == values)
             if bad.any():
                 codes, count = self.table.text(flag.position)[bad], int((values == values).sum())
                 check_understood(codes, count, verdict.note, f"{self.table.name}, {flag.title}")
                 role = column.meaning.role
-                self.notes.append(f"Dropped {bad.sum():,} values of {role} {verdict.note}.")
+                notes.append(f"Dropped {bad.sum():,} values of {role} {verdict.note}.")
                 values[bad] = None
+        return notes
 
-    def _verdict(self, flag: TitledColumn) -> Verdict:
+    def _verdict(self, flag: TitledColumn) -> Verdict | None:
+        """None for the bits of a whole cast's flag, which say how it was made."""
         texts = self.table.text(flag.position)
         if flag.meaning.kind and self.scheme != "none":
             answers = WORDS["answers"]["no" if flag.meaning.kind == "approves" else "yes"]
@@ -66,21 +70,10 @@ class Flags:
         texts = np.where(np.isin(texts, [*filter(FILL.fullmatch, set(texts))]), "", texts)
         patterns = Counter(texts[texts != ""])
         if patterns and all(map(_BITS.fullmatch, patterns)) and self.scheme != "none":
-            return self._verdict_of_bits(flag, texts, patterns)
-        clues = f"{flag.title} {flag.unit}\n{self.clues}"
+            of_cast = _WHOLE_CAST.intersection(flag.meaning.flag_of.split())
+            return None if of_cast else _verdict_of_bits(texts, patterns)
+        clues = f"{flag.title_and_unit}\n{self.clues}"
         return judge_flags(texts, clues=clues, scheme=self.scheme)
-
-    def _verdict_of_bits(
-        self, flag: TitledColumn, texts: np.ndarray, patterns: Counter[str]
-    ) -> Verdict:
-        """A value's flag warns by a bit that the usual one lacks. A cast's says how it was made."""
-        if _WHOLE_CAST.intersection(flag.meaning.flag_of.split()):
-            self.notes.append(f"Did not apply {flag.title!r}, whose bits have no known meaning.")
-            return Verdict(np.zeros(len(texts), bool), "")
-        bits = {text: int(re.sub(r"\W", "", text), 2) for text in patterns}
-        usual = bits[patterns.most_common(1)[0][0]]
-        odd = sorted(text for text in bits if bits[text] & ~usual)
-        return Verdict(np.isin(texts, odd), f"flagged {', '.join(odd[:3])} (unusual bits)")
 
     def _is_numeric(self, position: int) -> bool:
         return bool(np.isfinite(self.table.some_numbers(position)).any())
@@ -118,6 +111,14 @@ class Flags:
         follows_value = left == flag.position - 1 >= 0 and self._is_numeric(left)
         several |= follows_value and any(position in self.by_position for position in measured)
         return [left] if between_values or (several and not of_cast) else measured
+
+
+def _verdict_of_bits(texts: np.ndarray, patterns: Counter[str]) -> Verdict:
+    """A value's flag warns by a bit that the usual one lacks."""
+    bits = {text: int(re.sub(r"\W", "", text), 2) for text in patterns}
+    usual = bits[patterns.most_common(1)[0][0]]
+    odd = sorted(text for text in bits if bits[text] & ~usual)
+    return Verdict(np.isin(texts, odd), f"flagged {', '.join(odd[:3])} (unusual bits)")
 
 
 def _has_namesake(flag: TitledColumn, titles: list[str]) -> bool:

@@ -108,7 +108,7 @@ def garbled_rows(table: Table, temperature: TitledColumn, notes: list[str]) -> n
 
 def _numbers(table: Table, position: int) -> np.ndarray:
     """NaN for any cell that is not a plain number."""
-    if table.cells[position].dtype.kind in "iuf":
+    if table.is_numeric(position):
         return table.numbers(position)
     return table.parsed(
         position, lambda texts: np.asarray(pd.to_numeric(texts, errors="coerce"), float)

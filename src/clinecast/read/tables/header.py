@@ -34,7 +34,7 @@ class Header(NamedTuple):
 def find_header(lines: Sequence[str], role_of: RoleOf) -> Header:
     """The titles of the rows of values. Words that head no rows are a preamble's."""
     named = _naming_most_roles(lines, role_of)
-    below = [line for line in lines[named.line + 1 : named.line + 6] if not line.startswith(MARKS)]
+    below = [line for line in _below(lines, named.line) if not line.startswith(MARKS)]
     only_titles = _role_count(named) > 1 and not any(map(is_number, named.titles))
     heads_rows = only_titles and _lined_up_by(named.titles, below)
     doubtful = is_setting("".join(lines[named.line : named.line + 1]))
@@ -68,6 +68,10 @@ def _header_of(run: RowRun, lines: Sequence[str], role_of: RoleOf) -> Header:
     return max(headers, key=_role_count, default=Header(0, run.separator, (), ()))
 
 
+def _below(lines: Sequence[str], number: int) -> Sequence[str]:
+    return lines[number + 1 : number + 1 + _LINES_BELOW]
+
+
 def _role_count(header: Header) -> int:
     return len(set(header.roles) - {None})
 
@@ -87,7 +91,7 @@ def _naming_most_roles(lines: Sequence[str], role_of: RoleOf) -> Header:
             if (rows_since := rows_since + 1) > _ROWS_THAT_END_THE_SEARCH:
                 break
             continue
-        below = lines[number + 1 : number + 1 + _LINES_BELOW]
+        below = _below(lines, number)
         for separator in SEPARATORS:
             titles = split_line(line, separator)
             # Prose can hold the same words, but the rows below it do not line up with it.
@@ -110,7 +114,7 @@ def _naming_most_roles(lines: Sequence[str], role_of: RoleOf) -> Header:
             )
             if score > best_score or under_prose:
                 best, best_score, rows_since = Header(number, separator, titles, roles), score, 0
-    below = lines[best.line + 1 : best.line + 6]
+    below = _below(lines, best.line)
     if best.separator == " " or not any(best.separator in line for line in below):
         width = len(best.titles) - (best.titles[-1:] == ("",))
         if of_rows := _lined_up_by(best.titles[:width], below):

@@ -11,8 +11,8 @@ from clinecast.read.dates.date_texts import shown_order
 from clinecast.read.sources import Source
 from clinecast.read.tables.cells import SheetReader
 from clinecast.read.tables.position_columns import read_position
-from clinecast.read.tables.table_times import written_times
 from clinecast.read.tables.typed_cells import Table, TitledColumn
+from clinecast.read.tables.written_dates import written_times
 from clinecast.read.vocabulary.title_words import Meaning
 from clinecast.read.vocabulary.units import conversion, is_unit
 from clinecast.read.vocabulary.words import plain
@@ -33,15 +33,15 @@ class Listing:
         return len(self.table)
 
     def text(self, role: str) -> np.ndarray:
-        return self.table.text(self._position(role))
+        return self.table.text(self.position(role))
 
     def numbers(self, role: str) -> np.ndarray:
-        return self.table.numbers(self._position(role))
+        return self.table.numbers(self.position(role))
 
     def metres(self, role: str) -> np.ndarray:
         """From the unit that the column's title or the row below it gives."""
-        position = self._position(role)
-        title, unit = self.table.titles[position], self.columns[role][0].unit
+        position, unit = self.position(role), self.columns[role][0].unit
+        title = self.table.titles[position]
         if unit and not is_unit(unit, "depth"):
             raise InputError(
                 f"{self.table.name}: expected {title!r} in metres, feet or fathoms, found "
@@ -51,21 +51,22 @@ class Listing:
 
     def degrees(self, role: str) -> np.ndarray:
         """North for "lat", or east for "lon", however a cast's table may spell them."""
-        self._position(role)
+        self.position(role)
         return read_position(self.table, self.columns, role, "", [])[0]
 
     def require(self, role: str, is_right: np.ndarray, expected: str, advice: str) -> None:
         """Refuse the first cell that is not."""
         if not is_right.all():
-            raise self.table.refuse(int(is_right.argmin()), self._position(role), expected, advice)
+            raise self.table.refuse(int(is_right.argmin()), self.position(role), expected, advice)
 
-    def times(self, role: str = "time") -> np.ndarray:
+    def times(self, role: str) -> np.ndarray:
         """UTC datetime64[s]; NaT where missing. Joins a column of dates to one of clock times."""
         # A short list may show the order of day and month in just one of its columns.
         texts = [text for k in range(len(self.table.titles)) for text in self.table.sample(k)]
         return written_times(self.table, self.columns[role], self.dates or shown_order(texts))
 
-    def _position(self, role: str) -> int:
+    def position(self, role: str) -> int:
+        """Of the role's column, which must be its only one."""
         first, *others = self.columns[role]
         if others:
             titles = " and ".join(repr(column.title) for column in self.columns[role])

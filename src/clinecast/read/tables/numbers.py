@@ -53,10 +53,15 @@ def parse_numbers(texts: Sequence[str], table_marks: Callable[[], set[str]]) -> 
         grouping = "," if "." in marks else "."
         grouped = column.str.fullmatch(rf"[-+]?[1-9]\d{{0,2}}(?:[{grouping}]\d{{3}})+(?:\D\d+)?")
         column = column.mask(grouped, column.str.replace(grouping, ""))
-    numbers = pd.to_numeric(column.str.replace(",", "."), errors="coerce").to_numpy(float)
+    numbers = numbers_or_nan(column).to_numpy(float)
     if (bad := ~np.isfinite(numbers) & (column != "").to_numpy()).any():
         raise BadText(int(bad.argmax()), "a number", "Correct it, or leave the cell empty")
     return numbers
+
+
+def numbers_or_nan(cells: pd.Series) -> pd.Series:
+    """With a decimal point or comma; NaN for any other text."""
+    return pd.to_numeric(cells.str.replace(",", "."), errors="coerce")
 
 
 def parse_degrees(texts: Sequence[str]) -> np.ndarray:

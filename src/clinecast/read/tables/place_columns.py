@@ -8,6 +8,7 @@ import pandas as pd
 
 from clinecast.read.tables.cells import Sheet
 from clinecast.read.tables.column_roles import TIME_ROLES
+from clinecast.read.tables.numbers import numbers_or_nan
 from clinecast.read.tables.typed_cells import Table
 from clinecast.read.vocabulary.titles import column_meaning
 from clinecast.read.vocabulary.words import WORDS, all_words, words_of
@@ -62,8 +63,7 @@ def _temperature_heading(above: Sequence[str]) -> str | None:
 
 
 def _are_alike(columns: Sequence[np.ndarray]) -> bool:
-    texts = pd.DataFrame(np.column_stack(columns)).replace(",", ".", regex=True)
-    values = texts.apply(pd.to_numeric, errors="coerce")
+    values = pd.DataFrame(np.column_stack(columns)).apply(numbers_or_nan)
     values = values.where(values.abs() < 99)
     correlations = values.corr(min_periods=_FEWEST_ROWS).to_numpy()
     apart = np.ptp(values.median().to_numpy())

@@ -75,7 +75,7 @@ def _position(
 
 
 def _degrees(table: Table, column: TitledColumn, notes: list[str]) -> np.ndarray:
-    if table.cells[column.position].dtype.kind in "iuf":
+    if table.is_numeric(column.position):
         return table.numbers(column.position)
     junk = strays(table, column, is_no_number, notes)
     return table.parsed(
@@ -106,7 +106,7 @@ def _is_packed(table: Table, columns: Columns, column: TitledColumn) -> bool:
     if not own.size:
         return False
     middles = {role: np.median(found) for role, found in sizes.items() if found.size}
-    if _PACKED_TITLE.search(f"{column.title} {column.unit}"):
+    if _PACKED_TITLE.search(column.title_and_unit):
         return bool(max(middles.values()) >= 100)
     # A latitude of 120.5 may be a longitude, and whole numbers may be hundredths of a degree.
     no_degrees = middles.get("lat", 0) > 90 and max(middles.values()) > 360

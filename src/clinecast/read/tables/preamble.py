@@ -44,7 +44,7 @@ _ZONE_OR_HALF = re.compile(
     rf"(?i)(?: ?[ap]m\b)?(?: ?(?:z|{'|'.join(ZONE_MINUTES)})\b)?"
     r"(?:[-+]\d\d?(?::?\d\d)?\b| [-+]\d\d:?\d\d\b)?"
 )
-_PAPERWORK = re.compile(
+_NOT_OF_SAMPLES = re.compile(
     r"(?i)(?<![a-z])(cal(?![a-z])|caldate|calib|file|export|print|download|upload|firmware"
     r"|manufactur|history|creat|generat|process|modif)"
 )
@@ -64,18 +64,18 @@ def stated_above(lines: Sequence[str], separator: str, given: Collection[object]
     heading, cast_times = "", []
     for line in (line[:300].strip("#%*/! \t") for line in lines):
         heading = line if _HEADING.fullmatch(line) else heading
-        if (dated := _DATED_CAST.match(line)) and not _PAPERWORK.search(dated[0]):
+        if (dated := _DATED_CAST.match(line)) and not _NOT_OF_SAMPLES.search(dated[0]):
             cast_times.append(dated[1])
         cast_times += [time for *_, time in _POSITION_AND_TIME.findall(line)]
         for key, value in _pairs(line, separator):
             if (
                 key.lower() in DATE_PARTS
                 and value.isdecimal()
-                and not _is_paperwork("date", heading)
+                and not _dates_something_else("date", heading)
             ):
                 parts.setdefault(key.lower(), value.zfill(2))
             role = _role(key)
-            if role == "time" and _is_paperwork(key, heading):
+            if role == "time" and _dates_something_else(key, heading):
                 continue
             if role == "floor" and _NOT_SOUNDED.fullmatch(value):
                 continue
@@ -100,7 +100,11 @@ def dated_lines(lines: Sequence[str]) -> list[str]:
     for line in (line[:300].strip("#%*/! \t") for line in lines):
         heading = line if _HEADING.fullmatch(line) else heading
         has_date = _ANY_DATE.search(line) or plain_days(line)
-        if has_date and not _PAPERWORK.search(line) and not _is_paperwork("date", heading):
+        if (
+            has_date
+            and not _NOT_OF_SAMPLES.search(line)
+            and not _dates_something_else("date", heading)
+        ):
             dated.append(line)
     return dated
 
@@ -126,12 +130,12 @@ def _from_parts(parts: Mapping[str, str]) -> list[str]:
     return [f"{year}-{month}-{day} {hour or '00'}:{minute or '00'}:{second or '00'}"]
 
 
-def _is_paperwork(key: str, heading: str) -> bool:
+def _dates_something_else(key: str, heading: str) -> bool:
     """As "CalDate" is, and a bare "Date" under "[Calibration]". "[File]" may head anything."""
     words = words_of(key)
     is_bare = set(words) <= {"date", "time"}
     about_sensor = re.search("(?i)calib|firmware", heading)
-    return bool(_PAPERWORK.search(" ".join(words)) or (is_bare and about_sensor))
+    return bool(_NOT_OF_SAMPLES.search(" ".join(words)) or (is_bare and about_sensor))
 
 
 def _in_prose(text: str) -> dict[str, str]:

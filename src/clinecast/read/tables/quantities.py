@@ -1,7 +1,7 @@
 """Columns of temperature, salinity, depth and pressure, in clinecast's units."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -62,7 +62,7 @@ class QuantityColumns:
             rows = left & np.isin(self.casts, self.casts[np.isfinite(values)])
             if column.meaning.adjusted and self.modes is not None and stand_ins:
                 rows = np.isin(self.modes, ("A", "D")) | (rows & (self.modes != "R"))
-            self.flags.apply(column, values, rows)
+            self.notes += self.flags.apply(column, values, rows)
             result[rows], left = values[rows], left & ~rows
             if column is best or rows.any():
                 self.used.append(column)
@@ -105,16 +105,14 @@ class QuantityColumns:
             self.notes.append(f"Took one atmosphere from the absolute pressure {column.title!r}.")
             return values - ATMOSPHERE_DBAR
         # One file may give heights and the next depths.
-        heights = (
-            np.bincount(self.table.sheet, np.sign(np.nan_to_num(values)))[self.table.sheet] < 0
-        )
-        return downward(np.where(heights, 0.0 - values, values), where)
+        has_heights = np.bincount(self.table.sheet, np.sign(np.nan_to_num(values))) < 0
+        return downward(np.where(has_heights[self.table.sheet], 0.0 - values, values), where)
 
     def _check_each_sheet(self, column: TitledColumn, values: np.ndarray, unit: str) -> None:
         """One file in Fahrenheit must not hide among many in Celsius."""
         role, sheet = column.meaning.role, self.table.sheet
         values = values.copy()
-        replace(self.flags, notes=[], by_position={}).apply(column, values)
+        self.flags.apply(column, values)
         middles = pd.Series(values).groupby(sheet).median().dropna()
         for odd in middles.sort_values().index[[0, -1]].unique() if len(middles) else ():
             where = f"{self.table.places[odd]}, column {column.title!r}"
@@ -125,7 +123,7 @@ def _cells_with_units(
     table: Table, column: TitledColumn, role: str
 ) -> dict[str, tuple[float, str]]:
     """The number and the unit of each text such as "12 ft"."""
-    if table.cells[column.position].dtype.kind in "iuf":
+    if table.is_numeric(column.position):
         return {}
     return {
         found[0]: (float(found[1].replace(",", ".")), found[2])

@@ -33,6 +33,11 @@ def is_number(text: str) -> bool:
     return _NUMBER.fullmatch(text) is not None
 
 
+def separator_in(line: str) -> str:
+    """A comma comes late, as beside another separator it marks decimals."""
+    return next((one for one in "\t;|," if one in line), " ")
+
+
 def split_line(line: str, separator: str) -> tuple[str, ...]:
     line = line.lstrip("#%")
     if separator == " ":
@@ -56,7 +61,7 @@ def _shape(line: str) -> tuple[str, int] | None:
     """The separator of a row of values, and its number of cells."""
     if line.startswith(MARKS) or len(line) > 10_000:
         return None
-    separator = next((one for one in "\t;|," if one in line), " ")
+    separator = separator_in(line)
     cells = split_line(line, separator)
     numbers = sum(map(is_number, cells))
     return (separator, len(cells)) if numbers > 1 and 2 * numbers >= sum(map(bool, cells)) else None

@@ -11,12 +11,14 @@ import pandas as pd
 
 from clinecast.core.errors import InputError
 from clinecast.core.record import MEASURED
-from clinecast.read.casts.samples import LABELS, Casts, merged_notes
+from clinecast.read.casts.numbering import numbered
+from clinecast.read.casts.samples import LABELS, Casts, NotCasts, merged_notes
 from clinecast.read.reading import ReadOptions
-from clinecast.read.tables import label_columns
+from clinecast.read.tables.cast_metadata import check_told_apart, fill_down
 from clinecast.read.tables.column_roles import TIME_ROLES, find_columns
 from clinecast.read.tables.flag_columns import Flags
 from clinecast.read.tables.gaps import garbled_rows
+from clinecast.read.tables.label_columns import other_labels, read_labels
 from clinecast.read.tables.level_columns import VERTICAL, Level, find_levels
 from clinecast.read.tables.position_columns import read_position
 from clinecast.read.tables.preamble import BOTTOM_DEPTH, SURFACE_DEPTH
@@ -31,10 +33,6 @@ from clinecast.read.vocabulary.titles import column_meaning
 AT_SURFACE = "Found no depth, so put the values at 0 m."
 _PARAMETER = re.compile(r"(?i)param|variable|characteristic|determinand|analyte")
 _DEPTH_IN_NAME = re.compile(r"(?<![\d.])(\d+(?:[.p]\d+)?) ?m(?![A-Za-z\d])")
-
-
-class NotCasts(InputError):
-    """The file is not a table of casts, as a folder's notes and station lists are not."""
 
 
 class TableSamples:
@@ -81,75 +79,79 @@ class TableSamples:
         levels = find_levels(table, columns, lake_chain, self.notes)
         if "data_mode" in columns:
             clues = f"Argo\n{clues}"
-        flags = Flags(table, columns, self.options.flags or scheme, clues, self.notes)
-        heads, head_columns = self._heads(clues)
-        casts = _day_numbers(table, heads)
+        flags = Flags(table, columns, self.options.flags or scheme, clues)
+        metadata, metadata_columns = self._metadata(clues)
+        casts = _day_numbers(table, metadata)
         modes = table.text(columns["data_mode"][0].position) if "data_mode" in columns else None
         quantities = QuantityColumns(table, self.options, flags, self.notes, casts, modes)
-        depths = Vertical(quantities, columns, heads.get("lat", np.nan))
+        depths = Vertical(quantities, columns, metadata.get("lat", np.nan))
         samples = [_measured(level, quantities) | depths.read(level) for level in levels]
         vertical = samples[0].get("depth", samples[0].get("pressure"))
-        self._complete(heads, head_columns, vertical)
+        self._complete(metadata, metadata_columns, vertical)
         measured = np.any([np.isfinite(samples[0][r]) for r in MEASURED if r in samples[0]], axis=0)
         if vertical is None:
-            samples[0]["depth"] = self._depth_of_logger(heads)
+            samples[0]["depth"] = self._depth_of_logger(metadata)
         if levels[0].depth_m is None:
-            label_columns.check_told_apart(table, heads, vertical, measured)
-        self._flag_heads(heads, head_columns, flags)
+            check_told_apart(table, metadata, vertical, measured)
+        self._flag_metadata(metadata, metadata_columns, flags)
         # The sea floor is a courtesy, and no reason to refuse the casts.
         with contextlib.suppress(InputError):
             for floor in columns.get("floor", [])[:1]:
                 as_floor = floor._replace(meaning=replace(floor.meaning, role="floor"))
-                heads["floor"] = quantities.converted(as_floor)
-                head_columns.append(as_floor)
+                metadata["floor"] = quantities.converted(as_floor)
+                metadata_columns.append(as_floor)
         quantities.note_assumed_units()
-        heads["table"] = np.array(self.names, object)[table.sheet]
-        return self._joined(heads, samples, quantities.used, head_columns, flags)
+        metadata["table"] = np.array(self.names, object)[table.sheet]
+        return self._joined(metadata, samples, quantities.used, metadata_columns, flags)
 
-    def _heads(self, above: str) -> tuple[dict[str, Any], list[TitledColumn]]:
+    def _metadata(self, above: str) -> tuple[dict[str, Any], list[TitledColumn]]:
         """What each row says of its cast, and the columns that say it."""
-        heads: dict[str, Any] = {}
+        metadata: dict[str, Any] = {}
         of_time = {role: self.columns[role] for role in TIME_ROLES if role in self.columns}
         times, used = row_times(self.table, of_time, self.options, self.notes, above)
         if times is not None:
-            heads["time"] = times
+            metadata["time"] = times
         for role in ("lat", "lon"):
             if role in self.columns:
-                heads[role], more = read_position(self.table, self.columns, role, above, self.notes)
+                metadata[role], more = read_position(
+                    self.table, self.columns, role, above, self.notes
+                )
                 used += more
-        return heads, used + label_columns.read_labels(self.table, self.columns, heads)
+        return metadata, used + read_labels(self.table, self.columns, metadata)
 
     def _complete(
-        self, heads: dict[str, Any], used: list[TitledColumn], vertical: np.ndarray | None
+        self, metadata: dict[str, Any], used: list[TitledColumn], vertical: np.ndarray | None
     ) -> None:
         """Add the labels of unknown titles, and repeat what was written once for a cast."""
         table = self.table
         known = [c for role, found in self.columns.items() if role not in LABELS for c in found]
-        heads |= label_columns.other_labels(table, {column.position for column in (*known, *used)})
+        metadata |= other_labels(table, {column.position for column in (*known, *used)})
         deeper = np.diff(np.zeros(len(table)) if vertical is None else vertical, prepend=np.inf) > 0
         undated = np.zeros(len(table), bool)
-        if used and "time" in heads and (blank := np.isnat(heads["time"])).any():
+        if used and "time" in metadata and (blank := np.isnat(metadata["time"])).any():
             undated = blank & (table.text(used[0].position) != "")
-        if label_columns.fill_down(heads, deeper, table.sheet, undated):
+        if fill_down(metadata, deeper, table.sheet, undated):
             self.notes.append("Filled empty stations, dates and positions from the row above.")
 
-    def _flag_heads(self, heads: dict[str, Any], used: list[TitledColumn], flags: Flags) -> None:
+    def _flag_metadata(
+        self, metadata: dict[str, Any], used: list[TitledColumn], flags: Flags
+    ) -> None:
         for column in used:
             role = "time" if column.meaning.role in TIME_ROLES else column.meaning.role
             # A doubtful clock time leaves the day, whose column comes first.
             if role in ("lat", "lon") or (role == "time" and column is used[0]):
-                flags.apply(column, heads[role])
+                self.notes += flags.apply(column, metadata[role])
         # With every date condemned, the rows must not pass for one undated cast.
-        if "time" in heads and len(self.table) and np.isnat(heads["time"]).all():
+        if "time" in metadata and len(self.table) and np.isnat(metadata["time"]).all():
             is_flagged = bool(used) and used[0].position in flags.by_position
             raise InputError(
                 f"{self.table.name}: expected dates, found all empty or flagged bad.",
                 remedy={"flags": "none"} if is_flagged and self.options.flags != "none" else None,
             )
 
-    def _depth_of_logger(self, heads: dict[str, Any]) -> np.ndarray:
+    def _depth_of_logger(self, metadata: dict[str, Any]) -> np.ndarray:
         """From names such as "north_10m.csv", or else the surface."""
-        if "time" not in heads:
+        if "time" not in metadata:
             raise InputError(
                 f"{self.table.name}: expected a column of depths or of dates, found "
                 f"{', '.join(self.table.titles)[:300]}. Name one with `names={{'depth': 'NAME'}}`."
@@ -168,16 +170,16 @@ class TableSamples:
 
     def _joined(
         self,
-        heads: dict[str, Any],
+        metadata: dict[str, Any],
         samples: list[dict[str, Any]],
         used: list[TitledColumn],
-        head_columns: list[TitledColumn],
+        metadata_columns: list[TitledColumn],
         flags: Flags,
     ) -> Casts:
         """A row for each level of each of the table's rows."""
         blank = np.full(len(self.table), np.nan)
         roles = {role for sample in samples for role in sample} | {"temperature"}
-        rows = {role: np.repeat(values, len(samples)) for role, values in heads.items()}
+        rows = {role: np.repeat(values, len(samples)) for role, values in metadata.items()}
         for role in sorted(roles):
             rows[role] = np.column_stack([sample.get(role, blank) for sample in samples]).ravel()
         kinds = {r: {self._kind(c) for c in used if c.meaning.role == r} for r in MEASURED}
@@ -192,7 +194,7 @@ class TableSamples:
             kinds["salinity"] == {"absolute"},
             kind=next(iter(kinds["temperature"]), "") or "in_situ",
             notes=merged_notes(self.notes),
-            attrs={"read_as": self._read_as(used, head_columns, flags)},
+            attrs={"read_as": self._read_as(used, metadata_columns, flags)},
         )
 
     def _kind(self, column: TitledColumn) -> str:
@@ -201,16 +203,16 @@ class TableSamples:
         return "absolute" if by_mass else column.meaning.kind
 
     def _read_as(
-        self, used: list[TitledColumn], head_columns: list[TitledColumn], flags: Flags
+        self, used: list[TitledColumn], metadata_columns: list[TitledColumn], flags: Flags
     ) -> str:
         def listed(columns: Sequence[TitledColumn]) -> str:
             return ", ".join(dict.fromkeys(repr(column.title) for column in columns))[:300]
 
-        read = {column.position for column in (*used, *head_columns)}
+        read = {column.position for column in (*used, *metadata_columns)}
         chosen = []
         for role in (*MEASURED, *VERTICAL, "floor", "time", "lat", "lon", *LABELS):
             of_role = TIME_ROLES if role == "time" else (role,)
-            if taken := [c for c in (*used, *head_columns) if c.meaning.role in of_role]:
+            if taken := [c for c in (*used, *metadata_columns) if c.meaning.role in of_role]:
                 passed = [c for c in self.columns.get(role, []) if c.position not in read]
                 over = f" (over {listed(passed)})" if passed else ""
                 chosen.append(f"{role} from {listed(taken)}{over}")
@@ -245,8 +247,8 @@ def no_temperature(name: str, titles: Sequence[str]) -> NotCasts:
     return NotCasts(f"{name}: expected a column of water temperature, found {found}. {advice}.")
 
 
-def _day_numbers(table: Table, heads: Mapping[str, Any]) -> np.ndarray:
-    keys = {role: heads[role] for role in LABELS if role in heads} | {"sheet": table.sheet}
-    if "time" in heads:
-        keys["day"] = heads["time"].astype("datetime64[D]")
-    return pd.DataFrame(keys).groupby(list(keys), sort=False, dropna=False).ngroup().to_numpy()
+def _day_numbers(table: Table, metadata: Mapping[str, Any]) -> np.ndarray:
+    keys = {role: metadata[role] for role in LABELS if role in metadata} | {"sheet": table.sheet}
+    if "time" in metadata:
+        keys["day"] = metadata["time"].astype("datetime64[D]")
+    return numbered(pd.DataFrame(keys), *keys)

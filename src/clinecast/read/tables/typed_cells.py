@@ -40,6 +40,10 @@ class TitledColumn(NamedTuple):
     def unit(self) -> str:
         return self.meaning.unit
 
+    @property
+    def title_and_unit(self) -> str:
+        return f"{self.title} {self.unit}"
+
 
 @dataclass
 class Table:
@@ -140,6 +144,15 @@ class Table:
             self._spellings[position] = codes, texts + [""] * bool((codes < 0).any())
         return self._spellings[position]
 
+    def as_written(self, position: int) -> np.ndarray:
+        """Strings, among which words such as NA are kept."""
+        codes, texts = self.spellings(position)
+        return np.array(texts, object)[codes]
+
+    def is_numeric(self, position: int) -> bool:
+        """Whether a DataFrame gave the column as numbers, and not as text."""
+        return self.cells[position].dtype.kind in "iuf"
+
     def sample(self, position: int) -> list[str]:
         """Some distinct texts from all through a column, without those for a missing value."""
         cells = self.cells[position]
@@ -168,7 +181,7 @@ class Table:
 
     def numbers(self, position: int, words: Mapping[str, str] | None = None) -> np.ndarray:
         """float64; NaN where missing. `words` gives the numbers that lower-case words stand for."""
-        if self.cells[position].dtype.kind in "iuf":
+        if self.is_numeric(position):
             numbers = self.cells[position].to_numpy(float, na_value=np.nan)
             return np.where(np.isfinite(numbers), numbers, np.nan)
 

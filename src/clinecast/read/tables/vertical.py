@@ -40,13 +40,10 @@ class Vertical:
         return sample
 
     def _rivals(self, columns: Columns) -> Columns:
-        rivals = {
-            role: filled
-            for role in VERTICAL
-            if (
-                filled := [c for c in columns.get(role, []) if has_values(self.quantities.table, c)]
-            )
-        }
+        table, rivals = self.quantities.table, {}
+        for role in VERTICAL:
+            if filled := [column for column in columns.get(role, []) if has_values(table, column)]:
+                rivals[role] = filled
         if not rivals:
             return {role: columns[role] for role in VERTICAL if role in columns}
         if "pressure" in self.quantities.options.names:

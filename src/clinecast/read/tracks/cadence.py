@@ -46,9 +46,9 @@ class Cadence:
         single = np.pad(np.where(casts == 1, each, np.nan), margin, constant_values=np.nan)
         periods = np.outer(np.arange(1, LONGEST_PERIOD + 1), [-1, 1]).ravel()
         lags = np.outer(periods, np.arange(1, _REPEATS + 1))
-        echoes = single[np.arange(len(gaps))[:, None, None] + margin + lags]
-        repeats = (np.ptp(echoes, axis=-1) < _ON_TIME_DAYS) & (casts == 1)[:, None]
-        programmed = np.where(repeats, echoes[..., 0], np.nan)
+        lagged = single[np.arange(len(gaps))[:, None, None] + margin + lags]
+        repeats = (np.ptp(lagged, axis=-1) < _ON_TIME_DAYS) & (casts == 1)[:, None]
+        programmed = np.where(repeats, lagged[..., 0], np.nan)
         shares_stamps = not counted or (gaps == 0).mean() > 0.2
         return cls(casts, usual, longest, programmed, shares_stamps)
 

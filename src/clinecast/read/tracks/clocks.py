@@ -162,13 +162,11 @@ def _undo_step_back(days: np.ndarray, step: int, cadence: Cadence, done: np.ndar
     between = np.where(others > step, np.roll(passed, 1) - passed[step + 1], passed[step] - passed)
     reach = np.abs(others - step) + JUMP_COST * between
     best = (np.inf, 0, 0.0)
-    for error, cost in zip(
-        *cadence.errors(gaps[step], step, latest=step == len(gaps) - 1), strict=True
-    ):
+    errors, costs = cadence.errors(gaps[step], step, latest=step == len(gaps) - 1)
+    for error, cost in zip(errors, costs, strict=True):
         change = cadence.cost(gaps + error) - before
-        change[cadence.runs_back(gaps + error) & (done | (before < JUMP_COST))] = change[step] = (
-            np.inf
-        )
+        change[cadence.runs_back(gaps + error) & (done | (before < JUMP_COST))] = np.inf
+        change[step] = np.inf
         # Across many missing numbers, it may be the count that started again.
         to_end = 0 if cadence.casts[step] <= SHORT_RUN or is_years(error) else np.inf
         total = cost + np.pad(change, 1, constant_values=to_end)

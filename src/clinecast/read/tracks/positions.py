@@ -12,9 +12,9 @@ _DOUBTED_FIXES = 3
 """On each side of a jump, these are judged one by one, and those beyond as one stretch."""
 # Signs of longitude and latitude, and what a fix counts for if it is read with them.
 _READINGS = np.array([[1, 1, 1.0], [-1, 1, 0.5], [1, -1, 0.5], [-1, -1, 0.4]])
-_LOST_MINUS_WORTH = 0.9
+_LOST_MINUS_WEIGHT = 0.9
 """A western longitude loses its sign more often than an eastern one gains one."""
-_WORTH_PER_KM = 1e-4
+_PENALTY_PER_KM = 1e-4
 """Of two drifts that keep as many fixes, the shorter is taken."""
 
 
@@ -78,9 +78,11 @@ def _drift_signs(days: np.ndarray, lon: np.ndarray, lat: np.ndarray) -> np.ndarr
 
     # The best chain of stretches, each under one of the readings, by dynamic programming.
     first, last = (np.repeat(ends, len(_READINGS)) for ends in (bounds[:-1], bounds[1:] - 1))
-    lon_sign, lat_sign, worth = np.tile(_READINGS, (len(bounds) - 1, 1)).T
-    worth = np.where((lon_sign < 0) & (lat_sign > 0) & (lon[first] > 0), _LOST_MINUS_WORTH, worth)
-    total, previous = worth * (last - first + 1), np.full(len(first), -1)
+    lon_sign, lat_sign, weight = np.tile(_READINGS, (len(bounds) - 1, 1)).T
+    weight = np.where(
+        (lon_sign < 0) & (lat_sign > 0) & (lon[first] > 0), _LOST_MINUS_WEIGHT, weight
+    )
+    total, previous = weight * (last - first + 1), np.full(len(first), -1)
     end_lon, end_lat = lon[last] * lon_sign, lat[last] * lat_sign
     for stretch in range(len(_READINGS), len(first)):
         earlier, start = slice(stretch - stretch % len(_READINGS)), first[stretch]
@@ -88,7 +90,7 @@ def _drift_signs(days: np.ndarray, lon: np.ndarray, lat: np.ndarray) -> np.ndarr
         km = distance_km(end_lon[earlier], end_lat[earlier], *place)
         joins = in_reach(km, days[start] - days[last[earlier]])
         if joins.any():
-            offers = np.where(joins, total[earlier] - _WORTH_PER_KM * km, -np.inf)
+            offers = np.where(joins, total[earlier] - _PENALTY_PER_KM * km, -np.inf)
             previous[stretch] = offers.argmax()
             total[stretch] += offers.max()
     signs, stretch = np.full((len(days), 2), np.nan), int(total.argmax())

@@ -96,9 +96,8 @@ def find_repeats(track: xr.Dataset) -> np.ndarray:
 def cast_limits_dbar(track: xr.Dataset) -> tuple[np.ndarray, np.ndarray]:
     """Each cast's least and greatest pressure with a temperature; NaN if it has none."""
     dbar = np.where(np.isfinite(track.temperature.values), track.pressure.values, np.nan)
-    return np.fmin.reduce(dbar, axis=1, initial=np.nan), np.fmax.reduce(
-        dbar, axis=1, initial=np.nan
-    )
+    top_dbar = np.fmin.reduce(dbar, axis=1, initial=np.nan)
+    return top_dbar, np.fmax.reduce(dbar, axis=1, initial=np.nan)
 
 
 def find_stubs(track: xr.Dataset) -> np.ndarray:
