@@ -58,7 +58,7 @@ def test_any_way_of_saving_gives_the_same_values(seed):
     in_doubt = spelling.startswith("%y") and could_be_days > len(rows) / 2
     table = read(text.getvalue(), encoding, dates="ymd" if in_doubt else None)
     times, centimetres, stations = zip(*rows, strict=True)
-    assert_array_equal(table.times().astype("M8[m]"), np.array(times, "M8[m]"))
+    assert_array_equal(table.times("time").astype("M8[m]"), np.array(times, "M8[m]"))
     assert_array_equal(table.numbers("depth"), np.array(centimetres) / 100)
     assert_array_equal(table.text("station"), stations)
 
@@ -88,7 +88,7 @@ def test_degrees(text):
 def test_date_and_clock_columns_are_joined():
     table = read("Date;Time;Depth\n25.03.2021;18:30;1\n26.03.2021;;2\n27.03.2021;0745;3")
     expected = ["2021-03-25T18:30", "2021-03-26T00:00", "2021-03-27T07:45"]
-    assert_array_equal(table.times(), np.array(expected, "M8[s]"))
+    assert_array_equal(table.times("time"), np.array(expected, "M8[s]"))
 
 
 @pytest.mark.parametrize(
@@ -122,7 +122,7 @@ def test_numbers(text, expected):
 def test_what_is_ambiguous_or_wrong_is_refused_by_line(text, words):
     with pytest.raises(InputError, match=rf"t\.csv.*{words}"):
         table = read(text)
-        table.times(), table.numbers("depth")
+        table.times("time"), table.numbers("depth")
 
 
 def test_one_column_shows_the_order_of_day_and_month_for_another():
@@ -133,7 +133,7 @@ def test_one_column_shows_the_order_of_day_and_month_for_another():
 
 def test_options_settle_what_is_ambiguous():
     table = read("date,depth\n01/02/2021,1", dates="mdy")
-    assert table.times()[0] == np.datetime64("2021-01-02")
+    assert table.times("time")[0] == np.datetime64("2021-01-02")
 
 
 def test_a_workbook_gives_all_its_sheets_of_data(tmp_path):
@@ -143,7 +143,7 @@ def test_a_workbook_gives_all_its_sheets_of_data(tmp_path):
             rows = pd.DataFrame({"Date": [datetime(year, 1, 2)], "Depth": [2.5]})
             rows.to_excel(book, sheet_name=str(year), startrow=2, index=False)
     table = read_list(Source("a.xlsx", tmp_path / "a.xlsx"), USUAL)
-    assert_array_equal(table.times(), np.array(["2020-01-02", "2021-01-02"], "M8[s]"))
+    assert_array_equal(table.times("time"), np.array(["2020-01-02", "2021-01-02"], "M8[s]"))
 
 
 @pytest.mark.parametrize("separator", ",;\t|")

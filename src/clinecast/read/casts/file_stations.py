@@ -7,7 +7,7 @@ from itertools import takewhile
 import pandas as pd
 
 from clinecast.core.months import MONTH_ABBREVIATIONS, month_numbers
-from clinecast.read.casts.binning import SHORT_SPAN
+from clinecast.read.casts.cast_steps import SHORT_SPAN
 from clinecast.read.casts.numbering import numbered
 from clinecast.read.casts.samples import Casts
 

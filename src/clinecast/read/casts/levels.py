@@ -106,9 +106,8 @@ def survey_levels(rows: pd.DataFrame, opening_end: np.datetime64) -> Levels:
     for end in np.arange(opening_end + YEAR, times.max(), YEAR):
         recent = rows[(times <= end) & (times > end - 2 * YEAR)]
         for new_m in _usual_depths(recent, decimals, fewest=4):
-            if (
-                np.abs(np.array(depth_m) - new_m) >= np.array(reach_m) + usual_reach_m(new_m)
-            ).all():
+            apart_m = np.abs(np.array(depth_m) - new_m)
+            if (apart_m >= np.array(reach_m) + usual_reach_m(new_m)).all():
                 depth_m, reach_m = [*depth_m, new_m], [*reach_m, usual_reach_m(new_m)]
                 since.append(end + 1)
     order = np.argsort(depth_m)

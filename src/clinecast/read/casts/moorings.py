@@ -22,7 +22,7 @@ _IN_AIR_M = 0.3
 _SLOWEST_CAST_M_S = 0.02
 
 
-def settle_moorings(casts: Casts) -> None:
+def find_moored_sensors(casts: Casts) -> None:
     """Mark the rows of moored sensors as `moored`, at their usual depths."""
     rows = casts.rows
     time_s, depth_m = seconds(rows), rows["depth"].to_numpy()

@@ -1,7 +1,7 @@
 """Groups casts that have no station name by where they were taken.
 
-A ship never finds quite the same spot, and a station may be moved. Its fixes form one cloud, or
-take over from one another; neighbouring stations form clouds apart, visited side by side.
+A ship never finds quite the same spot, and a station may be moved. Its fixes form one cluster,
+or take over from one another; neighbouring stations form clusters apart, visited side by side.
 """
 
 import numpy as np
@@ -22,23 +22,23 @@ _FEWEST_STRAYS = 5
 _XYZ = ["x", "y", "z"]
 
 
-def sites_by_position(heads: pd.DataFrame) -> np.ndarray:
+def sites_by_position(metadata: pd.DataFrame) -> np.ndarray:
     """Each cast's station, named after the position of its first cast."""
-    order = np.argsort(heads["time"].to_numpy(), kind="stable")
-    heads = heads.iloc[order]
+    order = np.argsort(metadata["time"].to_numpy(), kind="stable")
+    metadata = metadata.iloc[order]
     fixes = pd.DataFrame(
-        position_km(heads["lon"].to_numpy(float), heads["lat"].to_numpy(float)), columns=_XYZ
+        position_km(metadata["lon"].to_numpy(float), metadata["lat"].to_numpy(float)), columns=_XYZ
     )
-    fixes["time"] = heads["time"].to_numpy()
-    fixes["month"] = heads["time"].to_numpy().astype("datetime64[M]").astype(np.int64)
-    is_long = heads["time"].max() - heads["time"].min() > YEAR
+    fixes["time"] = metadata["time"].to_numpy()
+    fixes["month"] = metadata["time"].to_numpy().astype("datetime64[M]").astype(np.int64)
+    is_long = metadata["time"].max() - metadata["time"].min() > YEAR
     fixes["site"] = _nearby(fixes, is_long)
     if is_long and fixes["site"].nunique() > 1:
-        fixes["site"] = _clouds(fixes)
-        fixes["site"] = _with_stand_ins(fixes)
+        fixes["site"] = _clusters(fixes)
+        fixes["site"] = _with_moved_stations(fixes)
     _, first, site = np.unique(fixes["site"], return_index=True, return_inverse=True)
-    places = heads[["lat", "lon"]].to_numpy()[first]
-    names = np.empty(len(heads), object)
+    places = metadata[["lat", "lon"]].to_numpy()[first]
+    names = np.empty(len(metadata), object)
     names[order] = np.array([_place_name(*place) for place in places], object)[site]
     return names
 
@@ -98,7 +98,7 @@ def _from_centre_km(fixes: pd.DataFrame, by: str | list[pd.Series] = "site") -> 
     return (offset**2).sum(axis=1) ** 0.5
 
 
-def _described(fixes: pd.DataFrame) -> pd.DataFrame:
+def _site_summary(fixes: pd.DataFrame) -> pd.DataFrame:
     """A row a site, the most often visited first. A position counts once, however often given."""
     spots = fixes.drop_duplicates(_XYZ)
     sites = spots.groupby("site")[_XYZ].median()
@@ -108,13 +108,13 @@ def _described(fixes: pd.DataFrame) -> pd.DataFrame:
     return sites.sort_values("months", ascending=False, kind="stable")
 
 
-def _clouds(fixes: pd.DataFrame) -> pd.Series:
+def _clusters(fixes: pd.DataFrame) -> pd.Series:
     """Joins recurring sites that no gap parts, unless they cover more sea than a station does."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
     from scipy.spatial import KDTree
 
-    sites = _described(fixes).query(f"months >= {_RECURRING_MONTHS}")
+    sites = _site_summary(fixes).query(f"months >= {_RECURRING_MONTHS}")
     points, spread_km = sites[_XYZ].to_numpy(), sites["spread_km"].to_numpy()
     one, other = KDTree(points).query_pairs(_WIDEST_STATION_KM, output_type="ndarray").T
     apart_km = np.linalg.norm(points[one] - points[other], axis=1)
@@ -122,20 +122,20 @@ def _clouds(fixes: pd.DataFrame) -> pd.Series:
     if not touch.any():
         return fixes["site"]
     links = coo_array((np.ones(touch.sum()), (one[touch], other[touch])), (len(sites),) * 2)
-    cloud = (
+    cluster = (
         sites.index.to_series().groupby(connected_components(links, False)[1]).transform("first")
     )
-    joined = fixes.assign(site=fixes["site"].map(cloud).fillna(fixes["site"]).astype(int))
+    joined = fixes.assign(site=fixes["site"].map(cluster).fillna(fixes["site"]).astype(int))
     radius_km = _from_centre_km(joined).groupby(joined["site"]).transform("quantile", 0.9)
     in_a_day_km = _from_centre_km(joined, [joined["site"], joined["time"].dt.floor("D")])
     keeps_station = in_a_day_km.groupby(joined["site"]).transform("median") <= SAME_STATION_KM / 2
     return joined["site"].where((radius_km <= _WIDEST_STATION_KM) & keeps_station, fixes["site"])
 
 
-def _with_stand_ins(fixes: pd.DataFrame) -> pd.Series:
+def _with_moved_stations(fixes: pd.DataFrame) -> pd.Series:
     """Joins to each station the site that it was moved from, and then its stray fixes."""
     months = fixes.groupby("site")["month"].unique()
-    sites = _described(fixes)
+    sites = _site_summary(fixes)
     most = max(2 * _RECURRING_MONTHS, _RARE_SHARE * sites["months"].max())
     stations = sites[sites["months"] >= most]
     if stations.empty:
@@ -155,7 +155,7 @@ def _with_stand_ins(fixes: pd.DataFrame) -> pd.Series:
             months[nearest] = np.union1d(months[nearest], months[site])
     fixes = fixes.assign(site=fixes["site"].replace(owner))
     rare = sites.drop(stations.index)
-    stations = _described(fixes).loc[stations.index.difference(list(owner))]
+    stations = _site_summary(fixes).loc[stations.index.difference(list(owner))]
     points, strays = stations[_XYZ].to_numpy(), {}
     # One more site may be a station. Many, each on a visit of its own, are scatter.
     scatters = (

@@ -1,32 +1,29 @@
 """Groups samples into casts, and tells fixed stations (a Record) from a moving platform."""
 
 import re
-from typing import Any
 
-import numpy as np
 import pandas as pd
 import xarray as xr
 
 from clinecast.core.errors import InputError
 from clinecast.core.record import MEASURED, with_note
-from clinecast.core.track import days_since_1970, make_track, mostly_rises, track_from_samples
+from clinecast.read.casts.as_track import as_track
 from clinecast.read.casts.binning import bin_casts
 from clinecast.read.casts.file_stations import name_after_tables
 from clinecast.read.casts.fixes import place_between_fixes
 from clinecast.read.casts.hemispheres import sign_positions
-from clinecast.read.casts.moorings import settle_moorings
+from clinecast.read.casts.moorings import find_moored_sensors
 from clinecast.read.casts.numbering import across_midnight, cast_numbers, numbered
-from clinecast.read.casts.replicates import drop_refiled
-from clinecast.read.casts.samples import LABELS, OTHER, Casts
+from clinecast.read.casts.replicates import drop_duplicate_casts
+from clinecast.read.casts.samples import LABELS, Casts, other_columns
 from clinecast.read.casts.scans import split_scans
 from clinecast.read.casts.spikes import false_depths
 from clinecast.read.casts.station_labels import split_by_labels
-from clinecast.read.casts.stations import Stations, find_stations, home_positions
+from clinecast.read.casts.stations import Stations, find_stations
 from clinecast.read.casts.stray_dates import find_strays
 from clinecast.read.cut import within_period
-from clinecast.read.depths import DEEPEST_M, pressure_from_depth
+from clinecast.read.depths import DEEPEST_M
 from clinecast.read.reading import ReadOptions
-from clinecast.read.vocabulary import units
 
 _SEA_SALINITY = 10.0
 _ZERO = 0.01
@@ -37,7 +34,7 @@ def shape_casts(casts: Casts, options: ReadOptions, name: str, moving: bool) -> 
     _keep_usable(casts, options, name, moving)
     if len(casts.rows):
         sign_positions(casts, options)
-        settle_moorings(casts)
+        find_moored_sensors(casts)
         split_scans(casts)
     name_after_tables(casts)
     if not casts.rows["temperature"].notna().any():
@@ -52,13 +49,13 @@ def shape_casts(casts: Casts, options: ReadOptions, name: str, moving: bool) -> 
         )
     _number_casts(casts)
     casts.drop(false_depths(casts.rows), "whose pressure leapt far below the rest of their cast")
-    heads = _heads(casts.rows)
-    visits = heads["station"][heads["station"] != ""].value_counts()
+    metadata = _cast_metadata(casts.rows)
+    visits = metadata["station"][metadata["station"] != ""].value_counts()
     if moving and len(visits) > 1 and visits.median() > 3:
         raise not_one_platform(name, len(visits))
-    stations = None if moving or casts.drifting else find_stations(heads, casts)
+    stations = None if moving or casts.drifting else find_stations(metadata, casts)
     if stations is None:
-        dataset = _track(casts.rows, heads, casts.kind, name)
+        dataset = as_track(casts.rows, metadata, casts.kind, name)
     else:
         dataset = _record(casts, stations, options, name)
     dataset.attrs = casts.attrs | dataset.attrs
@@ -72,7 +69,7 @@ def not_one_platform(name: str, places: int) -> InputError:
     )
 
 
-def _heads(rows: pd.DataFrame) -> pd.DataFrame:
+def _cast_metadata(rows: pd.DataFrame) -> pd.DataFrame:
     """A row for each cast."""
     return rows.groupby("number")[[*LABELS, "table", "time", "lat", "lon", "floor"]].first()
 
@@ -82,13 +79,13 @@ def _record(casts: Casts, stations: Stations, options: ReadOptions, name: str) -
     casts.rows = rows[rows["station"] != ""]
     if "station" not in options.names:
         split_by_labels(casts, stations.placed_by, name)
-    drop_refiled(casts)
-    heads = _set_apart(_heads(casts.rows), casts.notes)
-    is_one = not stations.placed_by and len(heads) > 1 and heads["station"].nunique() == 1
+    drop_duplicate_casts(casts)
+    metadata = _set_apart(_cast_metadata(casts.rows), casts.notes)
+    is_one = not stations.placed_by and len(metadata) > 1 and metadata["station"].nunique() == 1
     # Nobody expects one logger's file to hold several places.
-    if is_one and (casts.rows["depth"].nunique() > 1 or heads["table"].nunique() > 1):
+    if is_one and (casts.rows["depth"].nunique() > 1 or metadata["table"].nunique() > 1):
         casts.notes.append("Took all casts as one station, since nothing tells places apart.")
-    return bin_casts(casts, heads, home_positions(heads), options, name)
+    return bin_casts(casts, metadata, options, name)
 
 
 def _keep_usable(casts: Casts, options: ReadOptions, name: str, moving: bool) -> None:
@@ -119,7 +116,7 @@ def _number_casts(casts: Casts) -> None:
         casts.notes.append(f"Moved {redated:,} samples by a day, as their casts pass midnight.")
         casts.rows = casts.rows.assign(time=times)
     casts.rows = rows = casts.rows.assign(number=cast_numbers(casts.rows))
-    held = ["depth", *MEASURED, *(title for title in rows if str(title).startswith(OTHER))]
+    held = ["depth", *MEASURED, *other_columns(rows)]
     repeats = rows.duplicated(["number", *held])
     sample = pd.util.hash_pandas_object(rows[[*LABELS, "time", "lat", "lon", *held]], index=False)
     whole_cast = sample[~repeats].groupby(rows["number"]).sum()
@@ -129,59 +126,14 @@ def _number_casts(casts: Casts) -> None:
     casts.rows = casts.rows.assign(number=numbered(casts.rows, "number"))
 
 
-def _set_apart(heads: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+def _set_apart(metadata: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     """A Record holds one cast for a station and a time, so any others need their own."""
-    earlier = heads.groupby(["station", "time"], dropna=False).cumcount()
+    earlier = metadata.groupby(["station", "time"], dropna=False).cumcount()
     if not earlier.any():
-        return heads
-    if heads["time"].isna().all():
+        return metadata
+    if metadata["time"].isna().all():
         notes.append("Numbered the undated casts of a station, and kept each as a place.")
         numbers = (earlier + 1).map(" ({})".format).where(earlier > 0, "")
-        return heads.assign(station=heads["station"] + numbers)
+        return metadata.assign(station=metadata["station"] + numbers)
     notes.append(f"Set {(earlier > 0).sum():,} casts that share a stamp a second apart, in order.")
-    return heads.assign(time=heads["time"] + earlier.to_numpy().astype("timedelta64[s]"))
-
-
-def _track(rows: pd.DataFrame, heads: pd.DataFrame, kind: str, name: str) -> xr.Dataset:
-    if heads["time"].isna().any():
-        raise InputError(f"{name}: expected a date for each cast, found none. Add a time column.")
-    derived = pressure_from_depth(rows["depth"].to_numpy(), rows["lat"].to_numpy())
-    pressure_dbar = rows["pressure"].fillna(pd.Series(derived, rows.index)).to_numpy()
-    values = {role: rows[role].to_numpy() for role in MEASURED if rows[role].notna().any()}
-    if kind != "in_situ":
-        values["temperature"] = _in_situ(rows, pressure_dbar, kind)
-    ids = pd.to_numeric(heads["cast"], errors="coerce")
-    counted = ids.is_unique and (ids % 1 == 0).all() and ids.abs().max() < 2**31
-    casts: dict[str, Any] = {
-        "time": heads["time"].to_numpy(),
-        "lon_deg": heads["lon"].to_numpy(),
-        "lat_deg": heads["lat"].to_numpy(),
-        "profile": ids.to_numpy(int) if counted else None,
-    }
-    if len(heads) == 1:
-        levels = pd.DataFrame(values).groupby(pressure_dbar.round(3)).mean()
-        values = {role: levels[role].to_numpy()[np.newaxis] for role in values}
-        track = make_track(**casts, pressure_dbar=levels.index.to_numpy(), values=values)
-    else:
-        cast = rows["number"].to_numpy()
-        track = track_from_samples(**casts, cast=cast, pressure_dbar=pressure_dbar, values=values)
-    # The file's order helps to find wrong clocks, if it is the order of the drift.
-    if not counted and not mostly_rises(days_since_1970(casts["time"])):
-        track = track.assign_coords(profile=track.profile.copy(data=np.arange(len(heads)) + 1))
-    in_turn = heads.iloc[np.argsort(casts["time"], kind="stable")]
-    if in_turn["station"].nunique() > 1:
-        track = track.assign_coords(station=("profile", in_turn["station"].to_numpy(str)))
-    platforms = in_turn["platform"].to_numpy(str)
-    if len(set(platforms)) > 1:
-        return track.assign_coords(platform=("profile", platforms))
-    return track.assign_attrs(platform=str(platforms[0])) if platforms[0] else track
-
-
-def _in_situ(rows: pd.DataFrame, pressure_dbar: np.ndarray, kind: str) -> np.ndarray:
-    import gsw
-
-    possible = {r: rows[r].where(rows[r].between(*units.PLAUSIBLE[r])) for r in MEASURED}
-    salinity = gsw.SR_from_SP(possible["salinity"].fillna(35.0).to_numpy())
-    given = possible["temperature"].to_numpy()
-    conservative = gsw.CT_from_pt(salinity, given) if kind == "potential" else given
-    return gsw.t_from_CT(salinity, conservative, pressure_dbar)
+    return metadata.assign(time=metadata["time"] + earlier.to_numpy().astype("timedelta64[s]"))

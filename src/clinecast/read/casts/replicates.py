@@ -8,7 +8,7 @@ from clinecast.core.errors import InputError
 from clinecast.core.months import DAY
 from clinecast.core.record import MEASURED
 from clinecast.read.casts.numbering import numbered, seconds
-from clinecast.read.casts.samples import OTHER, Casts, station_or_cast
+from clinecast.read.casts.samples import OTHER, Casts, other_columns, station_or_cast
 
 _REPROCESSED = 0.03
 """In degC or in salinity: how far two archives' versions of one sample lie apart."""
@@ -23,14 +23,18 @@ _SUNLIT_M, _STEADY_DEGC = 5.0, 0.5
 """From this depth down, a day's sun warms the water by less than this."""
 _FEWEST_DAYS = 12
 _HOURS_OF_WARMING = 12
+_ADD_A_COLUMN = (
+    "Add a column that names each row's station or, if they are repeats at one place, one that "
+    "numbers them, and give it as `names={'cast': 'COLUMN'}`."
+)
 SURE_ERRORS = 4
 """Standard errors by which one place's water must differ from another's."""
 
 
-def drop_refiled(casts: Casts) -> None:
+def drop_duplicate_casts(casts: Casts) -> None:
     """Keep the fullest version of a cast that is filed again, as under another cruise number."""
     rows = casts.rows.reset_index(drop=True)
-    titles = [str(title) for title in rows if str(title).startswith(OTHER)]
+    titles = other_columns(rows)
     if not titles or rows["time"].isna().any():
         return
     rows["sample"] = numbered(rows, "station", "cast", "time", "depth")
@@ -69,9 +73,8 @@ def check_replicates(rows: pd.DataFrame, kept_apart: list[str], name: str) -> No
     apart_degc = _apart_degc(rows, "station", *sample)
     if not _regularly_differ(apart_degc):
         return
-    titles = [str(title) for title in rows if str(title).startswith(OTHER)]
     # A column that changes from row to row is a measurement, or a count.
-    titles = [t for t in titles if rows[t].nunique() <= len(rows) / 2]
+    titles = [t for t in other_columns(rows) if rows[t].nunique() <= len(rows) / 2]
     titles.sort(key=lambda title: rows[title].nunique())
     unnumbered = [column for column in sample if column != "number"]
     telling = [t for t in titles if not _regularly_differ(_apart_degc(rows, t, *unnumbered))]
@@ -81,10 +84,7 @@ def check_replicates(rows: pd.DataFrame, kept_apart: list[str], name: str) -> No
         f"{apart_degc[apart_degc > _DIFFERENT_WATER_DEGC].median():.1f} degC apart"
     )
     if not telling:
-        raise InputError(
-            f"{found}. Add a column that names each row's station or, if they are repeats at one "
-            "place, one that numbers them, and give it as `names={'cast': 'COLUMN'}`."
-        )
+        raise InputError(f"{found}. {_ADD_A_COLUMN}")
     title = telling[0].removeprefix(OTHER)
     raise InputError(f"{found}, which {title!r} tells apart.", choices=station_or_cast(title))
 
@@ -103,17 +103,14 @@ def check_same_days(rows: pd.DataFrame, logged: bool, name: str) -> None:
     )
     beyond_degc = (leap_degc - cycle_degc).groupby(day).median()
     mostly = (beyond_degc > _DIFFERENT_WATER_DEGC).sum() >= _NEARLY_ALWAYS * beyond_degc.count()
-    if (mostly and _regularly_differ(beyond_degc)) or _differ_below_the_sun(rows, day, hours):
+    if (mostly and _regularly_differ(beyond_degc)) or _differ_at_depth(rows, day, hours):
         raise InputError(
             f"{name}: expected one place, found samples of the same days and depths, or a day "
-            "apart, that are "
-            f"typically {leap_degc.median():.1f} degC apart. Add a column that names each row's "
-            "station or, if they are repeats at one place, one that numbers them, and give it as "
-            "`names={'cast': 'COLUMN'}`."
+            f"apart, that are typically {leap_degc.median():.1f} degC apart. {_ADD_A_COLUMN}"
         )
 
 
-def _differ_below_the_sun(rows: pd.DataFrame, day: np.ndarray, hours: pd.Series) -> bool:
+def _differ_at_depth(rows: pd.DataFrame, day: np.ndarray, hours: pd.Series) -> bool:
     """Whether a day's later visit is steadily warmer or colder, too deep for a daily cycle.
 
     Tides do not keep to the clock. A record that runs evenly round it is one logger's.

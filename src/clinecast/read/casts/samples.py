@@ -30,6 +30,11 @@ def table_name(file: str, sheet: str = "") -> str:
     return f"{path}/{sheet}" if sheet else path
 
 
+def other_columns(rows: pd.DataFrame) -> list[str]:
+    """The names that start with `OTHER`."""
+    return [title for title in rows.columns if title.startswith(OTHER)]
+
+
 def station_or_cast(title: str) -> Choices:
     """The two things that a column which tells casts apart may be."""
     return {
@@ -96,7 +101,7 @@ class Casts:
                 f"{' and '.join(kinds)}. Give the files of one kind."
             )
         rows = pd.concat([part.rows for part in parts], ignore_index=True)
-        rows = rows.fillna({title: "" for title in rows if str(title).startswith(OTHER)})
+        rows = rows.fillna(dict.fromkeys(other_columns(rows), ""))
         features = {part.feature for part in parts}
         feature = features.pop() if len(features) == 1 else ""
         notes = merged_notes(note for part in parts for note in part.notes)

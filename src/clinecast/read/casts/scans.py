@@ -28,7 +28,7 @@ _SHALLOW_CAST_M, _SHALLOW_BIN_M = 3.0, 0.25
 _JUNK_M = 3.0
 _MOMENT_S = 20
 _SURFACE_M = 2.0
-_SHORTEST_LEG_M = 5.0
+_SHORTEST_PROFILE_M = 5.0
 _DEEPEST_SOAK_M = 20.0
 _SALINITY_IN_AIR = 2.0
 _ANOTHER_PLACE_DEG = 0.01
@@ -51,31 +51,35 @@ def split_scans(casts: Casts) -> None:
     # An instrument's own file holds no bottles, however few its rows.
     from_ctd = rows["scanned"].to_numpy()[order][starts]
 
-    raw, legs = np.zeros(len(rows), bool), []
+    raw, profiles = np.zeros(len(rows), bool), []
     for run in np.flatnonzero(ends - starts >= np.where(from_ctd, 3, _FEWEST_SCANS)):
         scans = np.arange(starts[run], ends[run])
         if _is_raw(depth_m[scans], time_s[scans], from_ctd[run]):
             raw[order[scans]] = True
             scans = scans[_in_water(depth_m[scans], salinity[scans])]
-            if _bobs(depth_m[scans], time_s[scans]):
-                legs.append(order[scans])
+            if _hangs_in_waves(depth_m[scans], time_s[scans]):
+                profiles.append(order[scans])
             else:
-                legs += [order[scans[leg]] for leg in _legs(depth_m[scans], on_its_own[run])]
+                profiles += [
+                    order[scans[profile]] for profile in _profiles(depth_m[scans], on_its_own[run])
+                ]
     if not raw.any():
         return
     # Between its casts, an instrument may log a while on deck or at the surface.
-    range_m = np.array([np.ptp(rows["depth"].to_numpy()[leg]) for leg in legs])
+    range_m = np.array([np.ptp(rows["depth"].to_numpy()[profile]) for profile in profiles])
     least_m = min(_SURFACE_M / 2, range_m.max(initial=0) / 5)
-    legs = [leg for leg, length_m in zip(legs, range_m, strict=True) if length_m >= least_m]
-    found = [_as_casts(rows, legs)] if legs else []
+    profiles = [
+        profile for profile, length_m in zip(profiles, range_m, strict=True) if length_m >= least_m
+    ]
+    found = [_as_casts(rows, profiles)] if profiles else []
     casts.rows = pd.concat([rows[~raw], *found]).sort_index(kind="stable")
     # The scan at a turn ends one cast and begins the next.
-    kept = len(np.unique(np.concatenate(legs))) if legs else 0
+    kept = len(np.unique(np.concatenate(profiles))) if profiles else 0
     casts.notes.append(
-        f"Found {counted(len(legs), 'cast')} in {raw.sum():,} raw scans, and left "
+        f"Found {counted(len(profiles), 'cast')} in {raw.sum():,} raw scans, and left "
         f"out {raw.sum() - kept:,} scans: on deck, soaking, junk or going back."
     )
-    if found and len(found[0]) < sum(map(len, legs)):
+    if found and len(found[0]) < sum(map(len, profiles)):
         casts.notes.append("Averaged raw scans into bins, by their median.")
 
 
@@ -134,7 +138,7 @@ def _in_water(depth_m: np.ndarray, salinity: np.ndarray) -> np.ndarray:
     return ~junk & ~dry
 
 
-def _bobs(depth_m: np.ndarray, time_s: np.ndarray) -> bool:
+def _hangs_in_waves(depth_m: np.ndarray, time_s: np.ndarray) -> bool:
     """Whether the instrument only hung in the waves for a moment, and made no descent."""
     return len(depth_m) > 0 and np.ptp(depth_m) < _SHALLOW_CAST_M and 0 < np.ptp(time_s) < _MOMENT_S
 
@@ -158,27 +162,27 @@ def _turns(depth_m: np.ndarray) -> list[int]:
     return [*turns, bottom if heading > 0 else top] if turns else []
 
 
-def _legs(depth_m: np.ndarray, with_climbs: bool) -> list[np.ndarray]:
+def _profiles(depth_m: np.ndarray, with_climbs: bool) -> list[np.ndarray]:
     """The scans of each cast. A lowered instrument climbs through its own wake."""
     if not len(depth_m):
         return []
     turns = _turns(depth_m)
     if not turns:
         return [np.arange(len(depth_m))]
-    shortest_m = min(_SHORTEST_LEG_M, 0.2 * np.ptp(depth_m))
+    shortest_m = min(_SHORTEST_PROFILE_M, 0.2 * np.ptp(depth_m))
     moves = [(a, b) for a, b in pairwise(turns) if abs(depth_m[b] - depth_m[a]) >= shortest_m]
     descents = [(first, last) for first, last in moves if depth_m[last] > depth_m[first]]
     soaks = {one for one, later in pairwise(descents) if _is_soak(depth_m, *one, *later)}
-    legs, longest_m = [], 0.0
+    profiles, longest_m = [], 0.0
     for first, last in moves:
         scans, length_m = np.arange(first, last + 1), abs(depth_m[last] - depth_m[first])
         if depth_m[last] > depth_m[first]:
             longest_m = max(longest_m, length_m)
             if (first, last) not in soaks:
-                legs.append(scans[_in_new_water(depth_m[scans])])
+                profiles.append(scans[_in_new_water(depth_m[scans])])
         elif with_climbs or (longest_m < length_m / 2 and length_m > np.ptp(depth_m) / 2):
-            legs.append(scans[::-1][_in_new_water(depth_m[scans[::-1]])][::-1])
-    return legs
+            profiles.append(scans[::-1][_in_new_water(depth_m[scans[::-1]])][::-1])
+    return profiles
 
 
 def _is_soak(depth_m: np.ndarray, start: int, bottom: int, back: int, next_bottom: int) -> bool:
@@ -201,15 +205,19 @@ def _in_new_water(depth_m: np.ndarray) -> np.ndarray:
     return start + np.flatnonzero(depth_m[start:] >= np.maximum.accumulate(depth_m[start:]))
 
 
-def _as_casts(rows: pd.DataFrame, legs: list[np.ndarray]) -> pd.DataFrame:
-    scans = rows.iloc[np.concatenate(legs)].copy()
-    scans["part"] = rows["part"].max() + 1 + np.repeat(np.arange(len(legs)), list(map(len, legs)))
-    by_leg = scans.groupby("part")
-    heads = ["time", "lat", "lon"]
-    scans[heads] = by_leg[heads].transform("first")
-    range_m = by_leg["depth"].transform("max") - by_leg["depth"].transform("min")
+def _as_casts(rows: pd.DataFrame, profiles: list[np.ndarray]) -> pd.DataFrame:
+    scans = rows.iloc[np.concatenate(profiles)].copy()
+    scans["part"] = (
+        rows["part"].max() + 1 + np.repeat(np.arange(len(profiles)), list(map(len, profiles)))
+    )
+    by_profile = scans.groupby("part")
+    metadata = ["time", "lat", "lon"]
+    scans[metadata] = by_profile[metadata].transform("first")
+    range_m = by_profile["depth"].transform("max") - by_profile["depth"].transform("min")
     # Scans that were left out on the way count too.
-    taken = np.repeat([leg[-1] - leg[0] + 1 for leg in legs], list(map(len, legs)))
+    taken = np.repeat(
+        [profile[-1] - profile[0] + 1 for profile in profiles], list(map(len, profiles))
+    )
     step_m = (range_m / taken).groupby(scans["table"].to_numpy()).transform("median")
     is_dense = (step_m < _RAW_STEP_M).to_numpy()
     size = np.where(range_m < _SHALLOW_CAST_M, _SHALLOW_BIN_M, 1.0)[is_dense]

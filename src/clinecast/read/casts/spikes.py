@@ -20,7 +20,7 @@ _LIGHTER_KG_M3 = 0.3
 
 
 def false_depths(rows: pd.DataFrame) -> np.ndarray:
-    """The stragglers below a cast's even bins, if they would float: spikes of pressure made them.
+    """The samples far below a cast's even bins, if they would float: spikes of pressure made them.
 
     Salinity that is computed from too high a pressure comes out too low.
     """
@@ -38,10 +38,10 @@ def false_depths(rows: pd.DataFrame) -> np.ndarray:
 
     possible = rows["temperature"].between(*PLAUSIBLE["temperature"])
     density = gsw.sigma0(gsw.SR_from_SP(rows["salinity"]), rows["temperature"].where(possible))
-    straggles = leaps.groupby(cast).cummax()
-    last_bin = density.where(~straggles).groupby(cast).transform("last")
+    is_below_leap = leaps.groupby(cast).cummax()
+    last_bin = density.where(~is_below_leap).groupby(cast).transform("last")
     floats = last_bin - density.groupby(cast).transform("last") > _LIGHTER_KG_M3
-    return np.asarray(straggles & floats)
+    return np.asarray(is_below_leap & floats)
 
 
 def spikes_in_casts(role: str, cast: np.ndarray, values: np.ndarray) -> np.ndarray:

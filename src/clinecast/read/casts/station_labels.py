@@ -12,10 +12,10 @@ import pandas as pd
 
 from clinecast.core.errors import InputError
 from clinecast.core.months import month_numbers
-from clinecast.read.casts.binning import SHORT_SPAN
+from clinecast.read.casts.cast_steps import SHORT_SPAN
 from clinecast.read.casts.numbering import numbered
 from clinecast.read.casts.replicates import SURE_ERRORS
-from clinecast.read.casts.samples import OTHER, Casts, station_or_cast
+from clinecast.read.casts.samples import OTHER, Casts, other_columns, station_or_cast
 from clinecast.read.vocabulary.words import WORDS, word_lists, words_of
 
 _TITLES = word_lists("labels.toml")
@@ -33,8 +33,8 @@ def split_by_labels(casts: Casts, placed_by: str, name: str) -> None:
 
     `placed_by` is what gave the stations so far: "name", "position", or nothing.
     """
-    titles = [str(title) for title in casts.rows if str(title).startswith(OTHER)]
-    columns = [_LabelColumn(title.removeprefix(OTHER), casts.rows) for title in titles]
+    titles = [title.removeprefix(OTHER) for title in other_columns(casts.rows)]
+    columns = [_LabelColumn(title, casts.rows) for title in titles]
     columns = [column for column in columns if column.may_be_places]
     doubted = None
     for column in sorted(columns, key=lambda column: column.rank, reverse=True):
@@ -93,11 +93,8 @@ class _LabelColumn:
 
     @cached_property
     def _is_text(self) -> bool:
-        return bool(
-            pd.to_numeric(pd.Series(self.labels.unique()).replace("", "0"), errors="coerce")
-            .isna()
-            .any()
-        )
+        names = pd.Series(self.labels.unique()).replace("", "0")
+        return bool(pd.to_numeric(names, errors="coerce").isna().any())
 
     @property
     def may_be_places(self) -> bool:

@@ -14,22 +14,27 @@ def join_variables(casts: Casts) -> Casts:
     """Give the values of tables of salinity alone to the same samples in tables that lack it."""
     rows = casts.rows
     holds = rows[list(MEASURED)].notna().groupby(rows["table"]).any()
-    givers = holds.index[holds["salinity"] & ~holds["temperature"]]
-    takers = holds.index[holds["temperature"] & ~holds["salinity"]]
-    if givers.empty or takers.empty:
+    salinity_tables = holds.index[holds["salinity"] & ~holds["temperature"]]
+    temperature_tables = holds.index[holds["temperature"] & ~holds["salinity"]]
+    if salinity_tables.empty or temperature_tables.empty:
         return casts
-    gives, takes = rows["table"].isin(givers), rows["table"].isin(takers)
-    partners = {name: get_close_matches(name, list(takers), 1, 0)[0] for name in givers}
+    of_salinity, of_temperature = (
+        rows["table"].isin(salinity_tables),
+        rows["table"].isin(temperature_tables),
+    )
+    partners = {
+        name: get_close_matches(name, list(temperature_tables), 1, 0)[0] for name in salinity_tables
+    }
     rows = rows.assign(table=rows["table"].map(partners).fillna(rows["table"]).astype(object))
     # Where several tables have the same samples, only their names tell the places apart.
-    shared = rows[takes].groupby(_SAMPLE, dropna=False)["table"].nunique().max() > 1
+    shared = rows[of_temperature].groupby(_SAMPLE, dropna=False)["table"].nunique().max() > 1
     keys = [*_SAMPLE, "table"] if shared else _SAMPLE
     sample = rows.groupby(keys, dropna=False, sort=False).ngroup()
-    repeat = sample.groupby([sample, gives, takes]).cumcount()
+    repeat = sample.groupby([sample, of_salinity, of_temperature]).cumcount()
     index = pd.MultiIndex.from_arrays([sample, repeat])
-    salinity = rows["salinity"][gives].set_axis(index[gives])
-    rows.loc[takes, "salinity"] = salinity.reindex(index[takes]).to_numpy()
-    casts.rows = rows[~(gives & index.isin(index[takes]))].reset_index(drop=True)
-    names = ", ".join(name.rpartition("/")[2] for name in givers)
+    salinity = rows["salinity"][of_salinity].set_axis(index[of_salinity])
+    rows.loc[of_temperature, "salinity"] = salinity.reindex(index[of_temperature]).to_numpy()
+    casts.rows = rows[~(of_salinity & index.isin(index[of_temperature]))].reset_index(drop=True)
+    names = ", ".join(name.rpartition("/")[2] for name in salinity_tables)
     casts.notes.append(f"Joined the salinity of {names[:200]} to the temperatures.")
     return casts
