@@ -12,9 +12,10 @@ import xarray as xr
 from clinecast.core.errors import InputError
 from clinecast.core.progress import watched
 from clinecast.core.record import with_note
+from clinecast.core.wording import first_few
 from clinecast.read.casts.hemispheres import check_at_sea
 from clinecast.read.casts.platforms import shape_casts
-from clinecast.read.casts.samples import Casts, merged_notes
+from clinecast.read.casts.samples import Casts, NotCasts, merged_notes
 from clinecast.read.formats import gotm, layout, seabird
 from clinecast.read.formats.array_files import ArrayReader
 from clinecast.read.formats.itp import read_itp
@@ -30,10 +31,11 @@ from clinecast.read.formats.known import (
     format_of,
 )
 from clinecast.read.grids.groups import read_by_group
-from clinecast.read.grids.stored import Stored, open_netcdf, open_zarr
+from clinecast.read.grids.netcdf_zarr import open_arrays
+from clinecast.read.grids.stored import Stored
 from clinecast.read.reading import ReadOptions
 from clinecast.read.sources import Source
-from clinecast.read.tables.cast_table import NotCasts, read_cast_tables
+from clinecast.read.tables.cast_table import read_cast_tables
 from clinecast.read.tables.own_tables import is_own_table
 from clinecast.read.tables.table_samples import AT_SURFACE
 from clinecast.read.upright import SAYS_DOWN, check_upright
@@ -63,7 +65,7 @@ class Loader:
 
     def from_sources(self, sources: Sequence[Source]) -> Loaded:
         formats = {source: format_of(source) for source in watched(sources, "Opening files")}
-        files = {source: opened_arrays(source) for source in sources if formats[source] is ARRAYS}
+        files = {source: open_arrays(source) for source in sources if formats[source] is ARRAYS}
         others = {source: found for source, found in formats.items() if source not in files}
         own = _own_results(files, sources)
         if len(sources) > 1 or not sources[0].named:
@@ -85,9 +87,8 @@ class Loader:
         if depth and not files and not SAYS_DOWN.search(depth[1]):
             check_upright(dataset, self.name, depth[1], self.options)
         if skipped := sorted(Path(source.name).name for source in set(sources) - set(used)):
-            more = f" and {len(skipped) - 6:,} more" if len(skipped) > 6 else ""
-            dataset = with_note(dataset, f"Skipped {', '.join(skipped[:6])}{more}.")
-        results = [file.attrs for file in files.values() if "clinecast_version" in file.attrs]
+            dataset = with_note(dataset, f"Skipped {first_few(skipped)}.")
+        results = [file.attrs for file in files.values() if file.is_ours]
         told = [note for attrs in results for note in str(attrs.get("notes", "")).splitlines()]
         return Loaded(dataset, used, own, told)
 
@@ -173,10 +174,6 @@ class Loader:
 def _has_ascii_names(casts: Casts) -> bool:
     """If so, a guessed encoding changes nothing."""
     return all(name.isascii() for name in casts.rows["station"].unique())
-
-
-def opened_arrays(source: Source) -> Stored:
-    return open_zarr(source) if not source.address and source.path.is_dir() else open_netcdf(source)
 
 
 def _own_results(files: dict[Source, Stored], sources: Sequence[Source]) -> set[Source]:

@@ -7,13 +7,15 @@ from collections.abc import Iterable
 from pathlib import PurePath
 from typing import Any
 
+import netCDF4
 import numpy as np
 import pandas as pd
 import xarray as xr
 
-from clinecast.core.dates import DAY_S
+from clinecast.core.dates import DATE_PARTS, DAY_S
 from clinecast.core.errors import InputError
-from clinecast.read.formats.itp import Cast, one_buoy
+from clinecast.core.netcdf_lock import netcdf_lock
+from clinecast.read.formats.itp import ItpCast, one_buoy
 
 MAGIC = b"MATLAB "
 _BINNED = {"P": "pressure", "T": "temperature", "S": "salinity"}
@@ -21,7 +23,6 @@ _CORRECTED = {"pr_filt": "pressure", "te_cor": "temperature", "sa_adj": "salinit
 _OF_BINNED = ("lat", "lon", "date")
 _OF_CORRECTED = ("latitude", "longitude", "psdate", "pstart")
 _WANTED = [*_BINNED, *_CORRECTED, *_OF_BINNED, *_OF_CORRECTED, "itpno", "idn"]
-_DATE_PARTS = ["year", "month", "day", "hour", "minute", "second"]
 
 
 def read_itp_mat(files: Iterable[tuple[str, bytes]]) -> xr.Dataset:
@@ -56,10 +57,8 @@ def _variables(contents: bytes) -> dict[str, Any]:
             return dict(loadmat(io.BytesIO(contents), variable_names=_WANTED))
         except MatReadError as fault:
             raise ValueError(fault) from fault
-    import netCDF4
-
     # Version 7.3 is HDF5, with axes reversed and text as 16-bit numbers.
-    with netCDF4.Dataset("itp.mat", memory=contents) as file:
+    with netcdf_lock(), netCDF4.Dataset("itp.mat", memory=contents) as file:
         file.set_auto_mask(False)
         variables = {key: file[key][...].T for key in _WANTED if key in file.variables}
     for key in {"psdate", "pstart"} & set(variables):
@@ -67,9 +66,9 @@ def _variables(contents: bytes) -> dict[str, Any]:
     return variables
 
 
-def _binned_casts(name: str, variables: dict[str, Any]) -> list[Cast]:
+def _binned_casts(name: str, variables: dict[str, Any]) -> list[ItpCast]:
     lat, lon = variables["lat"].ravel(), variables["lon"].ravel()
-    parts = pd.DataFrame(_by_cast(variables["date"], len(lat), axis=0), columns=_DATE_PARTS)
+    parts = pd.DataFrame(_by_cast(variables["date"], len(lat), axis=0), columns=list(DATE_PARTS))
     times = pd.to_datetime(parts.astype(float), errors="coerce")
     values = {role: _by_cast(variables[key], len(lat), axis=1) for key, role in _BINNED.items()}
     numbers = variables["idn"].ravel() if "idn" in variables else np.arange(len(lat)) + 1
@@ -87,7 +86,7 @@ def _by_cast(matrix: np.ndarray, count: int, axis: int) -> np.ndarray:
     return np.moveaxis(matrix, axis if matrix.shape[axis] == count else 1 - axis, 0)
 
 
-def _corrected_cast(name: str, variables: dict[str, Any]) -> Cast:
+def _corrected_cast(name: str, variables: dict[str, Any]) -> ItpCast:
     start = f"{variables['psdate'][0]} {variables['pstart'][0]}"
     number = re.search(r"cor(\d+)", PurePath(name).name)
     return _cast(
@@ -114,8 +113,8 @@ def _cast(
     lon_deg: float,
     lat_deg: float,
     columns: dict[str, np.ndarray],
-) -> Cast:
+) -> ItpCast:
     if len({len(values) for values in columns.values()}) > 1:
         raise ValueError("pressure, temperature and salinity of different lengths")
     day = np.nan if pd.isna(time) else time.day_of_year + (time - time.normalize()).seconds / DAY_S
-    return Cast(buoy, number, time.year, day, False, lon_deg, lat_deg, columns)
+    return ItpCast(buoy, number, time.year, day, False, lon_deg, lat_deg, columns)

@@ -5,13 +5,15 @@ import re
 import numpy as np
 import pandas as pd
 
+from clinecast.core.dates import DATE_PARTS
 from clinecast.core.record import MEASURED
 from clinecast.read.casts.samples import Casts
 from clinecast.read.formats import layout
 from clinecast.read.reading import ReadOptions
 from clinecast.read.tables.cast_table import casts_from_frame
-from clinecast.read.vocabulary.flag_schemes import condemned
-from clinecast.read.vocabulary.titles import Title, meaning
+from clinecast.read.tables.numbers import numbers_or_nan
+from clinecast.read.vocabulary.flag_schemes import judge_flags
+from clinecast.read.vocabulary.titles import column_meaning, variable_meaning
 
 _MARKS = re.compile(
     r"(?m)^//(?:<[A-Za-z_]+[ >]|SDN_)|\A(?://.*\n)*\W?Cruise\W+Station\W+(?:Type|yyyy|mon/)"
@@ -21,8 +23,8 @@ _DECLARATION = re.compile(
     r":(METAVAR|PRIMARYVAR|INDEXED_TEXT|TEXT|DOUBLE|FLOAT|INTEGER|SHORT|BYTE)\b.*"
 )
 _MAPPING = re.compile(r"<subject>SDN:LOCAL:(.*?)</subject>\s*<object>SDN:P01\d?::(\w+)")
-_DATE_PARTS = ("time", "year", "month", "day", "hour", "minute", "second")
-_METADATA = (*_DATE_PARTS, "lat", "lon", "floor", "station")
+_TIME_ROLES = ("time", *DATE_PARTS)
+_METADATA = (*_TIME_ROLES, "lat", "lon", "floor", "station")
 _OWN_FILL = -1e10
 _SAME_PLACE_DEGREES = 0.1
 
@@ -43,7 +45,7 @@ def read(name: str, text: str, options: ReadOptions) -> Casts:
     # By place, as titles may repeat.
     columns = {k: table.iloc[:, k] for k, t in enumerate(titles) if not _FLAG.fullmatch(t)}
     known = _known_titles(titles, header, options)
-    roles = {k: found.role for k in columns if (found := meaning(Title(known[k]), in_table=True))}
+    roles = {k: found.role for k in columns if (found := column_meaning(known[k]))}
     data = [k for k, role in roles.items() if role in ("depth", "pressure", "temperature")]
     metadata = _metadata(titles, roles, min(data, default=len(titles)))
     casts_of_rows = _fill_metadata(columns, metadata)
@@ -54,7 +56,7 @@ def read(name: str, text: str, options: ReadOptions) -> Casts:
     # A time among the data is each sample's own, and the station's is only the first.
     own_times = [k for k, role in roles.items() if role == "time" and k not in metadata]
     if own_times and (columns[own_times[0]] != "").mean() > 0.5:
-        roles = {k: r for k, r in roles.items() if r not in _DATE_PARTS or k in own_times}
+        roles = {k: r for k, r in roles.items() if r not in _TIME_ROLES or k in own_times}
         if own_times[0] < min(data, default=0) or "<datatype>t" in header.lower():
             del labels["Cast"]
     wanted = [k for k in columns if roles.get(k) not in (None, "station", "cast", "flag")]
@@ -77,7 +79,7 @@ def _known_titles(titles: list[str], header: str, options: ReadOptions) -> list[
         local, bracket, unit = title.partition(" [")
         unit = re.sub(r"=.*\]", "]", unit)  # As in "decibar=10000 pascals".
         code = codes.get(local, "")
-        by_title, by_code = meaning(Title(title)), meaning(Title(code))
+        by_title, by_code = variable_meaning(title), variable_meaning(code)
         is_better = by_code and not (by_title and by_title.sure)
         plain = (code if is_better else local) + bracket + unit
         known.append(title if title in options.names.values() else plain)
@@ -101,15 +103,15 @@ def _fill_metadata(columns: dict[int, pd.Series], metadata: list[int]) -> pd.Ser
     facts = facts.mask((facts == "").all(axis="columns"), axis="index").ffill().fillna("")
     columns.update({place: facts[place] for place in metadata})
     # A number is the same however it is spelt.
-    values = facts.apply(lambda cells: layout.numbers(cells.str.normalize("NFKC")))
+    values = facts.apply(lambda cells: numbers_or_nan(cells.str.normalize("NFKC")))
     facts = facts.astype(object).mask(values.notna(), values)
     return (facts != facts.shift()).any(axis="columns").cumsum()
 
 
 def _without_fills(cells: pd.Series, header: str) -> pd.Series:
     stated = re.search(r"<MissingValueIndicators>(.*?)<", header)
-    fills = layout.numbers(pd.Series(stated[1].split() if stated else [], dtype="str")).dropna()
-    return cells.mask(layout.numbers(cells).isin([_OWN_FILL, *fills]), "")
+    fills = numbers_or_nan(pd.Series(stated[1].split() if stated else [], dtype="str")).dropna()
+    return cells.mask(numbers_or_nan(cells).isin([_OWN_FILL, *fills]), "")
 
 
 def _apply_flags(
@@ -134,7 +136,7 @@ def _apply_flags(
         flags = table.iloc[:, place]
         flags = flags.replace("", np.nan).ffill() if scope == "STATION" else flags
         scheme = options.flags or (None if flag[1] else "odv")
-        bad, why = condemned(flags.to_numpy(), clues=f"QV:{flag[1]}", scheme=scheme)
+        bad, why = judge_flags(flags.to_numpy(), clues=f"QV:{flag[1]}", scheme=scheme)
         for owner in set(owners) & set(roles):
             if count := (bad & (columns[owner] != "")).sum():
                 notes.append(f"Dropped {count:,} values of {titles[owner]!r} {why}.")
@@ -151,7 +153,7 @@ def _labels(
     cruises = columns[titles.index("Cruise")] if "Cruise" in titles else ""
     labels = {"Cast": cruises + "/" + stations + "/" + numbers.astype("str")}
     angles = [
-        layout.numbers(first[role]).groupby(stations) for role in ("lat", "lon") if role in first
+        numbers_or_nan(first[role]).groupby(stations) for role in ("lat", "lon") if role in first
     ]
     moves = any((one.max() - one.min()).max() > _SAME_PLACE_DEGREES for one in angles)
     # Every cruise numbers its stations from 1.

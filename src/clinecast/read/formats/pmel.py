@@ -6,11 +6,10 @@ import numpy as np
 import pandas as pd
 
 from clinecast.core.errors import InputError
-from clinecast.read.casts.samples import Casts
+from clinecast.read.casts.samples import Casts, NotCasts
 from clinecast.read.formats import layout
-from clinecast.read.reading import ReadOptions
-from clinecast.read.tables.cast_table import NotCasts
-from clinecast.read.vocabulary.flag_schemes import condemned
+from clinecast.read.reading import HEMISPHERE_SIGNS, ReadOptions
+from clinecast.read.vocabulary.flag_schemes import judge_flags
 
 _LOCATION = re.compile(r"\s*Location: *([\d.]+)([NS]) +([\d.]+)([EW])\b")
 _ROLES = {"SST": "temperature", "TEMP": "temperature", "SSS": "salinity", "SAL": "salinity"}
@@ -24,7 +23,7 @@ def recognises(head: str) -> bool:
 def read(name: str, text: str, options: ReadOptions) -> Casts:
     sites = re.split(r"(?m)^(?= *Location:)", text.strip())
     rows = pd.concat([_site(name, site) for site in sites if site], ignore_index=True)
-    bad, why = condemned(rows.pop("quality").to_numpy(), clues="TAO", scheme=options.flags)
+    bad, why = judge_flags(rows.pop("quality").to_numpy(), clues="TAO", scheme=options.flags)
     measured = sorted(set(_ROLES.values()) & set(rows))
     notes = []
     if count := rows.loc[bad, measured].count().sum():
@@ -43,8 +42,8 @@ def _site(name: str, text: str) -> pd.DataFrame:
         raise layout.cut_short(name, expected, f"{len(blocks)} blocks")
     return pd.concat(_block(name, block) for block in blocks).assign(
         station=f"{place[1]}{place[2]} {place[3]}{place[4]}",
-        lat=float(place[1]) * (-1 if place[2] == "S" else 1),
-        lon=float(place[3]) * (-1 if place[4] == "W" else 1),
+        lat=float(place[1]) * HEMISPHERE_SIGNS["lat"][place[2]],
+        lon=float(place[3]) * HEMISPHERE_SIGNS["lon"][place[4]],
     )
 
 
