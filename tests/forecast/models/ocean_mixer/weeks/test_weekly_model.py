@@ -80,6 +80,15 @@ def test_blocks_pieces_and_the_horizon_change_nothing(monkeypatch):
     np.testing.assert_allclose(np.stack(block), expected[:, :, :5][:, :, :, [3, 1]], atol=2e-4)
 
 
+def test_many_points_of_two_variables_are_forecast_as_they_are_alone():
+    panel, model = panel_of(with_cycle(weather(3, places=40, variables=2))), OceanMixer()
+    starts, last_two = np.array([len(panel.values) - 1]), np.array([38, 39])
+    summary = model.summarise(panel, starts)
+    together = np.stack(model.predict(panel, summary, starts, 4))
+    alone = np.stack(model.predict(panel.at(last_two), summary, starts, 4))
+    np.testing.assert_allclose(together[:, :, :, last_two], alone, atol=2e-4)
+
+
 def test_a_silence_is_bridged_with_a_wider_interval():
     anomaly = weather(8)
     anomaly[-60:] = 3

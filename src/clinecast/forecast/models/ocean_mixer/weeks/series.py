@@ -33,10 +33,7 @@ from clinecast.nets.arrays import Array, namespace, on_device
 ANCHORS = 64
 """Fewer than for months, as each has four times the steps."""
 _SERIES_OF_MONTHS = 20
-"""A series at a refit takes about the memory of so many at a start of months.
-
-It leaves an even number of them in a piece, which so never parts the variables of a point.
-"""
+"""A series at a refit takes about the memory of so many at a start of months."""
 
 
 class WeekSeries(Series):
@@ -67,7 +64,9 @@ class WeekSeries(Series):
     def pieces(self, starts: np.ndarray, region: Region) -> Iterator[Piece]:
         own_refits = self.summarised_at(starts)
         refits, position = np.unique(own_refits, return_inverse=True)
-        for columns in self._slices(self.count, _SERIES_OF_MONTHS):
+        # Cut by points, as a series' features read the other variable at its point.
+        for points in self._slices(len(self.wet), _SERIES_OF_MONTHS * self.variables):
+            columns = slice(points.start * self.variables, points.stop * self.variables)
             numbers = np.arange(self.count)[columns]
             for some in self._slices(len(refits), _SERIES_OF_MONTHS * len(numbers)):
                 theirs = slice(*np.searchsorted(position, [some.start, some.stop]))
