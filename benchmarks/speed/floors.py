@@ -56,12 +56,6 @@ def chronos_bolt(path, _output):
     return _scaled(lambda: [model.predict_quantiles(b, 12) for b in batches], len(series) / wet)
 
 
-def own_forecast(path, output):
-    from clinecast import make_forecast
-
-    make_forecast(path, output=output)
-
-
 def profile_loop(path, _output):
     """A loop over wet profiles that finds the same layers; reading and writing are not counted."""
     from benchmarks.speed.layers import one_profile

@@ -34,10 +34,15 @@ def command(*words):
 
 def call(module, function, *argument_sets):
     """Call a function with each (arguments, options) in turn; those before the last warm it up."""
+    return calls(module, function, *argument_sets)[-1]
+
+
+def calls(module, function, *argument_sets):
+    """The same, with the `call_s` of each. They share one process."""
     request = json.dumps([module, function, argument_sets], default=str)
     measure, printed = _run(["-m", "benchmarks.speed.measure", request])
-    call_s, scaled = json.loads(printed.splitlines()[-1])
-    return measure._replace(call_s=call_s, scaled=scaled)
+    timed = json.loads(printed.splitlines()[-1])
+    return [measure._replace(call_s=call_s, scaled=scaled) for call_s, scaled in timed]
 
 
 def _run(words):
@@ -64,9 +69,11 @@ def _run(words):
 if __name__ == "__main__":
     module, function, argument_sets = json.loads(sys.argv[1])
     work = getattr(importlib.import_module(module), function)
+    timed = []
     for arguments, options in argument_sets:
         began = clock()
         answer = work(*arguments, **options)
         seconds = clock() - began
-    scaled = isinstance(answer, float)
-    print(json.dumps([answer if scaled else seconds, scaled]))
+        scaled = isinstance(answer, float)
+        timed.append([answer if scaled else seconds, scaled])
+    print(json.dumps(timed))
