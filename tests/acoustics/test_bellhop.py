@@ -5,7 +5,7 @@ import pytest
 import xarray as xr
 
 from clinecast import InputError, make_forecast, write_bellhop
-from clinecast.acoustics.transect import fit_to_floor
+from clinecast.acoustics.sea_floor import fit_to_floor
 from clinecast.simulate.sea import synthetic_sea
 
 LINK = {"frequency": 3000, "source_depth": 8, "receiver_depth": [10, 30]}

@@ -19,6 +19,11 @@ RUNS = {"incoherent": "I", "arrivals": "A"}
 _WIDEST_ANGLE_DEG = 80
 _RANGES = 200
 _BUDGET_STEPS = 25e6
+"""Of all rays together."""
+_USUAL_BEAMS, _FEWEST_BEAMS = 6000, 200
+"""There are at least the usual number, unless the budget forbids."""
+_STEPS_IN_RANGE, _USUAL_STEP_M = 2000, 50
+_LONGEST_TITLE = 72
 
 
 @dataclass(frozen=True)
@@ -70,7 +75,7 @@ def write_environment(
 def _env(title: str, transect: Transect, link: Link, sediment: Sediment) -> list[str]:
     bottom_m = transect.depth_m[-1]
     # Fortran would read a quote or a line break in a station's name as the next field.
-    title = re.sub(r"[^A-Za-z0-9 .,:()+=-]", "_", title)[:72]
+    title = re.sub(r"[^A-Za-z0-9 .,:()+=-]", "_", title)[:_LONGEST_TITLE]
     profile = [
         f"{depth_m:.2f} {speed:.3f} /" + ("  ! extended past the data" if extended else "")
         for depth_m, speed, extended in zip(
@@ -78,9 +83,9 @@ def _env(title: str, transect: Transect, link: Link, sediment: Sediment) -> list
         )
     ]
     beams, step_m = _fan(transect, link)
-    ranges = f"{link.range_km / _RANGES:.6f} {link.range_km:.6f} /", _RANGES
+    range_count, ranges = _RANGES, f"{link.range_km / _RANGES:.6f} {link.range_km:.6f} /"
     if link.run == "arrivals":
-        ranges = f"{link.range_km:.6f} /", 1
+        range_count, ranges = 1, f"{link.range_km:.6f} /"
     return [
         f"'{title}'",
         f"{link.frequency_hz:g}  ! frequency (Hz)",
@@ -97,8 +102,8 @@ def _env(title: str, transect: Transect, link: Link, sediment: Sediment) -> list
         f"{_row(link.sources_m)} /",
         f"{len(link.receivers_m)}  ! receiver depths (m)",
         f"{_row(link.receivers_m)} /",
-        f"{ranges[1]}  ! receiver ranges (km)",
-        ranges[0],
+        f"{range_count}  ! receiver ranges (km)",
+        ranges,
         f"'{RUNS[link.run]}'  ! {link.run}",
         f"{beams}  ! beams",
         f"{-_WIDEST_ANGLE_DEG} {_WIDEST_ANGLE_DEG} /",
@@ -113,12 +118,14 @@ def _fan(transect: Transect, link: Link) -> tuple[int, float]:
     Neighbouring beams part by a tenth of the depth here, as far as a budget of steps allows.
     """
     range_m, bottom_m = 1000 * link.range_km, transect.depth_m[-1]
-    step_m = float(np.clip(range_m / 2000, min(bottom_m / 10, 50), bottom_m / 2))
+    shortest_m = min(bottom_m / 10, _USUAL_STEP_M)
+    step_m = float(np.clip(range_m / _STEPS_IN_RANGE, shortest_m, bottom_m / 2))
     # A step also ends at every level, and a ray that the floor keeps slopes by about a quarter.
     steps = range_m * (1 / step_m + (len(transect.depth_m) + 2) / (4 * bottom_m))
     wanted = math.radians(2 * _WIDEST_ANGLE_DEG) * 10 * range_m / transect.floor_m.min()
     affordable = _BUDGET_STEPS / (steps * len(link.sources_m))
-    return int(max(min(max(wanted, 6000), affordable), 200)), step_m
+    beams = min(max(wanted, _USUAL_BEAMS), affordable)
+    return int(max(beams, _FEWEST_BEAMS)), step_m
 
 
 def _ssp(transect: Transect) -> list[str]:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from clinecast.acoustics.reach import WaterColumn
+from clinecast.acoustics.water_column import WaterColumn
 from clinecast.core.errors import InputError
 from clinecast.core.months import month_of_year
 from clinecast.core.record import label, temperature_kind, variables
@@ -89,8 +89,6 @@ class DeepWater:
         salinity = np.interp(levels_m, *salt)[:, None]
         water = Seawater(degc[:, None], salinity, temperature_kind(self._record), setting)
         speed = WaterColumn.valid(levels_m, water.sound_speed()[:, 0].astype(float))
-        return (
-            DeepProfile(place, speed, WaterColumn.valid(levels_m, degc))
-            if speed.values.size
-            else None
-        )
+        if not speed.values.size:
+            return None
+        return DeepProfile(place, speed, WaterColumn.valid(levels_m, degc))

@@ -1,19 +1,16 @@
 """Picks from a Record the times whose water the sound crosses."""
 
-from datetime import date
 from typing import NamedTuple
 
 import numpy as np
 import xarray as xr
 
-from clinecast.core.dates import YEAR, DateSpan, date_span
+from clinecast.core.dates import YEAR, Date, DateSpan, date_span
 from clinecast.core.errors import InputError
-from clinecast.core.months import mid_month, month_numbers, month_text
-from clinecast.core.record import DAY, FORECAST_START, label, usual_spacing_days, variables
+from clinecast.core.months import DAY, mid_month, month_numbers, month_text
+from clinecast.core.record import FORECAST_START, label, usual_spacing_days, variables
 
-When = str | date | np.datetime64
-
-LONGEST_GAP = 125 * DAY
+_LONGEST_GAP = 125 * DAY
 """Four months. A whole season could come and go in a longer gap between two surveys."""
 _SHORTEST_MONTH_DAYS, _LONGEST_MONTH = 28, 31 * DAY
 _HALF_MONTH_DAYS = 16.5
@@ -27,7 +24,7 @@ class Moment(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-def at_time(record: xr.Dataset, time: When | None) -> Moment:
+def at_time(record: xr.Dataset, time: Date | None) -> Moment:
     """The one time in the month or day named, else the step that holds it, else two blended."""
     times = record["time"].values
     if time is None and len(times) == 1:
@@ -48,27 +45,30 @@ def at_time(record: xr.Dataset, time: When | None) -> Moment:
         is_day = span.last - span.first < DAY
         if is_day and away_days.min() <= min(usual_spacing_days(times) / 2 + 1, _HALF_MONTH_DAYS):
             return _labelled(record.isel(time=away_days.argmin()), record)
-        if blend := _between(
-            record, span.first if is_day else mid_month(month_numbers(span.first))
-        ):
+        middle = span.first if is_day else mid_month(month_numbers(span.first))
+        if blend := _between(record, middle):
             return blend
     near = ", ".join(map(str, np.sort(times[away_days.argsort()[:3]]).astype("M8[m]")))
     raise _no_such_time(record, f"{len(within)} at {time}; the nearest are {near}")
 
 
-def through(record: xr.Dataset, time: When | None, *, keeps_weeks: bool) -> list[Moment]:
+def moments_within(record: xr.Dataset, time: Date | None, *, keeps_weeks: bool) -> list[Moment]:
     """Each month of the Record that lies in the year, month or day named, or in its whole span."""
     times = record["time"].values
     span = None if time is None else date_span(time, "time")
-    if times.dtype.kind != "M" or (span.last - span.first < DAY if span else len(times) == 1):
+    is_one_time = span.last - span.first < DAY if span else len(times) == 1
+    if is_one_time or times.dtype.kind != "M":
         return [at_time(record, time)]
     span = span or DateSpan(_start(record) + DAY, times[-1])
     if keeps_weeks and usual_spacing_days(times) < _SHORTEST_MONTH_DAYS:
         found = [_labelled(record.isel(time=week), record) for week in _within(times, span)]
     else:
         first, last = month_numbers(span)
-        first += FORECAST_START in record.attrs and first == month_numbers(_start(record))
-        found = list(filter(None, (_in_month(record, month) for month in range(first, last + 1))))
+        # The month that a forecast starts from is none of its own.
+        if FORECAST_START in record.attrs and first == month_numbers(_start(record)):
+            first += 1
+        months = [_in_month(record, month) for month in range(first, last + 1)]
+        found = [moment for moment in months if moment]
     if not found:
         raise _no_such_time(record, f"none at {time}")
     return found
@@ -104,7 +104,7 @@ def _between(record: xr.Dataset, when: np.ndarray | np.datetime64) -> Moment | N
             "Before the forecast's first step, the water that it starts from is taken as its "
             "forecast for that season a year later."
         )
-    if times[later] - since > LONGEST_GAP:
+    if times[later] - since > _LONGEST_GAP:
         return None
     share = (when - since) / (times[later] - since)
     before, after = record.isel(time=earlier), record.isel(time=later)

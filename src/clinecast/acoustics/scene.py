@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import xarray as xr
 
+from clinecast.acoustics.cut_transect import cut_transect
 from clinecast.acoustics.deep_water import DeepWater
 from clinecast.acoustics.moment import Moment
-from clinecast.acoustics.transect import Transect, cut_transect
+from clinecast.acoustics.transect import Transect
 from clinecast.simulate.label import is_synthetic
 from clinecast.water.locate import Sites, Where
 

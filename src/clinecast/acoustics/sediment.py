@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from clinecast.acoustics.option_range import check_range
 from clinecast.core.errors import InputError
 
 USUAL_DOUBT_M_S = 40.0
@@ -74,7 +75,9 @@ class Seabeds(NamedTuple):
         draws = math.ceil(fewest / members) if doubt_m_s else 1
         count = draws * members
         normal = np.array([NormalDist().inv_cdf((rank + 0.5) / count) for rank in range(count)])
-        shuffled = normal[np.argsort(np.argsort((np.arange(count) * _GOLDEN_SECTION + 0.5) % 1))]
+        # A low-discrepancy order, so that the loss does not follow the speed.
+        scattered = (np.arange(count) * _GOLDEN_SECTION + 0.5) % 1
+        shuffled = normal[scattered.argsort().argsort()]
         faster_m_s, lossier = doubt_m_s * normal, doubt_m_s * shuffled
         properties = (
             sediment.speed_m_s + faster_m_s,
@@ -85,7 +88,4 @@ class Seabeds(NamedTuple):
 
 
 def check_doubt(doubt_m_s: float) -> None:
-    if not 0 <= doubt_m_s <= _MOST_DOUBT_M_S:
-        raise InputError(
-            f"`sediment_doubt`: expected 0 to {_MOST_DOUBT_M_S:g} m/s, found {doubt_m_s:g}."
-        )
+    check_range("sediment_doubt", doubt_m_s, 0, _MOST_DOUBT_M_S, "m/s")

@@ -7,10 +7,11 @@ from typing import Unpack
 import xarray as xr
 
 from clinecast.acoustics.bellhop_files import Link, companions, write_environment
-from clinecast.acoustics.moment import When, at_time
+from clinecast.acoustics.moment import at_time
 from clinecast.acoustics.scene import Depths, depth_list, set_scene
 from clinecast.acoustics.sediment import Sediment
 from clinecast.api.sound_inputs import open_deep_water
+from clinecast.core.dates import Date
 from clinecast.core.errors import InputError
 from clinecast.core.record import with_note
 from clinecast.forecast.saved import one_member
@@ -31,7 +32,7 @@ def write_bellhop(
     frequency: float,
     source_depth: Depths,
     receiver_depth: Depths,
-    time: When | None = None,
+    time: Date | None = None,
     at: Where | None = None,
     to: Where | None = None,
     range: float | None = None,
@@ -74,7 +75,7 @@ def write_bellhop(
         record = one_member(record, member)
     deep = open_deep_water(deep_water)
     inputs = input_paths(record) + ([] if deep is None else input_paths(deep))
-    for name in (path, *(companions(path) if to is not None else ())):
+    for name in [path] if to is None else [path, *companions(path)]:
         check_output(name, inputs)
 
     transect, title, notes = set_scene(

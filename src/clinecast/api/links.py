@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from clinecast.acoustics.moment import When, through
+from clinecast.acoustics.moment import moments_within
 from clinecast.acoustics.network import link_table as tables
 from clinecast.acoustics.network.ashore import ashore_notes
 from clinecast.acoustics.network.channel import Channel
@@ -18,6 +18,7 @@ from clinecast.acoustics.network.network_plan import find_gateways, plan_network
 from clinecast.acoustics.network.sea_paths import Assumptions, SeaPaths
 from clinecast.acoustics.sediment import USUAL_DOUBT_M_S, Sediment, check_doubt
 from clinecast.api.sound_inputs import open_deep_water, water_around
+from clinecast.core.dates import Date
 from clinecast.core.record import with_note
 from clinecast.core.wording import for_caller
 from clinecast.forecast.engine.request import Looking
@@ -47,7 +48,7 @@ def plan_links(
     source_level: float,
     output: Destination = None,
     report: Destination = None,
-    time: When | None = None,
+    time: Date | None = None,
     gateway: str | Sequence[str] | None = None,
     bandwidth: float | None = None,
     needed_snr: float = 10.0,
@@ -103,7 +104,7 @@ def plan_links(
         check_output(written, files + ([] if deep is None else input_paths(deep)))
 
     water = water_around(listed, source, time, options, outputs)
-    moments = through(water, time, keeps_weeks="member" in water.dims)
+    moments = moments_within(water, time, keeps_weeks="member" in water.dims)
     assumptions = Assumptions(sea_floor, salinity, deep, extend)
     paths = SeaPaths(moments, listed, assumptions, frequency, ambient)
     plan = plan_network(Channel(paths, modem, ambient, bottom, sediment_doubt), gateways)

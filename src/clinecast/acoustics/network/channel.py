@@ -48,8 +48,10 @@ class Channel:
         self.bearable_db = modem.source_level_db - self.noise_db - modem.needed_snr_db
         """The greatest loss at which a link holds, at each time."""
         self._seabeds = Seabeds.drawn(sediment, doubt_m_s, paths.members, _FEWEST_DRAWS)
-        self._searched = min(paths.members, _DRAWS_OF_A_SEARCH)
-        self._search_beds = Seabeds.drawn(sediment, doubt_m_s, self._searched, _DRAWS_OF_A_SEARCH)
+        self._search_members = min(paths.members, _DRAWS_OF_A_SEARCH)
+        self._search_beds = Seabeds.drawn(
+            sediment, doubt_m_s, self._search_members, _DRAWS_OF_A_SEARCH
+        )
 
     def budget(
         self,
@@ -71,7 +73,7 @@ class Channel:
             drawn_db[time] = loss_db(range_m).ravel()
             if reach:
                 reach_m[time] = _reach_m(loss_db, range_m, drawn_db[time], self.bearable_db[time])
-        upper_db = np.maximum(_seldom_passed(drawn_db), median_db)
+        upper_db = np.maximum(_upper_decile(drawn_db), median_db)
         return LinkBudget(median_db, upper_db, self.bearable_db[:, None] - drawn_db, reach_m / 1000)
 
     def margins_db(
@@ -87,12 +89,12 @@ class Channel:
             if least_db > self.bearable_db[time] + _HOPELESS_DB:
                 loss_db[:, :, time] = least_db + _HOPELESS_DB
                 continue
-            guide = Waveguide(medium.first(self._searched), starts_m, ends_m)
+            guide = Waveguide(medium.first(self._search_members), starts_m, ends_m)
             loss_db[:, :, time] = guide.over(self._search_beds)(range_m).reshape(*shape[:2], -1)
         return self.bearable_db[:, None].astype("f4") - loss_db
 
 
-def _seldom_passed(loss_db: np.ndarray) -> np.ndarray:
+def _upper_decile(loss_db: np.ndarray) -> np.ndarray:
     """The loss that nine in ten of the draws on the last axis keep within."""
     return np.sort(loss_db)[..., math.ceil(RELIABLE * loss_db.shape[-1] - 1e-9) - 1]
 
@@ -103,11 +105,12 @@ def _reach_m(
     """Stretch a reliable link until it is not, or shorten another until it is."""
 
     def spare_db(at_m: float) -> float:
-        return bearable_db - float(_seldom_passed(loss_db(at_m).ravel()))
+        return bearable_db - float(_upper_decile(loss_db(at_m).ravel()))
 
     # Each end of the bracket is a range and the margin there, under whether the link holds.
-    range_m, own_db = max(range_m, 1), bearable_db - float(_seldom_passed(here_db))
-    ends, step = {own_db >= 0: (range_m, own_db)}, _STRETCH if own_db >= 0 else 1 / _STRETCH
+    range_m, own_db = max(range_m, 1), bearable_db - float(_upper_decile(here_db))
+    ends = {own_db >= 0: (range_m, own_db)}
+    step = _STRETCH if own_db >= 0 else 1 / _STRETCH
     while len(ends) < 2:
         range_m *= step
         if range_m > _FARTHEST_M and step > 1:

@@ -22,7 +22,7 @@ def joined_ashore(margin_db: np.ndarray, gateways: Sequence[int]) -> np.ndarray:
     return margin_db
 
 
-def backbone(margin_db: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def spanning_tree(margin_db: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The strongest links that join all nodes, by Prim's method: margins, and ends on a last axis.
 
     The network is connected just when all of these hold.
@@ -52,8 +52,8 @@ def needed_links(margin_db: np.ndarray) -> dict[tuple[int, int], tuple[float, fl
     """
     chance = (margin_db >= 0).mean(0)
     spare_db = np.quantile(margin_db, 1 - RELIABLE, axis=0).astype(float)
-    sureness, ends = backbone(chance + _CHANCE_PER_DB * spare_db)
-    pairs = [(min(pair), max(pair)) for pair in ends[sureness.argsort(kind="stable")].tolist()]
+    reliability, ends = spanning_tree(chance + _CHANCE_PER_DB * spare_db)
+    pairs = [(min(pair), max(pair)) for pair in ends[reliability.argsort(kind="stable")].tolist()]
     return {pair: (chance[pair], spare_db[pair]) for pair in pairs if spare_db[pair] < ASHORE_DB}
 
 
@@ -66,12 +66,12 @@ def cut_off(margin_db: np.ndarray, gateways: Sequence[int]) -> list[int]:
 
 def is_connected(margin_db: np.ndarray) -> np.ndarray:
     """At each time, in each draw."""
-    return backbone(margin_db)[0].min(-1) >= 0
+    return spanning_tree(margin_db)[0].min(-1) >= 0
 
 
 def log_odds(margin_db: np.ndarray) -> np.ndarray:
     """Of being connected at each time. Unlike a chance, it still rises near 0 and near 1."""
-    margins = backbone(margin_db)[0].astype(float) / _SOFTNESS_DB
+    margins = spanning_tree(margin_db)[0].astype(float) / _SOFTNESS_DB
     log_holds = -np.logaddexp(0, -margins).sum(-1)
     fails = np.maximum(-np.expm1(log_holds), np.finfo(float).tiny)
     return np.logaddexp.reduce(log_holds, -1) - np.log(fails.sum(-1))

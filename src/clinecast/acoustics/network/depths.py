@@ -53,9 +53,8 @@ class DepthSearch:
         gateways: Sequence[int],
     ) -> None:
         """Each pair's margins are on (its first node's choice, its second's, time, draw)."""
-        self._margins_db = margins_db | {
-            (b, a): each.swapaxes(0, 1) for (a, b), each in margins_db.items()
-        }
+        reversed_db = {(b, a): each.swapaxes(0, 1) for (a, b), each in margins_db.items()}
+        self._margins_db = margins_db | reversed_db
         self._counts, self._gateways = counts, gateways
 
     def best(self) -> list[int]:

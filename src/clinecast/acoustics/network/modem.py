@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from clinecast.acoustics.option_range import check_range
 from clinecast.core.errors import InputError
 from clinecast.core.months import MONTHS_IN_YEAR, month_of_year
 
@@ -32,10 +33,10 @@ class Modem:
                 "Its unit is Hz.",
                 choices={"you meant kHz": {"frequency": round(1000 * self.frequency_hz)}},
             )
-        _check("frequency", self.frequency_hz, _LOWEST_HZ, 1e6, "Hz")
-        _check("source_level", self.source_level_db, 60, 250, "dB re 1 uPa at 1 m")
-        _check("bandwidth", self.bandwidth_hz, 10, 2 * self.frequency_hz, "Hz")
-        _check("needed_snr", self.needed_snr_db, -40, 80, "dB")
+        check_range("frequency", self.frequency_hz, _LOWEST_HZ, 1e6, "Hz")
+        check_range("source_level", self.source_level_db, 60, 250, "dB re 1 uPa at 1 m")
+        check_range("bandwidth", self.bandwidth_hz, 10, 2 * self.frequency_hz, "Hz")
+        check_range("needed_snr", self.needed_snr_db, -40, 80, "dB")
 
 
 @dataclass(frozen=True)
@@ -55,10 +56,10 @@ class Ambient:
                 f"{len(self.winds_m_s)}."
             )
         for wind_m_s in self.winds_m_s or ():
-            _check("wind", wind_m_s, 0, _STRONGEST_WIND_M_S, "m/s")
-        _check("shipping", self.shipping, 0, 1, "(none to heavy)")
+            check_range("wind", wind_m_s, 0, _STRONGEST_WIND_M_S, "m/s")
+        check_range("shipping", self.shipping, 0, 1, "(none to heavy)")
         if self.noise_db is not None:
-            _check("noise", self.noise_db, 0, 130, "dB re 1 uPa2/Hz")
+            check_range("noise", self.noise_db, 0, 130, "dB re 1 uPa2/Hz")
 
     def wind_m_s(self, time: np.datetime64) -> float:
         """At the surface."""
@@ -96,10 +97,3 @@ def noise_level_db(frequency_hz: float, wind_m_s: float, shipping: float) -> flo
     waves = 50 + 7.5 * math.sqrt(wind_m_s) + 20 * decades - 40 * math.log10(khz + 0.4)
     heat = -15 + 20 * decades
     return 10 * math.log10(sum(10 ** (part / 10) for part in (turbulence, ships, waves, heat)))
-
-
-def _check(keyword: str, value: float, least: float, most: float, unit: str) -> None:
-    if not least <= value <= most:
-        raise InputError(
-            f"`{keyword}`: expected {least:,.0f} to {most:,.0f} {unit}, found {value:g}."
-        )

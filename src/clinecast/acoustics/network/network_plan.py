@@ -1,6 +1,5 @@
 """A network's plan: its depths, then its links, routes and a relay at those depths."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -15,6 +14,7 @@ from clinecast.acoustics.network.connectivity import (
     needed_links,
 )
 from clinecast.acoustics.network.depths import choose_depths
+from clinecast.acoustics.network.path_notes import path_notes
 from clinecast.acoustics.network.relay import Relay, best_relay
 from clinecast.acoustics.network.routes import Route, best_routes
 from clinecast.acoustics.network.sea_paths import PlacedNode, range_km
@@ -22,9 +22,6 @@ from clinecast.acoustics.propagation.waveguide import NO_PATH_DB
 from clinecast.core.errors import InputError
 from clinecast.core.node import Node
 from clinecast.core.progress import watched
-
-_NUMBER = re.compile(r"\d+\.?\d*(?= m)")
-_MOST_NAMED_LINKS = 5
 
 
 @dataclass(frozen=True)
@@ -64,7 +61,7 @@ class NetworkPlan:
         return np.lexsort([log_odds(self.margin_db), self.chance_connected().round(2)])
 
     def needed_links(self, time: int) -> list[tuple[int, int]]:
-        """Those of the backbone that go through the water, the weakest first."""
+        """Those of the spanning tree that go through the water, the weakest first."""
         return list(needed_links(self.margin_db[time]))
 
     def to_gateways(self) -> dict[int, list[Route]]:
@@ -105,26 +102,7 @@ def plan_network(channel: Channel, gateways: list[int]) -> NetworkPlan:
     for (a, b), link in links.items():
         margin_db[..., a, b] = link.margin_db
     routes = [best_routes(holds) for holds in margin_db >= 0]
-    notes = [*channel.paths.notes, *_once_each(channel.paths.path_notes), *_over_land(channel)]
+    notes = path_notes(channel.paths)
     joined_ashore(margin_db, gateways)
     relay = best_relay(channel, depths_m, margin_db)
     return NetworkPlan(channel, gateways, depths_m, links, margin_db, routes, relay, notes)
-
-
-def _once_each(notes: Iterable[str]) -> list[str]:
-    """Of notes that differ only in their metres, the one with the most."""
-    ordered = sorted(set(notes), key=lambda note: (list(map(float, _NUMBER.findall(note))), note))
-    return list({_NUMBER.sub("", note): note for note in ordered}.values())
-
-
-def _over_land(channel: Channel) -> list[str]:
-    blocked = [
-        f"{start.node.name} to {end.node.name}"
-        for start, end in combinations(channel.paths.nodes, 2)
-        if channel.paths.media(start, end) is None
-    ]
-    more = len(blocked) - _MOST_NAMED_LINKS
-    named = ", ".join(blocked[:_MOST_NAMED_LINKS]) + f" and {more} more" * (more > 0)
-    return [f"Land lies on the way from {named}. Such a link loses {NO_PATH_DB:g} dB."] * any(
-        blocked
-    )

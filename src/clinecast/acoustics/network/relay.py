@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clinecast.acoustics.cut_transect import NoWater
 from clinecast.acoustics.network.channel import RELIABLE, Channel
 from clinecast.acoustics.network.connectivity import is_connected, log_odds, needed_links
 from clinecast.acoustics.network.depths import depth_choices
 from clinecast.acoustics.network.sea_paths import PlacedNode, range_km
 from clinecast.acoustics.propagation.waveguide import NO_PATH_DB
-from clinecast.acoustics.transect import NoWater
 from clinecast.core.node import Node
 from clinecast.core.progress import watched
 from clinecast.core.track import position_km
@@ -40,9 +40,9 @@ def best_relay(channel: Channel, depths_m: np.ndarray, margin_db: np.ndarray) ->
     nodes, tried = channel.paths.nodes, []
     without_it = is_connected(margin_db)
     before = without_it.mean(-1)
-    for among in watched(_gaps(margin_db), "Trying relays"):
+    for among in watched(_weak_groups(margin_db), "Trying relays"):
         try:
-            relay = channel.paths.place(_amid([nodes[number] for number in among]))
+            relay = channel.paths.place(_node_amid([nodes[number] for number in among]))
         except NoWater:
             continue
         nearest = sorted((range_km(relay, node), number) for number, node in enumerate(nodes))
@@ -71,16 +71,16 @@ def _best_depth_m(
     return float(choices_m[usual_db.min(-1).argmax()])
 
 
-def _gaps(margin_db: np.ndarray) -> list[list[int]]:
+def _weak_groups(margin_db: np.ndarray) -> list[list[int]]:
     """The ends of the weakest links that are needed at any time, singly and two together."""
     needed = [link for each in margin_db for link in needed_links(each).items()]
-    pairs = dict.fromkeys(pair for pair, _sureness in sorted(needed, key=lambda link: link[1]))
+    pairs = dict.fromkeys(pair for pair, _reliability in sorted(needed, key=lambda link: link[1]))
     weakest = list(map(frozenset, pairs))[:_WEAKEST_LINKS]
     groups = [*weakest, *(one | other for one, other in combinations(weakest, 2))]
     return list(map(sorted, dict.fromkeys(groups)))
 
 
-def _amid(nodes: list[PlacedNode]) -> Node:
+def _node_amid(nodes: list[PlacedNode]) -> Node:
     """At their centre, with its depth to be chosen."""
     lon, lat = np.array([(each.node.lon, each.node.lat) for each in nodes]).T
     x, y, z = position_km(lon, lat).mean(0)

@@ -23,8 +23,8 @@ def best_routes(holds: np.ndarray) -> dict[tuple[int, int], Route]:
     """
     count = holds.shape[1]
     best, hops = holds.copy(), np.ones((count, count))
-    worth = best.mean(0) - _COST_OF_A_HOP
-    np.fill_diagonal(worth, np.inf)
+    score = best.mean(0) - _COST_OF_A_HOP
+    np.fill_diagonal(score, np.inf)
     routes = {pair: list(pair) for pair in permutations(range(count), 2)}
     has_changed = True
     while has_changed:
@@ -32,10 +32,10 @@ def best_routes(holds: np.ndarray) -> dict[tuple[int, int], Route]:
         for via in range(count):
             joined = best[:, :, via, None] & best[:, None, via]
             joined_hops = hops[:, via, None] + hops[via]
-            joined_worth = joined.mean(0) - _COST_OF_A_HOP * joined_hops
-            better = joined_worth > worth + 1e-6
+            joined_score = joined.mean(0) - _COST_OF_A_HOP * joined_hops
+            better = joined_score > score + 1e-6
             best[:, better], hops[better] = joined[:, better], joined_hops[better]
-            worth[better] = joined_worth[better]
+            score[better] = joined_score[better]
             for a, b in np.argwhere(better).tolist():
                 routes[a, b], has_changed = routes[a, via] + routes[via, b][1:], True
     return {pair: _scored(_without_loops(nodes), holds) for pair, nodes in routes.items()}

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 import xarray as xr
 
+from clinecast.acoustics.cut_transect import NoWater, cut_transect
 from clinecast.acoustics.deep_water import DeepWater
 from clinecast.acoustics.moment import Moment
 from clinecast.acoustics.network.modem import Ambient
 from clinecast.acoustics.propagation.medium import Medium
-from clinecast.acoustics.transect import NoWater, Transect, cut_transect
+from clinecast.acoustics.transect import Transect
 from clinecast.core.errors import InputError
 from clinecast.core.node import Node
 from clinecast.core.record import label
@@ -62,7 +63,7 @@ class SeaPaths:
         self._deep_waters: dict[str, DeepWater] = {}
         self._media: dict[tuple, list[Medium] | None] = {}
         self.notes = [note for moment in moments for note in moment.notes]
-        self.path_notes: list[str] = []
+        self.transect_notes: list[str] = []
         """What was assumed on each path and at each time, much of it alike."""
         for node in nodes:
             self._drop_dry_times(node)
@@ -157,7 +158,7 @@ class SeaPaths:
         transect, notes = cut_transect(
             water, self.sites, ends, floors_m, given.salinity, deep, given.extend
         )
-        self.path_notes += notes
+        self.transect_notes += notes
         return transect
 
 

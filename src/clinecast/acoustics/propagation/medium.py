@@ -6,8 +6,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from clinecast.acoustics.propagation.losses import absorption_db_km
-from clinecast.acoustics.reach import interpolated
 from clinecast.acoustics.transect import Transect
+from clinecast.acoustics.water_column import interpolated
 from clinecast.core.errors import InputError
 
 FEWEST_WAVELENGTHS = 20
@@ -36,7 +36,7 @@ class Medium(NamedTuple):
             shares = transect.range_km / transect.range_km[-1]
             speed_m_s = np.trapezoid(transect.speed_m_s, shares, axis=1)
             floor_at = transect.floor_km / transect.floor_km[-1]
-        kept = _kinks(transect.depth_m, speed_m_s)
+        kept = _fewest_levels(transect.depth_m, speed_m_s)
         water = transect.mean_degc, transect.mean_salinity, transect.depth_m[-1] / 2
         return cls(
             transect.depth_m[kept],
@@ -70,7 +70,7 @@ def _check_rays_hold(frequency_hz: float, floor_m: float) -> None:
         )
 
 
-def _kinks(depth_m: np.ndarray, speed_m_s: np.ndarray) -> list[int]:
+def _fewest_levels(depth_m: np.ndarray, speed_m_s: np.ndarray) -> list[int]:
     """The few levels between which straight lines best follow every member's profile."""
     if len(depth_m) <= _MOST_LEVELS // 2:
         return list(range(len(depth_m)))

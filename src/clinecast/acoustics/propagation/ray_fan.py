@@ -32,6 +32,8 @@ class RayFan:
         """The difference in turning speed across each tube."""
         self.enters = (start_m_s >= speed_m_s[:, None])[:, None]
         """Whether a bundle's rays can be at a level."""
+        self.duct = np.cumsum(~self.enters, 0)
+        """The levels that one ray can pass between have the same number."""
 
         # Subtracted first, as single precision cannot tell 1500 from 1500.0001.
         spare_m_s = (start_m_s - speed_m_s[:, None]).astype("f4")[:, None] + beyond_m_s.astype("f4")
@@ -67,8 +69,8 @@ class RayFan:
 
     def reaches(self, levels: np.ndarray, other: int) -> np.ndarray:
         """Whether the rays at each of `levels` go on to the level `other`."""
-        walls = np.cumsum(~self.enters, 0)
-        return self.enters[levels] & self.enters[other] & (walls[levels] == walls[other])
+        same_duct = self.duct[levels] == self.duct[other]
+        return self.enters[levels] & self.enters[other] & same_duct
 
 
 def _turning_speeds(speed_m_s: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,8 +1,10 @@
 """The tubes of rays that join sources to receivers, over a level floor or a sloping one.
 
 A ray repeats itself: down to the floor or to where it turns, up, and down again. Its phase counts
-those cycles from the top. Arrays are on (depth, edge or tube, bundle, member), where `depth` is
-that of the source or the receiver, and has length one if it does not matter.
+those cycles from the top. A dive is its lower turning point, and a crest its upper one.
+
+Arrays are on (depth, edge or tube, bundle, member), where `depth` is that of the source or the
+receiver, and has length one if it does not matter.
 """
 
 from typing import NamedTuple
@@ -60,7 +62,7 @@ def level_tubes(fan: RayFan, sources: np.ndarray, receivers: np.ndarray) -> Tube
     above_m, below_m = fan.to_turns(fan.run_m, levels)
     cycle_m = np.maximum(2 * (above_m + below_m), _SHORTEST_CYCLE_M)
     ends = above_m / cycle_m, fan.slowness(levels) * fan.enters[levels]
-    ducts = np.cumsum(~fan.enters, 0)[levels]
+    ducts = fan.duct[levels]
     cycles_per_m = _finite(1 / cycle_m[:count])
     length_m = 2 * np.add(*fan.to_turns(fan.length_m, sources))
     return Tubes(
@@ -102,7 +104,10 @@ def _turned_tubes(
 
     def from_top(of_layers: np.ndarray) -> np.ndarray:
         sums = np.zeros(fan.sine.shape, "f4")
-        np.cumsum(of_layers * dives[1:], 0, out=sums[1:])
+        np.multiply(of_layers, dives[1:], out=sums[1:])
+        # NumPy's cumsum is several times slower along a first axis.
+        for level in range(2, len(sums)):
+            sums[level] += sums[level - 1]
         return sums
 
     def on_joining(values: np.ndarray, joined: np.ndarray) -> np.ndarray:

@@ -20,12 +20,12 @@ from clinecast.acoustics.propagation.ray_tubes import (
     middle,
     sloping_tubes,
 )
-from clinecast.acoustics.reach import interpolated
 from clinecast.acoustics.sediment import Seabeds
+from clinecast.acoustics.water_column import interpolated
 
 NO_PATH_DB = 300.0
 """The greatest loss that is given: no modem bridges it."""
-_BLUR = 0.03
+_RANGE_AVERAGING = 0.03
 """Of the range. Arrivals are averaged over this, as caustics are never sharp in a real sea."""
 _STEEPEST_RISE = 2.0
 """Over the range. A steeper link is taken as its direct path alone."""
@@ -148,7 +148,7 @@ def _arrivals(cycles: np.ndarray, lead: np.ndarray) -> tuple[np.ndarray, np.ndar
     span = np.diff(phase, axis=-3)
     span[span == 0] = TINY
     dives = np.maximum(np.rint(centre), 0)
-    blur = _BLUR * middle(cycles)
+    blur = _RANGE_AVERAGING * middle(cycles)
     match, reach = (dives - centre) / span, blur / 2 / abs(span)
     first, last = np.clip(match - reach, -0.5, 0.5), np.clip(match + reach, -0.5, 0.5)
     is_resolved = abs(span) < 1 - blur
