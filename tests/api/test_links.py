@@ -81,6 +81,19 @@ def test_a_large_grid_is_forecast_only_near_the_nodes():
     pd.testing.assert_frame_equal(plan_links(wide, **request), plan_links(part, **request))
 
 
+def test_a_long_link_needs_only_the_cells_along_it():
+    wide = synthetic_sea(years=3, shape=(24, 24), levels=5)
+    request = {"nodes": line([1, 250], [10, 60]), "time": "2003-08", "members": 3, **MODEM}
+    strip = wide.isel(lat=slice(18), lon=slice(5))
+    pd.testing.assert_frame_equal(plan_links(wide, **request), plan_links(strip, **request))
+
+
+def test_a_node_off_a_large_grid_is_told_the_whole_extent():
+    wide = synthetic_sea(years=3, shape=(24, 24), levels=5)
+    with pytest.raises(InputError, match="covers 122 to 127 E, 34 to 38 N"):
+        plan_links(wide, nodes=line([-300, -305], [10, 60]), **MODEM)
+
+
 def test_the_sonar_equation(sea):
     request = {"nodes": line([0, 5], [10, 60]), **AUGUST}
     link = plan_links(sea, noise=45, bandwidth=1000, **request).iloc[0]

@@ -2,19 +2,20 @@
 
 import logging
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import xarray as xr
 
-from clinecast.api.start import started
+from clinecast.acoustics.network.node_sites import near_nodes
+from clinecast.api.start import split_options, started
 from clinecast.core.dates import Date, date_span
 from clinecast.core.errors import InputError
-from clinecast.core.months import month_numbers
+from clinecast.core.months import DAY, month_numbers
 from clinecast.core.node import Node
-from clinecast.core.record import DAY, FORECAST_START, label, variables, with_note
+from clinecast.core.record import FORECAST_START, label, variables, with_note
 from clinecast.core.saved_forecast import PARTS
 from clinecast.core.time_axis import MonthAxis
 from clinecast.forecast.distribution.interval_members import members_from_interval
@@ -22,16 +23,10 @@ from clinecast.forecast.engine import workflows
 from clinecast.forecast.engine.request import Forecasting
 from clinecast.forecast.saved import members_in_place_of_mean
 from clinecast.read.opening import Input, input_paths, open_input
-from clinecast.read.reading import Reading
 from clinecast.water.layers import as_record
-from clinecast.water.locate import Sites
 from clinecast.write.atomic import check_output
 
 USUAL_MEMBERS, MOST_MEMBERS_OF_LINKS = 50, 200
-_FEW_PLACES = 500
-"""So many are forecast whole, as `forecast` would. Of more, only those near the nodes are."""
-_SPARE_CELLS = 4
-"""Around the nodes on a grid: the forecast reads a cell's neighbours."""
 _HALF_MONTH = 16 * DAY
 
 
@@ -50,25 +45,21 @@ def water_around(
 
     `options` are a forecast's and the reader's. `outputs` may not replace any input.
     """
-    own = {key: value for key, value in options.items() if key in Forecasting.__annotations__}
-    reading = cast(Reading, {key: value for key, value in options.items() if key not in own})
+    own, reading = split_options(options, Forecasting)
     count = own.pop("members", None)
     if count is not None and not 1 <= count <= MOST_MEMBERS_OF_LINKS:
         raise InputError(f"`members`: expected 1 to {MOST_MEMBERS_OF_LINKS}, found {count}.")
     whole = as_record(open_input(source, chunked=False, keeps_days=True, **reading))
     for path in outputs:
         check_output(path, input_paths(whole))
-    lon, lat = np.array([(node.lon, node.lat) for node in nodes]).T
-    sites = Sites(whole)
-    near = sites.around(lon, lat, _SPARE_CELLS) if sites.count > _FEW_PLACES else {}
-    record = whole.isel(near)
+    record = near_nodes(whole, nodes)
 
     has_interval = all(name + part in record for name in variables(record) for part in PARTS)
     if has_interval or "temperature_members" in record:
         _refuse_unused(own.keys() - {"seed"}, record, "a forecast")
         water = _saved_members(record, count, own.get("seed", 0))
     elif _is_observed(record, time):
-        _refuse_unused([*own, *["members"] * bool(count)], record, "observed water")
+        _refuse_unused([*own, "members"] if count else own, record, "observed water")
         water = record
     else:
         own |= {"members": count or USUAL_MEMBERS, "layers": False, "step": reading.get("step")}
@@ -84,11 +75,11 @@ def _is_observed(record: xr.Dataset, time: Date | None) -> bool:
     return len(times) == 1 or bool(date_span(time, "time").first <= times[-1])
 
 
-def _refuse_unused(keywords: Iterable[str], record: xr.Dataset, found: str) -> None:
-    for keyword in sorted(keywords):
+def _refuse_unused(keywords: Collection[str], record: xr.Dataset, found: str) -> None:
+    if keywords:
         raise InputError(
-            f"{label(record)}: expected a record to forecast with `{keyword}`, found {found}. "
-            "Leave that option out."
+            f"{label(record)}: expected a record to forecast with `{min(keywords)}`, "
+            f"found {found}. Leave that option out."
         )
 
 

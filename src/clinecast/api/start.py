@@ -16,6 +16,14 @@ from clinecast.write.atomic import check_output
 from clinecast.write.cluster import computing
 
 
+def split_options(
+    options: Mapping[str, Any], kind: type[Fitting]
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The keywords that `kind` has, and the others, which are the reader's."""
+    own = {key: value for key, value in options.items() if key in kind.__annotations__}
+    return own, {key: value for key, value in options.items() if key not in own}
+
+
 @contextmanager
 def started(
     source: Input,
@@ -25,9 +33,8 @@ def started(
     page: Path | None,
     train_until: Date | None = None,
 ) -> Iterator[Run]:
-    """A Run on the input, with its outputs checked. Options that `kind` lacks are the reader's."""
-    own = {key: value for key, value in options.items() if key in kind.__annotations__}
-    reading = {key: value for key, value in options.items() if key not in own}
+    """A Run on the input, with its outputs checked."""
+    own, reading = split_options(options, kind)
     request = Request(cast(Forecasting, own), saves=kind is Fitting)
     if request.given and request.given.training.by_weeks and reading.get("step") is None:
         reading["step"] = "week"

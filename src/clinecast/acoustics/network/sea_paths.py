@@ -11,6 +11,7 @@ from clinecast.acoustics.cut_transect import NoWater, cut_transect
 from clinecast.acoustics.deep_water import DeepWater
 from clinecast.acoustics.moment import Moment
 from clinecast.acoustics.network.modem import Ambient
+from clinecast.acoustics.network.node_sites import node_site
 from clinecast.acoustics.propagation.medium import Medium
 from clinecast.acoustics.transect import Transect
 from clinecast.core.errors import InputError
@@ -73,7 +74,7 @@ class SeaPaths:
 
     def place(self, node: Node) -> PlacedNode:
         """Raises `NoWater` for a node on land, with no floor, or far from the input's places."""
-        site, given_m = self._site(node), self._given_floor_m(node)
+        site, given_m = node_site(node, self.sites, self._label), self._given_floor_m(node)
         if given_m is None and not self._has_floor(site):
             raise NoWater(
                 f"{node.origin}: expected the depth of the sea floor under {node.name}, found none "
@@ -115,16 +116,6 @@ class SeaPaths:
             for transect, wind_m_s in zip(transects, winds_m_s, strict=True)
         ]
 
-    def _site(self, node: Node) -> Site:
-        try:
-            return self.sites.find((node.lon, node.lat))
-        except InputError:
-            raise NoWater(
-                f"{node.origin}: expected {node.name} in the sea of {self._label}, which covers "
-                f"{self.sites.extent()}; found it at {node.lon:g} E, {node.lat:g} N, far from any "
-                "of its places. Check the position, and that lon and lat are not swapped."
-            ) from None
-
     def _given_floor_m(self, node: Node) -> list[float] | None:
         floor_m = self._assumptions.sea_floor_m if math.isnan(node.floor_m) else node.floor_m
         return None if floor_m is None else [floor_m]
@@ -134,7 +125,7 @@ class SeaPaths:
         return bool((floor_m.isel(self.sites.index(site.place), missing_dims="ignore") > 0).any())
 
     def _drop_dry_times(self, node: Node) -> None:
-        site = self._site(node)
+        site = node_site(node, self.sites, self._label)
         at_node = self.sites.index(site.place)
         wet = [water["temperature"].variable.isel(at_node).notnull().any() for water in self.waters]
         place = self.sites.name(site.place)
