@@ -29,7 +29,7 @@ from clinecast.forecast.models.ocean_mixer.weeks.refits import (
     Starts,
     weeks_held,
 )
-from clinecast.forecast.models.ocean_mixer.weeks.series import (
+from clinecast.forecast.models.ocean_mixer.weeks.week_series import (
     WeekSeries,
     anchors_of,
     week_quantities,

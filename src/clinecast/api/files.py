@@ -23,6 +23,8 @@ from clinecast.write.atomic import check_output
 from clinecast.write.names import DATASET, PAGE, Destination, output_path, output_paths
 from clinecast.write.provenance import stamp
 
+_MOST_LISTED_INPUTS = 20
+
 
 def open_record(
     source: Input,
@@ -101,7 +103,9 @@ def convert_input(
     paths = input_paths(dataset)
     result = stamp(dataset, dataset, "convert")
     # Lets a folder that holds both this file and its inputs be read without counting them twice.
-    result.attrs["clinecast_inputs"] = json.dumps([path.name for path in paths[:20]])
+    result.attrs["clinecast_inputs"] = json.dumps(
+        [path.name for path in paths[:_MOST_LISTED_INPUTS]]
+    )
     if page:
         check_output(page, paths)
     with computing(scheduler):

@@ -72,7 +72,7 @@ def compute_layers(
         result = layers(water, criteria)
         if "temperature_lower" in water and not isinstance(source, xr.Dataset):
             result = with_layers_of_members(result, inputs[0], criteria, sea_floor)
-        result.attrs = {key: water.attrs[key] for key in ("source",) if key in water.attrs}
+        result.attrs = {"source": water.attrs["source"]} if "source" in water.attrs else {}
         for text in limits(water, criteria):
             if text not in notes(water):
                 logging.getLogger("clinecast").warning(text)

@@ -3,7 +3,8 @@
 import json
 import logging
 from collections.abc import Sequence
-from typing import Any, Unpack
+from pathlib import Path
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
@@ -14,10 +15,11 @@ from clinecast.acoustics.network import link_table as tables
 from clinecast.acoustics.network.ashore import ashore_notes
 from clinecast.acoustics.network.channel import Channel
 from clinecast.acoustics.network.modem import USUAL_BAND_SHARE, Ambient, Modem, parse_winds
-from clinecast.acoustics.network.network_plan import find_gateways, plan_network
+from clinecast.acoustics.network.network_plan import NetworkPlan, find_gateways, plan_network
 from clinecast.acoustics.network.sea_paths import Assumptions, SeaPaths
 from clinecast.acoustics.sediment import USUAL_DOUBT_M_S, Sediment, check_doubt
 from clinecast.api.sound_inputs import open_deep_water, water_around
+from clinecast.api.table_columns import described_columns
 from clinecast.core.dates import Date
 from clinecast.core.record import with_note
 from clinecast.core.wording import for_caller
@@ -115,24 +117,38 @@ def plan_links(
     notes += condition_notes(plan, sediment_doubt)
     for text in notes:
         logging.getLogger("clinecast").warning(text)
-    described = xr.Dataset(
-        {name: ((), 0, {"long_name": meaning}) for name, meaning in tables.LINK_COLUMNS.items()},
-        attrs={key: water.attrs[key] for key in ("model", "wild_values") if key in water.attrs},
-    )
+    inherited = {key: water.attrs[key] for key in ("model", "wild_values") if key in water.attrs}
+    described = described_columns(tables.LINK_COLUMNS, inherited)
     if deep is not None and "synthetic" in deep.attrs:
         described.attrs["synthetic"] = deep.attrs["synthetic"]
-    used: dict[str, Any] = {"frequency": frequency, "source_level": source_level}
-    used |= {"time": time, "sea_floor": sea_floor, "salinity": salinity, "extend": extend or None}
-    used |= {"bandwidth": bandwidth, "needed_snr": needed_snr, "shipping": shipping, "noise": noise}
-    used |= {"sediment": sediment, "sediment_doubt": sediment_doubt}
-    used["wind"] = ",".join(f"{speed:g}" for speed in ambient.winds_m_s or ()) or None
-    used["gateway"] = ", ".join(plan.names[node] for node in gateways) or None
-    used |= {key: options.get(key) for key in ("members", "horizon", "seed")}
+    used = {
+        "frequency": frequency,
+        "source_level": source_level,
+        "time": time,
+        "sea_floor": sea_floor,
+        "salinity": salinity,
+        "extend": extend or None,
+        "bandwidth": bandwidth,
+        "needed_snr": needed_snr,
+        "shipping": shipping,
+        "noise": noise,
+        "sediment": sediment,
+        "sediment_doubt": sediment_doubt,
+        "wind": ",".join(f"{speed:g}" for speed in ambient.winds_m_s or ()) or None,
+        "gateway": ", ".join(plan.names[node] for node in gateways) or None,
+        **{key: options.get(key) for key in ("members", "horizon", "seed")},
+    }
     described = with_note(stamp(described, water, "links", **used), *notes)
+    return _delivered(plan, described, path, page)
 
+
+def _delivered(
+    plan: NetworkPlan, described: xr.Dataset, path: Path | None, page: Path | None
+) -> pd.DataFrame:
+    """The table of links, once it and the report are written."""
     table = labelled_synthetic(tables.link_table(plan), described)
     parts = {"nodes": tables.node_table(plan), "network": tables.network_table(plan)}
-    if gateways:
+    if plan.gateways:
         parts["routes"] = tables.gateway_table(plan)
     summary = [for_caller(sentence) for sentence in plan_sentences(plan)]
     if path:

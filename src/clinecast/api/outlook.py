@@ -3,9 +3,9 @@
 from typing import Any, Unpack
 
 import pandas as pd
-import xarray as xr
 
 from clinecast.api.start import started
+from clinecast.api.table_columns import described_columns
 from clinecast.core.area import AreaSource
 from clinecast.core.dates import Date
 from clinecast.forecast.engine.outlook_workflow import OutlookWorkflow
@@ -73,16 +73,14 @@ def make_outlook(
         areas, files = read_areas(area)
         for written in filter(None, (path, page)):
             check_output(written, files)
+    # `at` may name an area, which the Run would look for in vain among the Record's places.
     at = options.get("at")
     if isinstance(at, str) and at in [each.name for each in areas or ()]:
         del options["at"]
     with started(source, options, Predicting, path, page, train_until) as run:
         workflow = OutlookWorkflow(run, question, areas, train_until)
         outlook = workflow.outlook(for_bulletin=page is not None)
-        described = xr.Dataset(
-            {name: ((), 0, {"long_name": meaning}) for name, meaning in COLUMNS.items()},
-            attrs=outlook.attrs,
-        )
+        described = described_columns(COLUMNS, outlook.attrs)
         table = labelled_synthetic(outlook_table(outlook), described)
         scores = proof_table(outlook)
         if path:

@@ -86,11 +86,15 @@ def verify_forecasts(
             with closing(Run(stepped, inputs, beside, request)) as run:
                 verification.add(run)
         result = verification.scores(record, label(record))
-    result.attrs |= {"source": record.attrs["source"]} if "source" in record.attrs else {}
+    if "source" in record.attrs:
+        result.attrs["source"] = record.attrs["source"]
     given = {"train_until": train_until, "variable": variable, "first_lead": first_lead}
     result = stamp(result, run.record, "verify", **given)
     for path in paths:
-        (write_scores if is_table(path) else write_dataset)(result, path)
+        if is_table(path):
+            write_scores(result, path)
+        else:
+            write_dataset(result, path)
     return result
 
 
@@ -108,7 +112,8 @@ def _of_one_step(saved: list[SavedForecast], asked: Step) -> tuple[list[SavedFor
             logging.getLogger("clinecast").warning(f"Skipped {others:,} files of another step.")
         return kept, asked
     steps = list(dict.fromkeys(each.step for each in saved if each.step))
-    if "week" in steps and not all(each.step for each in saved) and len(steps) == 1:
+    # A forecast that does not say its step is of months.
+    if steps == ["week"] and not all(each.step for each in saved):
         steps.append(1)
     if len(steps) > 1:
         names = {step: "weeks" if step == "week" else f"{step}-month steps" for step in steps}

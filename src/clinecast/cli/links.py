@@ -1,13 +1,19 @@
 """The `links` command."""
 
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from clinecast.cli.forecast import LOOKING
-from clinecast.cli.shared_options import Inputs, Report, option, with_options, with_reading
-from clinecast.cli.water import DeepWaterFile, Extend, Salinity, SeaFloor, SedimentName
+from clinecast.cli.forecast_options import PREDICTING
+from clinecast.cli.shared_options import (
+    Inputs,
+    Report,
+    TableOutput,
+    option,
+    with_options,
+    with_reading,
+)
+from clinecast.cli.water_options import DeepWaterFile, Extend, Salinity, SeaFloor, SedimentName
 
 app = typer.Typer()
 
@@ -28,15 +34,16 @@ _PLANNING = {
     ),
     "noise": option(float, "DB", "A measured spectrum level, re 1 uPa2/Hz, for wind and ships."),
     "members": option(int, "N", "How many profiles stand for the forecast.  [default: 50]"),
+    **{key: PREDICTING[key] for key in ("model", "seed", "horizon", "predictors")},
 }
 
 
 @app.command()
 @with_reading
-@with_options(**_PLANNING, **LOOKING)
+@with_options(**_PLANNING)
 def links(
     inputs: Inputs,
-    output: Annotated[Path, typer.Option("--output", "-o", help="A .csv or .xlsx to write.")],
+    output: TableOutput,
     nodes: Annotated[
         str,
         typer.Option(metavar="NODES.csv", help="name, lon, lat, depth. An empty depth is chosen."),
@@ -74,5 +81,5 @@ def links(
         extend=extend,
         **options,
     )
-    synthetic = " The data are synthetic." * ("data" in table)
+    synthetic = " The data are synthetic." if "data" in table else ""
     print(f"Wrote {output}: {len(table):,} rows.{synthetic}", *table.attrs["summary"], sep="\n")

@@ -1,12 +1,11 @@
 """The `outlook` command."""
 
-from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import typer
 
-from clinecast.cli.forecast import PREDICTING
-from clinecast.cli.shared_options import Inputs, option, with_options, with_reading
+from clinecast.cli.forecast_options import PREDICTING
+from clinecast.cli.shared_options import Inputs, TableOutput, option, with_options, with_reading
 
 app = typer.Typer()
 
@@ -42,11 +41,7 @@ _QUESTION = {
 @app.command()
 @with_reading
 @with_options(**_QUESTION, **PREDICTING)
-def outlook(
-    inputs: Inputs,
-    output: Annotated[Path, typer.Option("--output", "-o", help="A .csv or .xlsx to write.")],
-    **options: Any,
-) -> None:
+def outlook(inputs: Inputs, output: TableOutput, **options: Any) -> None:
     """Give the odds of a warm season, a heatwave or passing a limit."""
     from clinecast.api.outlook import make_outlook
     from clinecast.report.outlook_text import outlook_text

@@ -13,6 +13,7 @@ Inputs = Annotated[
     typer.Argument(metavar="INPUT...", help="Files, a folder, a quoted glob, an archive or a URL."),
 ]
 Output = Annotated[Path, typer.Option("--output", "-o", help="Where to write the result.")]
+TableOutput = Annotated[Path, typer.Option("--output", "-o", help="A .csv or .xlsx to write.")]
 Report = Annotated[
     Path | None, typer.Option("--report", metavar="PAGE.html", help="Also write a report.")
 ]
@@ -21,7 +22,8 @@ Scheduler = Annotated[
     typer.Option("--scheduler", metavar="ADDRESS", help="Run on this dask.distributed cluster."),
 ]
 
-# Keyword of the Python functions: flag, type, what follows the flag, help.
+# The keywords of `read.reading.Reading`, which would load NumPy before `--help` could answer.
+# Each has its flag, its type, what follows the flag, and its help. A test keeps the two in step.
 _READING: dict[str, tuple[str, Any, str, str]] = {
     "region": ("--region", tuple[float, float, float, float], "W E S N", "Keep this box."),
     "depth": ("--depth", tuple[float, float], "TOP BOTTOM", "Keep these depths, in metres."),
@@ -77,7 +79,7 @@ def with_reading(command: Command) -> Command:
     @functools.wraps(command)
     def run(**arguments: Any) -> None:
         for key in {"names", "units"} & set(arguments):
-            arguments[key] = dict(_pair(_READING[key], text) for text in arguments[key])
+            arguments[key] = dict(_role_and_value(key, text) for text in arguments[key])
         command(**arguments)
 
     annotations = {
@@ -87,8 +89,9 @@ def with_reading(command: Command) -> Command:
     return with_options(**annotations)(run)
 
 
-def _pair(entry: tuple[str, Any, str, str], text: str) -> tuple[str, str]:
+def _role_and_value(keyword: str, text: str) -> tuple[str, str]:
+    flag, _kind, follows, _help = _READING[keyword]
     role, equals, value = text.partition("=")
     if not equals:
-        raise typer.BadParameter(f"expected {entry[2]}, found {text!r}.", param_hint=entry[0])
+        raise typer.BadParameter(f"expected {follows}, found {text!r}.", param_hint=flag)
     return role.strip().lower(), value.strip()

@@ -39,7 +39,7 @@ def verify(
     ],
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", help="A .csv, .xlsx or .nc to write the scores to."),
+        typer.Option("--output", "-o", help="A .csv, .xlsx, .nc or .zarr for the scores."),
     ] = None,
     **options: Any,
 ) -> None:

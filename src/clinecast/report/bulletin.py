@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 import xarray as xr
 
-from clinecast.forecast.outlook.result import Finding, Outlook
+from clinecast.forecast.outlook.findings import Finding, Outlook
 from clinecast.report.bulletin_map import bulletin_map, laid_out
 from clinecast.report.bulletin_numbers import places_section, series_sections
 from clinecast.report.bulletin_opening import elsewhere, expectation, odds, told_events, trust

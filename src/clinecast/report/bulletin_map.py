@@ -7,8 +7,8 @@ import numpy as np
 import xarray as xr
 
 from clinecast.forecast.outlook.events import LIMITS
+from clinecast.forecast.outlook.findings import Finding, Outlook
 from clinecast.forecast.outlook.question import TEMPERATURE, Subject
-from clinecast.forecast.outlook.result import Finding, Outlook
 from clinecast.report.depth_text import metres
 from clinecast.report.maps import can_map
 from clinecast.report.outlook_words import SubjectWords, events_of

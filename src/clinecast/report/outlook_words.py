@@ -8,8 +8,8 @@ import numpy as np
 import xarray as xr
 
 from clinecast.forecast.outlook.events import DAY_LIMITS, LIMITS, SPELLS, TERCILES, Event
+from clinecast.forecast.outlook.findings import Outlook
 from clinecast.forecast.outlook.question import BOTTOM, SURFACE, Subject
-from clinecast.forecast.outlook.result import Outlook
 from clinecast.report.depth_text import metres
 from clinecast.report.step_text import days_label, month_label
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from clinecast.forecast.climate.gaps import filled
-from clinecast.forecast.climate.inverse_model import Course, InverseModel
+from clinecast.forecast.climate.gap_filling import filled
+from clinecast.forecast.climate.inverse_model import InverseModel, Trajectory
 from clinecast.forecast.climate.response import modal_slopes
 
 
@@ -13,8 +13,8 @@ def test_the_inverse_model_finds_a_growth_that_changes_with_the_season():
     state = random.normal(size=(len(months), 1))
     for month in months[1:]:
         state[month] += growth[month - 1] * state[month - 1]
-    model = InverseModel.fit(Course.of(months, state), np.ones(state.shape, bool), np.ones(1))
-    starts = Course(months[:12], np.ones((12, 1)), np.zeros((12, 1)))
+    model = InverseModel.fit(Trajectory.of(months, state), np.ones(state.shape, bool), np.ones(1))
+    starts = Trajectory(months[:12], np.ones((12, 1)), np.zeros((12, 1)))
     expected = np.stack([growth[:12], growth[:12] * growth[1:13]], 1)
     np.testing.assert_allclose(model.forecast(starts, 2)[..., 0], expected, atol=0.03)
 
@@ -26,7 +26,7 @@ def test_a_silent_component_decays_and_its_error_grows_to_its_variance():
         state[month] += 0.8 * state[month - 1]
     operator = np.array([[0.8], [0], [0], [0], [0], [0]])
     states, errors = InverseModel(operator).continued(
-        Course.of(months, state), np.full((20, 1), np.nan)
+        Trajectory.of(months, state), np.full((20, 1), np.nan)
     )
     np.testing.assert_allclose(states[:, 0], state[-1] * 0.8 ** np.arange(1, 21))
     np.testing.assert_allclose(errors[:, 0, 0], 1 - 0.64 ** np.arange(1, 21), rtol=0.05)

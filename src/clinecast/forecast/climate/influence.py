@@ -14,14 +14,14 @@ import numpy as np
 from clinecast.core.months import month_text
 from clinecast.core.predictor import FEWEST_YEARS, Predictor
 from clinecast.core.time_axis import WeekAxis
-from clinecast.forecast.climate.patterns import FORGOTTEN_AFTER_MONTHS
+from clinecast.forecast.climate.climate_state import ClimateState, climate_state, last_december
+from clinecast.forecast.climate.components import FORGOTTEN_AFTER_MONTHS
 from clinecast.forecast.climate.signal_fit import (
     FEWEST_SHARED_YEARS,
     FlatSeries,
-    Foresight,
     SignalFit,
+    SignalForecast,
 )
-from clinecast.forecast.climate.state import ClimateState, climate_state, last_december
 from clinecast.forecast.climate.whole_months import InMonths, over_weeks
 from clinecast.forecast.distribution import Distribution
 from clinecast.forecast.nan_math import ratio, without_gaps
@@ -50,9 +50,9 @@ class Influence:
         years = []
         for december in np.unique(last_december(axis.month(starts))).tolist():
             if state := climate_state(predictors, december, leads * axis.step_months):
-                able = flat.long_enough(axis, state)
-                draw = np.linspace(0, len(able), min(len(able), _ANCHORS), endpoint=False)
-                years.append((state, flat.at(able[draw.astype(int)])))
+                fittable = flat.long_enough(axis, state)
+                draw = np.linspace(0, len(fittable), min(len(fittable), _ANCHORS), endpoint=False)
+                years.append((state, flat.at(fittable[draw.astype(int)])))
         return cls(predictors, years)
 
     def notes(self, sample: Panel, starts: np.ndarray) -> list[str]:
@@ -66,16 +66,8 @@ class Influence:
                 if number in state.used and len(anchors.variable)
             ]
             unused = ~np.isin(last_december(months), decembers)
-            if predictor.last_month < months[-1] and not unused.all():
-                notes.append(
-                    f"{predictor.name} ends in {month_text(predictor.last_month)}, so its part "
-                    f"fades in forecasts from later months, such as {month_text(months[-1])}."
-                )
-            elif not unused.all() and np.isnan(predictor.between(months[-1], months[-1])).all():
-                notes.append(
-                    f"{predictor.name} has a gap in {month_text(months[-1])}, so its part fades in "
-                    "the forecast from that month."
-                )
+            if not unused.all():
+                notes += _silence_notes(predictor, months[-1])
             if unused.all() or (unused & (months <= predictor.last_month)).any():
                 where = "" if unused.all() else f" at {unused.sum()} of {len(starts)} starts"
                 notes.append(
@@ -97,13 +89,16 @@ class Influence:
         for state, anchors in self.years:
             months_on = axis.month(month_starts) - state.last_fitted_month
             rows = np.flatnonzero((months_on >= 0) & (months_on < len(state.known)))
-            known, able = state.known[months_on[rows], None, None], flat.long_enough(axis, state)
-            for first in range(0, len(able), _SERIES_AT_ONCE):
-                series = able[first : first + _SERIES_AT_ONCE]
+            known, fittable = (
+                state.known[months_on[rows], None, None],
+                flat.long_enough(axis, state),
+            )
+            for first in range(0, len(fittable), _SERIES_AT_ONCE):
+                series = fittable[first : first + _SERIES_AT_ONCE]
                 together = anchors.followed_by(flat.at(series))
                 fit = SignalFit(together, axis, state, month_starts[rows], month_leads)
-                of_all = fit.foresight(self.predictors, len(anchors.variable))
-                own = Foresight(*(part[..., -len(series) :] for part in of_all))
+                of_all = fit.forecast(self.predictors, len(anchors.variable))
+                own = SignalForecast(*(part[..., -len(series) :] for part in of_all))
                 if isinstance(block.axis, WeekAxis):
                     own = over_weeks(own, block, series, starts[rows], leads)
                 at = np.ix_(rows, np.arange(leads), series)
@@ -113,12 +108,26 @@ class Influence:
         return Distribution(*(end + shift + narrowing * (forecast.mean - end) for end in forecast))
 
 
-def _shift(foresight: Foresight, mean: np.ndarray) -> np.ndarray:
-    superseded = _SUPERSEDED * foresight.share * (mean - (foresight.normal + foresight.plain))
-    return without_gaps(foresight.change - superseded)
+def _silence_notes(predictor: Predictor, month: int) -> list[str]:
+    if predictor.last_month < month:
+        return [
+            f"{predictor.name} ends in {month_text(predictor.last_month)}, so its part fades in "
+            f"forecasts from later months, such as {month_text(month)}."
+        ]
+    if np.isnan(predictor.between(month, month)).all():
+        return [
+            f"{predictor.name} has a gap in {month_text(month)}, so its part fades in the forecast "
+            "from that month."
+        ]
+    return []
 
 
-def _narrowing(foresight: Foresight, deviation: np.ndarray) -> np.ndarray:
+def _shift(signal: SignalForecast, mean: np.ndarray) -> np.ndarray:
+    superseded = _SUPERSEDED * signal.share * (mean - (signal.normal + signal.plain))
+    return without_gaps(signal.change - superseded)
+
+
+def _narrowing(signal: SignalForecast, deviation: np.ndarray) -> np.ndarray:
     """Down to the size of the past errors, but by no more than the predictors lessened those."""
-    width = np.maximum(ratio(foresight.error, deviation), foresight.error_ratio)
+    width = np.maximum(ratio(signal.error, deviation), signal.error_ratio)
     return without_gaps(1 - width.clip(max=1))

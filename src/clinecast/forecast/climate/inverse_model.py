@@ -10,12 +10,12 @@ from typing import Self
 import numpy as np
 
 from clinecast.core.months import MONTHS_IN_YEAR
-from clinecast.forecast.climate.anomalies import fading_mean
-from clinecast.forecast.climate.gaps import alike_rows, given_seen
+from clinecast.forecast.climate.gap_filling import conditioned_on_seen, equal_rows
+from clinecast.forecast.climate.seasonal_anomalies import fading_mean
 from clinecast.forecast.seasons import harmonics
 
 _MEMORY_HALF_LIFE_MONTHS = 6
-_KEPT = 0.5 ** (1 / _MEMORY_HALF_LIFE_MONTHS)
+_MEMORY_DECAY = 0.5 ** (1 / _MEMORY_HALF_LIFE_MONTHS)
 _RIDGES_MONTHS = np.array([20, 80, 400, 80, 400, 100])
 """Hold the map near plain persistence: its mean, the cosines of the year and half-year, their
 sines, and the memory. A component of less weight is held more firmly."""
@@ -23,7 +23,7 @@ _CYCLES = harmonics(2 * np.pi * np.arange(MONTHS_IN_YEAR) / MONTHS_IN_YEAR, 2)
 
 
 @dataclass(frozen=True)
-class Course:
+class Trajectory:
     """The state through time, on (month, component), with no gaps."""
 
     months: np.ndarray
@@ -34,12 +34,13 @@ class Course:
     def of(cls, months: np.ndarray, state: np.ndarray) -> Self:
         return cls(months, state, fading_mean(state, _MEMORY_HALF_LIFE_MONTHS))
 
-    def __getitem__(self, rows: slice | np.ndarray) -> "Course":
-        return Course(self.months[rows], self.state[rows], self.memory[rows])
+    def __getitem__(self, rows: slice | np.ndarray) -> "Trajectory":
+        return Trajectory(self.months[rows], self.state[rows], self.memory[rows])
 
-    def followed_by(self, state: np.ndarray) -> "Course":
+    def followed_by(self, state: np.ndarray) -> "Trajectory":
         """Each month's next, whose state this is."""
-        return Course(self.months + 1, state, _KEPT * self.memory + (1 - _KEPT) * state)
+        memory = _MEMORY_DECAY * self.memory + (1 - _MEMORY_DECAY) * state
+        return Trajectory(self.months + 1, state, memory)
 
     @property
     def terms(self) -> np.ndarray:
@@ -54,20 +55,20 @@ class InverseModel:
     """On (term, component)."""
 
     @classmethod
-    def fit(cls, course: Course, seen: np.ndarray, weights: np.ndarray) -> Self:
+    def fit(cls, trajectory: Trajectory, seen: np.ndarray, weights: np.ndarray) -> Self:
         """Each component is fitted to the months in which it was `seen`, and not to filled ones."""
-        terms, ridge = course[:-1].terms, np.diag((_RIDGES_MONTHS[:, None] / weights).ravel())
-        before, after = course.state[:-1] * seen[1:], course.state[1:]
+        terms, ridge = trajectory[:-1].terms, np.diag((_RIDGES_MONTHS[:, None] / weights).ravel())
+        before, after = trajectory.state[:-1] * seen[1:], trajectory.state[1:]
         operator = np.zeros((terms.shape[1], len(weights)))
         np.fill_diagonal(operator, (before * after).sum(0) / ((before**2).sum(0) + 1))
         unexplained = (after - terms @ operator) * seen[1:]
         whole, products = terms.T @ terms + ridge, terms.T @ unexplained
-        for rows, columns in alike_rows(seen[1:].T):
+        for rows, columns in equal_rows(seen[1:].T):
             gram = whole - terms[~rows].T @ terms[~rows]
             operator[:, columns] += np.linalg.solve(gram, products[:, columns])
         return cls(operator)
 
-    def forecast(self, starts: Course, leads: int) -> np.ndarray:
+    def forecast(self, starts: Trajectory, leads: int) -> np.ndarray:
         """On (start, lead in months, component)."""
         states = []
         for _ in range(leads):
@@ -75,20 +76,20 @@ class InverseModel:
             states.append(starts.state)
         return np.stack(states, 1)
 
-    def continued(self, past: Course, later: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def continued(self, past: Trajectory, later: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The months that follow `past`, with their gaps filled by a Kalman filter.
 
         Also the covariance of each month's errors, which grows while a predictor is silent.
         """
         count = later.shape[1]
-        surprises = past.state[1:] - past[:-1].terms @ self.operator
-        noise, mean_map = surprises.T @ surprises / len(surprises), self.operator[:count]
+        residuals = past.state[1:] - past[:-1].terms @ self.operator
+        noise, mean_map = residuals.T @ residuals / len(residuals), self.operator[:count]
         states, errors = later.copy(), np.zeros((len(later), count, count))
         now, error = past[-1:], np.zeros((count, count))
         for month, state in enumerate(states):
             if not (seen := ~np.isnan(state)).all():
                 expected = (now.terms @ self.operator)[0]
-                slopes, remaining = given_seen(mean_map.T @ error @ mean_map + noise, seen)
+                slopes, remaining = conditioned_on_seen(mean_map.T @ error @ mean_map + noise, seen)
                 state[~seen] = expected[~seen] + (state - expected)[seen] @ slopes
                 errors[month][np.ix_(~seen, ~seen)] = remaining
             now, error = now.followed_by(state[None]), errors[month]

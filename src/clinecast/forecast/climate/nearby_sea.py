@@ -1,7 +1,7 @@
 """The boxes of a grid of sea surface temperature around a place, and a forecast of them.
 
 A box has a longer and less noisy past than most records, so it shows better how that sea
-follows the climate. The local sea level was tried too, and added nothing.
+follows the climate. The local sea level adds nothing, so it is not read.
 """
 
 import numpy as np
@@ -9,12 +9,12 @@ import numpy as np
 from clinecast.core.months import MONTHS_IN_YEAR
 from clinecast.core.predictor import FEWEST_YEARS, SEA_SURFACE_TEMPERATURE, Predictor
 from clinecast.core.track import EARTH_RADIUS_KM, position_km
-from clinecast.forecast.climate.anomalies import Departures
+from clinecast.forecast.climate.climate_state import ClimateState
+from clinecast.forecast.climate.components import clipped
 from clinecast.forecast.climate.own_past import OwnPast
-from clinecast.forecast.climate.patterns import held_to_bounds
 from clinecast.forecast.climate.regressors import Regressors, modes
 from clinecast.forecast.climate.response import modal_slopes
-from clinecast.forecast.climate.state import ClimateState
+from clinecast.forecast.climate.seasonal_anomalies import SeasonalAnomalies
 
 _REACH_DEG = 6
 """A coastal place may lie in a box that the grid takes for land."""
@@ -47,9 +47,9 @@ def nearby_sea(
     boxes = np.flatnonzero(weights.any(1))
     values = grid.between(state.months[0], state.months[-1], boxes)
     fitted, leads = len(values) - MONTHS_IN_YEAR + 1, state.forecasts.shape[1]
-    anomalies = Departures(values, state.months % MONTHS_IN_YEAR, fitted)
-    anomalies.even_out()
-    detrended, seen = held_to_bounds(anomalies.detrended()), anomalies.seen
+    anomalies = SeasonalAnomalies(values, state.months % MONTHS_IN_YEAR, fitted)
+    anomalies.standardise()
+    detrended, seen = clipped(anomalies.detrended()), anomalies.seen
     climate = modes(state, starts)
     slopes = modal_slopes(detrended[:fitted], seen[:fitted], climate.values[:fitted])
     followed = climate.values @ slopes

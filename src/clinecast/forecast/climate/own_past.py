@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from clinecast.forecast.climate.anomalies import fading_mean
 from clinecast.forecast.climate.response import autocorrelation
+from clinecast.forecast.climate.seasonal_anomalies import fading_mean
 
 _HALF_LIVES_MONTHS = (0.3, 24)
 """The latest value, and the level of the last years."""
@@ -24,13 +24,13 @@ class OwnPast:
         self._weights = self._faded(seen.astype(np.float32)) + _LEAST_WEIGHT
         means = (self._faded(values) / self._weights)[:, :fitted]
         values, seen = values[:fitted], seen[:fitted]
-        ridge, memory = _RIDGE_MONTHS / step_months, autocorrelation(values, seen)
+        ridge, lag_one = _RIDGE_MONTHS / step_months, autocorrelation(values, seen)
         gram = np.einsum("irs,jrs->sij", means, means) * seen.mean(0)[:, None, None]
         inverse = np.linalg.inv(gram + ridge * np.eye(len(means)))
         self._slopes = np.empty((leads, *inverse.shape[:2]), np.float32)
         for lead in range(1, leads + 1):
             products = np.einsum("irs,rs->si", means[:, :-lead], values[lead:])
-            products[:, 0] += ridge * (1 - _USUAL_LEVEL_SHARE) * memory**lead
+            products[:, 0] += ridge * (1 - _USUAL_LEVEL_SHARE) * lag_one**lead
             products[:, 1] += ridge * _USUAL_LEVEL_SHARE
             self._slopes[lead - 1] = np.einsum("sij,sj->si", inverse, products)
 

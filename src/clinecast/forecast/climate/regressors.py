@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from clinecast.core.months import MONTHS_IN_YEAR
-from clinecast.forecast.climate.anomalies import fading_mean
-from clinecast.forecast.climate.state import ClimateState
+from clinecast.forecast.climate.climate_state import ClimateState
+from clinecast.forecast.climate.seasonal_anomalies import fading_mean
 from clinecast.forecast.seasons import harmonics
 
 _SEASONAL_SHARE = 0.3
@@ -45,9 +45,8 @@ def delayed(state: ClimateState, starts: np.ndarray) -> Regressors:
     for half_life in _HALF_LIVES_MONTHS:
         means = fading_mean(components, half_life)
         left = 0.5 ** (np.arange(1, leads + 1)[:, None] / half_life) * means[rows, None]
-        parts.append(
-            (means, left + fading_mean(forecasts.swapaxes(0, 1), half_life).swapaxes(0, 1))
-        )
+        added = fading_mean(forecasts.swapaxes(0, 1), half_life).swapaxes(0, 1)
+        parts.append((means, left + added))
     return Regressors(*(np.concatenate(each, -1, dtype="f4") for each in zip(*parts, strict=True)))
 
 

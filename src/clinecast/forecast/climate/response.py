@@ -22,7 +22,7 @@ _LONGER_LAGS = 2, 3, 4
 """In steps. Averaged, as one alone is noisy."""
 _LEAST_UNEXPLAINED = 0.03
 """With gaps the sums are approximate, and could explain more than all."""
-_LOCAL_DOUBT = 8
+_HALVING_T_SQUARED = 8
 """A local slope whose t statistic has this square is halved."""
 _SPARSE_ROUNDS = 3
 """Enough to build a response that is spread over some months."""
@@ -50,7 +50,7 @@ def autocorrelation(values: np.ndarray, seen: np.ndarray, lags: Sequence[int] = 
     return np.asarray((mean / (covariance(0) + _TINY)).clip(0, 1))
 
 
-def _redness(values: np.ndarray, seen: np.ndarray) -> np.ndarray:
+def _whitening_coefficient(values: np.ndarray, seen: np.ndarray) -> np.ndarray:
     """The autocorrelation to whiten by. At one step, a slow series' noise would hide it."""
     longer = autocorrelation(values, seen, _LONGER_LAGS) ** (1 / np.mean(_LONGER_LAGS))
     larger = np.maximum(autocorrelation(values, seen), longer)
@@ -59,29 +59,31 @@ def _redness(values: np.ndarray, seen: np.ndarray) -> np.ndarray:
 
 def local_slope(values: np.ndarray, seen: np.ndarray, local: np.ndarray) -> np.ndarray:
     """Of each series on its own `local` one, shrunk towards zero unless it is beyond chance."""
-    memory, pairs = _redness(values, seen), _pairs(seen)
-    own, other = (_whitened(each, memory) * pairs for each in (values, local))
+    lag_one, pairs = _whitening_coefficient(values, seen), _pairs(seen)
+    own, other = (_whitened(each, lag_one) * pairs for each in (values, local))
     shared, others = (own * other).sum(0), (other**2).sum(0) + _TINY
     explained = shared**2 / others
     t_squared = pairs.sum(0) * explained / ((own**2).sum(0) - explained).clip(min=_TINY)
-    return np.asarray(shared / others * t_squared**2 / (t_squared**2 + _LOCAL_DOUBT**2))
+    return np.asarray(shared / others * t_squared**2 / (t_squared**2 + _HALVING_T_SQUARED**2))
 
 
 def modal_slopes(
-    values: np.ndarray, seen: np.ndarray, modes: np.ndarray, likeness: np.ndarray | None = None
+    values: np.ndarray, seen: np.ndarray, modes: np.ndarray, similarity: np.ndarray | None = None
 ) -> np.ndarray:
     """On (mode, series): ridge regressions, averaged over their strengths by the evidence.
 
-    `likeness`, on (anchor, series), shares that evidence. The anchors are the first series.
+    `similarity`, on (anchor, series), shares that evidence. The anchors are the first series.
     """
-    nearest = abs(_redness(values, seen) - _AUTOCORRELATIONS[:, None]).argmin(0)
+    nearest = abs(_whitening_coefficient(values, seen) - _AUTOCORRELATIONS[:, None]).argmin(0)
     groups = [(nearest == kind, _AUTOCORRELATIONS[kind]) for kind in np.unique(nearest)]
-    fits = [(at, _Ridge(values[:, at], seen[:, at], modes, memory)) for at, memory in groups]
+    fits = [(at, _Ridge(values[:, at], seen[:, at], modes, lag_one)) for at, lag_one in groups]
     evidence = np.empty((len(_SIGNAL_RATIOS), values.shape[1]))
     for at, fit in fits:
         evidence[:, at] = fit.log_evidence()
-    if likeness is not None:
-        evidence = (evidence + evidence[:, : len(likeness)] @ likeness) / (1 + likeness.sum(0))
+    if similarity is not None:
+        evidence = (evidence + evidence[:, : len(similarity)] @ similarity) / (
+            1 + similarity.sum(0)
+        )
     chances = softmax(evidence + _LOG_PRIOR[:, None], 0)
     slopes = np.empty((modes.shape[1], values.shape[1]), np.float32)
     for at, fit in fits:
@@ -111,16 +113,16 @@ def _single_effect(
     values: np.ndarray, seen: np.ndarray, candidates: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Slopes times their chances under Zellner's g-prior, and the chance of any at all."""
-    memory, pairs = _redness(values, seen), _pairs(seen)
-    own, count = _whitened(values, memory) * pairs, pairs.sum(0, np.float32)
+    lag_one, pairs = _whitening_coefficient(values, seen), _pairs(seen)
+    own, count = _whitened(values, lag_one) * pairs, pairs.sum(0, np.float32)
     # Whitening the candidates for each series would cost far more than these expansions do.
-    weights = np.pad(own, [(1, 0), (0, 0)]) - memory * np.pad(own, [(0, 1), (0, 0)])
+    weights = np.pad(own, [(1, 0), (0, 0)]) - lag_one * np.pad(own, [(0, 1), (0, 0)])
     products = candidates.T @ weights
     now, before = candidates[1:], candidates[:-1]
     terms = now**2, -2 * now * before, before**2
     # On a grid, all series have the same gaps.
     held = (pairs[:, :1] if (pairs == pairs[:, :1]).all() else pairs).astype(np.float32)
-    squares = sum(term.T @ held * memory**power for power, term in enumerate(terms))
+    squares = sum(term.T @ held * lag_one**power for power, term in enumerate(terms))
     squares = np.maximum(squares, _LEAST_VARIANCE * count + _TINY)
     strength = _SPARSE_SIGNAL_RATIO * count
     slopes = products / squares * (strength / (1 + strength))
@@ -135,15 +137,15 @@ class _Ridge:
     """Of series that share an autocorrelation. Gaps are first taken to thin all modes alike."""
 
     def __init__(
-        self, values: np.ndarray, seen: np.ndarray, modes: np.ndarray, memory: float
+        self, values: np.ndarray, seen: np.ndarray, modes: np.ndarray, lag_one: float
     ) -> None:
-        self._pairs = _pairs(seen) if memory else seen[1:]
-        own, modes = _whitened(values, memory) * self._pairs, _whitened(modes, memory)
+        self._pairs = _pairs(seen) if lag_one else seen[1:]
+        own, modes = _whitened(values, lag_one) * self._pairs, _whitened(modes, lag_one)
         squares, self._axes = np.linalg.eigh(modes.T @ modes)
         self._modes = modes @ self._axes
         self._squares = squares.clip(min=0)[:, None] * self._pairs.mean(0)
         self._products, self._total = self._modes.T @ own, (own**2).sum(0) + _TINY
-        self._priors = _SIGNAL_RATIOS / (1 - memory**2)
+        self._priors = _SIGNAL_RATIOS / (1 - lag_one**2)
 
     def log_evidence(self) -> np.ndarray:
         """On (signal ratio, series): the marginal likelihood, with the noise at its best fit."""
@@ -175,5 +177,5 @@ def _pairs(seen: np.ndarray) -> np.ndarray:
     return np.asarray(seen[1:] & seen[:-1])
 
 
-def _whitened(values: np.ndarray, memory: float | np.ndarray) -> np.ndarray:
-    return np.asarray(values[1:] - memory * values[:-1])
+def _whitened(values: np.ndarray, lag_one: float | np.ndarray) -> np.ndarray:
+    return np.asarray(values[1:] - lag_one * values[:-1])

@@ -8,12 +8,12 @@ import numpy as np
 
 from clinecast.core.predictor import Predictor
 from clinecast.core.time_axis import MonthAxis
-from clinecast.forecast.climate.anomalies import Departures
+from clinecast.forecast.climate.climate_state import ClimateState
 from clinecast.forecast.climate.nearby_sea import box_weights, nearby_sea
 from clinecast.forecast.climate.own_past import OwnPast
 from clinecast.forecast.climate.regressors import Regressors, delayed, modes
 from clinecast.forecast.climate.response import local_slope, modal_slopes, sparse_slopes
-from clinecast.forecast.climate.state import ClimateState
+from clinecast.forecast.climate.seasonal_anomalies import SeasonalAnomalies
 from clinecast.forecast.panel import Panel
 
 FEWEST_SHARED_YEARS = 4
@@ -52,11 +52,11 @@ class FlatSeries(NamedTuple):
     def long_enough(self, axis: MonthAxis, state: ClimateState) -> np.ndarray:
         """The numbers of the series that can be fitted to `state`."""
         steps = np.arange(*_fitted_steps(axis, state))
-        count = (~np.isnan(self.values[steps[_are_shown(steps, axis, state)]])).sum(0)
+        count = (~np.isnan(self.values[steps[_have_predictors(steps, axis, state)]])).sum(0)
         return np.flatnonzero(count >= FEWEST_SHARED_YEARS * axis.per_year)
 
 
-class Foresight(NamedTuple):
+class SignalForecast(NamedTuple):
     """What the predictors say of some series, in their own units. Series are on the last axis."""
 
     change: np.ndarray
@@ -82,9 +82,9 @@ class SignalFit:
         first, fitted_end = _fitted_steps(axis, state)
         steps = np.arange(first, min(axis.last_in(state.months[-1]) + 1, len(flat.values)))
         self._months = axis.month(steps) - state.months[0]
-        self._series = Departures(flat.values[steps], axis.season(steps), fitted_end - first)
-        self._spread = self._series.even_out()
-        self._shared = np.flatnonzero(_are_shown(steps[: self._series.fitted], axis, state))
+        self._series = SeasonalAnomalies(flat.values[steps], axis.season(steps), fitted_end - first)
+        self._spread = self._series.standardise()
+        self._shared = np.flatnonzero(_have_predictors(steps[: self._series.fitted], axis, state))
 
         earliest = max(axis.first_from(state.first_start_month), first + axis.per_year)
         trials = np.linspace(earliest, fitted_end - 2, _MOST_TRIALS).round().astype(int)
@@ -93,28 +93,28 @@ class SignalFit:
         self._start_months, self._start_rows = axis.month(starts), starts - first
         self._target_seasons = axis.season(axis.targets(starts, leads))
 
-    def foresight(self, predictors: Sequence[Predictor], anchors: int) -> Foresight:
+    def forecast(self, predictors: Sequence[Predictor], anchors: int) -> SignalForecast:
         """The first series are `anchors`."""
         series, leads = self._series, self._target_seasons.shape[1]
         trend = series.trend()
         detrended = ((series.values - trend) * series.seen)[self._shared]
-        signal, foreseen, rest = self._signal(detrended, predictors, anchors)
+        signal, signal_ahead, rest = self._signal(detrended, predictors, anchors)
         explained = ((detrended**2).sum(0) - (rest**2).sum(0)).clip(min=0)
 
         # The trend of a short record is mostly chance.
         years = series.count * self._axis.step_years
-        trend *= _grown(years, _HALF_TRUSTED_TREND_YEARS)
+        trend *= _shrinkage(years, _HALF_TRUSTED_TREND_YEARS)
         about_trend = (series.values - trend) * series.seen
         own = OwnPast(about_trend, series.seen, series.fitted, self._axis.step_months, leads)
         plain = own.forecast(about_trend, self._start_rows) + trend[self._start_rows, None]
         shared_years = series.seen[self._shared].sum(0) * self._axis.step_years
-        trust = _TRUST * _grown(shared_years, _HALF_TRUSTED_SIGNAL_YEARS)
-        change = trust * (foreseen - own.forecast(signal, self._start_rows))
+        trust = _TRUST * _shrinkage(shared_years, _HALF_TRUSTED_SIGNAL_YEARS)
+        change = trust * (signal_ahead - own.forecast(signal, self._start_rows))
         before, after = (self._past_error(forecast) for forecast in (plain, plain + change))
 
         starts = self._own_starts
         seasons = self._target_seasons[starts]
-        return Foresight(
+        return SignalForecast(
             change[starts] * self._spread[seasons],
             series.normal[seasons],
             plain[starts] * self._spread[seasons],
@@ -132,7 +132,7 @@ class SignalFit:
         """
         state, seen = self._state, self._series.seen[self._shared]
         rest, signal = detrended.copy(), np.zeros_like(self._series.values)
-        foreseen = np.zeros((*self._target_seasons.shape, rest.shape[1]), np.float32)
+        signal_ahead = np.zeros((*self._target_seasons.shape, rest.shape[1]), np.float32)
         for number in state.used:
             weights = box_weights(predictors[number], self._flat.lat_deg, self._flat.lon_deg)
             if weights.any():
@@ -141,23 +141,23 @@ class SignalFit:
                 slope = local_slope(rest, seen, past)
                 rest -= slope * past * seen
                 signal += slope * values
-                foreseen += slope * forecasts
-        likeness = self._likeness(detrended, anchors)
+                signal_ahead += slope * forecasts
+        similarity = self._similarity(detrended, anchors)
         for kind, fit in (
-            (modes, partial(modal_slopes, likeness=likeness)),
+            (modes, partial(modal_slopes, similarity=similarity)),
             (delayed, sparse_slopes),
         ):
             past, values, forecasts = self._on_steps(kind(state, self._start_months))
             slopes = fit(rest, seen, past)
             rest -= past @ slopes * seen
             signal += values @ slopes
-            foreseen += np.tensordot(forecasts, slopes, 1)
-        return signal, foreseen, rest
+            signal_ahead += np.tensordot(forecasts, slopes, 1)
+        return signal, signal_ahead, rest
 
     def _on_steps(self, monthly: Regressors) -> tuple[np.ndarray, ...]:
         """From the same base as the series: the shared rows detrended, all rows, and forecasts."""
         series, step = self._series, self._axis.step_months
-        found = Departures(monthly.values[self._months], series.seasons, series.fitted)
+        found = SeasonalAnomalies(monthly.values[self._months], series.seasons, series.fitted)
         leads = slice(step - 1, self._target_seasons.shape[1] * step, step)
         forecasts = monthly.forecasts[:, leads] - found.normal.astype("f4")[self._target_seasons]
         return found.detrended()[self._shared], found.values, forecasts.astype("f4")
@@ -173,7 +173,7 @@ class SignalFit:
         variance = (series.values[: series.fitted] ** 2).sum(0) / series.count.clip(min=1) + _TINY
         return np.asarray(np.sqrt((squares + variance) / (seen.sum(0) + 1)))
 
-    def _likeness(self, anomalies: np.ndarray, anchors: int) -> np.ndarray:
+    def _similarity(self, anomalies: np.ndarray, anchors: int) -> np.ndarray:
         """On (anchor, series): the squared correlation, within a variable."""
         unit = anomalies / (np.linalg.norm(anomalies, axis=0) + _TINY)
         variable = self._flat.variable
@@ -181,13 +181,13 @@ class SignalFit:
         return np.asarray((unit[:, :anchors].T @ unit) ** 2 * same_variable)
 
 
-def _grown(years: np.ndarray, halfway_years: float) -> np.ndarray:
+def _shrinkage(years: np.ndarray, halfway_years: float) -> np.ndarray:
     """From zero with no years, to one with many."""
     return np.asarray(years**2 / (years**2 + halfway_years**2), np.float32)
 
 
-def _are_shown(steps: np.ndarray, axis: MonthAxis, state: ClimateState) -> np.ndarray:
-    return np.asarray(state.shown[axis.month(steps) - state.months[0]])
+def _have_predictors(steps: np.ndarray, axis: MonthAxis, state: ClimateState) -> np.ndarray:
+    return np.asarray(state.has_values[axis.month(steps) - state.months[0]])
 
 
 def _fitted_steps(axis: MonthAxis, state: ClimateState) -> tuple[int, int]:

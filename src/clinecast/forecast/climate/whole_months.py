@@ -12,8 +12,8 @@ import numpy as np
 
 from clinecast.core.months import DAY, MONTHS_IN_YEAR, month_numbers, month_start
 from clinecast.core.time_axis import DAYS_IN_WEEK, YEAR_DAYS, MonthAxis
-from clinecast.forecast.climate.signal_fit import FlatSeries, Foresight
-from clinecast.forecast.climate.state import last_december
+from clinecast.forecast.climate.climate_state import last_december
+from clinecast.forecast.climate.signal_fit import FlatSeries, SignalForecast
 from clinecast.forecast.nan_math import ratio, without_gaps
 from clinecast.forecast.panel import Panel
 from clinecast.forecast.seasons import fit_harmonics, harmonics
@@ -46,8 +46,8 @@ class InMonths(NamedTuple):
 
 
 def over_weeks(
-    monthly: Foresight, weeks: Panel, series: np.ndarray, starts: np.ndarray, leads: int
-) -> Foresight:
+    monthly: SignalForecast, weeks: Panel, series: np.ndarray, starts: np.ndarray, leads: int
+) -> SignalForecast:
     """`monthly`, of some `series` from the last whole months of `starts`, for each week ahead.
 
     The `starts` all follow the same December.
@@ -64,7 +64,7 @@ def over_weeks(
     # The forecaster has seen what came of the change up to the start, and carries that forward.
     change = _between(np.pad(monthly.change, [(0, 0), (1, 0), (0, 0)]), month_leads)
     kept = 0.5 ** (np.arange(1, leads + 1)[:, None] / _HALF_LIFE_WEEKS)
-    return Foresight(
+    return SignalForecast(
         change=change[:, 1:] - kept * change[:, :1],
         normal=_cycle(weeks, series, starts[0], steps[:, 1:]),
         plain=at_targets(monthly.plain),

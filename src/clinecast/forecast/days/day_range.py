@@ -8,7 +8,7 @@ import numpy as np
 
 from clinecast.core.months import DAY
 from clinecast.core.time_axis import TimeAxis, WeekAxis
-from clinecast.forecast.days.flat_days import between, pieces
+from clinecast.forecast.days.flat_days import between, series_batches
 from clinecast.forecast.distribution import Distribution
 from clinecast.forecast.nan_math import ratio, without_gaps
 from clinecast.forecast.panel import DAILY_YEARS, Days, Panel
@@ -31,7 +31,7 @@ def day_range(forecast: Distribution, block: Panel, starts: np.ndarray) -> Distr
     steps = np.arange(starts[0] + 1 - DAILY_YEARS * axis.per_year, starts[-1] + shape[1] + 1)
     weights = _season_weights(axis, shape[1])
     has_begun = block.last_known_days(starts) > axis.last_days(starts)
-    for series, days in pieces(block):
+    for series, days in series_batches(block):
         tallies = _departures(days, axis.first_days(np.append(steps, steps[-1] + 1)))
         for row, start in enumerate(starts):
             ahead = start + 1 - steps[0]

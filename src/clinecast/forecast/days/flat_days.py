@@ -11,7 +11,7 @@ _SERIES_AT_ONCE = 512
 """Bounds the memory of the copies of their years of days."""
 
 
-def pieces(block: Panel) -> Iterator[tuple[np.ndarray, Days]]:
+def series_batches(block: Panel) -> Iterator[tuple[np.ndarray, Days]]:
     """Positions in the flattened (place, depth, variable), and their days on (day, series).
 
     Series with no days are left out, and values that no water has are gaps.

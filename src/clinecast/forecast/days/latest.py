@@ -12,8 +12,8 @@ import numpy as np
 from clinecast.core.months import DAY
 from clinecast.core.time_axis import YEAR_DAYS, share_of_year
 from clinecast.forecast.days import red_noise
-from clinecast.forecast.days.flat_days import between, padded_rows, pieces
-from clinecast.forecast.days.lone_readings import LONE_DEVIATIONS, drawn_in, neighbours
+from clinecast.forecast.days.flat_days import between, padded_rows, series_batches
+from clinecast.forecast.days.lone_readings import LONE_DEVIATIONS, neighbours, shrunk_outliers
 from clinecast.forecast.days.red_noise import FITTED_DAYS, Means
 from clinecast.forecast.days.silent_levels import shared_with_silent_levels
 from clinecast.forecast.distribution import Distribution
@@ -45,11 +45,11 @@ def with_latest_days(forecast: Distribution, block: Panel, starts: np.ndarray) -
     offset = np.zeros((*shape[:2], steps.shape[1]), np.float32)
     gain = np.ones_like(offset)
     is_live = np.zeros((len(starts), steps.shape[1]), bool)
-    origins = [_Origin(block, start, leads=shape[1]) for start in starts]
-    for series, days in pieces(block):
+    calendars = [_StartCalendar(block, start, leads=shape[1]) for start in starts]
+    for series, days in series_batches(block):
         own_steps = steps[:, series]
-        for row, origin in enumerate(origins):
-            correction = origin.correction(own_steps, days)
+        for row, calendar in enumerate(calendars):
+            correction = calendar.correction(own_steps, days)
             offset[row][:, series], gain[row][:, series], is_live[row, series] = correction
     moved = Distribution(*(offset.reshape(shape) + gain.reshape(shape) * part for part in forecast))
     shifts = [
@@ -59,7 +59,7 @@ def with_latest_days(forecast: Distribution, block: Panel, starts: np.ndarray) -
     return moved.moved_to(forecast.mean + np.stack(shifts))
 
 
-class _Origin:
+class _StartCalendar:
     """The calendar about one start. Day 0 is the first after the start's step."""
 
     def __init__(self, block: Panel, start: int, leads: int) -> None:
@@ -148,8 +148,8 @@ def _season_weights() -> np.ndarray:
 
 
 def _without_lone_readings(anomalies: np.ndarray, variances: np.ndarray) -> np.ndarray:
-    """On (day, series). A far reading is drawn in, unless a day near it bears it out."""
+    """On (day, series). A far reading is shrunk, unless a day near it bears it out."""
     reach = LONE_DEVIATIONS * np.sqrt(red_noise.change_variance()[:, 0] @ variances)
     # A reading with no neighbour is held to the series' whole spread.
     usual = LONE_DEVIATIONS * np.sqrt(variances.sum(0))
-    return drawn_in(anomalies, neighbours(anomalies), (-usual, usual), reach)
+    return shrunk_outliers(anomalies, neighbours(anomalies), (-usual, usual), reach)

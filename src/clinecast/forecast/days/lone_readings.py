@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from clinecast.core.record import MEASURED
 from clinecast.core.time_axis import DAYS_IN_WEEK
 from clinecast.forecast.days.flat_days import padded_rows
 from clinecast.forecast.nan_math import mean_observed, ratio, without_gaps
@@ -14,7 +15,6 @@ _SHIFTS = [shift for shift in range(-_NEIGHBOUR_DAYS, _NEIGHBOUR_DAYS + 1) if sh
 _CHANGE_WEEKS = 8
 """The last so many show how much a series changes from day to day in this season."""
 _DEVIATIONS_PER_MEAN_CHANGE = (np.pi / 2) ** 0.5
-_BY_SALINITY_FLAG = ("temperature", "salinity")
 
 
 def neighbours(days: np.ndarray) -> np.ndarray:
@@ -22,10 +22,10 @@ def neighbours(days: np.ndarray) -> np.ndarray:
     return np.stack([padded_rows(days, shift, len(days) + shift) for shift in _SHIFTS])
 
 
-def drawn_in(
+def shrunk_outliers(
     days: np.ndarray, near: np.ndarray, usual: tuple[np.ndarray, np.ndarray], reach: np.ndarray
 ) -> np.ndarray:
-    """`days`, of which those more than `reach` beyond all that are `near` are drawn in.
+    """`days`, of which those more than `reach` beyond all that are `near` are shrunk to them.
 
     The further one lies, the less of it is believed. One with none near goes by the `usual` range.
     """
@@ -52,7 +52,7 @@ def weeks_without_lone_readings(
     def by_day(values: np.ndarray) -> np.ndarray:
         return values.repeat(DAYS_IN_WEEK, 0)
 
-    limits = [(*LIMITS[name].possible, LIMITS[name].least_spike) for name in _BY_SALINITY_FLAG]
+    limits = [(*LIMITS[name].possible, LIMITS[name].least_spike) for name in MEASURED]
     least, most, least_reach = np.array(limits, np.float32).T[:, is_salinity.astype(int)]
     possible = np.where((days < least) | (days > most), np.nan, days)
 
@@ -67,12 +67,10 @@ def weeks_without_lone_readings(
     near[np.add.outer(_SHIFTS, np.arange(len(days)) % DAYS_IN_WEEK) >= DAYS_IN_WEEK] = np.nan
     week_before = by_week(padded_rows(possible, -DAYS_IN_WEEK, len(days) - DAYS_IN_WEEK))
     usual = by_day(np.fmin.reduce(week_before, 1)), by_day(np.fmax.reduce(week_before, 1))
-    kept = drawn_in(possible, near, usual, by_day(reach))
+    kept = shrunk_outliers(possible, near, usual, by_day(reach))
 
+    correction = mean_observed(by_week(kept), 1) - mean_observed(by_week(days), 1)
+    has_no_days = np.isnan(by_week(days)).all(1)
     mended = weeks.copy()
-    mended[-len(change) :] += np.where(
-        np.isnan(by_week(days)).all(1),
-        0,
-        mean_observed(by_week(kept), 1) - mean_observed(by_week(days), 1),
-    )
+    mended[-len(correction) :] += np.where(has_no_days, 0, correction)
     return mended, kept

@@ -10,7 +10,7 @@ import numpy as np
 
 from clinecast.forecast.nan_math import ratio, without_gaps
 
-MEMORY_DAYS = np.array([0.2, 3.0, 20.0, 200.0])
+E_FOLDING_DAYS = np.array([0.2, 3.0, 20.0, 200.0])
 """E-folding times: reading error, weather, the mixed layer's memory, and the ocean's."""
 PRIOR_SHARES = np.array([0.15, 0.3, 0.3, 0.25])
 """Of the variance, until a series has shown its own."""
@@ -59,9 +59,8 @@ def means_over(spans: np.ndarray, anomalies: np.ndarray, variances: np.ndarray) 
     values = ratio(np.add.reduceat(without_gaps(anomalies), firsts), counts)
     # With gaps, the days seen are a sample of the span's, drawn without replacement.
     within = (1 - covariances(spans, spans)).T @ variances
-    return Means(
-        spans, values, within * (length / counts.clip(min=1) - 1) / (length - 1).clip(min=1)
-    )
+    error_variance = within * (length / counts.clip(min=1) - 1) / (length - 1).clip(min=1)
+    return Means(spans, values, error_variance)
 
 
 @cache
@@ -80,7 +79,7 @@ def covariances(spans: np.ndarray, others: np.ndarray) -> np.ndarray:
 
 
 def _variance_of_sum(days: np.ndarray) -> np.ndarray:
-    memory_days = MEMORY_DAYS.reshape(-1, *(1,) * days.ndim)
+    memory_days = E_FOLDING_DAYS.reshape(-1, *(1,) * days.ndim)
     kept, lost = np.exp(-1 / memory_days), -np.expm1(-days / memory_days)
     return (days * (1 + kept) - 2 * kept * lost / (1 - kept)) / (1 - kept)
 

@@ -1,5 +1,6 @@
 """An outlook's limits, and the starts, places and levels that its proof and its maps take."""
 
+import math
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -21,7 +22,7 @@ from clinecast.forecast.outlook.timeline import MEMBERS
 from clinecast.write.table import MOST_ROWS, check_rows
 
 if TYPE_CHECKING:
-    from clinecast.forecast.outlook.area_weights import Holding
+    from clinecast.forecast.outlook.area_weights import AreaPlaces
 
 _MOST_AREA_MEMBERS = 100_000_000
 """Over all rows. Each takes about 40 bytes at the peak."""
@@ -43,13 +44,13 @@ def check_suits(subject: Subject, run: Run) -> None:
 
 
 def check_size(
-    run: Run, periods: Periods, holdings: "list[Holding] | None", places: int, subjects: int
+    run: Run, periods: Periods, areas: "list[AreaPlaces] | None", places: int, subjects: int
 ) -> None:
     """Refuse before the work if the rows would be too many."""
-    rows = periods.asked.size * (len(holdings) if holdings else places) * subjects
-    drawn = MEMBERS * len(periods.starts) * periods.leads * len(holdings or ())
+    rows = periods.asked.size * (len(areas) if areas else places) * subjects
+    drawn = MEMBERS * len(periods.starts) * periods.leads * len(areas or ())
     if rows > MOST_ROWS or drawn > _MOST_AREA_MEMBERS:
-        most = _MOST_AREA_MEMBERS * rows // drawn if holdings else MOST_ROWS
+        most = _MOST_AREA_MEMBERS * rows // drawn if areas else MOST_ROWS
         raise InputError(
             f"{run.source}: expected an outlook of at most {most:,} rows, found {rows:,}. Ask for "
             "fewer with `area`, `region`, `horizon` or a later `train_until`."
@@ -77,19 +78,19 @@ def proof_starts(starts: np.ndarray, issued: Periods) -> np.ndarray:
     if issued.season:
         return starts[axis.season(starts) == axis.season(issued.starts[0])]
     # A stride that divides the year would start in some seasons only.
-    stride = -(-len(starts) // _MOST_PROOF_STARTS)
-    while np.gcd(stride, axis.per_year) > 1:
+    stride = math.ceil(len(starts) / _MOST_PROOF_STARTS)
+    while math.gcd(stride, axis.per_year) > 1:
         stride += 1
     return starts[::stride]
 
 
-def sampled_holdings(holdings: "list[Holding]", starts: int, series_each: int) -> "list[Holding]":
+def sampled_areas(areas: "list[AreaPlaces]", starts: int, series_each: int) -> "list[AreaPlaces]":
     """Each area by a sample of its places, which together weigh what all do."""
     sampled = []
-    for holding in holdings:
-        some = tested_places(np.arange(len(holding.places)), series_each * len(holdings), starts)
-        weights = holding.weights[some] * (holding.weights.sum() / holding.weights[some].sum())
-        sampled.append(holding._replace(places=holding.places[some], weights=weights))
+    for area in areas:
+        some = tested_places(np.arange(len(area.places)), series_each * len(areas), starts)
+        weights = area.weights[some] * (area.weights.sum() / area.weights[some].sum())
+        sampled.append(area._replace(places=area.places[some], weights=weights))
     return sampled
 
 

@@ -1,6 +1,5 @@
 """What `outlook` does with a Run: the rows asked for, their proof, and a bulletin's maps."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,31 +11,31 @@ from clinecast.core.errors import InputError
 from clinecast.core.record import variables
 from clinecast.forecast.engine.blocks import run_in_blocks
 from clinecast.forecast.engine.delivery import stamped
-from clinecast.forecast.engine.outlook_job import Assignment, OutlookJob
+from clinecast.forecast.engine.outlook_job import OutlookJob, RowRequest
 from clinecast.forecast.engine.outlook_plan import (
     check_answered,
     check_size,
     check_suits,
     map_subjects,
     proof_starts,
-    sampled_holdings,
+    sampled_areas,
 )
 from clinecast.forecast.engine.plan import checked_leads, observed_steps, tested_places
 from clinecast.forecast.engine.run import Run
 from clinecast.forecast.engine.workflows import last_training_step, model_for_today, model_to_test
 from clinecast.forecast.models.trained import TrainedModel
 from clinecast.forecast.outlook.baseline import BaselineYears
+from clinecast.forecast.outlook.findings import Finding, Outlook
 from clinecast.forecast.outlook.labels import labelled
-from clinecast.forecast.outlook.odds import Reckoning
+from clinecast.forecast.outlook.odds import RowMaker
 from clinecast.forecast.outlook.outlook_notes import outlook_notes
 from clinecast.forecast.outlook.periods import Periods
 from clinecast.forecast.outlook.proof import prove, skill_by_place
 from clinecast.forecast.outlook.question import Question
-from clinecast.forecast.outlook.result import Finding, Outlook
 from clinecast.water.locate import Sites
 
 if TYPE_CHECKING:
-    from clinecast.forecast.outlook.area_weights import Holding
+    from clinecast.forecast.outlook.area_weights import AreaPlaces
 
 WHOLE_RECORD = Area("whole record", None)
 
@@ -65,50 +64,50 @@ class OutlookWorkflow:
         # The baseline needs every day.
         run.read(self._last_training_step, first_start=0)
         self._sites = Sites(run.record)
-        self._holdings = self._held(areas)
+        self._areas = self._with_places(areas)
         self._wet = np.flatnonzero(run.columns.in_training)
-        check_size(run, self._periods, self._holdings, len(self._wet), len(self._subjects))
+        check_size(run, self._periods, self._areas, len(self._wet), len(self._subjects))
 
     def outlook(self, *, for_bulletin: bool) -> Outlook:
         """A bulletin also gets maps, and a proof from the last 30% of the record."""
-        run, holdings = self._run, self._holdings
+        run = self._run
         model = model_for_today(run, self._leads) if self._is_live else run.given
         model = model or run.train(self._last_training_step)
         baseline = self._baseline(self._last_training_step, self._question.baseline)
-        reckoning = Reckoning(self._periods, baseline, tested=not self._is_live)
-        asked = [Assignment(subject, holdings) for subject in self._subjects]
+        row_maker = RowMaker(self._periods, baseline, tested=not self._is_live)
         mapped = map_subjects(self._subjects[0], run.depth_m) if for_bulletin else []
-        maps, sketches = (
-            [Assignment(subject, None, only) for subject in mapped] for only in (False, True)
-        )
+        asked = [RowRequest(subject, self._areas) for subject in self._subjects]
+        maps = [RowRequest(subject) for subject in mapped]
+        map_means = [RowRequest(subject, means_only=True) for subject in mapped]
         places = self._places(with_surroundings=for_bulletin)
 
+        # Both `rows` and `tested` hold what was asked for, and then the maps.
         if self._is_live:
-            rows = self._rows(model, reckoning, asked + maps, places, notes=True)
-            rows, map_rows = rows[: len(asked)], rows[len(asked) :]
-            tested = self._tested(asked + sketches, places) if for_bulletin else None
+            rows = self._rows(model, row_maker, asked + maps, places, notes=True)
+            tested = self._tested(asked + map_means, places) if for_bulletin else None
         else:
-            tested = self._rows(model, reckoning, asked + sketches, places, notes=True)
-            first = replace(reckoning, periods=self._periods_from(self._periods.starts[:1]))
+            tested = self._rows(model, row_maker, asked + map_means, places, notes=True)
             rows = tested[: len(asked)]
-            map_rows = self._rows(model, replace(first, tested=False), maps, places) if maps else []
+            if maps:
+                first_start = self._periods_from(self._periods.starts[:1])
+                untested = RowMaker(first_start, baseline, tested=False)
+                rows += self._rows(model, untested, maps, places)
         check_answered(run, self._subjects[0], rows[0])
         for text in outlook_notes(self._question, baseline, self._subjects[0], rows[0]):
             run.note(text)
 
-        proofs: list[xr.Dataset | None] = [None] * (len(asked) + len(maps))
+        proofs: list[xr.Dataset | None] = [None] * len(rows)
         if tested:
             proofs = [prove(each) for each in tested[: len(asked)]]
-            proofs += map(skill_by_place, tested[len(asked) :], map_rows)
-        subjects = [*self._subjects, *mapped]
-        findings = list(map(Finding, subjects, rows + map_rows, proofs))
+            proofs += map(skill_by_place, tested[len(asked) :], rows[len(asked) :])
+        findings = list(map(Finding, [*self._subjects, *mapped], rows, proofs))
         options = {**self._question.given, "horizon": self._leads, "baseline": baseline.name}
         return Outlook(
             question=self._question,
             axis=run.axis,
             baseline=baseline.name,
             findings=findings[: len(asked)],
-            areas=[holding.area for holding in holdings or ()],
+            areas=[each.area for each in self._areas or ()],
             maps=findings[len(asked) :],
             attrs=stamped(xr.Dataset(), run, model, "outlook", **options).attrs,
         )
@@ -116,16 +115,16 @@ class OutlookWorkflow:
     def _periods_from(self, starts: np.ndarray) -> Periods:
         return Periods.of(self._run.axis, starts, self._leads, self._question.season)
 
-    def _held(self, areas: list[Area] | None) -> "list[Holding] | None":
+    def _with_places(self, areas: list[Area] | None) -> "list[AreaPlaces] | None":
         run, is_extent = self._run, self._subjects[0].quantity.is_extent
         if areas is None and not is_extent:
             return None
-        from clinecast.forecast.outlook.area_weights import holdings
+        from clinecast.forecast.outlook.area_weights import places_in_areas
 
         places = run.columns.places
         sizes = places.cell_km2 if is_extent else places.area
         wet, areas = run.columns.in_training, areas or [WHOLE_RECORD]
-        found = list(holdings(areas, self._sites, wet, sizes, of_extent=is_extent))
+        found = list(places_in_areas(areas, self._sites, wet, sizes, of_extent=is_extent))
         empty = ", ".join(repr(each.area.name) for each in found if not len(each.places))
         if not any(len(each.places) for each in found):
             extent = self._sites.extent() or "no known position"
@@ -142,11 +141,11 @@ class OutlookWorkflow:
 
     def _places(self, *, with_surroundings: bool) -> np.ndarray:
         """Those to forecast."""
-        if self._holdings is None or self._holdings[0].area is WHOLE_RECORD:
+        if self._areas is None or self._areas[0].area is WHOLE_RECORD:
             return self._wet
         from clinecast.forecast.outlook.area_weights import surroundings
 
-        held = np.unique(np.concatenate([holding.places for holding in self._holdings]))
+        held = np.unique(np.concatenate([each.places for each in self._areas]))
         wet = self._run.columns.in_training
         return surroundings(held, self._sites, wet) if with_surroundings else held
 
@@ -157,26 +156,25 @@ class OutlookWorkflow:
     def _rows(
         self,
         model: TrainedModel,
-        reckoning: Reckoning,
-        assignments: list[Assignment],
+        row_maker: RowMaker,
+        requests: list[RowRequest],
         places: np.ndarray,
         *,
         notes: bool = False,
     ) -> list[xr.Dataset]:
         run = self._run
-        job = run.job(model, reckoning.periods.starts, self._leads, scored=False)
+        job = run.job(model, row_maker.periods.starts, self._leads, scored=False)
         if notes:
             run.note_predictors(job)
-        work = OutlookJob(job, reckoning, assignments)
+        work = OutlookJob(job, row_maker, requests)
         blocks = run_in_blocks(work.run, run.columns, places, work.places_per_block)
-        return [
-            labelled(
-                rows, reckoning, self._sites, [each.area for each in assignment.holdings or ()]
-            )
-            for assignment, rows in zip(assignments, work.joined(blocks), strict=True)
-        ]
+        labelled_rows = []
+        for request, rows in zip(requests, work.joined(blocks), strict=True):
+            areas = [each.area for each in request.areas or ()]
+            labelled_rows.append(labelled(rows, row_maker, self._sites, areas))
+        return labelled_rows
 
-    def _tested(self, assignments: list[Assignment], places: np.ndarray) -> list[xr.Dataset] | None:
+    def _tested(self, requests: list[RowRequest], places: np.ndarray) -> list[xr.Dataset] | None:
         """The same rows from starts in the record's last years, at a sample of the places."""
         run = self._run
         if not (test := model_to_test(run, self._leads)):
@@ -191,12 +189,9 @@ class OutlookWorkflow:
             baseline = self._baseline(starts[0], None)
         series_each = run.columns.places.series_each
         places = tested_places(places, series_each, len(some))
-        if self._holdings:
-            holdings = sampled_holdings(self._holdings, len(some), series_each)
-            assignments = [
-                assignment._replace(holdings=assignment.holdings and holdings)
-                for assignment in assignments
-            ]
-            places = np.unique(np.concatenate([places, *(each.places for each in holdings)]))
-        reckoning = Reckoning(self._periods_from(some), baseline, tested=True)
-        return self._rows(model, reckoning, assignments, places)
+        if self._areas:
+            areas = sampled_areas(self._areas, len(some), series_each)
+            requests = [each._replace(areas=areas) if each.areas else each for each in requests]
+            places = np.unique(np.concatenate([places, *(each.places for each in areas)]))
+        row_maker = RowMaker(self._periods_from(some), baseline, tested=True)
+        return self._rows(model, row_maker, requests, places)

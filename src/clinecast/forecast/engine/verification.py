@@ -1,8 +1,10 @@
 """Scores saved forecasts against what came, beside forecasts made afresh from the same starts."""
 
 import logging
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import xarray as xr
@@ -18,20 +20,21 @@ from clinecast.forecast.engine.job import Job, add_sums
 from clinecast.forecast.engine.plan import step_until
 from clinecast.forecast.engine.result import baseline_years, lead_coords
 from clinecast.forecast.engine.run import Run
+from clinecast.forecast.engine.score_warnings import SHIFTS, score_warnings
 from clinecast.forecast.models.forecaster import Arrays
 from clinecast.forecast.seasons import seasonal_mean
 from clinecast.forecast.verify.pairing import UNPAIRED
 from clinecast.forecast.verify.scores import TERMS, score_sums, scores_from_sums
 from clinecast.nets.registry import FORECASTERS
 
-_SHIFTS = (-1, 0, 1)
-_TELLING_SHARE = 0.5
-"""Leads look miscounted if shifting them by a step leaves under this share of the squared error."""
-_GROSS_SHARE = 25
-"""Of the seasonal mean's squared error. No forecast of the same quantity errs by more."""
-_FEW_YEARS = 10
-"""A seasonal mean of fewer years is easy to beat."""
 _LOG = logging.getLogger("clinecast")
+
+
+class _RunSums(NamedTuple):
+    job: Job
+    years: np.ndarray
+    """That its sums by year are for."""
+    sums: Arrays
 
 
 @dataclass
@@ -40,8 +43,7 @@ class Verification:
 
     entrants: Sequence[Entrant]
     train_until: Date | None
-    _parts: list[tuple[Job, np.ndarray, Arrays]] = field(default_factory=list)
-    """Each with the years of its sums."""
+    _parts: list[_RunSums] = field(default_factory=list)
     _starts: list[str] = field(default_factory=list)
     _places: int = 0
     _too_early: int = 0
@@ -50,15 +52,13 @@ class Verification:
     def add(self, run: Run) -> None:
         """Score the forecasts that lie on the Run's axis."""
         run.drop_empty_end()
-        cases = self._cases(run)
-        if not len(cases):
+        case_starts, case_leads = self._cases(run)
+        if not len(case_starts):
             return
-        first = cases[:, 0].min()
-        if self.train_until is not None:
-            first = self._first_start(run)
-        starts = np.arange(first, cases[:, 0].max() + 1)
+        first = case_starts.min() if self.train_until is None else self._first_start(run)
+        starts = np.arange(first, case_starts.max() + 1)
         run.read(first, first_start=first)
-        job = run.job(run.given or run.train(first), starts, int(cases[:, 1].max()), scored=True)
+        job = run.job(run.given or run.train(first), starts, int(case_leads.max()), scored=True)
 
         paired = run.columns.in_training.copy()
         for entrant in self.entrants:
@@ -66,10 +66,10 @@ class Verification:
         places = np.flatnonzero(paired)
         if not len(places):
             return
-        parts = np.array_split(places, -(-len(places) // self._places_per_block(job)))
+        parts = np.array_split(places, math.ceil(len(places) / self._places_per_block(job)))
         sums = [self._block_sums(run, job, part) for part in watched(parts, "Scoring")]
         total = add_sums(*sums)
-        self._parts.append((job, np.unique(job.axis.year(job.targets)), total))
+        self._parts.append(_RunSums(job, np.unique(job.axis.year(job.targets)), total))
         self._starts += [job.axis.end_date(start) for start in starts[total["by_start"] > 0]]
         self._places = max(self._places, len(places))
 
@@ -80,8 +80,8 @@ class Verification:
             first = max(first, step_until(self.train_until, run.axis, run.source))
         return max(first, run.given.training.last_step(run.axis)) if run.given else first
 
-    def _cases(self, run: Run) -> np.ndarray:
-        """On (case, 2): the starts and leads that all entrants have, and that can be scored."""
+    def _cases(self, run: Run) -> tuple[np.ndarray, np.ndarray]:
+        """The starts and leads that all entrants have, and that can be scored."""
         shared = set.intersection(*(entrant.cases(run.axis) for entrant in self.entrants))
         starts, leads = np.array(sorted(shared), int).reshape(-1, 2).T
         most = run.axis.most_leads if FORECASTERS[run.name].portable else run.axis.per_year
@@ -90,7 +90,8 @@ class Verification:
         early, observed = starts < self._first_start(run), starts + leads < run.count
         self._too_early += len(set(starts[early]))
         self._too_late += len(set(starts) - set(starts[observed]))
-        return np.stack([starts, leads], 1)[~early & observed & (leads <= most)]
+        scored = ~early & observed & (leads <= most)
+        return starts[scored], leads[scored]
 
     def _places_per_block(self, job: Job) -> int:
         largest = max(file.values_each for entrant in self.entrants for file in entrant.files)
@@ -113,7 +114,7 @@ class Verification:
         years = job.axis.year(job.targets)
         sums = score_sums([*saved, *afresh], observed, normal, block.area, years)
         sums["by_start"] = (~np.isnan(observed - normal)).sum((1, 2, 3, 4))
-        shifted = np.stack([values[job.targets + shift, ..., 0] for shift in _SHIFTS])
+        shifted = np.stack([values[job.targets + shift, ..., 0] for shift in SHIFTS])
         errors = ((shifted - forecast.mean[..., 0]) ** 2 for forecast in saved)
         sums["shifted"] = np.array([e[:, ~np.isnan(e).any(0)].sum(1, float) for e in errors])
         return sums
@@ -122,7 +123,7 @@ class Verification:
         """As a hindcast's, with the entrants first along `model`."""
         if not self._starts:
             raise self._nothing_to_score(record, source)
-        job = max((job for job, _years, _sums in self._parts), key=lambda job: job.leads)
+        job = max((part.job for part in self._parts), key=lambda job: job.leads)
         sums = self._total(job.leads)
         for number, entrant in enumerate(self.entrants):
             if not all(file.has_interval for file in entrant.files):
@@ -132,8 +133,9 @@ class Verification:
         for name in variables(record):
             if not scores[f"{name}_count"]:
                 scores = scores.drop_vars([key for key in scores if str(key).startswith(name)])
-        self._tell(sums, job)
-        names = [each.name + " (saved)" * (each.name in job.names) for each in self.entrants]
+        self._warn(sums, job)
+        names = [each.name for each in self.entrants]
+        names = [f"{name} (saved)" if name in job.names else name for name in names]
         counts = sums["by_year"][:, TERMS.index("count"), 0]
         return scores.assign_coords(
             model_name=("model", np.array([*names, *job.names]), {"long_name": "forecaster"}),
@@ -150,42 +152,23 @@ class Verification:
 
     def _total(self, leads: int) -> Arrays:
         """The Runs differ in their years and leads."""
-        every_year = np.unique(np.concatenate([years for _job, years, _sums in self._parts]))
+        every_year = np.unique(np.concatenate([part.years for part in self._parts]))
         padded = []
         for job, years, sums in self._parts:
             by_year = np.zeros((*sums["by_year"].shape[:-2], len(every_year), leads))
             by_year[..., np.searchsorted(every_year, years), : job.leads] = sums["by_year"]
             padded.append(
-                {"by_year": by_year} | {key: sums[key] for key in ("by_depth", "shifted")}
+                {"by_year": by_year, "by_depth": sums["by_depth"], "shifted": sums["shifted"]}
             )
         return add_sums(*padded)
 
-    def _tell(self, sums: Arrays, job: Job) -> None:
+    def _warn(self, sums: Arrays, job: Job) -> None:
         if self._too_early:
             _LOG.warning(f"Left out {self._too_early:,} starts from before the end of training.")
         if self._too_late:
             _LOG.warning(f"Left out {self._too_late:,} starts of which nothing is observed yet.")
-        if job.starts[0] + 1 < _FEW_YEARS * job.axis.per_year:
-            _LOG.warning(
-                f"Skill is over the seasonal mean of {baseline_years(job)} alone, which is easy to "
-                "beat. A longer record or a later `train_until` makes a harder test."
-            )
-        totals = dict(zip(TERMS, sums["by_depth"][0].sum(-1), strict=True))
-        for number, entrant in enumerate(self.entrants):
-            if totals["square"][number] > _GROSS_SHARE * totals["observed"][number]:
-                _LOG.warning(
-                    f"The temperatures of {entrant.name} are far from those observed. Check that "
-                    "they are not anomalies, and remove any drift."
-                )
-            squares = sums["shifted"][number]
-            shift = _SHIFTS[squares.argmin()]
-            is_telling = squares.min() < _TELLING_SHARE * squares[_SHIFTS.index(0)]
-            if is_telling and not entrant.files[0].saved.is_ours:
-                _LOG.warning(
-                    f"The values of {entrant.name} fit the step "
-                    f"{'before' if shift < 0 else 'after'} far better than the one that they were "
-                    "paired with. Check how it counts its leads, and `first_lead`."
-                )
+        for text in score_warnings(sums, job, self.entrants):
+            _LOG.warning(text)
 
     def _nothing_to_score(self, record: xr.Dataset, source: str) -> InputError:
         first, last = record["time"].values[[0, -1]].astype("datetime64[D]")

@@ -6,7 +6,7 @@ import numpy as np
 
 from clinecast.forecast.outlook.missed_values import AnomalySums
 from clinecast.forecast.outlook.question import VOLUME, Quantity
-from clinecast.forecast.outlook.timeline import Timeline, UsualValues
+from clinecast.forecast.outlook.timeline import SeasonalMeans, Timeline
 from clinecast.forecast.panel import Days
 
 _KM_PER_M = 1e-3
@@ -22,7 +22,7 @@ class AreaSums(NamedTuple):
 
     @classmethod
     def of(
-        cls, timeline: Timeline, depth_m: np.ndarray, usual: UsualValues, weights: np.ndarray
+        cls, timeline: Timeline, depth_m: np.ndarray, usual: SeasonalMeans, weights: np.ndarray
     ) -> Self:
         """`weights` are on (place, area), and `timeline` has members."""
         areas = np.flatnonzero(weights.any(0))

@@ -18,7 +18,7 @@ _SURROUNDINGS = 1.5
 _FEWEST_MAPPED = 64
 
 
-class Holding(NamedTuple):
+class AreaPlaces(NamedTuple):
     """The places of one area."""
 
     area: Area
@@ -27,9 +27,9 @@ class Holding(NamedTuple):
     """For an extent, each one's water in km2."""
 
 
-def holdings(
+def places_in_areas(
     areas: list[Area], sites: Sites, wet: np.ndarray, sizes: np.ndarray | None, *, of_extent: bool
-) -> Iterator[Holding]:
+) -> Iterator[AreaPlaces]:
     """A cell counts by its size if its centre is inside, and stations inside count alike.
 
     Without `sizes`, a station stands for the water that is nearer to it than to any other. An area
@@ -37,15 +37,17 @@ def holdings(
     """
     places = np.flatnonzero(wet)
     lon, lat = sites.lon[places], sites.lat[places]
-    patches = _patches(lon, lat) if sizes is None else np.empty(0)
+    patches = _voronoi_cells(lon, lat) if sizes is None else np.empty(0)
     for area in areas:
         if sizes is None:
             weights = _overlap_km2(patches, area.outline)
-        elif not (weights := sizes[places] * _inside(area.outline, lon, lat)).any():
-            own_km2 = _size_km2(area.outline) if of_extent else 1.0
-            weights = own_km2 * (places == _place_under(area.outline, sites))
+        else:
+            weights = sizes[places] * _inside(area.outline, lon, lat)
+            if not weights.any():
+                own_km2 = _size_km2(area.outline) if of_extent else 1.0
+                weights = own_km2 * (places == _place_under(area.outline, sites))
         held = weights > 0
-        yield Holding(area, places[held], weights[held].astype(np.float32))
+        yield AreaPlaces(area, places[held], weights[held].astype(np.float32))
 
 
 def surroundings(held: np.ndarray, sites: Sites, wet: np.ndarray) -> np.ndarray:
@@ -88,7 +90,7 @@ def _size_km2(shapes: shapely.Geometry | np.ndarray) -> np.ndarray:
     return shapely.area(shapely.transform(shapely.segmentize(shapes, 1.0), projected))
 
 
-def _patches(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
+def _voronoi_cells(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
     """Of each station: its share of the water within the outline of them all, in degrees."""
     known = ~np.isnan(lon + lat)
     middle = lon[known][:1].sum()

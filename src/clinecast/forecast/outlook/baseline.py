@@ -68,11 +68,12 @@ class BaselineYears(NamedTuple):
         """On (event, period, place): as anomalies, from `anomalies` on (period, place)."""
         inside = self.holds(periods.axis, periods.ends)
         known, seasons, per_year = anomalies[inside], periods.time_of_year, periods.per_year
-        reach, quantiles = _reach(periods, pair), [event.quantile or 0 for event in pair]
+        half_window = _half_window(periods, pair)
+        quantiles, fewest = [event.quantile or 0 for event in pair], fewest_in(2 * half_window + 1)
         by_season = np.full((len(pair), per_year, anomalies.shape[1]), np.nan, np.float32)
         for season in range(per_year):
-            window = known[(seasons[inside] - season + reach) % per_year <= 2 * reach]
-            by_season[:, season] = quantiles_observed(window, quantiles, fewest_in(2 * reach + 1))
+            window = known[periods.near_in_year(seasons[inside], season, half_window)]
+            by_season[:, season] = quantiles_observed(window, quantiles, fewest)
         return distinct(by_season)[:, seasons]
 
 
@@ -86,7 +87,7 @@ def distinct(thresholds: np.ndarray) -> np.ndarray:
     return np.where(abs(thresholds[0] - thresholds[1]) > _SAME_VALUE, thresholds, np.nan)
 
 
-def _reach(periods: Periods, pair: tuple[Event, Event]) -> int:
+def _half_window(periods: Periods, pair: tuple[Event, Event]) -> int:
     """How many periods on either side share a threshold."""
     if isinstance(periods.axis, WeekAxis):
         return NEARBY_WEEKS

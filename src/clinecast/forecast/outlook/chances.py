@@ -17,7 +17,7 @@ class Odds(NamedTuple):
 
     chance: np.ndarray
     """On (start, period asked for, place)."""
-    came: np.ndarray
+    outcome: np.ndarray
     """On (period, place), like `threshold`: 1 or 0, and NaN if unknown."""
     threshold: np.ndarray
     fixed: float | None

@@ -24,7 +24,7 @@ _HEAT_CAPACITY_J_KG_K = 3991.868
 _GJ_M3_K = _DENSITY_KG_M3 * _HEAT_CAPACITY_J_KG_K / 1e9
 
 
-class _Alike(NamedTuple):
+class _LevelGroup(NamedTuple):
     """Places that have the same levels."""
 
     places: np.ndarray
@@ -71,7 +71,7 @@ class SubjectColumns:
         return measured
 
 
-def _groups(subject: Subject, usual: np.ndarray, depth_m: np.ndarray) -> Iterator[_Alike]:
+def _groups(subject: Subject, usual: np.ndarray, depth_m: np.ndarray) -> Iterator[_LevelGroup]:
     patterns, pattern_of = np.unique(usual, axis=0, return_inverse=True)
     for number, pattern in enumerate(patterns):
         levels = np.flatnonzero(pattern)
@@ -80,11 +80,11 @@ def _groups(subject: Subject, usual: np.ndarray, depth_m: np.ndarray) -> Iterato
             continue
         one_each = np.eye(len(levels))
         to_nodes = np.array([np.interp(nodes_m, depth_m[levels], one) for one in one_each], "f4")
-        weights = (
-            to_nodes[:, 0] if len(nodes_m) == 1 else np.asarray(np.trapezoid(to_nodes, nodes_m))
-        )
+        weights = to_nodes[:, 0]
+        if len(nodes_m) > 1:
+            weights = np.asarray(np.trapezoid(to_nodes, nodes_m))
         read, places = weights > 0, np.flatnonzero(pattern_of == number)
-        yield _Alike(places, levels[read], nodes_m.astype("f4"), to_nodes[read], weights[read])
+        yield _LevelGroup(places, levels[read], nodes_m.astype("f4"), to_nodes[read], weights[read])
 
 
 def _nodes_m(subject: Subject, levels_m: np.ndarray) -> np.ndarray:
@@ -94,10 +94,10 @@ def _nodes_m(subject: Subject, levels_m: np.ndarray) -> np.ndarray:
     level_m = named_m[subject.level] if isinstance(subject.level, str) else subject.level
     if not subject.quantity.of_layer:
         reached = top_m - _SAME_LEVEL_M <= level_m <= levels_m[-1] + _SAME_LEVEL_M
-        return np.array([level_m] * int(reached))
+        return np.array([level_m] if reached else [])
     base_m = min(level_m, levels_m[-1])
     inside_m = levels_m[(top_m < levels_m) & (levels_m < base_m)]
-    return np.array([top_m, *inside_m, base_m] * int(base_m > top_m))
+    return np.array([top_m, *inside_m, base_m] if base_m > top_m else [])
 
 
 def _of_nodes(subject: Subject, values: np.ndarray, nodes_m: np.ndarray) -> np.ndarray:

@@ -46,7 +46,7 @@ class DayEvents:
         todays = np.where(starts == last_step, self._last_row, todays)
         spans = [slice(max(today - _LONGEST_SPELL_DAYS, 0), today + 1) for today in todays]
         lengths = {}
-        for spell in filter(self._thresholds.__contains__, SPELLS):
+        for spell in [spell for spell in SPELLS if spell in self._thresholds]:
             excess = spell.side * (self._days.values - self._thresholds[spell])
             lengths[spell.name] = np.array([days_under_way(excess[span]) for span in spans], "f4")
         return lengths
@@ -74,9 +74,9 @@ class DayEvents:
         for chance, (event, threshold) in zip(chances, self._thresholds.items(), strict=True):
             by_week = threshold[weeks].reshape(len(observed), DAYS_IN_WEEK, -1).mean(1)
             held = _any_day(_event_days(event, values, threshold)[weeks])
-            came = np.where(np.isnan(observed + by_week), np.float32("nan"), held)
+            outcome = np.where(np.isnan(observed + by_week), np.float32("nan"), held)
             chance[np.isnan(by_week[periods.asked])] = np.nan
-            odds[event] = Odds(chance, came, by_week, None)
+            odds[event] = Odds(chance, outcome, by_week, None)
         return odds
 
 

@@ -1,8 +1,10 @@
 """Possible runs of the next days, for the odds of what single days decide.
 
-Each is a past year's run of days from the same season. It is bent to set out from today's anomaly,
-and then moved week by week, so that together the paths have the forecast's means and spreads.
+Each is a past year's run of days from the same season. It is shifted to set out from today's
+anomaly, and then week by week, so that together the paths have the forecast's means and spreads.
 """
+
+import math
 
 import numpy as np
 
@@ -19,7 +21,7 @@ from clinecast.forecast.outlook.spells import (
 from clinecast.forecast.panel import Days
 from clinecast.forecast.seasons import fit_harmonics, harmonics
 
-PATHS = 128
+_PATHS = 128
 LEAD_IN_DAYS = 2 * SHORTEST_SPELL_DAYS + LONGEST_BREAK_DAYS
 """Observed days that each path begins with, as a spell may have begun in them."""
 _SEASON_DAYS = 30
@@ -48,19 +50,21 @@ class DayPaths:
         past, then = self._bridged[ahead[:, None] + origins], self._bridged[origins]
         lead_in = slice(today + 1 - LEAD_IN_DAYS, today + 1)
         latest = up_to_date(self._anomalies[lead_in])
-        kept = ratio(np.nansum(past * then, 1), np.nansum(past * 0 + then**2, 1)).clip(0, 1)
-        bend = without_gaps(kept)[:, None] * without_gaps(latest[-1] - then)
-        paths = past + bend + self._cycle[today + ahead, None]
+        # The regression of each later day on the day of setting out, where both were seen.
+        squares = np.where(np.isnan(past), np.nan, then**2)
+        persistence = ratio(np.nansum(past * then, 1), np.nansum(squares, 1)).clip(0, 1)
+        to_today = without_gaps(persistence)[:, None] * without_gaps(latest[-1] - then)
+        paths = past + to_today + self._cycle[today + ahead, None]
 
         by_week = paths.reshape(-1, DAYS_IN_WEEK, *paths.shape[1:])
-        own = weekly_means(by_week[:-1])
+        own = _weekly_means(by_week[:-1])
         shift = mean[:, None] + deviation[:, None] * standardised(own, 1) - own
         by_week += np.concatenate([shift, shift[-1:]])[:, None]
         observed = (latest + self._cycle[lead_in])[:, None].repeat(len(origins), 1)
         return np.concatenate([observed, paths])
 
 
-def weekly_means(by_week: np.ndarray) -> np.ndarray:
+def _weekly_means(by_week: np.ndarray) -> np.ndarray:
     """Of values on (week, day, ...), where a week has enough."""
     enough = (~np.isnan(by_week)).sum(1, np.int8) >= FEWEST_DAYS_IN_WEEK
     return np.where(enough, mean_observed(by_week, 1), np.nan)
@@ -69,7 +73,7 @@ def weekly_means(by_week: np.ndarray) -> np.ndarray:
 def _origins(today: int) -> np.ndarray:
     """The rows that past runs set out from. Even the longest run ends before `today`."""
     years = np.arange(1, min(int((today + _SEASON_DAYS) / YEAR_DAYS), MOST_YEARS) + 1)
-    each_year = min(-(-PATHS // len(years)), 2 * _SEASON_DAYS + 1)
+    each_year = min(math.ceil(_PATHS / len(years)), 2 * _SEASON_DAYS + 1)
     shifts = np.linspace(-_SEASON_DAYS, _SEASON_DAYS, each_year)
     rows = (today - years[:, None] * YEAR_DAYS + shifts).round().astype(int)
     return rows[rows >= 0]

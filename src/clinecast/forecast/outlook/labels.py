@@ -4,13 +4,13 @@ import numpy as np
 import xarray as xr
 
 from clinecast.core.area import Area
-from clinecast.forecast.outlook.odds import Reckoning
+from clinecast.forecast.outlook.odds import RowMaker
 from clinecast.water.locate import Sites
 
 
-def labelled(rows: xr.Dataset, reckoning: Reckoning, sites: Sites, areas: list[Area]) -> xr.Dataset:
+def labelled(rows: xr.Dataset, row_maker: RowMaker, sites: Sites, areas: list[Area]) -> xr.Dataset:
     """`rows` with a Finding's coordinates. Its places are `areas`, if there are any."""
-    periods, numbers = reckoning.periods, rows["number"].values
+    periods, numbers = row_maker.periods, rows["number"].values
     if areas:
         names = [area.name for area in areas]
         lon = lat = np.full(len(areas), np.nan)
@@ -23,7 +23,7 @@ def labelled(rows: xr.Dataset, reckoning: Reckoning, sites: Sites, areas: list[A
     return rows.assign_coords(dated).assign_coords(
         init=periods.axis.stamps(periods.starts).astype("M8[s]"),
         lead=(("init", "period"), periods.lead),
-        earlier_time=("earlier", periods.stamps[reckoning.earlier].astype("M8[s]")),
+        earlier_time=("earlier", periods.stamps[row_maker.earlier].astype("M8[s]")),
         name=("place", np.array(names, object)),
         lon=("place", lon),
         lat=("place", lat),

@@ -27,7 +27,7 @@ _EARLIER_PERIODS = 36
 """So many are kept for a bulletin to draw."""
 
 
-class _InPeriods(NamedTuple):
+class _PeriodValues(NamedTuple):
     observed: np.ndarray
     """On (period, place). NaN unless every step of the period was observed."""
     estimated: np.ndarray
@@ -38,7 +38,7 @@ class _InPeriods(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Reckoning:
+class RowMaker:
     """What turns any timeline of one run into rows."""
 
     periods: Periods
@@ -47,7 +47,7 @@ class Reckoning:
     """Whether rows also say what came, and what the references' odds were."""
 
     def means(self, subject: Subject, timeline: Timeline) -> xr.Dataset:
-        """Only what the skill of the mean is reckoned from."""
+        """Only what the skill of the mean needs."""
         observed, _estimated, forecast, _members = self._in_periods(subject, timeline)
         return self._means(forecast, observed, self._normal(subject, timeline))
 
@@ -64,7 +64,7 @@ class Reckoning:
         events = {}
         for event, threshold in self._thresholds(subject, estimated, normal).items():
             excess = event.side * (observed - threshold)
-            came = np.where(np.isnan(excess), excess, excess > 0)
+            outcome = np.where(np.isnan(excess), excess, excess > 0)
             if members is None:
                 chance = chance_beyond(forecast, threshold[asked], event.side)
             else:
@@ -72,7 +72,7 @@ class Reckoning:
                 chance = share_of_members(excess > 0, ~np.isnan(excess + forecast.mean))
             # Ties leave a quantity that moves in steps with less than the nominal share.
             fixed = event.fixed_odds if members is None else None
-            events[event] = Odds(chance, came, threshold, fixed)
+            events[event] = Odds(chance, outcome, threshold, fixed)
         if timeline.days:
             of_days = DayEvents(subject, timeline.days, periods, self.baseline)
             for name, days in of_days.under_way(len(timeline.past) - 1).items():
@@ -87,7 +87,7 @@ class Reckoning:
                 rows[f"{event.name}_threshold"] = ROW_DIMS, odds.threshold[asked]
             if self.tested:
                 references = reference_odds(event, odds, periods, self.baseline)
-                for name, values in {"came": odds.came[asked], **references}.items():
+                for name, values in {"outcome": odds.outcome[asked], **references}.items():
                     rows[f"{name}_{event.name}"] = ROW_DIMS, values
         return rows
 
@@ -122,7 +122,7 @@ class Reckoning:
                 thresholds[event] = np.broadcast_to(np.float32(limit), observed.shape)
         return thresholds
 
-    def _in_periods(self, subject: Subject, timeline: Timeline) -> _InPeriods:
+    def _in_periods(self, subject: Subject, timeline: Timeline) -> _PeriodValues:
         periods, ahead = self.periods, timeline.forecast
         unknown = [(0, max(periods.ends[-1] + 1 - len(timeline.past), 0)), (0, 0)]
         past = np.pad(timeline.past, unknown, constant_values=np.nan)
@@ -130,9 +130,11 @@ class Reckoning:
         if periods.season:
             estimated, ahead = _season_means(past, np.asarray(ahead), periods)
         if isinstance(ahead, Distribution):
-            return _InPeriods(observed, estimated, ahead)
+            return _PeriodValues(observed, estimated, ahead)
         if subject.quantity.is_linear:
-            return _InPeriods(observed, estimated, Distribution.normal(ahead.mean(0), ahead.std(0)))
+            return _PeriodValues(
+                observed, estimated, Distribution.normal(ahead.mean(0), ahead.std(0))
+            )
         ensemble = Ensemble.of(np.moveaxis(ahead, 0, -1).copy())
         is_depth = subject.quantity == THERMOCLINE_DEPTH
         centre = ensemble.median() if is_depth else mean_observed(ahead, 0)
@@ -141,7 +143,7 @@ class Reckoning:
         parts = centre, np.minimum(lower, centre), np.maximum(upper, centre)
         likely = ensemble.share >= LIKELY
         forecast = Distribution(*(np.where(likely, part, np.nan) for part in parts))
-        return _InPeriods(observed, estimated, forecast, ahead)
+        return _PeriodValues(observed, estimated, forecast, ahead)
 
 
 def _keep_days_coherent(events: dict[Event, Odds]) -> None:

@@ -5,7 +5,7 @@ import pandas as pd
 import xarray as xr
 
 from clinecast.forecast.outlook.events import LIMITS, SPELLS, TERCILES
-from clinecast.forecast.outlook.result import Finding, Outlook
+from clinecast.forecast.outlook.findings import Finding, Outlook
 
 COLUMNS = {
     "place": "a station, a cell's centre, or an area",

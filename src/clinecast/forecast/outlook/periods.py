@@ -67,6 +67,12 @@ class Periods:
         """Of each, from 0 to `per_year` - 1."""
         return self.axis.season(self.ends) % self.per_year
 
+    def near_in_year(
+        self, seasons: np.ndarray, others: np.ndarray | int, half_window: int
+    ) -> np.ndarray:
+        """Whether times of year lie within so many periods of `others`, across New Year too."""
+        return (seasons - others + half_window) % self.per_year <= 2 * half_window
+
     @property
     def stamps(self) -> np.ndarray:
         """That of its middle step, or of the earlier of two."""

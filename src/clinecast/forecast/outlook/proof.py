@@ -86,9 +86,11 @@ class _Cases:
 
 
 def _of_event(rows: xr.Dataset, event: str, cases: _Cases) -> xr.Dataset:
-    chance, came, *rivals = (rows[f"{part}_{event}"].values for part in ("p", "came", *REFERENCES))
-    scored = ~np.isnan(chance + came + sum(rivals))
-    own, *others = (np.where(scored, (odds - came) ** 2, np.nan) for odds in (chance, *rivals))
+    chance, outcome, *rivals = (
+        rows[f"{part}_{event}"].values for part in ("p", "outcome", *REFERENCES)
+    )
+    scored = ~np.isnan(chance + outcome + sum(rivals))
+    own, *others = (np.where(scored, (odds - outcome) ** 2, np.nan) for odds in (chance, *rivals))
     count = scored.sum()
 
     def mean(values: np.ndarray) -> np.ndarray:
@@ -99,15 +101,15 @@ def _of_event(rows: xr.Dataset, event: str, cases: _Cases) -> xr.Dataset:
         for other in others
     ]
     bins = (chance[scored] * RELIABILITY_BINS).astype(int).clip(max=RELIABILITY_BINS - 1)
-    in_bins, said, seen = (
+    in_bins, predicted, observed = (
         np.bincount(bins, weights, RELIABILITY_BINS)
-        for weights in (None, chance[scored], came[scored])
+        for weights in (None, chance[scored], outcome[scored])
     )
     return xr.concat(skills, "reference").assign(
         cases=count,
-        frequency=mean(came),
+        frequency=mean(outcome),
         brier=mean(own),
         bin_cases=("bin", in_bins),
-        bin_probability=("bin", ratio(said, in_bins)),
-        bin_frequency=("bin", ratio(seen, in_bins)),
+        bin_probability=("bin", ratio(predicted, in_bins)),
+        bin_frequency=("bin", ratio(observed, in_bins)),
     )

@@ -22,15 +22,18 @@ def reference_odds(
     A threshold that follows the seasons is as likely passed in any, so all of them count. That
     makes a steadier rival than the ten values of one month. A fixed limit counts its own season.
     """
-    count, asked = len(odds.came), periods.asked
+    count, asked = len(odds.outcome), periods.asked
     seasons, per_year = periods.time_of_year, periods.per_year
-    reach = NEARBY_WEEKS if isinstance(periods.axis, WeekAxis) else 0
-    reach = per_year if event.quantile else reach
-    tallies = np.stack([without_gaps(odds.came), ~np.isnan(odds.came)])
+    if event.quantile:
+        half_window = per_year
+    else:
+        half_window = NEARBY_WEEKS if isinstance(periods.axis, WeekAxis) else 0
+    tallies = np.stack([without_gaps(odds.outcome), ~np.isnan(odds.outcome)])
 
     def frequency(among: np.ndarray, start: int) -> np.ndarray:
-        apart = (seasons[among] - seasons[asked[start], None] + reach) % per_year
-        return ratio(*((apart <= 2 * reach).astype(np.float32) @ tallies[:, among]))
+        near = periods.near_in_year(seasons[among], seasons[asked[start], None], half_window)
+        passed, observed = near.astype(np.float32) @ tallies[:, among]
+        return ratio(passed, observed)
 
     in_baseline = np.flatnonzero(baseline.holds(periods.axis, periods.ends[:count]))
     fixed, recent = np.empty((2, *odds.chance.shape), np.float32)

@@ -66,7 +66,9 @@ def days_under_way(excess: np.ndarray) -> np.ndarray:
 def bridged(values: np.ndarray) -> np.ndarray:
     """`values` with gaps of one or two days filled along a straight line."""
     values, gaps = values.copy(), np.isnan(values)
-    for apart in range(2, LONGEST_BREAK_DAYS + 2) if gaps.any() else ():
+    if not gaps.any():
+        return values
+    for apart in range(2, LONGEST_BREAK_DAYS + 2):
         before, after = values[:-apart], values[apart:]
         between = [slice(later, later + len(before)) for later in range(1, apart)]
         is_gap = np.all([gaps[days] for days in between], 0) & ~gaps[:-apart] & ~gaps[apart:]

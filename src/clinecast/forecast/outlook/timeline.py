@@ -28,7 +28,7 @@ class Timeline(NamedTuple):
     """On (start, lead, place); or members, on a further first axis."""
 
 
-class UsualValues:
+class SeasonalMeans:
     """The seasonal mean up to the first start. It stands in for what was missed."""
 
     def __init__(self, past: np.ndarray, axis: TimeAxis, starts: np.ndarray, leads: int) -> None:
@@ -69,7 +69,7 @@ class BlockTimelines:
             return Timeline(past_m, None, self._layers.thermocline_members_m()), past_m[0] * np.nan
 
         columns = SubjectColumns(subject, past[: water.starts[0] + 1], panel.depth_m)
-        usual = UsualValues(past, panel.axis, water.starts, water.leads)
+        usual = SeasonalMeans(past, panel.axis, water.starts, water.leads)
 
         def measure(values: np.ndarray, normal: np.ndarray) -> np.ndarray:
             return columns.measure(panel.pick(quantity.variable, values), normal)

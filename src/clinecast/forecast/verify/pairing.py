@@ -1,5 +1,6 @@
 """Pairs a saved forecast's steps, places and levels with those of the observations."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -76,7 +77,9 @@ def _month_steps(
     months = month_numbers(times)
     steps = (months - axis.first_month) // axis.step_months
     on_axis = axis.month(steps) == months
-    for near in (steps, steps + 1) if is_ours else ():
+    if not is_ours:
+        return steps, on_axis
+    for near in (steps, steps + 1):
         is_same = ~on_axis & (abs(axis.stamps(near) - times) < _SAME_SURVEY)
         steps, on_axis = np.where(is_same, near, steps), on_axis | is_same
     return steps, on_axis
@@ -131,7 +134,7 @@ def paired_places(saved: SavedForecast, record: xr.Dataset) -> np.ndarray:
 def _places(record: xr.Dataset) -> pd.DataFrame:
     """A row for each place, with what it has of a name and a position."""
     sizes = {str(dim): record.sizes[dim] for dim in place_dims(record)}
-    table = pd.DataFrame(index=range(int(np.prod(list(sizes.values())))))
+    table = pd.DataFrame(index=range(math.prod(sizes.values())))
     for name in ("station", "lon", "lat"):
         if name in record.coords and "time" not in record[name].dims:
             table[name] = record[name].variable.set_dims(sizes).values.ravel()
@@ -153,12 +156,12 @@ def _by_position(
     apart_km = np.linalg.norm(ours_km - theirs_km[places], axis=1)
     places = np.where(apart_km > _NAMESAKE_KM, UNPAIRED, places)
     free = np.setdiff1d(np.flatnonzero(np.isfinite(theirs_km).all(1)), places)
-    open_ = np.flatnonzero(np.isfinite(ours_km).all(1) & (places == UNPAIRED))
-    if len(free) and len(open_):
-        apart_km, nearest = KDTree(theirs_km[free]).query(ours_km[open_])
-        _apart_km, back = KDTree(ours_km[open_]).query(theirs_km[free])
-        is_pair = (apart_km <= within_km) & (back[nearest] == np.arange(len(open_)))
-        places[open_[is_pair]] = free[nearest[is_pair]]
+    unpaired = np.flatnonzero(np.isfinite(ours_km).all(1) & (places == UNPAIRED))
+    if len(free) and len(unpaired):
+        apart_km, nearest = KDTree(theirs_km[free]).query(ours_km[unpaired])
+        _apart_km, back = KDTree(ours_km[unpaired]).query(theirs_km[free])
+        is_pair = (apart_km <= within_km) & (back[nearest] == np.arange(len(unpaired)))
+        places[unpaired[is_pair]] = free[nearest[is_pair]]
     return places
 
 
@@ -180,4 +183,4 @@ def _described(places: pd.DataFrame) -> str:
 
 def _listed(values: np.ndarray) -> str:
     shown = [value if isinstance(value, str) else f"{value:.6g}" for value in values[:4]]
-    return ", ".join(shown) + ", ..." * (len(values) > 4)
+    return ", ".join([*shown, "..."] if len(values) > len(shown) else shown)

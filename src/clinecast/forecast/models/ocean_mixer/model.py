@@ -23,7 +23,7 @@ from clinecast.forecast.models.ocean_mixer.inputs import (
 from clinecast.forecast.models.ocean_mixer.released import migrated
 from clinecast.forecast.models.ocean_mixer.second_year import both_years, factors_up_to
 from clinecast.forecast.models.ocean_mixer.series import Piece, Series
-from clinecast.forecast.models.ocean_mixer.weeks.series import WeekSeries
+from clinecast.forecast.models.ocean_mixer.weeks.week_series import WeekSeries
 from clinecast.forecast.panel import Panel
 from clinecast.nets.arrays import CPU, Array, on_device, to_numpy
 from clinecast.nets.model_file import load_model_file

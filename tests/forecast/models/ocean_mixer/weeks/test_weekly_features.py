@@ -6,7 +6,7 @@ from scipy.signal import lfilter
 
 from clinecast.core.time_axis import WeekAxis
 from clinecast.forecast.models.ocean_mixer.weeks.refits import refit_steps
-from clinecast.forecast.models.ocean_mixer.weeks.series import WeekSeries
+from clinecast.forecast.models.ocean_mixer.weeks.week_series import WeekSeries
 from clinecast.forecast.panel import Days, Panel
 
 AXIS = WeekAxis(np.datetime64("1990-01-03"))

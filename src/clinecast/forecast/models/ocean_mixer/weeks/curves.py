@@ -23,7 +23,7 @@ _VARIANCE_FLOOR = 1e-3
 """Keeps logs and ratios finite for a constant series."""
 _NOISE_WEEKS = 20.0
 """Over the weeks seen, it is the squared amplitude that weather gives a harmonic by chance."""
-_LOPSIDED = (0.3, 0.6)
+_RESULTANT_LENGTHS = (0.3, 0.6)
 """The mean resultant length of the seasons seen, for three quarters of the year and for half."""
 _TIDES_DAYS = np.array([14.765294, 13.660791])
 """The beats of spring and neap tides (MSf), and of the moon's declination (Mf)."""
@@ -60,19 +60,19 @@ def cycle_noise(amplitudes: Array, history: Anomalies, numbers: tuple[int, ...])
     xp = namespace(amplitudes)
     power = amplitudes[:HARMONICS] ** 2 + amplitudes[HARMONICS:] ** 2
     by_chance = _NOISE_WEEKS / history.count
-    share = by_chance / (by_chance + power) * _harmonics_apart(history)
+    share = by_chance / (by_chance + power) * _year_coverage(history)
     chosen = np.tile(np.isin(np.arange(1, HARMONICS + 1), numbers), 2)
     return weighted_sum(waves(WEEKS_AHEAD) * chosen, amplitudes * xp.concat([share, share]))
 
 
-def _harmonics_apart(history: Anomalies) -> Array:
+def _year_coverage(history: Anomalies) -> Array:
     """One if the whole year was seen, and zero if half of it was.
 
     Over part of a year the harmonics make up for one another, so none can be dropped by itself.
     """
     annual = waves(np.arange(history.seen.shape[0]))[:, ::HARMONICS].T
     resultant = sum_of_squares(weighted_sum(annual, history.seen)) ** 0.5 / history.count
-    least, most = _LOPSIDED
+    least, most = _RESULTANT_LENGTHS
     return namespace(resultant).clip((most - resultant) / (most - least), min=0.0, max=1.0)
 
 

@@ -7,21 +7,21 @@ import numpy as np
 
 from clinecast.core.months import MONTHS_IN_YEAR
 from clinecast.core.predictor import Predictor
-from clinecast.forecast.climate.gaps import filled
-from clinecast.forecast.climate.inverse_model import Course, InverseModel
-from clinecast.forecast.climate.patterns import FORGOTTEN_AFTER_MONTHS, components
+from clinecast.forecast.climate.components import FORGOTTEN_AFTER_MONTHS, components
+from clinecast.forecast.climate.gap_filling import filled
+from clinecast.forecast.climate.inverse_model import InverseModel, Trajectory
 
 MOST_YEARS = 60
 MOST_COMPONENTS = 80
 """Bounds the time of a fit. Those of least weight give way."""
 _MODES = 20
-_TELLING_LEADS = slice(3, 9)
+_MODE_LEADS = slice(3, 9)
 """The modes are those best foreseen four to nine months ahead. Sooner, a series foresees itself."""
 _FOLDS, _FOLD_MONTHS = 5, 48
 """Runs of months are left out in turn, each about as long as a cycle of El Nino."""
-_USUAL_TRUST, _TRUST_RIDGES_MONTHS = np.array([0.8, 0]), np.diag([30, 90])
-"""Of the model's forecast and of persistence, until the months left out show otherwise."""
-_TRIED_YEARS = 20
+_USUAL_BLEND, _BLEND_RIDGES_MONTHS = np.array([0.8, 0]), np.diag([30, 90])
+"""The weights of the model and of persistence, until the months left out show otherwise."""
+_HINDCAST_YEARS = 20
 """Forecasts from so many past years are kept, to show how large a series' errors will be."""
 
 
@@ -32,7 +32,7 @@ class ClimateState:
     months: np.ndarray
     components: np.ndarray
     """On (month, component), with no gaps. No row from December on depends on a later month."""
-    shown: np.ndarray
+    has_values: np.ndarray
     """Whether any predictor has values in each month."""
     forecasts: np.ndarray
     """On (start, lead in months, component), from each of the last `months`.
@@ -79,36 +79,31 @@ def climate_state(
     weights = weights * lengths.clip(min=1) / lengths.max(initial=1)
     kept = np.argsort(-weights, kind="stable")[:MOST_COMPONENTS]
     first = int((~np.isnan(values[:, kept])).any(1).argmax())
-    months, values, weights, fitted = (
-        months[first:],
-        values[first:, kept],
-        weights[kept],
-        fitted - first,
-    )
+    months, fitted = months[first:], fitted - first
+    values, weights = values[first:, kept], weights[kept]
 
-    past, seen = Course.of(months[:fitted], filled(values[:fitted])), ~np.isnan(values[:fitted])
+    past, seen = Trajectory.of(months[:fitted], filled(values[:fitted])), ~np.isnan(values[:fitted])
     model = InverseModel.fit(past, seen, weights)
     settled = fitted - FORGOTTEN_AFTER_MONTHS
     latest, errors = model.continued(past[:settled], values[settled:])
-    course = Course.of(months, np.concatenate([past.state[:settled], latest]))
+    trajectory = Trajectory.of(months, np.concatenate([past.state[:settled], latest]))
 
-    leads = max(lead_months, _TELLING_LEADS.stop)
-    tried = _left_out_forecasts(past, seen, weights, leads)
-    trust = _trust(tried, past.state, seen)
-    starts = course[-MONTHS_IN_YEAR:]
-    forecasts = _trusted(model.forecast(starts, leads), starts.state, trust)
-    tried = _trusted(tried, past.state, trust)
-    modes = _foreseeable_modes(tried, past.state, weights)
+    leads = max(lead_months, _MODE_LEADS.stop)
+    hindcasts = _cross_validated(past, seen, weights, leads)
+    blend = _blend_weights(hindcasts, past.state, seen)
+    starts = trajectory[-MONTHS_IN_YEAR:]
+    forecasts = _blended(model.forecast(starts, leads), starts.state, blend)
+    hindcasts = _blended(hindcasts, past.state, blend)
+    modes = _predictable_modes(hindcasts, past.state, weights)
     unknown = (errors[-MONTHS_IN_YEAR:] @ modes * modes).sum((1, 2))
-    kept_forecasts = np.concatenate(
-        [tried[-_TRIED_YEARS * MONTHS_IN_YEAR : -1], forecasts], dtype="f4"
-    )
-    shown, known = ~np.isnan(values).all(1), (1 - unknown).clip(0, 1)
-    return ClimateState(months, course.state, shown, kept_forecasts, modes, known, used)
+    earlier = hindcasts[-_HINDCAST_YEARS * MONTHS_IN_YEAR : -1]
+    kept_forecasts = np.concatenate([earlier, forecasts], dtype="f4")
+    has_values, known = ~np.isnan(values).all(1), (1 - unknown).clip(0, 1)
+    return ClimateState(months, trajectory.state, has_values, kept_forecasts, modes, known, used)
 
 
-def _left_out_forecasts(
-    past: Course, seen: np.ndarray, weights: np.ndarray, leads: int
+def _cross_validated(
+    past: Trajectory, seen: np.ndarray, weights: np.ndarray, leads: int
 ) -> np.ndarray:
     """On (start, lead, component), each by a model that was not fitted to its run of months."""
     forecasts = np.empty((len(seen), leads, len(weights)))
@@ -120,25 +115,25 @@ def _left_out_forecasts(
     return forecasts
 
 
-def _trust(tried: np.ndarray, state: np.ndarray, seen: np.ndarray) -> np.ndarray:
-    """On (lead, component, 2): the best weights for the forecasts `tried` and for persistence."""
-    trust = []
-    for lead in range(1, tried.shape[1] + 1):
-        both = np.stack([tried[:-lead, lead - 1], state[:-lead]], -1) * seen[lead:, :, None]
+def _blend_weights(hindcasts: np.ndarray, state: np.ndarray, seen: np.ndarray) -> np.ndarray:
+    """On (lead, component, 2): the best weights for the `hindcasts` and for persistence."""
+    blend = []
+    for lead in range(1, hindcasts.shape[1] + 1):
+        both = np.stack([hindcasts[:-lead, lead - 1], state[:-lead]], -1) * seen[lead:, :, None]
         both = both.transpose(1, 2, 0)
-        gram = both @ both.mT + _TRUST_RIDGES_MONTHS
-        products = both @ state[lead:].T[..., None] + (_TRUST_RIDGES_MONTHS @ _USUAL_TRUST)[:, None]
-        trust.append(np.linalg.solve(gram, products)[..., 0])
-    return np.array(trust)
+        gram = both @ both.mT + _BLEND_RIDGES_MONTHS
+        products = both @ state[lead:].T[..., None] + (_BLEND_RIDGES_MONTHS @ _USUAL_BLEND)[:, None]
+        blend.append(np.linalg.solve(gram, products)[..., 0])
+    return np.array(blend)
 
 
-def _trusted(forecasts: np.ndarray, state: np.ndarray, trust: np.ndarray) -> np.ndarray:
-    return np.asarray(trust[..., 0] * forecasts + trust[..., 1] * state[:, None])
+def _blended(forecasts: np.ndarray, state: np.ndarray, blend: np.ndarray) -> np.ndarray:
+    return np.asarray(blend[..., 0] * forecasts + blend[..., 1] * state[:, None])
 
 
-def _foreseeable_modes(forecasts: np.ndarray, state: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def _predictable_modes(forecasts: np.ndarray, state: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """On (component, mode): the leading patterns of the forecasts. Their variances sum to one."""
-    weighted = (forecasts[:, _TELLING_LEADS] * weights).reshape(-1, len(weights))
+    weighted = (forecasts[:, _MODE_LEADS] * weights).reshape(-1, len(weights))
     variances, vectors = np.linalg.eigh(weighted.T @ weighted)
     variances, modes = variances[-_MODES:].clip(min=0), vectors[:, -_MODES:] * weights[:, None]
     spread = (state @ modes).std(0).clip(min=np.finfo(np.float32).eps)

@@ -9,7 +9,7 @@ _RIDGE = 0.05
 """Of a component's variance. Predictors overlap, so their covariance is nearly singular."""
 
 
-def alike_rows(seen: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+def equal_rows(seen: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
     """Each distinct row of the mask `seen`, with the numbers of the rows that equal it."""
     groups: dict[bytes, list[int]] = {}
     for number, row in enumerate(seen):
@@ -17,7 +17,7 @@ def alike_rows(seen: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
     return [(seen[rows[0]], np.array(rows)) for rows in groups.values()]
 
 
-def given_seen(covariance: np.ndarray, seen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def conditioned_on_seen(covariance: np.ndarray, seen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For a Gaussian: the unseen parts' regression on the seen, and their remaining covariance."""
     among_seen = covariance[seen][:, seen]
     ridge = _RIDGE * np.diag(np.diag(among_seen) + _RIDGE)
@@ -29,11 +29,13 @@ def given_seen(covariance: np.ndarray, seen: np.ndarray) -> tuple[np.ndarray, np
 def filled(values: np.ndarray) -> np.ndarray:
     """Standardised `values` on (month, component), with gaps filled by expectation-maximisation."""
     result, covariance = without_gaps(values), np.eye(values.shape[1])
-    groups = [(seen, rows) for seen, rows in alike_rows(~np.isnan(values)) if not seen.all()]
-    for _ in range(_ROUNDS if groups else 0):
+    groups = [(seen, rows) for seen, rows in equal_rows(~np.isnan(values)) if not seen.all()]
+    if not groups:
+        return result
+    for _ in range(_ROUNDS):
         hidden = np.zeros_like(covariance)
         for seen, rows in groups:
-            slopes, remaining = given_seen(covariance, seen)
+            slopes, remaining = conditioned_on_seen(covariance, seen)
             result[np.ix_(rows, ~seen)] = result[rows][:, seen] @ slopes
             hidden[np.ix_(~seen, ~seen)] += len(rows) * remaining
         covariance = (result.T @ result + hidden) / len(result)

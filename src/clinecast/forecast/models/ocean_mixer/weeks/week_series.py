@@ -11,12 +11,6 @@ from clinecast.forecast.models.forecaster import FIXED_DRAW
 from clinecast.forecast.models.ocean_mixer.features.recipe import OF_ANCHORS, Quantities
 from clinecast.forecast.models.ocean_mixer.inputs import FeatureNames, Region, by_input
 from clinecast.forecast.models.ocean_mixer.series import Piece, Series
-from clinecast.forecast.models.ocean_mixer.weeks.catalogue import (
-    BY_LEAD,
-    BY_SERIES,
-    BY_STEP,
-    RECIPES,
-)
 from clinecast.forecast.models.ocean_mixer.weeks.cycle import LARGEST_ANOMALY, Split, split_cycle
 from clinecast.forecast.models.ocean_mixer.weeks.refits import (
     DAILY_WEEKS,
@@ -26,6 +20,12 @@ from clinecast.forecast.models.ocean_mixer.weeks.refits import (
     of_refit,
     refit_steps,
     weeks_held,
+)
+from clinecast.forecast.models.ocean_mixer.weeks.week_features import (
+    BY_LEAD,
+    BY_SERIES,
+    BY_STEP,
+    RECIPES,
 )
 from clinecast.forecast.panel import DAILY_YEARS
 from clinecast.nets.arrays import Array, namespace, on_device
@@ -74,8 +74,8 @@ class WeekSeries(Series):
                 split = self._split(refits[some], chosen, starts[-1])
                 where = position[theirs] - some.start, (starts - own_refits)[theirs]
                 known = week_quantities(
-                    Split(*self._moved(split)),
-                    Starts(*self._moved(where)),
+                    Split(*self._on_device(split)),
+                    Starts(*self._on_device(where)),
                     self.variables,
                     {name: part[..., some, :] for name, part in region.items()},
                 )
@@ -94,7 +94,7 @@ class WeekSeries(Series):
         mean = normal[: anomaly.shape[0]] + xp.reshape(anomaly, shape) * spread
         return xp.stack([mean, xp.reshape(xp.exp(log_width), shape) * spread])
 
-    def _moved(self, arrays: Any) -> list[Array]:
+    def _on_device(self, arrays: Any) -> list[Array]:
         return [on_device(array, self.device) for array in arrays]
 
     def _split(self, refits: np.ndarray, columns: np.ndarray, last_start: int) -> Split:

@@ -11,7 +11,7 @@ _SPREAD_PRIOR_ROWS = 3
 _TINY = 1e-12
 
 
-class Departures:
+class SeasonalAnomalies:
     """Arrays are on (row, series) with zero in gaps, or on (season, series)."""
 
     def __init__(self, values: np.ndarray, seasons: np.ndarray, fitted: int) -> None:
@@ -28,7 +28,7 @@ class Departures:
         self.values = without_gaps(departures.astype(np.float32))
         self.count = self.seen[:fitted].sum(0)
 
-    def even_out(self) -> np.ndarray:
+    def standardise(self) -> np.ndarray:
         """Divide by a spread midway between each season's and the year's, and give that spread."""
         squares, per_year = self._in_season @ self.values[: self.fitted] ** 2, len(self.normal)
         overall = squares.sum(0) / self.count.clip(min=1) + _TINY

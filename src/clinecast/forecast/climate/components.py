@@ -7,7 +7,7 @@ import pandas as pd
 
 from clinecast.core.months import MONTHS_IN_YEAR
 from clinecast.core.predictor import FEWEST_YEARS, SEA_LEVEL, Predictor
-from clinecast.forecast.climate.anomalies import Departures
+from clinecast.forecast.climate.seasonal_anomalies import SeasonalAnomalies
 from clinecast.forecast.models.forecaster import FIXED_DRAW
 
 PATTERNS, PATTERNS_OF_SEA_LEVEL = 24, 10
@@ -40,7 +40,7 @@ def components(predictor: Predictor, months: np.ndarray, fitted: int) -> Compone
     values = predictor.between(months[0], months[-1])
     if predictor.lat_deg is None:
         values = _without_wild_values(values, fitted)
-    anomalies = Departures(values, months % MONTHS_IN_YEAR, fitted)
+    anomalies = SeasonalAnomalies(values, months % MONTHS_IN_YEAR, fitted)
     detrended, seen, count = anomalies.detrended(), anomalies.seen, anomalies.count
     spread = np.sqrt(np.square(detrended[:fitted], dtype=float).sum(0) / count.clip(min=1))
     usable = (
@@ -50,7 +50,7 @@ def components(predictor: Predictor, months: np.ndarray, fitted: int) -> Compone
     )
     if predictor.lat_deg is None or not usable.any():
         standardised = np.where(seen, detrended, np.nan)[:, usable] / spread[usable]
-        return Components(held_to_bounds(standardised), np.full(usable.sum(), _INDEX_WEIGHT))
+        return Components(clipped(standardised), np.full(usable.sum(), _INDEX_WEIGHT))
 
     usable &= count >= _LEAST_SHARE_SEEN * count[usable].max()
     lat_deg = predictor.lat_deg[usable]
@@ -61,10 +61,10 @@ def components(predictor: Predictor, months: np.ndarray, fitted: int) -> Compone
     sizes = np.sqrt((amplitudes[:fitted] ** 2).sum(0) / seen[:fitted, usable].any(1).sum())
     real = sizes > _LEAST_CHANGE * sizes[0]
     standardised = np.where(held[:, None], amplitudes[:, real] / sizes[real], np.nan)
-    return Components(held_to_bounds(standardised), sizes[real] / sizes[0])
+    return Components(clipped(standardised), sizes[real] / sizes[0])
 
 
-def held_to_bounds(standardised: np.ndarray) -> np.ndarray:
+def clipped(standardised: np.ndarray) -> np.ndarray:
     """So that a faulty month cannot carry a forecast far."""
     return np.asarray(standardised.clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS))
 
