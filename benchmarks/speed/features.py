@@ -16,16 +16,20 @@ class Synthetic(NamedTuple):
     """Its cells, casts or other amount, at the usual size."""
     suffix: str = ".nc"
     grows: bool = True
+    least: int = 1
 
     def amount(self, size):
-        return max(1, round(self.usual * (SIZES[size] if self.grows else 1)))
+        return max(self.least, round(self.usual * (SIZES[size] if self.grows else 1)))
 
 
 _GRID = Synthetic("by_month", _GRID_CELLS)
 _SMALL_GRID = Synthetic("by_month", _GRID_CELLS / 10)
-_FEW_CELLS = Synthetic("by_month", _GRID_CELLS / 100)
+_FEW_CELLS = Synthetic("by_month", 6)
 """For commands that forecast from many starts."""
-_BUOY, _SHORT_DRIFT = Synthetic("buoy", 1000), Synthetic("buoy", 300)
+_FEWEST_CASTS = 100
+"""That cross an eddy."""
+_BUOY = Synthetic("buoy", 500, least=_FEWEST_CASTS)
+_SHORT_DRIFT = Synthetic("buoy", 200, least=_FEWEST_CASTS)
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,7 @@ def _forecast(*floors, **rest):
     return Feature("forecast", "make_forecast", floors, **rest)
 
 
-def _outlook(source, floor="forecast", **rest):
+def _outlook(source, floor="forecast-small", **rest):
     return Feature("outlook", "make_outlook", (floor,), source, "out.csv", **rest)
 
 
@@ -77,14 +81,15 @@ _PATH = {
 }
 
 USUAL_ROWS = {
-    "forecast": _forecast("climatology", "bare_climatology", "chronos_bolt", **_REPORTED),
+    "forecast": _forecast("climatology", "bare_climatology", "chronos_bolt"),
+    "forecast-small": _forecast("climatology", source=_SMALL_GRID, **_REPORTED),
     "forecast-weeks": _forecast("load", source=Synthetic("loggers", 30), options={"step": "week"}),
     "forecast-predictors": _forecast(
-        "forecast",
+        "forecast-small",
         source=_SMALL_GRID,
         options={"predictors": Synthetic("global_sst", 40, grows=False)},
     ),
-    "outlook": _outlook(_GRID, **_REPORTED),
+    "outlook": _outlook(_SMALL_GRID, **_REPORTED),
     "outlook-areas": _outlook(_SMALL_GRID, options={"area": Synthetic("areas", 10, ".geojson")}),
     "outlook-volume": _outlook(_SMALL_GRID, options={"quantity": "volume", "below": 10}),
     "outlook-tested": _outlook(_FEW_CELLS, "hindcast", options={"train_until": "2013-12"}),
@@ -98,9 +103,9 @@ USUAL_ROWS = {
         {"against": _FEW_CELLS},
     ),
     "train": Feature(
-        "train", "train_forecaster", ("climatology",), _FEW_CELLS, "model", {"epochs": 2}
+        "train", "train_forecaster", ("climatology",), _FEW_CELLS, "model", {"epochs": 1}
     ),
-    "layers": Feature("layers", "compute_layers", ("profile_loop",), **_REPORTED),
+    "layers": Feature("layers", "compute_layers", ("profile_loop",), _SMALL_GRID, **_REPORTED),
     "convert": Feature("convert", "convert_input", ("copy",), **_REPORTED),
     "inspect": Feature("inspect", "inspect_input", ("header",), output=None, **_REPORTED),
     "bellhop": Feature("bellhop", "write_bellhop", ("header",), output="out.env", options=_PATH),
