@@ -11,12 +11,6 @@ from clinecast.forecast.models.forecaster import FIXED_DRAW
 from clinecast.forecast.models.ocean_mixer.features.recipe import OF_ANCHORS, Quantities
 from clinecast.forecast.models.ocean_mixer.inputs import FeatureNames, Region, by_input
 from clinecast.forecast.models.ocean_mixer.series import Piece, Series
-from clinecast.forecast.models.ocean_mixer.weeks.catalogue import (
-    BY_LEAD,
-    BY_SERIES,
-    BY_STEP,
-    RECIPES,
-)
 from clinecast.forecast.models.ocean_mixer.weeks.cycle import LARGEST_ANOMALY, Split, split_cycle
 from clinecast.forecast.models.ocean_mixer.weeks.refits import (
     DAILY_WEEKS,
@@ -27,16 +21,19 @@ from clinecast.forecast.models.ocean_mixer.weeks.refits import (
     refit_steps,
     weeks_held,
 )
+from clinecast.forecast.models.ocean_mixer.weeks.week_features import (
+    BY_LEAD,
+    BY_SERIES,
+    BY_STEP,
+    RECIPES,
+)
 from clinecast.forecast.panel import DAILY_YEARS
 from clinecast.nets.arrays import Array, namespace, on_device
 
 ANCHORS = 64
 """Fewer than for months, as each has four times the steps."""
 _SERIES_OF_MONTHS = 20
-"""A series at a refit takes about the memory of so many at a start of months.
-
-It leaves an even number of them in a piece, which so never parts the variables of a point.
-"""
+"""A series at a refit takes about the memory of so many at a start of months."""
 
 
 class WeekSeries(Series):
@@ -73,8 +70,8 @@ class WeekSeries(Series):
         split = self._split(refits[some], chosen, starts[-1])
         where = position[theirs] - some.start, (starts - own_refits)[theirs]
         known = week_quantities(
-            Split(*self._moved(split)),
-            Starts(*self._moved(where)),
+            Split(*self._on_device(split)),
+            Starts(*self._on_device(where)),
             self.variables,
             {name: part[..., some, :] for name, part in region.items()},
         )
@@ -93,7 +90,7 @@ class WeekSeries(Series):
         mean = normal[: anomaly.shape[0]] + xp.reshape(anomaly, shape) * spread
         return xp.stack([mean, xp.reshape(xp.exp(log_width), shape) * spread])
 
-    def _moved(self, arrays: Any) -> list[Array]:
+    def _on_device(self, arrays: Any) -> list[Array]:
         return [on_device(array, self.device) for array in arrays]
 
     def _split(self, refits: np.ndarray, columns: np.ndarray, last_start: int) -> Split:
