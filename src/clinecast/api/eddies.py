@@ -10,8 +10,6 @@ from clinecast.core.errors import InputError
 from clinecast.core.extras import require_extra
 from clinecast.eddies.buoy_files import check_outputs
 from clinecast.eddies.buoy_track import at_true_times
-from clinecast.eddies.catalogue.buoy_search import all_crossings, search_buoys
-from clinecast.eddies.catalogue.census import census_table
 from clinecast.eddies.catalogue.labelled_buoys import Labels, open_buoys
 from clinecast.eddies.fleet import open_fleet
 from clinecast.eddies.warning.classifier import EddyModel, fit_model
@@ -49,6 +47,10 @@ def find_eddies(
     `source` holds one buoy or many. Repeat crossings of one eddy share their number in `eddy`.
     `pd.DataFrame(result.attrs["census"])` says how much was searchable, and how often eddies came.
     """
+    # These bring in SciPy, which the other commands need not wait for.
+    from clinecast.eddies.catalogue.buoy_search import all_crossings, search_buoys
+    from clinecast.eddies.catalogue.census import census_table
+
     path, page = output_paths(output, TABLES, report)
     tracks = open_fleet(source, **reading)
     check_outputs([path, page], tracks)

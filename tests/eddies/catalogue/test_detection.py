@@ -3,8 +3,9 @@ import pandas as pd
 import pytest
 
 import clinecast
+from clinecast.eddies.catalogue.background import group_medians
 from clinecast.eddies.catalogue.crossings import overlaps
-from clinecast.eddies.catalogue.detection import find_crossings
+from clinecast.eddies.catalogue.detection import find_crossings, sight_eddies
 from clinecast.eddies.catalogue.isopycnals import LEVEL_M, displacement, median
 from clinecast.simulate.drift import synthetic_drift
 from clinecast.simulate.drift_clutter import cluttered_drift
@@ -45,6 +46,23 @@ def test_displacement_of_a_known_heave():
 def test_the_median_passes_over_gaps():
     values = np.array([[3, np.nan, 1, 2], [np.nan] * 4])
     np.testing.assert_array_equal(median(values), [2, np.nan])
+
+
+def test_the_catalogue_takes_the_same_median_as_the_warning():
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(50, 600)).astype("f4")
+    values[rng.random(values.shape) < np.linspace(0, 1, 600)] = np.nan
+    groups = rng.integers(50, size=(30, 24))
+    expected = median(values[groups].swapaxes(1, 2))
+    np.testing.assert_array_equal(group_medians(values, groups), expected)
+
+
+def test_a_sighting_keeps_only_its_own_casts_in_memory():
+    _, sightings = sight_eddies(synthetic_drift(days=60, lenses=[Lens(day=30)])[0])
+    runs = [sighting.run for sighting in sightings]
+    arrays = [array for run in runs for array in (run.casts, run.signal_m, *run.flanks)]
+    assert arrays
+    assert all(array.flags.owndata for array in arrays)
 
 
 @pytest.mark.parametrize(

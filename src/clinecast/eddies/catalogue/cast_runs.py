@@ -13,6 +13,8 @@ _HELD_DAYS = 4 / 24
 """Casts this far apart see different internal waves."""
 _LONGEST_GAP_DAYS = 4.0
 """Casts further apart than this are not taken for one crossing."""
+_EDGE_REACH_DAYS = 2.0
+"""An edge lies no further than this beyond the last cast inside."""
 _FLANK_KM = 20
 _FLANK_CASTS = 2
 
@@ -42,50 +44,61 @@ def grow_run(
     """Grow from the cast `seed` out to the edges. Casts whose signal is NaN are passed over."""
     casts = np.flatnonzero(np.isfinite(signal_m))
     days, km, signal_m = section.days[casts], section.passed_km[casts], signal_m[casts]
-    breaks = np.flatnonzero(np.diff(days) > _LONGEST_GAP_DAYS)
-    crest = int(np.searchsorted(casts, seed))
-    while True:
-        outside = np.flatnonzero(signal_m < edge_share * signal_m[crest])
-        first = max(
-            outside[outside < crest].max(initial=-1), breaks[breaks < crest].max(initial=-1)
-        )
-        stop = min(
-            outside[outside > crest].min(initial=len(casts)),
-            breaks[breaks >= crest].min(initial=len(casts)) + 1,
-        )
-        first, last = first + 1, stop - 1
-        highest = first + int(signal_m[first:stop].argmax())
-        if signal_m[highest] <= signal_m[crest]:
-            break
-        crest = highest
-    peak_m = float(signal_m[crest])
+    first, crest, last = _extent(days, signal_m, int(np.searchsorted(casts, seed)), edge_share)
+    inside, peak_m = slice(first, last + 1), float(signal_m[crest])
 
-    def edge(within: int, without: int) -> float:
+    def edge_day(within: int, without: int) -> float:
         if without in (-1, len(casts)) or signal_m[without] >= edge_share * peak_m:
             return days[within]
         share = (signal_m[within] - edge_share * peak_m) / (signal_m[within] - signal_m[without])
-        return days[within] + share * np.clip(days[without] - days[within], -2, 2)
+        gap_days = np.clip(days[without] - days[within], -_EDGE_REACH_DAYS, _EDGE_REACH_DAYS)
+        return days[within] + share * gap_days
 
-    edge_days = edge(first, first - 1), edge(last, stop)
+    edge_days = edge_day(first, first - 1), edge_day(last, last + 1)
+    first_km, last_km = np.interp(edge_days, days, km)
     since, until = np.searchsorted(km, [km[first] - _FLANK_KM, km[last] + _FLANK_KM])
     behind = casts[max(0, min(since, first - _FLANK_CASTS)) : first]
-    ahead = casts[stop : max(until, stop + _FLANK_CASTS)]
-    apart = np.abs(days[first:stop] - days[crest]) >= _HELD_DAYS
+    ahead = casts[last + 1 : max(until, last + 1 + _FLANK_CASTS)]
+    apart = np.abs(days[inside] - days[crest]) >= _HELD_DAYS
+    # Copies, so that thousands of short runs do not each keep a whole drift's arrays in memory.
     return CastRun(
-        casts=casts[first:stop],
-        signal_m=signal_m[first:stop],
+        casts=casts[inside].copy(),
+        signal_m=signal_m[inside].copy(),
         crest=int(casts[crest]),
         peak_m=peak_m,
-        held_m=float(signal_m[first:stop][apart].max(initial=0)),
+        held_m=float(signal_m[inside][apart].max(initial=0)),
         edge_days=edge_days,
-        flanks=[side for side in (behind, ahead) if len(side)],
-        width_km=float(np.ptp(np.interp(edge_days, days, km))),
+        flanks=[side.copy() for side in (behind, ahead) if len(side)],
+        width_km=float(abs(last_km - first_km)),
     )
+
+
+def _extent(
+    days: np.ndarray, signal_m: np.ndarray, crest: int, edge_share: float
+) -> tuple[int, int, int]:
+    """The first cast of a run, its crest and its last. A higher crest within it takes over."""
+
+    def furthest_inside(step: int) -> int:
+        cast, edge_m = crest, edge_share * signal_m[crest]
+        while (
+            0 <= cast + step < len(days)
+            and signal_m[cast + step] >= edge_m
+            and abs(days[cast + step] - days[cast]) <= _LONGEST_GAP_DAYS
+        ):
+            cast += step
+        return cast
+
+    while True:
+        first, last = furthest_inside(-1), furthest_inside(1)
+        highest = first + int(signal_m[first : last + 1].argmax())
+        if signal_m[highest] <= signal_m[crest]:
+            return first, crest, last
+        crest = highest
 
 
 def path_km(section: DensitySection, days: np.ndarray) -> np.ndarray:
     """Earth-centred positions at `days`, or NaN where they are not known."""
-    return position_km(*_position(section, days))
+    return position_km(*section.position_deg(days))
 
 
 def _chord_km(section: DensitySection, run: CastRun) -> float:
@@ -102,7 +115,7 @@ def when_and_where(section: DensitySection, run: CastRun) -> dict[str, Any]:
     bounds = np.concatenate([run.edge_days[:1], (days[1:] + days[:-1]) / 2, run.edge_days[1:]])
     weights = run.signal_m * (np.diff(bounds) + 1e-9)
     centre = np.average((bounds[1:] + bounds[:-1]) / 2, weights=weights)
-    lon, lat = _position(section, np.array([centre]))
+    lon, lat = section.position_deg(np.array([centre]))
     return {
         "start": time_from_days(run.edge_days[0])[()],
         "centre": time_from_days(centre)[()],
@@ -113,13 +126,3 @@ def when_and_where(section: DensitySection, run: CastRun) -> dict[str, Any]:
         "casts": len(run.casts),
         "profile": section.profile[run.casts[np.abs(days - centre).argmin()]],
     }
-
-
-def _position(section: DensitySection, days: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Longitude and latitude at `days`, interpolated on a plane about the pole, or NaN."""
-    fixed = np.isfinite(section.lon_deg + section.lat_deg)
-    pole = np.sign(section.lat_deg[fixed][0]) or 1
-    plane = (90 - pole * section.lat_deg[fixed]) * np.exp(1j * np.radians(section.lon_deg[fixed]))
-    point = np.interp(days, section.days[fixed], plane)
-    point[np.interp(days, section.days, ~section.placed) > 0] = np.nan
-    return np.angle(point, deg=True), pole * (90 - np.abs(point))

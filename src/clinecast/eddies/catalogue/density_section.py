@@ -1,7 +1,8 @@
-"""A Track's density surfaces against the water that the buoy met before and after each cast."""
+"""A Track's density and temperature on even levels, with how much water has passed each cast."""
 
 import math
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import gsw
 import numpy as np
@@ -22,16 +23,12 @@ from clinecast.eddies.catalogue.isopycnals import (
     LEVEL_M,
     M_PER_DBAR,
     MIXED_LAYER_KG_M3,
-    displacement,
     layer_means,
-    median,
     on_whole_dbar,
 )
 
 LEAST_LEVELS = 15
 """A cast needs density at this many 4-dbar levels to show a lens."""
-_BACKGROUND_KM = np.linspace(-60, 60, 25)
-_BLOCK_CASTS = 64
 _STRIDE_KM = 20
 _KM_PER_DAY_AT_REST = 1.0
 """Water passes a stalled buoy too, so a day counts as this much drift on top of the real one."""
@@ -79,6 +76,32 @@ class DensitySection:
     def step_m(self) -> float:
         """From one level to the next."""
         return float(self.level_m[1] - self.level_m[0])
+
+    def position_deg(self, days: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Longitude and latitude at `days`, or NaN where they are not known."""
+        return self._path.at(days)
+
+    @cached_property
+    def _path(self) -> "_PolarPath":
+        return _PolarPath(self)
+
+
+class _PolarPath:
+    """The drift on a plane about the nearer pole, where straight lines between fixes are sound."""
+
+    def __init__(self, section: DensitySection) -> None:
+        fixed = np.isfinite(section.lon_deg + section.lat_deg)
+        lon_deg, lat_deg = section.lon_deg[fixed], section.lat_deg[fixed]
+        self._pole = np.sign(lat_deg[0]) or 1
+        self._fix_days = section.days[fixed]
+        self._fixes = (90 - self._pole * lat_deg) * np.exp(1j * np.radians(lon_deg))
+        self._cast_days = section.days
+        self._unplaced = (~section.placed).astype(float)
+
+    def at(self, days: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        point = np.interp(days, self._fix_days, self._fixes)
+        point[np.interp(days, self._cast_days, self._unplaced) > 0] = np.nan
+        return np.angle(point, deg=True), self._pole * (90 - np.abs(point))
 
 
 def make_sections(track: xr.Dataset) -> list[DensitySection]:
@@ -146,9 +169,8 @@ def _seawater(
 def _coarse(track: xr.Dataset, name: str) -> np.ndarray:
     """Means about each of the deep section's levels."""
     above_dbar = _DEEP_LEVEL_DBAR - track.pressure.values[:, None]
-    members = ((above_dbar > -_DEEP_STEP_DBAR / 2) & (above_dbar <= _DEEP_STEP_DBAR / 2)).astype(
-        "f4"
-    )
+    half_step = _DEEP_STEP_DBAR / 2
+    members = ((above_dbar > -half_step) & (above_dbar <= half_step)).astype("f4")
     values = track[name].transpose("profile", "pressure").values
     seen = np.isfinite(values)
     with np.errstate(invalid="ignore"):
@@ -200,44 +222,3 @@ def _headway_km(track: xr.Dataset, drift_km: np.ndarray) -> np.ndarray:
             at_km.append(km)
             made_km.append(made_km[-1] + stride)
     return np.interp(drift_km, at_km, made_km)
-
-
-def anomalies(
-    section: DensitySection, calm: np.ndarray | None = None
-) -> tuple[np.ndarray, np.ndarray]:
-    """Displacement (m, positive down) and temperature anomaly (degC) on (cast, level).
-
-    The background is the median of the `calm` casts within 60 km either way. It is sampled evenly
-    in distance, so a stalled buoy does not outvote its surroundings, and a median keeps a front
-    as a step, where a mean would leave a lobe on each side.
-    """
-    pool = np.arange(len(section.days)) if calm is None else np.flatnonzero(calm)
-    # Closing the gaps that crossings leave keeps the window balanced about each of them.
-    step_km = np.diff(section.passed_km, prepend=0)
-    closed_km = np.cumsum(step_km if calm is None else step_km * calm)
-    nearest = pool[nearest_casts(closed_km[pool], closed_km[:, None] + _BACKGROUND_KM)]
-    fields = (section.density, section.temperature)
-    blocks = []
-    for first in range(0, len(nearest), _BLOCK_CASTS):
-        casts = slice(first, first + _BLOCK_CASTS)
-        density, temperature = (values[casts, None] for values in fields)
-        usual_density, usual_degc = (median(v[nearest[casts]].swapaxes(1, 2)) for v in fields)
-        blocks.append(
-            displacement(
-                density,
-                temperature,
-                usual_density,
-                usual_degc,
-                section.level_m,
-                section.mixed_kg_m3,
-            )
-        )
-    shift_m, warmth = (np.concatenate(part)[:, 0] for part in zip(*blocks, strict=True))
-    return shift_m, warmth
-
-
-def nearest_casts(cast_km: np.ndarray, wanted_km: np.ndarray) -> np.ndarray:
-    """The cast nearest each place. Past an end of the drift, places fold back into it."""
-    wanted_km = cast_km[0] + np.abs(wanted_km - cast_km[0])
-    wanted_km = cast_km[-1] - np.abs(cast_km[-1] - wanted_km)
-    return np.rint(np.interp(wanted_km, cast_km, np.arange(len(cast_km)))).astype(int)

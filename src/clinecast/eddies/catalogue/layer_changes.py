@@ -1,10 +1,12 @@
 """How much thicker than usual each layer of a section is, and how much it usually varies."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from clinecast.eddies.catalogue.density_section import DensitySection, anomalies, nearest_casts
+from clinecast.eddies.catalogue.background import anomalies, group_medians, nearest_casts
+from clinecast.eddies.catalogue.density_section import DensitySection
 from clinecast.eddies.catalogue.isopycnals import LEAST_KG_M4, median
 
 _SPANS = (2, 3, 4, 6, 8, 11, 15, 20, 26, 34)
@@ -41,9 +43,12 @@ class LayerChanges:
     usual_density: np.ndarray
     """On (cast, level): the median within 120 km."""
 
+    @cached_property
     def signal_to_noise(self) -> np.ndarray:
         """On (cast, layer), signed like the change; 0 where the layer was not sampled."""
-        return np.nan_to_num(self.change_m / self.scatter_m)
+        ratio = self.change_m / self.scatter_m
+        ratio[np.isnan(ratio)] = 0
+        return ratio
 
     def following(self, layer: int, sign: int) -> np.ndarray:
         """`sign` times a layer's change at each cast. Waves may carry it a level up or down."""
@@ -58,38 +63,69 @@ class LayerChanges:
         return float(np.fmax(usual, _LEAST_SCATTER_DEGC))
 
 
+class _Stretches:
+    """The drift in pieces of 20 km. The casts of each share their statistics of 120 km around."""
+
+    def __init__(self, section: DensitySection) -> None:
+        self._section = section
+        numbers = np.rint(section.passed_km / _SCATTER_EVERY_KM)
+        numbers, self._of_cast = np.unique(numbers, return_inverse=True)
+        self._casts_about = _casts_about(section, numbers * _SCATTER_EVERY_KM)
+
+    @cached_property
+    def usual_density(self) -> np.ndarray:
+        """On (stretch, level)."""
+        return group_medians(self._section.density, self._casts_about)
+
+    def scatter_m(self, values_m: np.ndarray) -> np.ndarray:
+        """From values on (cast, any) to their usual size on (stretch, any)."""
+        median_m = group_medians(np.abs(values_m), self._casts_about)
+        least_m = _LEAST_SCATTER_LEVELS * self._section.step_m
+        return np.hypot(_SCATTER_PER_MEDIAN * median_m, least_m)
+
+    def at_each_cast(self, by_stretch: np.ndarray) -> np.ndarray:
+        """On (cast, any), with casts adjacent in memory as they are in `change_m`."""
+        return by_stretch.T.take(self._of_cast, axis=1).T
+
+
 def measure_layers(section: DensitySection) -> LayerChanges:
     """An eddy drags its own background towards it, so a first look says what to leave out."""
-    layers = _measured(section, None)
-    calm = np.abs(layers.signal_to_noise()).max(1) < _SUSPECT_SIGNAL_TO_NOISE
-    return _measured(section, calm) if 1 < calm.sum() < len(calm) else layers
+    stretches = _Stretches(section)
+    layers = _measured(section, stretches, None)
+    calm = np.abs(layers.signal_to_noise).max(1) < _SUSPECT_SIGNAL_TO_NOISE
+    return _measured(section, stretches, calm) if 1 < calm.sum() < len(calm) else layers
 
 
-def _measured(section: DensitySection, calm: np.ndarray | None) -> LayerChanges:
+def _measured(
+    section: DensitySection, stretches: _Stretches, calm: np.ndarray | None
+) -> LayerChanges:
     shift_m, warmth_degc = anomalies(section, calm)
     levels = len(section.level_m)
     top = np.concatenate([np.arange(levels - span) for span in _SPANS])
     bottom = np.concatenate([np.arange(span, levels) for span in _SPANS])
     steady_m = _averaged(section.days, shift_m)
     change_m = steady_m[:, bottom] - steady_m[:, top]
-    usual = _local_median(section, section.density)
+
+    usual = stretches.usual_density
     height_m = section.level_m[bottom] - section.level_m[top]
     kg_m4 = np.fmax((usual[:, bottom] - usual[:, top]) / height_m, 0) + LEAST_KG_M4
-    noise_m = np.hypot(scatter_m(section, change_m), _LEAST_SCATTER_KG_M3 / kg_m4)
-    return LayerChanges(section, shift_m, warmth_degc, top, bottom, change_m, noise_m, usual)
+    noise_m = np.hypot(stretches.scatter_m(change_m), _LEAST_SCATTER_KG_M3 / kg_m4)
+    return LayerChanges(
+        section=section,
+        shift_m=shift_m,
+        warmth_degc=warmth_degc,
+        top=top,
+        bottom=bottom,
+        change_m=change_m,
+        scatter_m=stretches.at_each_cast(noise_m),
+        usual_density=stretches.at_each_cast(usual),
+    )
 
 
 def scatter_m(section: DensitySection, values_m: np.ndarray) -> np.ndarray:
     """The usual size of `values_m`, on (cast, any), within 120 km of each cast."""
-    least_m = _LEAST_SCATTER_LEVELS * section.step_m
-    return np.hypot(_SCATTER_PER_MEDIAN * _local_median(section, np.abs(values_m)), least_m)
-
-
-def _local_median(section: DensitySection, values: np.ndarray) -> np.ndarray:
-    """The median of `values`, on (cast, any), within 120 km of each cast."""
-    stretch, which = np.unique(np.rint(section.passed_km / _SCATTER_EVERY_KM), return_inverse=True)
-    casts = _casts_about(section, stretch * _SCATTER_EVERY_KM)
-    return np.stack([median(values[each].T) for each in casts])[which]
+    stretches = _Stretches(section)
+    return stretches.at_each_cast(stretches.scatter_m(values_m))
 
 
 def _casts_about(section: DensitySection, at_km: np.ndarray) -> np.ndarray:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import gsw
 import numpy as np
 import xarray as xr
-from scipy.integrate import cumulative_trapezoid
 
 from clinecast.core.track import along_track_km, days_since_1970, position_km
 from clinecast.eddies.catalogue.isopycnals import M_PER_DBAR
 from clinecast.eddies.catalogue.lens_height import Bell, fit_bell
+from clinecast.eddies.catalogue.vortex import running_integral
 
 GRAVITY_M_S2 = 9.82
 DENSITY_KG_M3 = 1027.0
@@ -146,7 +146,7 @@ def lens_casts(drift: Drift, passage: Passage, elsewhere: np.ndarray, least: int
     density = gsw.rho(salinity, temperature, depth_m / M_PER_DBAR)
     excess = (density - np.median(density[far], 0)) / DENSITY_KG_M3
     bell = fit_bell(
-        GRAVITY_M_S2 * cumulative_trapezoid(excess, depth_m, initial=0),
+        GRAVITY_M_S2 * running_integral(excess, depth_m),
         inside,
         depth_m,
         usual_sigma,

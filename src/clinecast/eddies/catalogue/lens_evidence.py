@@ -106,11 +106,14 @@ def _lasting_change(layers: LayerChanges, run: CastRun, lens: LensProfile, layer
 
     It is judged by the step in density across the layer, as the background too shifts at a front.
     """
-    density = layers.section.density
-    step = lens.sign * (density[:, layers.bottom[layer]] - density[:, layers.top[layer]])
-    inside = np.fmin.reduce(step[run.casts])
+    density, top, bottom = layers.section.density, layers.top[layer], layers.bottom[layer]
+
+    def step(casts: np.ndarray) -> np.ndarray:
+        return lens.sign * (density[casts, bottom] - density[casts, top])
+
+    inside = np.fmin.reduce(step(run.casts))
     # The upper third of each side, as the buoy may well meet the same eddy again.
-    sides = [np.sort(step[side][np.isfinite(step[side])]) for side in run.flanks]
+    sides = [np.sort(side[np.isfinite(side)]) for side in map(step, run.flanks)]
     returns = np.array([side[2 * len(side) // 3] - inside for side in sides if len(side)])
     if not len(returns) or not returns.max() > 0:
         return 1.0

@@ -82,7 +82,7 @@ def _seeds(
     lens_like = (lesser_lobe_m >= -_MOST_HEAVE_SHARE * change_m) & (
         change_m >= _LEAST_CHANGE_PER_DEPTH * np.minimum(middle_m, _DEEPEST_SCALED_M)
     )
-    score = sign * layers.signal_to_noise() * lens_like
+    score = sign * layers.signal_to_noise * lens_like
     band = np.digitize(middle_m, _BANDS_M)
     wanted = (middle_m >= between_m[0]) & (middle_m <= between_m[1])
     bands = [np.flatnonzero(wanted & (band == each)) for each in np.unique(band[wanted])]

@@ -8,10 +8,15 @@ The Rossby number here is V / (|f| R), positive for an anticyclone and negative 
 """
 
 import numpy as np
-from scipy.integrate import cumulative_trapezoid
 
 _STEP, _OUTERMOST = 0.02, 8
 """In radii. The pressure anomaly is taken as zero beyond."""
+
+
+def running_integral(values: np.ndarray, along: np.ndarray) -> np.ndarray:
+    """By trapezoids along each row, from 0. Importing SciPy's adds a tenth to the whole command."""
+    areas = np.diff(along) * (values[:, 1:] + values[:, :-1]) / 2
+    return np.pad(np.cumsum(areas, axis=1), ((0, 0), (1, 0)))
 
 
 class VortexShapes:
@@ -23,7 +28,7 @@ class VortexShapes:
         spin = ((p + 1) / (p + radii**m)) ** ((p + 1) / m)
 
         def from_outside(force: np.ndarray) -> np.ndarray:
-            outwards = cumulative_trapezoid(force, radii, initial=0)
+            outwards = running_integral(force, radii)
             return outwards[:, -1:] - outwards
 
         # The geopotential of an anticyclone is f V R times the first, less V^2 times the second.

@@ -34,7 +34,8 @@ class Classifier(Protocol):
     def fit(self, buoys: Sequence[Buoy], seed: int, device: str = CPU) -> list[np.ndarray] | None:
         """Learn from labelled buoys, and from no other real data.
 
-        It may return what it said of each buoy while that one was left out, to set the alarm by.
+        It may return each buoy's probabilities to set the alarm by, such as those of networks that
+        left it out. Otherwise `predict` gives them.
         """
 
     def predict(self, track: xr.Dataset, device: str = CPU) -> np.ndarray:

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from clinecast.core.resampling import bootstrap_interval
+from clinecast.core.track import days_since_1970
 from clinecast.eddies.catalogue.crossings import Buoy, crossing_days, within
 from clinecast.eddies.warning.alarm import worst_by_quiet_day
 from clinecast.eddies.warning.classifier import EddyModel
-from clinecast.eddies.warning.screened_casts import ScreenedCasts
+from clinecast.eddies.warning.screened_casts import find_usable
 from clinecast.eddies.warning.targets import OUTPUTS, SOON_DAYS, sure_labels
 from clinecast.nets.arrays import CPU
 
@@ -106,14 +107,12 @@ def _weighted_scores(
 
 def _tally(warned: Warned) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A row for each scored cast, and one for each stretch of the drift."""
-    buoy, casts = warned.buoy, ScreenedCasts.of(warned.buoy.track)
-    days, alarm = casts.days[casts.usable], warned.alarm[casts.usable]
+    buoy, usable = warned.buoy, find_usable(warned.buoy.track)
+    days, alarm = days_since_1970(buoy.track.time)[usable], warned.alarm[usable]
     start, centre, _ = crossing_days(buoy.crossings.sort_values("centre"))
     borders = (centre[1:] + centre[:-1]) / 2
     owner = np.searchsorted(borders, days)
-    by_cast = pd.DataFrame(warned.probabilities[casts.usable], columns=OUTPUTS).assign(
-        stretch=owner
-    )
+    by_cast = pd.DataFrame(warned.probabilities[usable], columns=OUTPUTS).assign(stretch=owner)
     by_cast[[f"{output}_label" for output in OUTPUTS]] = sure_labels(days, buoy)
 
     def summed(values: np.ndarray, owner: np.ndarray = owner) -> np.ndarray:

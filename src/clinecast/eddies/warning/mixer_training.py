@@ -20,7 +20,7 @@ from clinecast.eddies.warning.classifier import WEIGHTS, Arrays
 from clinecast.eddies.warning.cross_entropy import fit_network
 from clinecast.eddies.warning.folds import split_buoys
 from clinecast.eddies.warning.logistic import fit_calibration, sigmoid
-from clinecast.eddies.warning.screened_casts import ScreenedCasts
+from clinecast.eddies.warning.screened_casts import at_every_cast
 from clinecast.eddies.warning.targets import OUTPUTS
 from clinecast.nets.arrays import CPU
 from clinecast.nets.model_file import load_model_file
@@ -122,7 +122,7 @@ def fit_to_buoys(
 
     share = min(_TUNED_SHARES, key=left_out_loss) if len(buoys) > 1 else _LONE_BUOY_SHARE
     unseen = left_out_logits(share)
-    signals = [_signal_of(buoy, signal) for buoy in buoys]
+    signals = [at_every_cast(buoy.track, SIGNALS[signal]) for buoy in buoys]
     scores = [np.concatenate(unseen), np.concatenate(signals)]
     slope, trust, offset = fit_calibration(scores, labels, _CALIBRATION_PRIOR)
     weights = _part_way(start, tuned, share)
@@ -136,10 +136,6 @@ def _part_way(start: Arrays, tuned: Sequence[Arrays], share: float) -> Arrays:
     """Weights `share` of the way from `start` to the mean of `tuned`."""
     mean = {name: np.mean([one[name] for one in tuned], axis=0) for name in start}
     return {name: start[name] + share * (mean[name] - start[name]) for name in start}
-
-
-def _signal_of(buoy: Buoy, signal: str) -> np.ndarray:
-    return np.concatenate([SIGNALS[signal](one) for one in ScreenedCasts.of(buoy.track).windows()])
 
 
 def _starting_weights(

@@ -1,6 +1,6 @@
 """A Track as the warning meets it: raw arrays, from which any subset of casts can be taken."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
@@ -54,3 +54,13 @@ class ScreenedCasts:
                 choice = choose_casts(times, self.days, self.lon_deg, self.lat_deg, self.usable)
                 block = CastWindow.of(self.levels[:, choice.cast], choice)
             yield block
+
+
+def at_every_cast(track: xr.Dataset, measure: Callable[[CastWindow], np.ndarray]) -> np.ndarray:
+    """A row a cast: `measure` of what the warning reads there."""
+    return np.concatenate([measure(block) for block in ScreenedCasts.of(track).windows()])
+
+
+def find_usable(track: xr.Dataset) -> np.ndarray:
+    """`ScreenedCasts.usable`, for where the rest is not needed."""
+    return usable_casts(on_whole_dbar(track, "salinity"))

@@ -10,7 +10,7 @@ from clinecast.eddies.catalogue.crossings import Buoy
 from clinecast.eddies.warning.cast_features import DEFAULT_SIGNAL, FEATURES, SIGNALS, network_inputs
 from clinecast.eddies.warning.cast_window import CastWindow
 from clinecast.eddies.warning.logistic import sigmoid
-from clinecast.eddies.warning.screened_casts import ScreenedCasts
+from clinecast.eddies.warning.screened_casts import at_every_cast
 from clinecast.nets.arrays import CPU, Array, like
 from clinecast.nets.tsmixer import tsmixer_logits
 
@@ -42,7 +42,7 @@ class SmallMixer:
         return said
 
     def predict(self, track: xr.Dataset, device: str = CPU) -> np.ndarray:
-        return np.concatenate([self.answer(block) for block in ScreenedCasts.of(track).windows()])
+        return at_every_cast(track, self.answer)
 
     def answer(self, window: CastWindow) -> Array:
         """Probabilities on (answer, `OUTPUTS`): the network's, weighed with the plain signal."""

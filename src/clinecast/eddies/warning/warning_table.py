@@ -11,7 +11,7 @@ from clinecast.eddies.catalogue.caveats import note_spacing
 from clinecast.eddies.warning.cast_screen import LEAST_SAMPLES
 from clinecast.eddies.warning.classifier import EddyModel
 from clinecast.eddies.warning.received import predict_as_received
-from clinecast.eddies.warning.screened_casts import ScreenedCasts
+from clinecast.eddies.warning.screened_casts import find_usable
 from clinecast.eddies.warning.targets import OUTPUTS
 from clinecast.read.tracks.positions import mend_positions
 
@@ -25,7 +25,7 @@ def warning_table(
     model: EddyModel, given: xr.Dataset, track: xr.Dataset, device: str
 ) -> pd.DataFrame:
     """A row for each cast of `track`, which is `given` at its true times."""
-    usable = ScreenedCasts.of(track).usable
+    usable = find_usable(track)
     if not usable.any():
         raise InputError(
             f"{track.platform}: expected casts with at least {LEAST_SAMPLES} samples of "
