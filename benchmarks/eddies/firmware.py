@@ -33,7 +33,7 @@ from clinecast.core.track import days_since_1970
 from clinecast.eddies.onboard.c_export import EXAMPLE_MISSION, STATE
 from clinecast.eddies.onboard.history import SLOTS
 from clinecast.eddies.onboard.ledger import Health
-from clinecast.eddies.sampling.policy import Mode
+from clinecast.eddies.sampling.orders import Mode
 from clinecast.eddies.warning.classifier import load_model
 from clinecast.eddies.warning.targets import OUTPUTS, label_casts
 from clinecast.simulate.drift import synthetic_drift

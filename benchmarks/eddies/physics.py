@@ -18,7 +18,7 @@ from clinecast.eddies.catalogue.physics import FITTED, with_physics
 from clinecast.simulate.balanced_lenses import lay_balanced_lenses, random_balanced_lenses
 
 BUOYS = (1, 48, 92, 110)
-# The fit's priors and errors were set on the simulator's other shapes, with other seeds.
+# The fit's priors and errors were set on lenses of other shapes, with other seeds.
 UNSEEN_SHAPES, SEEDS = ("exponential", "bessel"), range(2000, 2012)
 EVERY_KM = 110
 RELATIVE = ["radius", "swirl_speed", "rossby_number", "heat_anomaly", "freshwater_anomaly"]

@@ -9,7 +9,7 @@ import numpy as np
 from clinecast.core.track import days_since_1970
 from clinecast.eddies.catalogue.isopycnals import on_whole_dbar
 from clinecast.eddies.onboard.c_export import LEDGER, STATE
-from clinecast.eddies.onboard.history import SLOTS, empty_history
+from clinecast.eddies.onboard.history import EMPTY_SLOT, SLOTS, Slot
 from clinecast.eddies.onboard.ledger import first_ledger
 from clinecast.eddies.onboard.step import BinnedCast, step
 from clinecast.eddies.warning.targets import OUTPUTS
@@ -55,7 +55,8 @@ def run_in_numpy(model, plan, track, slots=SLOTS):
     columns = [days_since_1970(track.time), track.lon.values, track.lat.values]
     columns += cast_limits_dbar(track)
     columns += [on_whole_dbar(track, name) for name in ("temperature", "salinity")]
-    ledger, history, replies = first_ledger(plan), empty_history(slots), []
+    history = Slot(*(np.repeat(field[None], slots, axis=0) for field in EMPTY_SLOT))
+    ledger, replies = first_ledger(plan), []
     for cast in zip(*columns, strict=True):
         with np.errstate(all="ignore"):
             ledger, slot, row = step(model, plan, ledger, history, BinnedCast(*cast), np.True_)

@@ -168,12 +168,8 @@ def evaluate_eddy_model(
     fitted = None if name else open_model(model)
     buoys = open_buoys(sources, labels, **reading)
     check_outputs([path, page], [buoy.track for buoy in buoys], labels, model)
-    if (
-        fitted
-        and model is None
-        and len(buoys) > 1
-        and (epochs or size or seen_buoys(fitted, buoys))
-    ):
+    may_retrain = model is None and len(buoys) > 1
+    if fitted and may_retrain and (epochs or size or seen_buoys(fitted, buoys)):
         fitted, settings = None, training_settings(DEFAULT_CLASSIFIER, epochs, size)
     if fitted:
         trial = try_as_it_is(fitted, buoys, called=model or "the shipped model", device=device)

@@ -108,9 +108,16 @@ def train(
     """Fit a warning to your own buoys."""
     from clinecast.api.eddies import train_eddy_model
 
-    settings: dict[str, Any] = {"epochs": epochs, "size": _sizes(size), "seed": seed}
     fitted = train_eddy_model(
-        inputs, output=output, labels=labels, model=model, device=device, **settings, **reading
+        inputs,
+        output=output,
+        labels=labels,
+        model=model,
+        epochs=epochs,
+        size=_sizes(size),
+        seed=seed,
+        device=device,
+        **reading,
     )
     print(f"Trained {fitted.name} on {', '.join(fitted.trained_on)}. Wrote {output}.")
 
@@ -141,20 +148,17 @@ def evaluate(
     from clinecast.api.eddies import evaluate_eddy_model
     from clinecast.eddies.warning.evaluation import summary_table
 
-    settings: dict[str, Any] = {
-        "folds": folds,
-        "epochs": epochs,
-        "size": _sizes(size),
-        "seed": seed,
-    }
     scores = evaluate_eddy_model(
         inputs,
         model=model,
         labels=labels,
         output=output,
         report=report,
+        folds=folds,
+        epochs=epochs,
+        size=_sizes(size),
+        seed=seed,
         device=device,
-        **settings,
         **reading,
     )
     print("Synthetic data. " * scores.attrs["synthetic"] + scores.attrs["method"])

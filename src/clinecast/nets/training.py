@@ -12,6 +12,9 @@ from torch import Tensor, nn
 
 from clinecast.core.progress import watched
 
+_FIRST_RATE_SHARE = 0.05
+_WARM_UP_SHARE = 0.03
+
 
 @dataclass(frozen=True)
 class Schedule:
@@ -112,4 +115,5 @@ def train_network(
 
 
 def _annealed(share_done: float) -> float:
-    return min(1.0, 0.05 + share_done / 0.03) * (1 + math.cos(math.pi * share_done)) / 2
+    warmed = min(1.0, _FIRST_RATE_SHARE + share_done / _WARM_UP_SHARE)
+    return warmed * (1 + math.cos(math.pi * share_done)) / 2

@@ -15,6 +15,7 @@ from scipy.integrate import cumulative_trapezoid
 from scipy.special import j1
 
 from clinecast.core.track import along_track_km, days_since_1970, position_km
+from clinecast.simulate.track_edits import marked_as_changed, with_water
 
 Profile = Callable[[np.ndarray], np.ndarray]
 
@@ -33,20 +34,6 @@ class SwirlShape:
 
 SWIRL_SHAPES = {
     "gaussian": SwirlShape(lambda r: r * np.exp((1 - r**2) / 2), lambda z: np.exp(-(z**2) / 2)),
-    "steep": SwirlShape(lambda r: r * np.exp((1 - r**3) / 3), lambda z: np.exp(-(z**2) / 2)),
-    "wide": SwirlShape(lambda r: 16 * r / (3 + r**2) ** 2, lambda z: np.cosh(0.66 * z) ** -2),
-    # A solid core, then 1 / r, shielded beyond a few radii as any eddy of finite energy is.
-    "rankine": SwirlShape(
-        lambda r: np.minimum(r, np.exp(-(((r - 1) / 2) ** 2)) / np.maximum(r, 1)),
-        lambda z: np.cos(np.pi / 4 * np.clip(z, -2, 2)) ** 2,
-        taper=0.25,
-    ),
-    # A solid core whose swirl falls straight to nothing at 2.2 radii.
-    "cone": SwirlShape(
-        lambda r: np.clip(np.minimum(r, (2.2 - r) / 1.2), 0, None),
-        lambda z: (1 + z**2 / 7) ** -3,
-        taper=0.15,
-    ),
     # A solid core with an exponential skirt, flat-topped in depth.
     "exponential": SwirlShape(
         lambda r: np.minimum(r, np.exp((1 - r) / 0.8)),
@@ -201,13 +188,7 @@ def lay_balanced_lenses(
             }
             | _true_water(lens, _usual_water(track, int(np.abs(days - day).argmin())), depth_m)
         )
-    laid = track.assign(
-        temperature=track.temperature.copy(data=temperature),
-        salinity=track.salinity.copy(data=salinity),
-    )
-    if "synthetic" not in laid.attrs.get("source", ""):
-        laid.attrs = laid.attrs | {"source": "real casts with synthetic lenses laid in"}
-    return laid, pd.DataFrame(rows)
+    return marked_as_changed(with_water(track, temperature, salinity)), pd.DataFrame(rows)
 
 
 def _change_cast(

@@ -7,7 +7,8 @@ import pandas as pd
 import xarray as xr
 
 from clinecast.core.track import along_track_km, days_since_1970, make_track, time_from_days
-from clinecast.simulate.drift_lenses import Lens, Shape, displaced, lay_lenses, random_lenses
+from clinecast.simulate.drift_lenses import Lens, Shape, lay_lenses, random_lenses
+from clinecast.simulate.track_edits import displaced, with_water
 
 _FIRST_DAY = float(days_since_1970(np.datetime64("2020-10-01")))
 _KM_PER_DEGREE = 111.19
@@ -90,10 +91,7 @@ def add_faults(track: xr.Dataset, rng: np.random.Generator) -> xr.Dataset:
     bottom = np.minimum(bottom, rng.choice([200, 250, np.inf], p=[0.15, 0.1, 0.75]))
     missed = (dbar < top[:, None]) | (dbar > bottom[:, None])
     temperature[missed] = salinity[missed] = np.nan
-    return track.assign(
-        temperature=track.temperature.copy(data=temperature),
-        salinity=track.salinity.copy(data=salinity),
-    )
+    return with_water(track, temperature, salinity)
 
 
 def _wander(

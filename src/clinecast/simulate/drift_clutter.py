@@ -10,7 +10,8 @@ import xarray as xr
 
 from clinecast.core.track import along_track_km, days_since_1970, position_km, time_from_days
 from clinecast.simulate.drift import add_faults, synthetic_drift
-from clinecast.simulate.drift_lenses import Lens, Shape, displaced, lay_lenses, random_lenses
+from clinecast.simulate.drift_lenses import Lens, Shape, lay_lenses, random_lenses
+from clinecast.simulate.track_edits import displaced, with_water
 
 _KIND_SHARES = {"halocline": 0.35, "thin": 0.3, "warm": 0.13, "deep": 0.1, "stalling": 0.12}
 _FRONT_EVERY_KM, _INTERLEAVING_EVERY_KM, _PATCH_EVERY_KM = 400, 500, 250
@@ -132,10 +133,7 @@ def lay_decoys(track: xr.Dataset, rng: np.random.Generator) -> tuple[xr.Dataset,
     temperature, salinity = displaced(track, sum((decoy.shift_m for decoy in decoys), none))
     warmth = sum((decoy.warmth_degc for decoy in decoys), none)
     warmth = np.maximum(warmth, np.minimum(-0.055 * salinity - temperature, 0)).astype(np.float32)
-    laid = track.assign(
-        temperature=track.temperature.copy(data=temperature + warmth),
-        salinity=track.salinity.copy(data=salinity + _SALT_PER_DEGC * warmth),
-    )
+    laid = with_water(track, temperature + warmth, salinity + _SALT_PER_DEGC * warmth)
     return laid, _periods(track, [(decoy.kind, decoy.casts) for decoy in decoys])
 
 

@@ -9,11 +9,15 @@ import pandas as pd
 import xarray as xr
 
 from clinecast.core.track import along_track_km, days_since_1970, position_km, time_from_days
+from clinecast.simulate.track_edits import displaced, marked_as_changed, with_water
 
 Shape = Literal["gaussian", "rankine"]
 
 _FAINTEST_M = 4.0
 _APART_KM = 25
+_FREEZING_DEGC_PER_SALINITY = -0.056
+_SALT_PER_DEGC = 0.04
+"""In cold water this much salt offsets a degree of warmth, and leaves density as it was."""
 _TRUTH = ["start", "centre", "end", "core_depth", "thickness", "thickening", "polarity"]
 _TRUTH += ["chord_length", "thickening_over_three_casts", "lens", "radius_km", "offset_km"]
 _TRUTH += ["kind", "casts", "thickening_over_two_casts"]
@@ -158,32 +162,9 @@ def lay_lenses(track: xr.Dataset, lenses: Sequence[Lens]) -> tuple[xr.Dataset, p
         truth[name] = time_from_days(truth[name])
     temperature, salinity = displaced(track, shift)
     temperature[missed] = salinity[missed] = np.nan
-    laid = track.assign(
-        temperature=track.temperature.copy(
-            data=np.maximum(temperature + warmth, -0.056 * salinity)
-        ),
-        # In cold water this much salt offsets the warmth, and leaves density as it was.
-        salinity=track.salinity.copy(data=salinity + 0.04 * warmth),
-    )
-    if "synthetic" not in laid.attrs.get("source", ""):
-        laid.attrs = laid.attrs | {"source": "real casts with synthetic lenses laid in"}
-    return laid, truth
-
-
-def displaced(track: xr.Dataset, shift_m: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Temperature and salinity once the water at each level has come down by `shift_m`."""
-    dbar = track.pressure.values
-    origin = np.maximum.accumulate(dbar - shift_m, axis=1)
-    level = np.interp(origin, dbar, np.arange(len(dbar)))
-    upper = np.minimum(level.astype(int), len(dbar) - 2)
-    weight = (level - upper).astype(np.float32)
-
-    def moved(values: np.ndarray) -> np.ndarray:
-        above, below = (np.take_along_axis(values, upper + step, 1) for step in (0, 1))
-        mixed = above + weight * (below - above)
-        return np.where(np.isnan(mixed) | np.isnan(values), values, mixed)
-
-    return moved(track.temperature.values), moved(track.salinity.values)
+    temperature = np.maximum(temperature + warmth, _FREEZING_DEGC_PER_SALINITY * salinity)
+    laid = with_water(track, temperature, salinity + _SALT_PER_DEGC * warmth)
+    return marked_as_changed(laid), truth
 
 
 def _runs(thickening_m: np.ndarray) -> Iterator[slice]:

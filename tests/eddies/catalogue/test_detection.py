@@ -9,7 +9,8 @@ from clinecast.eddies.catalogue.detection import find_crossings, sight_eddies
 from clinecast.eddies.catalogue.isopycnals import LEVEL_M, displacement, median
 from clinecast.simulate.drift import synthetic_drift
 from clinecast.simulate.drift_clutter import cluttered_drift
-from clinecast.simulate.drift_lenses import Lens, displaced, lay_lenses
+from clinecast.simulate.drift_lenses import Lens, lay_lenses
+from clinecast.simulate.track_edits import displaced, with_water
 
 
 @pytest.fixture
@@ -24,11 +25,7 @@ def calm():
 
 
 def moved(track, shift_m):
-    temperature, salinity = displaced(track, shift_m)
-    return track.assign(
-        temperature=track.temperature.copy(data=temperature),
-        salinity=track.salinity.copy(data=salinity),
-    )
+    return with_water(track, *displaced(track, shift_m))
 
 
 def test_displacement_of_a_known_heave():

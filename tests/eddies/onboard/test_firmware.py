@@ -26,7 +26,8 @@ from clinecast.eddies.onboard.history import SLOTS
 from clinecast.eddies.onboard.ledger import Health
 from clinecast.eddies.sampling.looks import latest_looks
 from clinecast.eddies.sampling.mission import plan_for
-from clinecast.eddies.sampling.policy import NO_MEMORY, Mode, Reason, decide
+from clinecast.eddies.sampling.orders import Mode, Reason
+from clinecast.eddies.sampling.policy import NO_MEMORY, decide
 from clinecast.eddies.warning.cast_choice import LONGEST_LAG_DAYS
 from clinecast.eddies.warning.classifier import load_model
 from clinecast.eddies.warning.screened_casts import ScreenedCasts

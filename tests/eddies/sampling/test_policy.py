@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 import clinecast
 from clinecast.eddies.sampling.comparison import oracle_schedule
 from clinecast.eddies.sampling.mission import plan_for
+from clinecast.eddies.sampling.orders import Mode
 from clinecast.eddies.sampling.plan import most_debt
-from clinecast.eddies.sampling.policy import HOLD_HOURS, NO_MEMORY, Look, Mode, decide
+from clinecast.eddies.sampling.policy import HOLD_HOURS, NO_MEMORY, Look, decide
 from clinecast.eddies.sampling.replay import run_policy
 from clinecast.eddies.warning.screened_casts import ScreenedCasts
 from clinecast.simulate.drift import synthetic_drift

@@ -10,8 +10,10 @@ import xarray as xr
 from clinecast.core.track import days_since_1970
 
 TIMES = ["start", "centre", "end"]
+EDDY_KM_PER_DAY = 1.5
+"""Eddies go with the halocline's flow, of one or two cm/s."""
 _EVEN_ODDS = 0.5
-_UNSURE = (0.01, 0.99)
+_CANDIDATE_CHANCE_RANGE = (0.01, 0.99)
 
 
 @dataclass(frozen=True)
@@ -28,15 +30,17 @@ class Buoy:
     @classmethod
     def graded(cls, name: str, track: xr.Dataset, listed: pd.DataFrame) -> Self:
         """From one table of both kinds. Without a `grade`, a row is clear."""
-        unsure = listed.reindex(columns=["grade"]).grade.eq("candidate")
-        return cls(name, track, *(listed[k].reset_index(drop=True) for k in (~unsure, unsure)))
+        is_candidate = listed.reindex(columns=["grade"]).grade.eq("candidate")
+        clear = listed[~is_candidate].reset_index(drop=True)
+        return cls(name, track, clear, listed[is_candidate].reset_index(drop=True))
 
     def chances(self) -> pd.DataFrame:
         """The times of both kinds, with the `chance` that each is real."""
         confidence = self.candidates.reindex(columns=["confidence"]).confidence
+        chance = confidence.fillna(_EVEN_ODDS).clip(*_CANDIDATE_CHANCE_RANGE)
         parts = [
             self.crossings[TIMES].assign(chance=1.0),
-            self.candidates[TIMES].assign(chance=confidence.fillna(_EVEN_ODDS).clip(*_UNSURE)),
+            self.candidates[TIMES].assign(chance=chance),
         ]
         return pd.concat([part for part in parts if len(part)] or parts[:1], ignore_index=True)
 

@@ -28,7 +28,7 @@ from clinecast.eddies.catalogue.sightings import (
 CLEAR_CONFIDENCE = 0.65
 """About nine in ten of the rows above this were real on the buoys that set it."""
 LEAST_CONFIDENCE = 0.2
-_MIDDLES_M = ((0, 235), (200, 600))
+_UPPER_MIDDLES_M, _DEEP_MIDDLES_M = (0, 235), (200, 600)
 """Where a layer's middle may lie, in the upper section and in the deep one."""
 _STACKED_M = 140
 """Anticyclones that share casts are two eddies if their cores are further apart than this."""
@@ -88,23 +88,26 @@ class Catalogue:
 
 def find_crossings(track: xr.Dataset) -> Catalogue:
     """The crossings of a screened Track. Depths are in m, chords in km, times in UTC."""
-    (upper, *deeper), sightings = sight_eddies(track)
+    measured, sightings = sight_eddies(track)
+    upper, deep = measured[0], None
+    if len(measured) > 1:
+        deep = DeepSection(measured[1].section, measured[1].shift_m, measured[1].warmth_degc)
     searchable = np.zeros(track.sizes["profile"], bool)
     searchable[upper.section.cast] = _searchable(upper)
     crossings = list_crossings(sightings)
-    deep = next((DeepSection(one.section, one.shift_m, one.warmth_degc) for one in deeper), None)
     return Catalogue(crossings, upper.section, upper.shift_m, upper.warmth_degc, searchable, deep)
 
 
 def sight_eddies(track: xr.Dataset) -> tuple[list[LayerChanges], list[Sighting]]:
     """Each section against its background, upper first, and all that might be an eddy in them."""
     measured = [measure_layers(section) for section in make_sections(track)]
-    upper, *deeper = (
-        [*sight_lenses(layers, middle_m), *sight_undersides(layers)]
-        for layers, middle_m in zip(measured, _MIDDLES_M, strict=False)
-    )
-    deep = deeper[0] if deeper else []
+    upper = _sightings(measured[0], _UPPER_MIDDLES_M)
+    deep = _sightings(measured[1], _DEEP_MIDDLES_M) if len(measured) > 1 else []
     return measured, [*(_seen_whole(each, deep) for each in upper), *deep]
+
+
+def _sightings(layers: LayerChanges, middle_m: tuple[float, float]) -> list[Sighting]:
+    return [*sight_lenses(layers, middle_m), *sight_undersides(layers)]
 
 
 def _seen_whole(upper: Sighting, deep: Sequence[Sighting]) -> Sighting:

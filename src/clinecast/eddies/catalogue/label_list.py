@@ -11,6 +11,9 @@ from clinecast.eddies.catalogue.crossings import TIMES
 from clinecast.read.sources import Paths, Source, find_sources
 from clinecast.read.tables.lists import read_list
 
+Spans = Mapping[str, tuple[np.datetime64, np.datetime64]]
+"""Each buoy's first and last time, by its name."""
+
 _TITLES = {
     "centre": ("centre", "center", "time", "date", "datetime", "centre time", "center time"),
     "start": ("start", "begin", "start time", "start date"),
@@ -52,10 +55,8 @@ def _read(source: Source, dates: str | None) -> pd.DataFrame:
     )
 
 
-def deal_labels(
-    rows: pd.DataFrame, spans: Mapping[str, tuple[np.datetime64, np.datetime64]]
-) -> dict[str, pd.DataFrame]:
-    """The rows of each buoy that has any, given the buoys' first and last times by name."""
+def deal_labels(rows: pd.DataFrame, spans: Spans) -> dict[str, pd.DataFrame]:
+    """The rows of each buoy that has any."""
     rows = rows.reindex(columns=[*TIMES, *_NUMBERS, *_UNSAID])
     rows = rows.astype(dict.fromkeys(_UNSAID, object)).fillna(_UNSAID)
     rows["grade"] = rows.grade.astype(str).str.strip().str.lower().replace("", "clear")
@@ -64,31 +65,8 @@ def deal_labels(
     rows["centre"] = rows.centre.fillna(rows.start + (rows.end - rows.start) / 2)
     owners = []
     for _, row in rows.iterrows():
-        if pd.isna(row.centre) or row.start > row.centre or row.centre > row.end:
-            raise InputError(
-                f"{row['where']}: expected a centre that lies between start and end, found "
-                f"{row.start}, {row.centre} and {row.end}. Correct the row or delete it."
-            )
-        if row.grade not in _GRADES:
-            raise InputError(
-                f"{row['where']}: expected a grade of clear or candidate, found {row.grade!r}. "
-                "Correct it, or leave it empty for clear."
-            )
-        if row.confidence < 0 or row.confidence > 1:
-            raise InputError(
-                f"{row['where']}: expected a confidence from 0 to 1, found {row.confidence:g}. "
-                "Divide percentages by 100."
-            )
-        named = [name for name in spans if not row.buoy or _key(name) == _key(row.buoy)]
-        adrift = [
-            n for n in named if spans[n][0] - _SAME_EDDY <= row.centre <= spans[n][1] + _SAME_EDDY
-        ]
-        if len(adrift) > 1:
-            raise InputError(
-                f"{row['where']}: expected one buoy adrift at {row.centre}, found "
-                f"{' and '.join(adrift)}. Add a column named buoy."
-            )
-        owners.append(adrift[0] if adrift else "")
+        _check_row(row)
+        owners.append(_owner(row, spans))
     if len(rows) and not any(owners):
         drifts = "; ".join(
             f"{n}: {a.astype('M8[D]')} to {b.astype('M8[D]')}" for n, (a, b) in spans.items()
@@ -99,6 +77,40 @@ def deal_labels(
         )
     rows = rows.drop(columns=["buoy", "where"])
     return {str(name): own for name, own in rows.groupby(np.array(owners)) if name}
+
+
+def _check_row(row: pd.Series) -> None:
+    if pd.isna(row.centre) or row.start > row.centre or row.centre > row.end:
+        raise InputError(
+            f"{row['where']}: expected a centre that lies between start and end, found "
+            f"{row.start}, {row.centre} and {row.end}. Correct the row or delete it."
+        )
+    if row.grade not in _GRADES:
+        raise InputError(
+            f"{row['where']}: expected a grade of clear or candidate, found {row.grade!r}. "
+            "Correct it, or leave it empty for clear."
+        )
+    if row.confidence < 0 or row.confidence > 1:
+        raise InputError(
+            f"{row['where']}: expected a confidence from 0 to 1, found {row.confidence:g}. "
+            "Divide percentages by 100."
+        )
+
+
+def _owner(row: pd.Series, spans: Spans) -> str:
+    """The buoy that made this crossing; empty if none of those given did."""
+    adrift = [
+        name
+        for name, (first, last) in spans.items()
+        if (not row.buoy or _key(name) == _key(row.buoy))
+        and first - _SAME_EDDY <= row.centre <= last + _SAME_EDDY
+    ]
+    if len(adrift) > 1:
+        raise InputError(
+            f"{row['where']}: expected one buoy adrift at {row.centre}, found "
+            f"{' and '.join(adrift)}. Add a column named buoy."
+        )
+    return adrift[0] if adrift else ""
 
 
 def with_edges(rows: pd.DataFrame, catalogue: pd.DataFrame) -> pd.DataFrame:

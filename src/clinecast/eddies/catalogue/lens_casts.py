@@ -1,6 +1,7 @@
 """The casts in and around one crossing, and what each shows of the lens."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import gsw
 import numpy as np
@@ -24,6 +25,9 @@ _FLANK_KM, _FLANK_CHORDS = 25.0, 1.5
 """Background is taken this far beyond each edge: the sum of the two."""
 _MOST_INSIDE, _MOST_A_FLANK = 24, 18
 """More casts than these tell nothing new, as the error of shape is then the greater."""
+_NEAR_FLANK_SHARE = 0.25
+"""Of the flanks' casts, those that may still lie in the lens's skirt."""
+_STRONG_QUANTILE = 0.7
 _LEVELS = 61
 _REACH, _LEAST_REACH = 1.5, 0.6
 """In thicknesses from the core: where the swirl has died away, and how far a cast must go."""
@@ -109,6 +113,68 @@ class LensCasts:
 
 def lens_casts(drift: Drift, passage: Passage, elsewhere: np.ndarray, least: int) -> LensCasts:
     """Leaves out the casts that are `elsewhere`, in other eddies. `least` must lie inside."""
+    casts, inside, far, depth_m, salinity, temperature = _choose_casts(
+        drift, passage, elsewhere, least
+    )
+    sigma = gsw.sigma0(salinity, temperature)
+    usual_sigma = np.maximum.accumulate(np.median(sigma[far], 0))
+    if usual_sigma[-1] <= usual_sigma[0]:
+        raise Unfitted("weak signal")
+    density = gsw.rho(salinity, temperature, depth_m / M_PER_DBAR)
+    excess = (density - np.median(density[far], 0)) / DENSITY_KG_M3
+    bell = fit_bell(
+        GRAVITY_M_S2 * running_integral(excess, depth_m),
+        inside,
+        depth_m,
+        usual_sigma,
+        core_m=passage.core_m,
+        thickness_m=passage.thickness_m,
+        sign=passage.sign,
+    )
+    below_m = depth_m - bell.core_m
+    layer = (below_m >= -2 * bell.upper_m) & (below_m <= 2 * bell.lower_m)
+
+    def column_anomaly(values: np.ndarray) -> np.ndarray:
+        """Against background water of the same density, summed through the lens."""
+        anomaly = values - np.interp(sigma, usual_sigma, np.median(values[far], 0))
+        return np.trapezoid(anomaly[:, layer], depth_m[layer])
+
+    heart_m = bell.core_m + np.array([-bell.upper_m, bell.lower_m]) / 2
+    strongest = inside & (
+        bell.geopotential >= np.quantile(bell.geopotential[inside], _STRONG_QUANTILE)
+    )
+    step, usual_step = (
+        np.diff(np.interp(heart_m, depth_m, profile))[0]
+        for profile in (sigma[strongest].mean(0), usual_sigma)
+    )
+    gradient = np.ptp(usual_sigma) / np.ptp(depth_m)
+    return LensCasts(
+        days=drift.days[casts] - passage.centre,
+        place_km=drift.place_km[casts],
+        passed_km=drift.passed_km[casts],
+        inside=inside,
+        far=far,
+        bell=bell,
+        heat_j_m2=DENSITY_KG_M3 * HEAT_CAPACITY_J_KG_K * column_anomaly(temperature),
+        freshwater_m=-column_anomaly(salinity) / gsw.SR_from_SP(REFERENCE_SALINITY),
+        buoyancy_frequency=float(np.sqrt(GRAVITY_M_S2 / DENSITY_KG_M3 * gradient)),
+        stratification_lost=float(1 - step / max(usual_step, 1e-6)),
+    )
+
+
+class _ChosenCasts(NamedTuple):
+    casts: np.ndarray
+    inside: np.ndarray
+    far: np.ndarray
+    depth_m: np.ndarray
+    salinity: np.ndarray
+    temperature: np.ndarray
+
+
+def _choose_casts(
+    drift: Drift, passage: Passage, elsewhere: np.ndarray, least: int
+) -> _ChosenCasts:
+    """The casts inside and on each flank that span the lens, with their water on its levels."""
     inside = (drift.days >= passage.start) & (drift.days <= passage.end)
     if inside.sum() < least:
         raise Unfitted("few casts")
@@ -138,49 +204,8 @@ def lens_casts(drift: Drift, passage: Passage, elsewhere: np.ndarray, least: int
     if min((~inside & before).sum(), (~inside & ~before).sum()) < 2:
         raise Unfitted("one side unseen")
 
-    far = ~inside & (beyond_km[casts] >= np.quantile(beyond_km[casts][~inside], 0.25))
-    sigma = gsw.sigma0(salinity, temperature)
-    usual_sigma = np.maximum.accumulate(np.median(sigma[far], 0))
-    if usual_sigma[-1] <= usual_sigma[0]:
-        raise Unfitted("weak signal")
-    density = gsw.rho(salinity, temperature, depth_m / M_PER_DBAR)
-    excess = (density - np.median(density[far], 0)) / DENSITY_KG_M3
-    bell = fit_bell(
-        GRAVITY_M_S2 * running_integral(excess, depth_m),
-        inside,
-        depth_m,
-        usual_sigma,
-        core_m=passage.core_m,
-        thickness_m=passage.thickness_m,
-        sign=passage.sign,
-    )
-    below_m = depth_m - bell.core_m
-    layer = (below_m >= -2 * bell.upper_m) & (below_m <= 2 * bell.lower_m)
-
-    def column_anomaly(values: np.ndarray) -> np.ndarray:
-        """Against background water of the same density, summed through the lens."""
-        anomaly = values - np.interp(sigma, usual_sigma, np.median(values[far], 0))
-        return np.trapezoid(anomaly[:, layer], depth_m[layer])
-
-    heart_m = bell.core_m + np.array([-bell.upper_m, bell.lower_m]) / 2
-    strongest = inside & (bell.geopotential >= np.quantile(bell.geopotential[inside], 0.7))
-    step, usual_step = (
-        np.diff(np.interp(heart_m, depth_m, profile))[0]
-        for profile in (sigma[strongest].mean(0), usual_sigma)
-    )
-    gradient = np.ptp(usual_sigma) / np.ptp(depth_m)
-    return LensCasts(
-        days=drift.days[casts] - passage.centre,
-        place_km=drift.place_km[casts],
-        passed_km=drift.passed_km[casts],
-        inside=inside,
-        far=far,
-        bell=bell,
-        heat_j_m2=DENSITY_KG_M3 * HEAT_CAPACITY_J_KG_K * column_anomaly(temperature),
-        freshwater_m=-column_anomaly(salinity) / gsw.SR_from_SP(REFERENCE_SALINITY),
-        buoyancy_frequency=float(np.sqrt(GRAVITY_M_S2 / DENSITY_KG_M3 * gradient)),
-        stratification_lost=float(1 - step / max(usual_step, 1e-6)),
-    )
+    far = ~inside & (beyond_km[casts] >= np.quantile(beyond_km[casts][~inside], _NEAR_FLANK_SHARE))
+    return _ChosenCasts(casts, inside, far, depth_m, salinity, temperature)
 
 
 def _levels(drift: Drift, inside: np.ndarray, passage: Passage, least: int) -> np.ndarray:

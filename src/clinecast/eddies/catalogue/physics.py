@@ -18,7 +18,8 @@ from clinecast.eddies.catalogue.lens_casts import (
     Unfitted,
     lens_casts,
 )
-from clinecast.eddies.catalogue.vortex_fit import AlongTrack, Vortices, check_signal, fit_vortices
+from clinecast.eddies.catalogue.track_regression import AlongTrack, check_signal
+from clinecast.eddies.catalogue.vortex_fit import Vortices, fit_vortices
 
 FITTED = "fitted"
 _QUANTILES = {"": 0.5, "_lower": 0.1, "_upper": 0.9}
@@ -74,11 +75,9 @@ def with_physics(track: xr.Dataset, crossings: pd.DataFrame) -> pd.DataFrame:
     signs = np.where(crossings.polarity == "cyclone", -1, 1)
     margin = (end - start) / 4
     disturbed = within(days_since_1970(track.time), start - margin, end + margin)
+    passages = map(Passage, start, centre, end, core_m, thickness_m, signs)
     rows = []
-    for number, facts in enumerate(
-        zip(start, centre, end, core_m, thickness_m, signs, strict=True)
-    ):
-        passage = Passage(*facts)
+    for number, passage in enumerate(passages):
         others = np.abs(core_m - passage.core_m) < thickness_m + passage.thickness_m
         others[number] = False
         rows.append(_row(drift, passage, disturbed @ others))

@@ -7,11 +7,9 @@ import pandas as pd
 import xarray as xr
 
 from clinecast.core.track import days_since_1970, distance_km
-from clinecast.eddies.catalogue.crossings import crossing_days
+from clinecast.eddies.catalogue.crossings import EDDY_KM_PER_DAY, crossing_days
 from clinecast.eddies.catalogue.isopycnals import M_PER_DBAR
 
-_EDDY_KM_PER_DAY = 1.5
-"""Eddies go with the halocline's flow, of one or two cm/s."""
 _USUAL_RADIUS_KM = 6.0
 """Stands in where none was fitted."""
 _LONGEST_DAYS = 30.0
@@ -69,7 +67,7 @@ def _misfit(this: pd.Series, earlier: pd.DataFrame, since_days: np.ndarray) -> n
         earlier.longitude.to_numpy(), earlier.latitude.to_numpy(), this.longitude, this.latitude
     )
     radii_km = np.nan_to_num([*earlier.radius, this.radius], nan=_USUAL_RADIUS_KM)
-    reach_km = radii_km[:-1] + radii_km[-1] + _EDDY_KM_PER_DAY * since_days
+    reach_km = radii_km[:-1] + radii_km[-1] + EDDY_KM_PER_DAY * since_days
     anomaly = np.fmax(earlier.core_temperature_anomaly.abs(), abs(this.core_temperature_anomaly))
     same_degc = np.fmax(_SAME_CORE_DEGC, _OFF_CENTRE_SHARE * anomaly)
     shares = [

@@ -7,11 +7,13 @@ solved for each sample. The samples are quasi-random and fixed, so the result ne
 
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import log_ndtr, ndtr, ndtri, softmax
 
-from clinecast.eddies.catalogue.lens_casts import EDDY_KM_PER_DAY, LensCasts, Unfitted
+from clinecast.eddies.catalogue.lens_casts import EDDY_KM_PER_DAY, LensCasts
+from clinecast.eddies.catalogue.track_regression import AlongTrack
 from clinecast.eddies.catalogue.vortex import VortexShapes
 
 _SAMPLES, _ROUNDS = 1536, 4
@@ -31,15 +33,6 @@ _PEAKS, _FALLS, _SHAPE_STEPS = (1.7, 8.0), (2.5, 25.0), 12
 _LIMIT_SOFTNESS = 0.15
 """How far a limit of balance or of stability may seem to be passed, through error."""
 
-_SHAPE_ERROR = 0.06
-"""The share of its anomaly by which a cast may depart from any circular vortex."""
-_BACKGROUND_KM = 20.0
-"""The distance over which the background wanders."""
-_NOISE_FREEDOM = 8
-"""The noise is itself a guess: degrees of freedom of Student's t."""
-_LEAST_SIGNAL_TO_NOISE = 2.0
-_SD_PER_MAD = 1.4826
-
 
 @dataclass(frozen=True)
 class Vortices:
@@ -58,49 +51,16 @@ class Vortices:
     """Spare standard normal numbers on (4, sample), for errors that the casts cannot show."""
 
 
-class AlongTrack:
-    """Generalised least squares of one value a cast on a vortex's strength, over a background."""
+class _Samples(NamedTuple):
+    """What the unknowns of each sample stand for."""
 
-    def __init__(self, casts: LensCasts, values: np.ndarray) -> None:
-        km = casts.passed_km - casts.passed_km[casts.inside].mean()
-        trend = np.stack([np.ones_like(km), km], 1)
-        anomaly = values - trend @ np.linalg.lstsq(trend[casts.far], values[casts.far])[0]
-        calm = anomaly[casts.far]
-        least = 0.01 * np.abs(anomaly).max() + 1e-12
-        waves = max(_SD_PER_MAD * np.median(np.abs(np.diff(calm))) / np.sqrt(2), least)
-        self.noise = max(_SD_PER_MAD * np.median(np.abs(calm)), waves)
-        self.anomaly = anomaly
-
-        apart_km = np.abs(km[:, None] - km)
-        lens = np.where(casts.far, 0, np.abs(anomaly))
-        lens_km = max(np.ptp(km[casts.inside]) / 2, 1.0)
-        covariance = (
-            waves**2 * np.eye(len(km))
-            + self.noise**2 * np.exp(-apart_km / _BACKGROUND_KM)
-            + _SHAPE_ERROR**2 * np.outer(lens, lens) * np.exp(-apart_km / lens_km)
-        )
-        whiten = np.linalg.inv(np.linalg.cholesky(covariance))
-        # Only what a straight background cannot explain is kept.
-        rest = np.linalg.qr(whiten @ trend, mode="complete")[0][:, 2:]
-        self._whiten = whiten.T @ rest
-        self._values = anomaly @ self._whiten
-
-    def fit(self, strength: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """For each sample: the value on the axis, its standard error, and the log likelihood."""
-        shapes = strength @ self._whiten
-        precision = np.einsum("ij,ij->i", shapes, shapes) + 1e-30
-        axis = shapes @ self._values / precision
-        misfit = np.maximum(self._values @ self._values - axis**2 * precision, 0)
-        freedom = _NOISE_FREEDOM + len(self._values) - 1
-        error = np.sqrt((_NOISE_FREEDOM + misfit) / freedom / precision)
-        return axis, error, -freedom / 2 * np.log1p(misfit / _NOISE_FREEDOM) - np.log(precision) / 2
-
-
-def check_signal(casts: LensCasts, sign: int) -> None:
-    """Refuse a lens whose pressure anomaly does not stand out of the background."""
-    regression = AlongTrack(casts, sign * casts.bell.geopotential)
-    if regression.anomaly[casts.inside].max() < _LEAST_SIGNAL_TO_NOISE * regression.noise:
-        raise Unfitted("weak signal")
+    log_posterior: np.ndarray
+    centre_km: np.ndarray
+    radius_km: np.ndarray
+    swirl_m_s: np.ndarray
+    strength: np.ndarray
+    shape: np.ndarray
+    rossby: np.ndarray
 
 
 def fit_vortices(
@@ -117,8 +77,8 @@ def fit_vortices(
     deformation_km = casts.buoyancy_frequency * height_m / abs(coriolis) / 1000
     normal, shapes = _normal_numbers(), _shapes()
 
-    def weigh(unknowns: np.ndarray, luck: np.ndarray) -> tuple[np.ndarray, ...]:
-        """The log posterior of unknowns scaled to about 1, and then what they stand for."""
+    def weigh(unknowns: np.ndarray, luck: np.ndarray) -> _Samples:
+        """`unknowns` are scaled to about 1. Each strength is off by so many standard errors."""
         radius_km = chord_km / 2 * np.exp(0.6 * unknowns[:, 0])
         centre_km = radius_km * (0.5 * unknowns[:, 1] + 1j * unknowns[:, 2])
         velocity = EDDY_KM_PER_DAY * (unknowns[:, 3] + 1j * unknowns[:, 4])
@@ -149,7 +109,7 @@ def fit_vortices(
             stratification = 1 - min(casts.stratification_lost, 1) / seen
             for kept_share in (shapes.stability(shape, rossby), stratification):
                 belief += log_ndtr(kept_share / _LIMIT_SOFTNESS)
-        return belief, centre_km, radius_km, swirl_m_s, strength, shape, rossby
+        return _Samples(belief, centre_km, radius_km, swirl_m_s, strength, shape, rossby)
 
     mean, root = np.zeros(_UNKNOWNS), np.eye(_UNKNOWNS)
     proposals, drawn, weighed = [], [], []
@@ -158,23 +118,22 @@ def fit_vortices(
         drawn.append(mean + numbers[:, :_UNKNOWNS] @ root.T)
         weighed.append(weigh(drawn[-1], numbers[:, _UNKNOWNS]))
         unknowns = np.concatenate(drawn)
-        chance = np.logaddexp.reduce([_log_normal(unknowns, *proposal) for proposal in proposals])
-        weight = _capped_weights(np.concatenate([part[0] for part in weighed]) - chance)
+        log_proposal = np.logaddexp.reduce([_log_normal(unknowns, *each) for each in proposals])
+        log_posterior = np.concatenate([part.log_posterior for part in weighed])
+        weight = _capped_weights(log_posterior - log_proposal)
         mean = weight @ unknowns
         covariance = (weight * (unknowns - mean).T) @ (unknowns - mean)
         root = _WIDENING * np.linalg.cholesky(covariance + 1e-4 * np.eye(_UNKNOWNS))
     # Most samples carry no weight, and need no more work.
     kept = weight > 0.01 / len(weight)
-    _, centre_km, radius_km, swirl_m_s, strength, shape, rossby = (
-        np.concatenate(field)[kept] for field in zip(*weighed, strict=True)
-    )
+    samples = _Samples(*(np.concatenate(field)[kept] for field in zip(*weighed, strict=True)))
     return Vortices(
         weight=weight[kept] / weight[kept].sum(),
-        centre_km=centre_km,
-        radius_km=radius_km,
-        swirl_m_s=swirl_m_s,
-        strength=strength,
-        mean_strength=shapes.mean_strength(shape, rossby),
+        centre_km=samples.centre_km,
+        radius_km=samples.radius_km,
+        swirl_m_s=samples.swirl_m_s,
+        strength=samples.strength,
+        mean_strength=shapes.mean_strength(samples.shape, samples.rossby),
         errors=normal[kept, _UNKNOWNS + 1 :].T,
     )
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clinecast.eddies.sampling.orders import Order
 from clinecast.eddies.sampling.plan import Plan, travel_hours
-from clinecast.eddies.sampling.policy import Order
 from clinecast.eddies.warning.cast_choice import HISTORY_DAYS
 from clinecast.nets.arrays import Array, namespace
 

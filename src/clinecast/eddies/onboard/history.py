@@ -30,11 +30,6 @@ class Slot(NamedTuple):
 EMPTY_SLOT = Slot._make([*np.zeros(3), np.zeros((2, len(DEPTH_M)), np.float32), np.int64(0)])
 
 
-def empty_history(slots: int = SLOTS) -> Slot:
-    """For NumPy."""
-    return Slot(*(np.repeat(field[None], slots, axis=0) for field in EMPTY_SLOT))
-
-
 def recall(history: Slot, latest: Slot) -> tuple[CastWindow, Array]:
     """What the warning reads at `latest`, and which slot can best be spared for that cast."""
     xp, slots = namespace(history.day), len(history.day)

@@ -8,8 +8,9 @@ from clinecast.eddies.catalogue.isopycnals import COLUMNS
 from clinecast.eddies.onboard.clocks import ticked
 from clinecast.eddies.onboard.history import Slot, recall
 from clinecast.eddies.onboard.ledger import Health, Ledger, Reply, repaying_order
+from clinecast.eddies.sampling.orders import Order, Reason, either
 from clinecast.eddies.sampling.plan import Plan, next_stop_dbar
-from clinecast.eddies.sampling.policy import Look, Order, Reason, decide, either, even_order
+from clinecast.eddies.sampling.policy import Look, decide, even_order
 from clinecast.eddies.warning.alarm import alarm_score
 from clinecast.eddies.warning.cast_features import has_signal
 from clinecast.eddies.warning.cast_screen import screened_levels, usable_casts

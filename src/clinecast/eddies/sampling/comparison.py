@@ -16,6 +16,7 @@ Comparison = dict[Any, dict[Any, float]]
 
 RESOLVING_CASTS = 4
 _PHASES = 6
+_GOLDEN_RATIO = 0.618034
 
 
 def fixed_schedules(available: int, count: int) -> list[np.ndarray]:
@@ -32,7 +33,7 @@ def oracle_schedule(inside: np.ndarray, count: int) -> np.ndarray:
     turn = np.full(len(inside), np.inf)
     for column in (*inside.T, ~inside.any(1)):
         # Steps of the golden ratio visit a stretch evenly, however early they are cut short.
-        rank = np.argsort(np.argsort(np.arange(column.sum()) * 0.618034 % 1))
+        rank = np.argsort(np.argsort(np.arange(column.sum()) * _GOLDEN_RATIO % 1))
         is_crossing = inside[column].any()
         turn[column] = np.minimum(turn[column], rank + (0 if is_crossing else len(inside)))
     return np.sort(np.argsort(turn, kind="stable")[:count])

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clinecast.core.track import FASTEST_KM_PER_DAY, FIX_ERROR_KM, USUAL_KM_PER_DAY, position_km
+from clinecast.eddies.catalogue.crossings import EDDY_KM_PER_DAY
 from clinecast.nets.arrays import Array, namespace
 
 _RECENT_DAYS, _USUAL_DAYS = 0.25, 60.0
@@ -12,8 +13,6 @@ _RECENT_DAYS, _USUAL_DAYS = 0.25, 60.0
 _PRIOR_DAYS = 5.0
 """At the start, the Arctic's usual speed counts for as many days."""
 _EDDY_REACH_KM = 7.0
-_EDDY_KM_PER_DAY = 1.5
-"""Eddies go with the halocline's flow, of one or two cm/s."""
 
 
 class Headway(NamedTuple):
@@ -62,7 +61,7 @@ def drifted(last: Headway, day: Array, lon_deg: Array, lat_deg: Array, in_eddy: 
 def chance_of_meeting_again(drift: Headway) -> Array:
     """From 1 where the last eddy was just seen, down to 0. Its place grows less sure by the day."""
     xp = namespace(drift.day)
-    spread_km = _EDDY_REACH_KM + _EDDY_KM_PER_DAY * (drift.day - drift.eddy_day)
+    spread_km = _EDDY_REACH_KM + EDDY_KM_PER_DAY * (drift.day - drift.eddy_day)
     away = _apart_km(drift.place_km, drift.eddy_place_km) / spread_km
     focus = _EDDY_REACH_KM / spread_km
     chance = focus * focus * xp.exp(-away * away / 2)

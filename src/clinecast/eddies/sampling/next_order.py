@@ -12,26 +12,19 @@ from clinecast.eddies.sampling.drift import drifted
 from clinecast.eddies.sampling.looks import latest_looks
 from clinecast.eddies.sampling.mission import (
     Mission,
-    budget_unit,
-    check_on_wire,
     made_casts,
     plan_for,
 )
-from clinecast.eddies.sampling.plan import Plan, next_stop_dbar, travel_hours
-from clinecast.eddies.sampling.policy import (
-    NO_MEMORY,
-    Look,
-    Mode,
-    Order,
-    Reason,
-    decide,
-    even_order,
-)
+from clinecast.eddies.sampling.mission_checks import check_on_wire
+from clinecast.eddies.sampling.orders import Mode, Order, Reason
+from clinecast.eddies.sampling.plan import Plan, budget_unit, next_stop_dbar, travel_hours
+from clinecast.eddies.sampling.policy import NO_MEMORY, Look, decide, even_order
 from clinecast.eddies.warning.classifier import Answer
 from clinecast.eddies.warning.screened_casts import ScreenedCasts
 from clinecast.eddies.warning.targets import OUTPUTS
 
 _OPEN_ENDED_DAYS = 180.0
+_REPAYING_DAYS_PER_DAY_OWED = 4
 _OVERDUE_HOURS = 12.0
 _RECALLED_CASTS = 200
 """Of earlier casts, only the drift bears on the order."""
@@ -68,22 +61,14 @@ def next_order(
     days, tops, bottoms = casts.days - casts.days[0], casts.top_dbar, casts.bottom_dbar
     spent = np.cumsum(moved * plan.cost(np.nan_to_num(tops), np.nan_to_num(bottoms)))
     if "mission_days" not in mission:
-        # With no end given, the budget is a rate, and earlier excess is repaid a quarter at a time.
-        debt_days = spent[-1] / plan.per_day - days[-1]
-        if (repaid_day := days[-1] + 4 * debt_days) > plan.mission_days:
-            plan = plan._replace(mission_days=repaid_day)
-            logging.getLogger("clinecast").warning(
-                f"The casts so far are {debt_days:,.0f} days ahead of this budget, so the order is "
-                f"slow enough to repay that by day {repaid_day:,.0f}. If the mission ends sooner, "
-                "give `mission_days`."
-            )
+        plan = _long_enough_to_repay(plan, days[-1], spent[-1])
     looks, said = latest_looks(casts, answer, days[-_RECALLED_CASTS:], spent[-_RECALLED_CASTS:])
     order, look = _order_after(casts, looks, plan), looks[-1]
 
     silence = f"the {24 * np.ptp(days[-2:]):.0f} h before the latest"
-    silent_hours = (
-        0.0 if now is None else max(0.0, 24 * float(days_since_1970(now) - casts.days[-1]))
-    )
+    silent_hours = 0.0
+    if now is not None:
+        silent_hours = max(0.0, 24 * float(days_since_1970(now) - casts.days[-1]))
     if silent_hours > order.latest_hours + plan.delay_hours + _OVERDUE_HOURS:
         # A buoy that is not heard may still be casting, so the silence is charged for.
         unheard = plan.per_day * silent_hours / 24
@@ -91,9 +76,7 @@ def next_order(
         order = even_order(plan, later, Reason.CASTS_MISSING)
         silence = f"the {silent_hours:.0f} h since the latest"
     if at_dbar is None:
-        last = np.flatnonzero(moved)[-1]
-        number = track.profile.values[last] if track.profile.dtype.kind in "iu" else last + 1
-        at_dbar = float(np.nan_to_num((tops if number % 2 else bottoms)[last], nan=plan.top_dbar))
+        at_dbar = _parked_at_dbar(track, casts, np.flatnonzero(moved)[-1], plan)
     to_dbar = np.float64(next_stop_dbar(order.turn_dbar, at_dbar, plan))
     # The way up from the bottom into a burst is longer than the burst's own casts.
     interval_hours = max(order.interval_hours, travel_hours(at_dbar, to_dbar))
@@ -123,6 +106,27 @@ def next_order(
             "inferred": not {"casts_per_day", "metres_per_day"} & mission.keys(),
         },
     }
+
+
+def _long_enough_to_repay(plan: Plan, day: float, spent: float) -> Plan:
+    """With no end given, the budget is a rate, and a quarter of it goes on repaying any excess."""
+    debt_days = spent / plan.per_day - day
+    repaid_day = day + _REPAYING_DAYS_PER_DAY_OWED * debt_days
+    if repaid_day <= plan.mission_days:
+        return plan
+    logging.getLogger("clinecast").warning(
+        f"The casts so far are {debt_days:,.0f} days ahead of this budget, so the order is "
+        f"slow enough to repay that by day {repaid_day:,.0f}. If the mission ends sooner, "
+        "give `mission_days`."
+    )
+    return plan._replace(mission_days=repaid_day)
+
+
+def _parked_at_dbar(track: xr.Dataset, casts: ScreenedCasts, last: int, plan: Plan) -> float:
+    """Where the cast `last` ended. An ITP's odd-numbered casts go up."""
+    number = track.profile.values[last] if track.profile.dtype.kind in "iu" else last + 1
+    end_dbar = casts.top_dbar[last] if number % 2 else casts.bottom_dbar[last]
+    return float(np.nan_to_num(end_dbar, nan=plan.top_dbar))
 
 
 def _order_after(casts: ScreenedCasts, looks: list[Look], plan: Plan) -> Order:

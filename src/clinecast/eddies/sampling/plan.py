@@ -11,6 +11,9 @@ CLIMB_DBAR_PER_S = 0.25
 LEAST_RANGE_DBAR = 60.0
 REPAYING_DAYS = 120.0
 """A mission borrows no more than it can save again in this time."""
+LARGEST_SETTING = 1e7
+ROUNDING_ALLOWANCE = 1.0001
+"""A limit that was worked out by hand may be this much short of the exact one."""
 _MOST_BURST_SHARE = 2 / 3
 """Of the budget, at a `resolve` of 1."""
 _ROUNDING = 1e-6
@@ -72,6 +75,11 @@ class Plan(NamedTuple):
     def cost(self, from_dbar: Array, to_dbar: Array) -> Array:
         """Of one cast. Travel costs the same either way, and a dbar is taken as a metre."""
         return self.wake_cost + self.metre_cost * abs(to_dbar - from_dbar)
+
+
+def budget_unit(plan: Plan) -> str:
+    """What the budget is counted in."""
+    return "metres" if plan.metre_cost else "casts"
 
 
 def most_debt(plan: Plan) -> Array:

@@ -3,7 +3,6 @@
 This is array code on single numbers, with no branches, so the buoy's C is made from these lines.
 """
 
-from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +13,7 @@ from clinecast.eddies.sampling.drift import (
     chance_of_meeting_again,
     drifted,
 )
+from clinecast.eddies.sampling.orders import Mode, Order, Reason, either, first_reason, timed_order
 from clinecast.eddies.sampling.plan import REPAYING_DAYS, Plan, travel_hours
 from clinecast.eddies.sampling.stalls import NOT_YET_CLIMBED, STALL_HOURS, Climbing, climbed
 from clinecast.nets.arrays import Array, namespace
@@ -24,7 +24,9 @@ _EVEN_ODDS = 0.5
 _BURST_CHANCE = 0.35
 _CHANCE_RANGE = (0.12, 0.9)
 _BAR_PER_SAVINGS = 0.7
+_DEEPEST_RELATIVE_DEBT = -2.0
 _STAY_SHARE = 0.75
+"""Of the threshold: a burst goes on while the chance stays above this."""
 _LEAST_BURST_SHARE = 0.01
 _RESERVE_DAYS, _RESERVE_SHARE = 10.0, 0.4
 """Kept back for a fast drift near the end: days of budget, or this share of the bursts' credit."""
@@ -36,29 +38,6 @@ _SPEED_TRUST = 0.7
 """A change of speed lasts about a day, so a timer follows it only to this power."""
 _SILENT_INTERVALS = 1.5
 _MOMENT_DAYS = 1e-3
-
-
-class Mode(IntEnum):
-    FIXED = 0
-    CRUISE = 1
-    BURST = 2
-    STOP = 3
-
-
-class Reason(IntEnum):
-    """Why an order is what it is."""
-
-    UNLIKELY = 0
-    LIKELY = 1
-    JUST_BEGUN = 2
-    STALLED = 3
-    NOTHING_TO_SPARE = 4
-    CASTS_MISSING = 5
-    CANNOT_CLIMB = 6
-    NO_BACKGROUND = 7
-    BAD_CAST = 8
-    SPENT = 9
-    OVER = 10
 
 
 class Look(NamedTuple):
@@ -90,22 +69,6 @@ class Memory(NamedTuple):
 
 
 NO_MEMORY = Memory(NOT_YET_ADRIFT, NOT_YET_CLIMBED, np.float64(np.nan), np.float64(0))
-
-
-class Order(NamedTuple):
-    """A standing order: cast on having drifted `drift_km` from the last cast, or at `latest_hours`.
-
-    A buoy that cannot watch its position casts at `interval_hours`. Infinity means never.
-    """
-
-    mode: Array
-    interval_hours: Array
-    drift_km: Array
-    latest_hours: Array
-    turn_dbar: Array
-    reason: Array
-    bar: Array
-    """The chance that a burst needed."""
 
 
 class _Purse(NamedTuple):
@@ -149,16 +112,18 @@ def decide(plan: Plan, memory: Memory, look: Look) -> tuple[Memory, Order]:
     affordable = purse.burst_spare >= plan.shallow_cast * committed_hours / burst_hours
     bursts = wanted & affordable & (plan.resolve > 0)
 
-    eager = _first((telling, Reason.STALLED), (chance >= bar, Reason.LIKELY), Reason.JUST_BEGUN)
-    calm = _first((wanted, Reason.NOTHING_TO_SPARE), Reason.UNLIKELY)
-    fault = _first(
+    eager = first_reason(
+        (telling, Reason.STALLED), (chance >= bar, Reason.LIKELY), Reason.JUST_BEGUN
+    )
+    calm = first_reason((wanted, Reason.NOTHING_TO_SPARE), Reason.UNLIKELY)
+    fault = first_reason(
         (missing, Reason.CASTS_MISSING),
         (climbing.stalled, Reason.CANNOT_CLIMB),
         (look.usable, Reason.NO_BACKGROUND),
         Reason.BAD_CAST,
     )
     cruise = _cruise(plan, purse, drift, look.day - full_cast_day, calm)
-    burst = _timed(Mode.BURST, burst_hours, plan.shallow_turn_dbar, eager)
+    burst = timed_order(Mode.BURST, burst_hours, plan.shallow_turn_dbar, eager)
     even = even_order(plan, look, fault)
     going = (judged | telling) & (even.mode != int(Mode.STOP))
     order = either(going, either(bursts, burst, cruise), even)
@@ -169,7 +134,7 @@ def decide(plan: Plan, memory: Memory, look: Look) -> tuple[Memory, Order]:
 
 def opening_order(plan: Plan) -> Order:
     """What holds until the first cast has been judged."""
-    return _timed(Mode.FIXED, plan.fixed_hours, plan.bottom_dbar, int(Reason.NO_BACKGROUND))
+    return timed_order(Mode.FIXED, plan.fixed_hours, plan.bottom_dbar, int(Reason.NO_BACKGROUND))
 
 
 def even_order(plan: Plan, look: Look, reason: Array) -> Order:
@@ -177,9 +142,9 @@ def even_order(plan: Plan, look: Look, reason: Array) -> Order:
     xp = namespace(look.day)
     hours = xp.maximum(_purse(plan, look).even_hours, _least_hours(plan))
     over, spent = look.day >= plan.mission_days, plan.total - look.spent < plan.full_cast
-    why = _first((over, Reason.OVER), Reason.SPENT)
-    stop = _timed(Mode.STOP, xp.inf, plan.bottom_dbar, why)
-    return either(over | spent, stop, _timed(Mode.FIXED, hours, plan.bottom_dbar, reason))
+    why = first_reason((over, Reason.OVER), Reason.SPENT)
+    stop = timed_order(Mode.STOP, xp.inf, plan.bottom_dbar, why)
+    return either(over | spent, stop, timed_order(Mode.FIXED, hours, plan.bottom_dbar, reason))
 
 
 def _purse(plan: Plan, look: Look) -> _Purse:
@@ -199,20 +164,22 @@ def _purse(plan: Plan, look: Look) -> _Purse:
 
 
 def _bar(plan: Plan, purse: _Purse) -> Array:
-    """Savings lower the bar for a burst and debts raise it, which spreads bursts over a mission."""
+    """Savings lower a burst's threshold and debts raise it, which spreads bursts over a mission."""
     xp = namespace(purse.saved)
-    fullness = purse.saved / xp.maximum(1 - plan.cruise_share, _LEAST_BURST_SHARE)
-    bar = _BURST_CHANCE * xp.exp(-_BAR_PER_SAVINGS * xp.maximum(fullness, -2.0))
+    relative_savings = purse.saved / xp.maximum(1 - plan.cruise_share, _LEAST_BURST_SHARE)
+    bar = _BURST_CHANCE * xp.exp(
+        -_BAR_PER_SAVINGS * xp.maximum(relative_savings, _DEEPEST_RELATIVE_DEBT)
+    )
     return xp.minimum(xp.maximum(bar, _CHANCE_RANGE[0]), _CHANCE_RANGE[1])
 
 
 def _cruise(plan: Plan, purse: _Purse, drift: Headway, shallow_days: Array, reason: Array) -> Order:
-    """Looks that are evenly spaced along the drift, and closer near the last eddy."""
+    """Casts that are evenly spaced along the drift, and closer near the last eddy."""
     xp, burst_share = namespace(purse.saved), 1 - plan.cruise_share
     # Savings that eddies have not claimed go back into looking, and deep debts come out of it.
     surplus = purse.saved - xp.minimum(xp.maximum(purse.saved, -burst_share), burst_share)
     extra_share = xp.maximum(plan.cruise_share + surplus - plan.slowest_share, 0.0)
-    # The slowest schedule's casts are full ones. The rest of the money buys shallow looks.
+    # The slowest schedule's casts are full ones. The rest of the budget buys shallow ones.
     casts_per_day = 24 / plan.longest_hours + extra_share * plan.per_day / plan.shallow_cast
     hours = 24 / casts_per_day / (1 + chance_of_meeting_again(drift))
     deep_is_due = 24 * shallow_days + 2 * hours >= 2 * plan.longest_hours
@@ -227,35 +194,16 @@ def _cruise(plan: Plan, purse: _Purse, drift: Headway, shallow_days: Array, reas
     expected_hours = xp.minimum(xp.maximum(expected_hours, _least_hours(plan)), plan.longest_hours)
     # A mooring, or a buoy in fast ice, would wait for ever to drift so far.
     by_distance = placed & (usual >= _STILL_KM_PER_DAY)
-    spaced = _timed(Mode.CRUISE, expected_hours, turn_dbar, reason)._replace(
+    spaced = timed_order(Mode.CRUISE, expected_hours, turn_dbar, reason)._replace(
         drift_km=xp.where(by_distance, xp.maximum(usual * hours / 24, _LEAST_SPACING_KM), xp.inf),
         latest_hours=xp.where(by_distance, plan.longest_hours, expected_hours),
     )
     # The budget outranks the longest interval, should casts beyond the policy have drained it.
     slowest_hours = xp.maximum(plan.longest_hours, purse.even_hours)
-    slowest = _timed(Mode.CRUISE, slowest_hours, plan.bottom_dbar, reason)
+    slowest = timed_order(Mode.CRUISE, slowest_hours, plan.bottom_dbar, reason)
     return either(purse.spare > 0, spaced, slowest)
 
 
 def _least_hours(plan: Plan) -> Array:
     full_hours = travel_hours(plan.top_dbar, plan.bottom_dbar)
     return namespace(full_hours).maximum(full_hours, plan.shortest_hours)
-
-
-def _timed(mode: Mode, hours: Array, turn_dbar: Array, reason: Array) -> Order:
-    return Order(int(mode), hours, np.inf, hours, turn_dbar, reason, np.nan)
-
-
-def either(condition: Array, one: Order, other: Order) -> Order:
-    """`one` where `condition` holds, else `other`."""
-    xp = namespace(condition)
-    return Order(*(xp.where(condition, a, b) for a, b in zip(one, other, strict=True)))
-
-
-def _first(*cases: Array) -> Array:
-    """Of pairs of a condition and a `Reason`, the first that holds; else the bare last one."""
-    *pairs, otherwise = cases
-    chosen = int(otherwise)
-    for holds, reason in reversed(pairs):
-        chosen = namespace(holds).where(holds, int(reason), chosen)
-    return chosen

@@ -10,8 +10,9 @@ import pandas as pd
 
 from clinecast.core.track import position_km, time_from_days
 from clinecast.eddies.sampling.looks import latest_looks
+from clinecast.eddies.sampling.orders import Mode, Order
 from clinecast.eddies.sampling.plan import Plan, next_stop_dbar, travel_hours
-from clinecast.eddies.sampling.policy import NO_MEMORY, Mode, Order, decide, opening_order
+from clinecast.eddies.sampling.policy import NO_MEMORY, decide, opening_order
 from clinecast.eddies.warning.cast_choice import HISTORY_DAYS
 from clinecast.eddies.warning.classifier import Answer
 from clinecast.eddies.warning.screened_casts import ScreenedCasts

@@ -16,7 +16,8 @@ from clinecast.eddies.warning.targets import label_casts
 from clinecast.read.tracks.screen import screen_track
 from clinecast.simulate.drift import add_faults
 from clinecast.simulate.drift_clutter import cluttered_drift, varied_lenses
-from clinecast.simulate.drift_lenses import displaced, lay_lenses
+from clinecast.simulate.drift_lenses import lay_lenses
+from clinecast.simulate.track_edits import displaced, with_water
 
 _SPACINGS_HOURS = ((6, 18), (6, 18), (6, 18), 6, 6, (6, 6, 6, 18), 12, 3, 1)
 _MOST_EXAMPLES = 900
@@ -65,9 +66,7 @@ def varied_examples(
         track, crossings = _backwards(track, crossings)
     if copy:
         stretch = np.full((track.sizes["profile"], 1), rng.uniform(-0.15, 0.15))
-        temperature, salinity = displaced(track, stretch * track.pressure.values)
-        track["temperature"] = track.temperature.copy(data=temperature)
-        track["salinity"] = track.salinity.copy(data=salinity)
+        track = with_water(track, *displaced(track, stretch * track.pressure.values))
     if copy % 8 >= 2:
         track, truth = lay_lenses(track, varied_lenses(track, rng, every_km=120))
         found = _catalogued(screen_track(track))

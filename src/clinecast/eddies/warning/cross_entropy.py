@@ -12,6 +12,8 @@ from clinecast.nets.training import LearningCurve, Schedule, train_network
 Windows = Callable[[Tensor], Tensor]
 """From example numbers to inputs on (example, step, feature)."""
 
+_VALIDATION_BATCH = 256
+
 
 def fit_network(
     net: nn.Module,
@@ -26,7 +28,8 @@ def fit_network(
     device = schedule.device
     net.to(device)
     targets = torch.from_numpy(labels)
-    training, validation = (torch.from_numpy(np.flatnonzero(k)) for k in (~held_back, held_back))
+    training = torch.from_numpy(np.flatnonzero(~held_back))
+    validation = torch.from_numpy(np.flatnonzero(held_back))
 
     def loss(examples: Tensor) -> Tensor:
         with precision(device, bfloat16):
@@ -37,9 +40,8 @@ def fit_network(
         )
 
     def validation_loss() -> float:
-        return sum(loss(part).item() * len(part) for part in validation.split(256)) / len(
-            validation
-        )
+        total = sum(loss(part).item() * len(part) for part in validation.split(_VALIDATION_BATCH))
+        return total / len(validation)
 
     history = train_network(
         net, lambda batch: loss(training[batch]), len(training), validation_loss, schedule

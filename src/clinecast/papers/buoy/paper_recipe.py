@@ -22,7 +22,9 @@ from clinecast.nets.training import Schedule, seeded, weights_of, with_weights
 from clinecast.papers.buoy.network_choice import build_network, check_sizes
 
 _TOP_DBAR, _BOTTOM_DBAR = 10, 200
+_MOST_MISSING_SHARE = 1 / 3
 _VALIDATION_SHARE = 0.25
+_LEAST_CASTS = 8
 
 
 def paper_inputs(track: xr.Dataset) -> tuple[np.ndarray, np.ndarray]:
@@ -34,7 +36,7 @@ def paper_inputs(track: xr.Dataset) -> tuple[np.ndarray, np.ndarray]:
         between = (values[:, :-2] + values[:, 2:]) / 2
         parts.append(np.where(np.isnan(values[:, 1:-1]), between, values[:, 1:-1]))
     vectors = np.concatenate(parts, axis=1, dtype=np.float32)
-    kept = np.flatnonzero(np.isnan(vectors).mean(1) <= 1 / 3)
+    kept = np.flatnonzero(np.isnan(vectors).mean(1) <= _MOST_MISSING_SHARE)
     return np.nan_to_num(vectors[kept]), kept
 
 
@@ -62,7 +64,7 @@ class PaperRecipe:
             vectors.append(own)
             labels.append(label_casts(days_since_1970(buoy.track.time)[kept], buoy.chances()))
         table, windows = np.concatenate(vectors), torch.from_numpy(np.concatenate(rows))
-        if len(table) < 8:
+        if len(table) < _LEAST_CASTS:
             raise InputError(
                 f"{buoys[0].name}: the paper's recipe expects casts that cover most of 10 to 200 "
                 f"dbar, but found {len(table)}. Use the default model."

@@ -23,11 +23,10 @@ class _RidgeLearner:
     def learn(self, training: WindowExamples, validation: WindowExamples) -> None:
         features = _features(training.inputs, self.shape).astype(float)
         # Each lead of each variable has gaps of its own, and so a regression of its own.
-        fits = [
-            Ridge(self.alpha).fit(features[seen], column[seen])
-            for column in training.targets.reshape(len(features), -1).T
-            for seen in [~np.isnan(column)]
-        ]
+        fits = []
+        for column in training.targets.reshape(len(features), -1).T:
+            seen = ~np.isnan(column)
+            fits.append(Ridge(self.alpha).fit(features[seen], column[seen]))
         self.weights = np.array([[*fit.coef_, fit.intercept_] for fit in fits], np.float32).T.copy()
 
     def __call__(self, inputs: np.ndarray) -> np.ndarray:
