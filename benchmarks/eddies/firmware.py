@@ -31,7 +31,7 @@ from benchmarks.eddies.onboard.buoys import (
 from benchmarks.eddies.onboard.cortex_m4 import built_image, run_on_board
 from clinecast.core.track import days_since_1970
 from clinecast.eddies.onboard.c_export import EXAMPLE_MISSION, STATE
-from clinecast.eddies.onboard.history import SLOTS
+from clinecast.eddies.onboard.cast_history import SLOTS
 from clinecast.eddies.onboard.ledger import Health
 from clinecast.eddies.sampling.orders import Mode
 from clinecast.eddies.warning.classifier import load_model

@@ -13,7 +13,7 @@ import clinecast
 from benchmarks.eddies.buoys import itp_folder, parser
 from clinecast.core.track import days_since_1970, position_km
 from clinecast.eddies.catalogue.crossings import overlaps
-from clinecast.eddies.catalogue.lens_casts import DENSITY_KG_M3, GRAVITY_M_S2, Drift
+from clinecast.eddies.catalogue.lens_casts import DENSITY_KG_M3, GRAVITY_M_S2, TrackArrays
 from clinecast.eddies.catalogue.physics import FITTED, with_physics
 from clinecast.simulate.balanced_lenses import lay_balanced_lenses, random_balanced_lenses
 
@@ -48,7 +48,7 @@ def plain_geostrophy(drift, row):
 
 def matched(track, found, truth, real):
     """Listed crossings that are of a synthetic lens and of no real one, with `true_` columns."""
-    drift, rows = Drift(track), []
+    drift, rows = TrackArrays(track), []
 
     def buoy_at(time):
         return np.array([np.interp(days_since_1970(time), drift.days, x) for x in drift.place_km.T])
@@ -137,7 +137,7 @@ def against_velocities(track, found):
     """
     flow = track.east_velocity + 1j * track.north_velocity
     flow = flow - flow.sel(pressure=slice(180, 250)).mean("pressure")
-    drift, rows = Drift(track), []
+    drift, rows = TrackArrays(track), []
     for row in found.itertuples():
         depth_m = row.core_depth if np.isnan(row.swirl_depth) else row.swirl_depth
         core = flow.sel(pressure=slice(depth_m - 5, depth_m + 5)).mean("pressure")

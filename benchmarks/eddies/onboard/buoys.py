@@ -9,7 +9,7 @@ import numpy as np
 from clinecast.core.track import days_since_1970
 from clinecast.eddies.catalogue.isopycnals import on_whole_dbar
 from clinecast.eddies.onboard.c_export import LEDGER, STATE
-from clinecast.eddies.onboard.history import EMPTY_SLOT, SLOTS, Slot
+from clinecast.eddies.onboard.cast_history import EMPTY_SLOT, SLOTS, Slot
 from clinecast.eddies.onboard.ledger import first_ledger
 from clinecast.eddies.onboard.step import BinnedCast, step
 from clinecast.eddies.warning.targets import OUTPUTS

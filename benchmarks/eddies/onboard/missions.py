@@ -11,8 +11,8 @@ from benchmarks.eddies.onboard.buoys import CBuoy, RawCast, raw_casts
 from clinecast.core.track import position_km
 from clinecast.eddies.onboard.c_export import STATE
 from clinecast.eddies.onboard.ledger import Health
+from clinecast.eddies.sampling.mission_plan import Plan, travel_hours
 from clinecast.eddies.sampling.orders import Mode
-from clinecast.eddies.sampling.plan import Plan, travel_hours
 from clinecast.simulate.drift import synthetic_drift
 
 TOP_DBAR, BOTTOM_DBAR = 8, 760

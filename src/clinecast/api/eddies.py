@@ -15,7 +15,7 @@ from clinecast.eddies.fleet import open_fleet
 from clinecast.eddies.warning.classifier import EddyModel, fit_model
 from clinecast.eddies.warning.evaluation import score_table
 from clinecast.eddies.warning.model_choice import Model, open_model, training_settings
-from clinecast.eddies.warning.unseen_buoys import cross_validate, seen_buoys, try_as_it_is
+from clinecast.eddies.warning.unseen_buoys import cross_validate, run_fitted_model, seen_buoys
 from clinecast.eddies.warning.warning_table import note_doubtful_positions, warning_table
 from clinecast.nets.arrays import check_device
 from clinecast.nets.registry import CLASSIFIERS, DEFAULT_CLASSIFIER
@@ -172,7 +172,7 @@ def evaluate_eddy_model(
     if fitted and may_retrain and (epochs or size or seen_buoys(fitted, buoys)):
         fitted, settings = None, training_settings(DEFAULT_CLASSIFIER, epochs, size)
     if fitted:
-        trial = try_as_it_is(fitted, buoys, called=model or "the shipped model", device=device)
+        trial = run_fitted_model(fitted, buoys, called=model or "the shipped model", device=device)
     else:
         name = name or DEFAULT_CLASSIFIER
         trial = cross_validate(name, settings, buoys, folds=folds, seed=seed, device=device)

@@ -18,7 +18,18 @@ from clinecast.eddies.buoy_track import buoy_name
 from clinecast.read.opening import Input, read_input
 from clinecast.read.reading import Reading
 
-_ASIDES = (".csv", ".txt", ".dat", ".md", ".html", ".json", ".log", ".model", ".xlsx", ".png")
+_SIDE_FILE_SUFFIXES = (
+    ".csv",
+    ".txt",
+    ".dat",
+    ".md",
+    ".html",
+    ".json",
+    ".log",
+    ".model",
+    ".xlsx",
+    ".png",
+)
 """A folder of buoys may well hold notes, positions, label lists and pictures too."""
 _LONGEST_SILENCE_DAYS, _FURTHEST_SILENT_KM = 60.0, 300.0
 """Files that name no platform are of one drift if no more than this lies between them."""
@@ -79,7 +90,7 @@ def _open(sources: Any, reading: Reading) -> list[xr.Dataset]:
     if len(drifts) < 2:
         return [read(sources)]
     for part, error in faults:
-        if part.named or part.suffix not in _ASIDES:
+        if part.named or part.suffix not in _SIDE_FILE_SUFFIXES:
             raise error
         logging.getLogger("clinecast").warning(f"Skipped {error}")
     return [drift[0].track if len(drift) == 1 else _joined(drift, reading) for drift in drifts]
@@ -94,7 +105,12 @@ def _are_lone_casts(one: _OpenedPart, other: _OpenedPart) -> bool:
 def _are_alike(parts: list[InputPart]) -> bool:
     """Whether all are single files of one kind, but for notes and the like."""
     suffixes = {part.suffix for part in parts}
-    return len(suffixes - set(_ASIDES)) <= 1 and not suffixes & {"", ".zip", ".gz", ".xz"}
+    return len(suffixes - set(_SIDE_FILE_SUFFIXES)) <= 1 and not suffixes & {
+        "",
+        ".zip",
+        ".gz",
+        ".xz",
+    }
 
 
 def _drifts(parts: list[_OpenedPart]) -> list[list[_OpenedPart]]:

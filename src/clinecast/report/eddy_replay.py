@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from clinecast.core.record import notes
 from clinecast.eddies.catalogue.detection import find_crossings
 from clinecast.eddies.sampling.comparison import RESOLVING_CASTS, comparison_table, gain_sentence
+from clinecast.eddies.sampling.mission_plan import budget_unit
 from clinecast.eddies.sampling.mission_replay import MissionReplay
-from clinecast.eddies.sampling.plan import budget_unit
 from clinecast.eddies.warning.classifier import EddyModel
 from clinecast.read.tracks.screen import screen_track
 from clinecast.report.eddy_figures import draw_section, shade_crossings, track_facts

@@ -129,13 +129,13 @@ class MonthlySea:
         damping = turn * self.log_uniform(0.15, 1.2).ravel()
         angle = np.arange(12)[:, None] * np.pi / 6 + self.uniform(0, 2 * np.pi).ravel()
         growth = np.exp(self.uniform(0, 0.22).ravel() * np.cos(angle) - damping)
-        lopsided = (self.uniform(0, 1) * self.chance(0.7)).ravel()
+        skewed = (self.uniform(0, 1) * self.chance(0.7)).ravel()
         kicks = self.normal(self.months, 2).transpose(1, 2, 0) * np.sqrt(damping)
         kicks[:, 1] *= self.uniform(0.3, 1).ravel()
         state = np.zeros((self.months, 2, self.count), np.float32)
         swing, store = state[0]
         for month in range(1, self.months):
-            excited = lopsided * swing.clip(0, 3)
+            excited = skewed * swing.clip(0, 3)
             kick = kicks[month, 0] * (1 + 0.5 * excited)
             swing = growth[month % 12] * swing + turn * store + kick
             store = (
@@ -188,7 +188,7 @@ class MonthlySea:
     def slow_changes(self) -> np.ndarray:
         """Decadal wandering, steady or bending drift, and sudden shifts."""
         swinging = self.chance(0.3) / self.log_uniform(8, 40)
-        wander = self.waves(self.log_uniform(20, 300), swinging, self.log_uniform(0.3, 3), 5)
+        decadal = self.waves(self.log_uniform(20, 300), swinging, self.log_uniform(0.3, 3), 5)
         decades = np.linspace(-0.5, 0.5, self.months, dtype=np.float32)[:, None] * self.months / 120
         bends = self.normal(self.months, 4).cumsum(1).cumsum(1) / np.float32(120 * 300**0.5)
         shifts = self.normal(self.months, 4) * (self.rng.random(bends.shape) < 1 / 400)
@@ -196,14 +196,14 @@ class MonthlySea:
         drift += 2 * shifts.cumsum(1) * self.chance(0.3)
         drift = self.spread_over_places(drift.view(np.complex64), self.log_uniform(0.2, 2))
         # In some records, and more so at depth, slow change outweighs all else.
-        ruling = np.where(self.chance(0.15), self.log_uniform(1, 30), 1) ** (
+        dominance = np.where(self.chance(0.15), self.log_uniform(1, 30), 1) ** (
             np.clip(0.3 + 0.5 * self.depth + 0.4 * self.pattern(), 0, 1.3)
         )
-        slow = wander * self.log_uniform(0.05, 0.55) + drift * self.log_uniform(0.03, 0.3)
+        slow = decadal * self.log_uniform(0.05, 0.55) + drift * self.log_uniform(0.03, 0.3)
         return (
             slow
-            * ruling
-            * self.by_season(1 + self.season_pattern() * self.uniform(0, 0.8) / ruling)
+            * dominance
+            * self.by_season(1 + self.season_pattern() * self.uniform(0, 0.8) / dominance)
         )
 
     def warming_degc(self) -> np.ndarray:

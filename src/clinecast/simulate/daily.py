@@ -27,7 +27,7 @@ def synthetic_days(
     weather = sea.heaved(sea.mixed_layer(), 0.4) + sea.heaved(sea.storms() + sea.eddies(), 0.8)
     anomaly = weather + sea.slow_parts() + sea.tide()
     values = (
-        sea.smoothed(sea.frozen(sea.lopsided(anomaly) + sea.cycle) + sea.drift())
+        sea.smoothed(sea.frozen(sea.skewed(anomaly) + sea.cycle) + sea.drift())
         + sea.reading_errors()
     )
     values = values[:, _SPIN_UP_DAYS:]
@@ -82,16 +82,16 @@ class _DailySea(MonthlySea):
     def mixed_layer(self) -> np.ndarray:
         """Weather, summed by water whose memory changes with the season and grows with depth."""
         weather = self.forcing(6, self.log_uniform(0.2, 2), self.log_uniform(0.05, 1))
-        weather = _red(weather, self.log_uniform(0.3, 4))
+        weather = _red_noise(weather, self.log_uniform(0.3, 4))
         memory_days = self.log_uniform(5, 100) * self.log_uniform(1, 5) ** self.depth
         memory_days *= np.exp(0.3 * self.pattern())
         weather *= self.seasonal_factor(0.7, 0.4)
-        return _unit(_red(weather, memory_days / self.seasonal_factor(1.0, 0.6)))
+        return _unit_variance(_red_noise(weather, memory_days / self.seasonal_factor(1.0, 0.6)))
 
     def storms(self) -> np.ndarray:
         """Days of upwelling, mixing or runoff, which leave little behind."""
         bursts = self.forcing(6, self.log_uniform(0.5, 4), self.log_uniform(0.1, 2))
-        bursts = _red(bursts, self.log_uniform(1, 10) * np.exp(0.3 * self.pattern()))
+        bursts = _red_noise(bursts, self.log_uniform(1, 10) * np.exp(0.3 * self.pattern()))
         bursts += np.minimum(bursts * bursts, 12) * (self.uniform(0, 0.2) * self.pattern())
         size = self.log_uniform(0.25, 2) * np.exp(0.4 * self.pattern())
         return bursts * self.seasonal_factor(0.8, 0.6) * np.where(self.is_model, size / 3, size)
@@ -103,8 +103,8 @@ class _DailySea(MonthlySea):
         memory_days = period_days * self.log_uniform(0.15, 1)
         kicks = self.normal(self.days, 2 * modes).view(np.complex64)
         kept = np.exp(2j * np.pi / period_days - 1 / memory_days).astype(np.complex64)
-        field = self.spread_over_places(_recur(kicks, kept), self.log_uniform(0.5, 3))
-        field = _unit(_red(field, period_days[..., :1] * self.uniform(0.01, 0.15)))
+        field = self.spread_over_places(_autoregression(kicks, kept), self.log_uniform(0.5, 3))
+        field = _unit_variance(_red_noise(field, period_days[..., :1] * self.uniform(0.01, 0.15)))
         return field * (self.chance(0.3) * self.log_uniform(0.3, 3))
 
     def heaved(self, field: np.ndarray, least_share: float) -> np.ndarray:
@@ -145,9 +145,9 @@ class _DailySea(MonthlySea):
         size = self.chance(0.4) * self.log_uniform(0.05, 0.5) * np.exp(0.7 * self.pattern())
         return self.spread_over_places(beats, 3.0) * size * self.seasonal_factor(1.2, 0.3)
 
-    def lopsided(self, anomaly: np.ndarray) -> np.ndarray:
+    def skewed(self, anomaly: np.ndarray) -> np.ndarray:
         """Larger in some seasons and on one side, as near a thermocline or a river."""
-        anomaly = _unit(anomaly) * self.log_uniform(1, 2)
+        anomaly = _unit_variance(anomaly) * self.log_uniform(1, 2)
         skew = self.chance(0.4) * self.uniform(0, 0.08) * self.pattern()
         anomaly += skew * np.minimum(anomaly * anomaly, 20)
         return anomaly * self.seasonal_factor(0.3, 0.6) ** self.chance(0.4).astype(np.float32)
@@ -161,7 +161,7 @@ class _DailySea(MonthlySea):
     def smoothed(self, values: np.ndarray) -> np.ndarray:
         """An analysis blends each day with those before."""
         kept = np.exp(-1 / self.log_uniform(0.5, 4)) * self.is_model
-        return _recur(values * (1 - kept), kept)
+        return _autoregression(values * (1 - kept), kept)
 
     def reading_errors(self) -> np.ndarray:
         """A day's noise, rare spikes, and the offset of each new deployment."""
@@ -195,7 +195,7 @@ class _DailySea(MonthlySea):
         return out.take((self.day[:, 0] + self.rng.integers(length)) // length, 1)
 
 
-def _recur(kicks: np.ndarray, kept: np.ndarray) -> np.ndarray:
+def _autoregression(kicks: np.ndarray, kept: np.ndarray) -> np.ndarray:
     """Each day's kick, plus the share `kept` of the day before."""
     state = np.ascontiguousarray(kicks.swapaxes(0, 1))
     shares = np.broadcast_to(kept, kicks.shape).swapaxes(0, 1)
@@ -204,12 +204,12 @@ def _recur(kicks: np.ndarray, kept: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(state.swapaxes(0, 1))
 
 
-def _red(forcing: np.ndarray, memory_days: np.ndarray) -> np.ndarray:
+def _red_noise(forcing: np.ndarray, memory_days: np.ndarray) -> np.ndarray:
     """Red noise, of the variance of its forcing if that is white."""
     kept = np.exp(-1 / memory_days)
-    return _recur(forcing * np.sqrt(1 - kept * kept), kept)
+    return _autoregression(forcing * np.sqrt(1 - kept * kept), kept)
 
 
-def _unit(field: np.ndarray) -> np.ndarray:
+def _unit_variance(field: np.ndarray) -> np.ndarray:
     """Each record at unit variance."""
     return field / field.std((1, 2), keepdims=True)

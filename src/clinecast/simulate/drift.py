@@ -94,7 +94,7 @@ def add_faults(track: xr.Dataset, rng: np.random.Generator) -> xr.Dataset:
     return with_water(track, temperature, salinity)
 
 
-def _wander(
+def _smooth_noise(
     along: np.ndarray, periods: tuple[float, float], rng: np.random.Generator, count: int = 1
 ) -> np.ndarray:
     """`count` smooth random series of unit variance, on (point, series)."""
@@ -106,9 +106,9 @@ def _wander(
 
 def _path(days: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Longitude, latitude and distance of wind-blown ice, with its loops and stalls."""
-    wind = _wander(days, (2.5, 40), rng, 2) @ np.array([1, 1j])
-    freedom = np.clip(1 + 0.55 * _wander(days, (15, 90), rng)[:, 0], 0.02, None)
-    km_per_day = (rng.uniform(4.5, 7.5) * wind + 3 * np.exp(2j * np.pi * rng.random())) * freedom
+    wind = _smooth_noise(days, (2.5, 40), rng, 2) @ np.array([1, 1j])
+    mobility = np.clip(1 + 0.55 * _smooth_noise(days, (15, 90), rng)[:, 0], 0.02, None)
+    km_per_day = (rng.uniform(4.5, 7.5) * wind + 3 * np.exp(2j * np.pi * rng.random())) * mobility
     steps = km_per_day * np.diff(days, prepend=0)
     plane = rng.uniform(300, 1500) * np.exp(2j * np.pi * rng.random()) + np.cumsum(steps)
     return np.angle(plane, deg=True), 90 - np.abs(plane) / _KM_PER_DEGREE, np.cumsum(np.abs(steps))
@@ -133,10 +133,10 @@ def _water(
     # Surfaces cannot move through the ice, and move most where the water is least stratified.
     modes *= np.tanh(dbar / 45) * (1 + (0.2 + eurasian) * np.minimum(dbar, 300) / 300)
     spectrum = 1 / (1 + order) ** 0.8
-    weather = np.exp(0.3 * _wander(km, (60, 500), rng))
-    waves = _wander(days, (0.08, 0.55), rng, _MODES) * rng.uniform(0.6, 1.6)
-    meanders = _wander(km + days, (15, 160), rng, _MODES) * rng.uniform(0.9, 2.2)
-    height = (waves + meanders) * weather + 4 * _wander(km, (300, 2000), rng, _MODES)
+    weather = np.exp(0.3 * _smooth_noise(km, (60, 500), rng))
+    waves = _smooth_noise(days, (0.08, 0.55), rng, _MODES) * rng.uniform(0.6, 1.6)
+    meanders = _smooth_noise(km + days, (15, 160), rng, _MODES) * rng.uniform(0.9, 2.2)
+    height = (waves + meanders) * weather + 4 * _smooth_noise(km, (300, 2000), rng, _MODES)
     fronts_km = np.cumsum(rng.uniform(90, 600, int(last_km / 90) + 1))
     sides = rng.normal(0, 5, (len(fronts_km) + 1, _MODES))
     crossed = np.tanh((km[:, None] - fronts_km) / rng.uniform(1, 10, len(fronts_km))) / 2 + 0.5
@@ -148,14 +148,14 @@ def _water(
     origin_m = np.maximum.accumulate(dbar - (height * spectrum) @ modes, axis=1)
 
     season = np.cos(2 * np.pi * (days[:, None] / 365 + rng.random()))
-    mixed_m = rng.uniform(20, 34) + 8 * season + 2.5 * _wander(km + 3 * days, (15, 200), rng)
+    mixed_m = rng.uniform(20, 34) + 8 * season + 2.5 * _smooth_noise(km + 3 * days, (15, 200), rng)
     mixed = (1 - np.tanh((dbar - mixed_m) / 2.5)) / 2
     profile = usual(_CANADA_SALINITY, _EURASIA_SALINITY)
     salinity = np.interp(origin_m, rest_m, profile)
     surface = np.interp(0.6 * mixed_m, rest_m, profile) - rng.uniform(0.1, 0.6)
-    surface = surface + 0.15 * _wander(km, (15, 400), rng)
+    surface = surface + 0.15 * _smooth_noise(km, (15, 400), rng)
     salinity = np.maximum.accumulate(salinity + mixed * (surface - salinity), axis=1)
-    spice = _wander(km, (10, 300), rng, _MODES) @ np.sin(np.outer(order + 1, 4 * stretched))
+    spice = _smooth_noise(km, (10, 300), rng, _MODES) @ np.sin(np.outer(order + 1, 4 * stretched))
     spice *= rng.uniform(0.015, 0.05) * (1 + 2.5 * np.exp(-(((dbar - 60) / 35) ** 2)))
     temperature = np.interp(origin_m, rest_m, usual(_CANADA_DEGC, _EURASIA_DEGC)) + spice
     freezing = -0.055 * salinity

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from clinecast.core.errors import InputError
-from clinecast.eddies.catalogue.label_list import deal_labels, read_label_list, with_edges
+from clinecast.eddies.catalogue.label_list import labels_by_buoy, read_label_list, with_edges
 
 SPANS = {
     "ITP 1": (np.datetime64("2005-08-01"), np.datetime64("2006-12-01")),
@@ -13,7 +13,7 @@ SPANS = {
 
 def dealt(tmp_path, text):
     (tmp_path / "list.csv").write_text(text)
-    return deal_labels(read_label_list(tmp_path / "list.csv"), SPANS)
+    return labels_by_buoy(read_label_list(tmp_path / "list.csv"), SPANS)
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 import clinecast
 from clinecast.eddies.sampling.comparison import oracle_schedule
 from clinecast.eddies.sampling.mission import plan_for
+from clinecast.eddies.sampling.mission_plan import most_debt
 from clinecast.eddies.sampling.orders import Mode
-from clinecast.eddies.sampling.plan import most_debt
-from clinecast.eddies.sampling.policy import HOLD_HOURS, NO_MEMORY, Look, decide
+from clinecast.eddies.sampling.policy import HOLD_HOURS, NO_MEMORY, Observation, decide
 from clinecast.eddies.sampling.replay import run_policy
 from clinecast.eddies.warning.screened_casts import ScreenedCasts
 from clinecast.simulate.drift import synthetic_drift
@@ -29,7 +29,7 @@ def budget(per_day=2, unit="casts", days=40, shortest=1, delay=1, **more):
 
 def look(day, spent, *, north_km=0.0, chance=0.0, usable=True, bottom=700):
     numbers = np.array([day, spent, -150, 75 + north_km / 111.195, 8, bottom], float)
-    return Look(*numbers, np.bool_(usable), np.True_, np.float64(chance))
+    return Observation(*numbers, np.bool_(usable), np.True_, np.float64(chance))
 
 
 def orders_after(looks, plan):

@@ -13,10 +13,10 @@ from clinecast.core.progress import watched
 from clinecast.core.record import with_note
 from clinecast.core.track import days_since_1970
 from clinecast.eddies.catalogue.caveats import search_caveats, unplaced_caveats, unsearchable
-from clinecast.eddies.catalogue.coverage import Coverage
 from clinecast.eddies.catalogue.detection import Catalogue, find_crossings
 from clinecast.eddies.catalogue.physics import with_physics
 from clinecast.eddies.catalogue.repeat_crossings import core_temperature, number_eddies
+from clinecast.eddies.catalogue.search_coverage import Coverage
 from clinecast.eddies.fleet import tell_notes
 from clinecast.read.opening import screened_track
 

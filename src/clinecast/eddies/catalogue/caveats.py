@@ -7,7 +7,8 @@ import xarray as xr
 
 from clinecast.core.errors import InputError
 from clinecast.core.track import days_since_1970
-from clinecast.eddies.catalogue.coverage import (
+from clinecast.eddies.catalogue.detection import Catalogue
+from clinecast.eddies.catalogue.search_coverage import (
     COARSE,
     FAR_APART,
     LONGEST_LEG_DAYS,
@@ -16,9 +17,8 @@ from clinecast.eddies.catalogue.coverage import (
     TOO_WIDE,
     Coverage,
 )
-from clinecast.eddies.catalogue.detection import Catalogue
 
-_WORTH_SAYING = 0.1
+_MOST_UNREMARKED_SHARE = 0.1
 """The share of a track that may go unsearched with no word beyond the census."""
 _LEAST_SHARE = 0.01
 _EDDY_KM, _EDDY_DAYS = 10.0, 1.5
@@ -60,7 +60,7 @@ def unsearchable(track: xr.Dataset, coverage: Coverage) -> InputError:
 def search_caveats(coverage: Coverage) -> list[str]:
     """Why few crossings may not mean few eddies."""
     lost, caveats = coverage.lost_shares(), []
-    if lost.sum() > _WORTH_SAYING:
+    if lost.sum() > _MOST_UNREMARKED_SHARE:
         why = "; ".join(f"{x:.0%} as {what}" for what, x in lost.items() if x >= _LEAST_SHARE)
         whole = "time" if coverage.moored else "track"
         caveats.append(f"{lost.sum():.0%} of the {whole} could not be searched: {why}.")

@@ -17,7 +17,6 @@ from clinecast.core.track import (
     position_km,
 )
 from clinecast.eddies.buoy_track import check_track
-from clinecast.eddies.catalogue.coverage import is_moored
 from clinecast.eddies.catalogue.isopycnals import (
     LEVEL_DBAR,
     LEVEL_M,
@@ -26,6 +25,7 @@ from clinecast.eddies.catalogue.isopycnals import (
     layer_means,
     on_whole_dbar,
 )
+from clinecast.eddies.catalogue.search_coverage import is_moored
 
 LEAST_LEVELS = 15
 """A cast needs density at this many 4-dbar levels to show a lens."""
@@ -133,7 +133,9 @@ def make_sections(track: xr.Dataset) -> list[DensitySection]:
         headway_km = _assume_headway(_headway_km(track, along_track_km(track)), days, placed)
         passed_km = headway_km + _KM_PER_DAY_AT_REST * (days - days[0])
 
-    def of(casts: np.ndarray, density: np.ndarray, temperature: np.ndarray) -> DensitySection:
+    def section_of(
+        casts: np.ndarray, density: np.ndarray, temperature: np.ndarray
+    ) -> DensitySection:
         return DensitySection(
             days=days[casts],
             lon_deg=track.lon.values[casts],
@@ -148,14 +150,17 @@ def make_sections(track: xr.Dataset) -> list[DensitySection]:
             moored=moored,
         )
 
-    upper = of(usable, density, temperature)
+    upper = section_of(usable, density, temperature)
     density, temperature = _seawater(deep_salinity - offset, deep_degc, _DEEP_LEVEL_DBAR)
     deep = np.isfinite(density[:, _DEEP_LEVEL_DBAR >= _DEEP_CAST_DBAR]).any(1)
     if (deep & fixed).sum() < 2:
         return [upper]
     # A cast that stalled has no mixed layer to leave out: its lightest water is wanted too.
     level_m = (_DEEP_LEVEL_DBAR * M_PER_DBAR).astype(np.float32)
-    return [upper, replace(of(deep, density, temperature), level_m=level_m, mixed_kg_m3=0.0)]
+    return [
+        upper,
+        replace(section_of(deep, density, temperature), level_m=level_m, mixed_kg_m3=0.0),
+    ]
 
 
 def _seawater(
@@ -184,12 +189,12 @@ def _salinity_offset(track: xr.Dataset, salinity: np.ndarray, degc: np.ndarray) 
     """
     steady = _DEEP_LEVEL_DBAR >= _STEADY_DBAR
 
-    def stray(values: np.ndarray) -> np.ndarray:
+    def departure(values: np.ndarray) -> np.ndarray:
         deep = pd.DataFrame(values[:, steady], track.time.to_index())
         return (deep - deep.rolling(_OFFSET_WINDOW, center=True).median()).mean(axis=1).to_numpy()
 
-    offset = stray(salinity)
-    natural = _STEADY_SALINITY + _STEADY_SALINITY_PER_DEGC * np.abs(stray(degc))
+    offset = departure(salinity)
+    natural = _STEADY_SALINITY + _STEADY_SALINITY_PER_DEGC * np.abs(departure(degc))
     return np.where(np.abs(offset) > natural, offset, 0)
 
 

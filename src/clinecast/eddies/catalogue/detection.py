@@ -13,10 +13,10 @@ import pandas as pd
 import xarray as xr
 
 from clinecast.eddies.catalogue.cast_runs import when_and_where
-from clinecast.eddies.catalogue.coverage import TYPICAL_WIDTH_KM
 from clinecast.eddies.catalogue.density_section import DensitySection, make_sections
 from clinecast.eddies.catalogue.eddy_odds import WEIGHTS, confidence
 from clinecast.eddies.catalogue.layer_changes import LayerChanges, measure_layers
+from clinecast.eddies.catalogue.search_coverage import TYPICAL_WIDTH_KM
 from clinecast.eddies.catalogue.sightings import (
     ANTICYCLONE,
     CYCLONE,

@@ -27,7 +27,7 @@ _TITLES = {
 _NUMBERS = ["core_depth", "chord_length", "confidence"]
 """Optional. A replay measures its errors against the sizes; a candidate teaches its confidence."""
 _GRADES = ("clear", "candidate")
-_UNSAID = {"buoy": "", "where": "labels", "grade": ""}
+_DEFAULTS = {"buoy": "", "where": "labels", "grade": ""}
 _HALF_CROSSING = pd.Timedelta(hours=18)
 _SAME_EDDY = pd.Timedelta(days=1)
 
@@ -55,10 +55,10 @@ def _read(source: Source, dates: str | None) -> pd.DataFrame:
     )
 
 
-def deal_labels(rows: pd.DataFrame, spans: Spans) -> dict[str, pd.DataFrame]:
+def labels_by_buoy(rows: pd.DataFrame, spans: Spans) -> dict[str, pd.DataFrame]:
     """The rows of each buoy that has any."""
-    rows = rows.reindex(columns=[*TIMES, *_NUMBERS, *_UNSAID])
-    rows = rows.astype(dict.fromkeys(_UNSAID, object)).fillna(_UNSAID)
+    rows = rows.reindex(columns=[*TIMES, *_NUMBERS, *_DEFAULTS])
+    rows = rows.astype(dict.fromkeys(_DEFAULTS, object)).fillna(_DEFAULTS)
     rows["grade"] = rows.grade.astype(str).str.strip().str.lower().replace("", "clear")
     for name in TIMES:
         rows[name] = pd.to_datetime(rows[name], utc=True).dt.tz_localize(None)

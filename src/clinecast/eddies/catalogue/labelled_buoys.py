@@ -10,7 +10,7 @@ import xarray as xr
 from clinecast.eddies.buoy_track import at_true_times_and_places
 from clinecast.eddies.catalogue.crossings import Buoy
 from clinecast.eddies.catalogue.detection import find_crossings
-from clinecast.eddies.catalogue.label_list import deal_labels, read_label_list, with_edges
+from clinecast.eddies.catalogue.label_list import labels_by_buoy, read_label_list, with_edges
 from clinecast.eddies.fleet import open_fleet, tell_notes
 from clinecast.read.opening import Input
 from clinecast.read.reading import Reading
@@ -43,7 +43,9 @@ def _own_labels(
     labels: pd.DataFrame | Paths, tracks: dict[str, xr.Dataset], dates: str | None
 ) -> dict[str, pd.DataFrame]:
     rows = labels if isinstance(labels, pd.DataFrame) else read_label_list(labels, dates)
-    own = deal_labels(rows, {n: (t.time.values[0], t.time.values[-1]) for n, t in tracks.items()})
+    own = labels_by_buoy(
+        rows, {n: (t.time.values[0], t.time.values[-1]) for n, t in tracks.items()}
+    )
     if unused := len(rows) - sum(map(len, own.values())):
         _log.warning(f"{unused} of {len(rows)} listed crossings are of other buoys or dates.")
     if unlisted := [name for name in tracks if name not in own]:

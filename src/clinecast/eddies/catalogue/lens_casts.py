@@ -18,7 +18,7 @@ HEAT_CAPACITY_J_KG_K = 3991.868
 """TEOS-10's, which turns Conservative Temperature into heat."""
 REFERENCE_SALINITY = 34.8
 """The Arctic's usual reference for freshwater."""
-EDDY_KM_PER_DAY = 1.3
+EDDY_DRIFT_KM_PER_DAY = 1.3
 """The spread of an eddy's own drift, east and north: 1.5 cm/s."""
 
 _FLANK_KM, _FLANK_CHORDS = 25.0, 1.5
@@ -37,7 +37,7 @@ _WIDEST_GAP_M, _WIDEST_GAP_SHARE = 10.0, 0.3
 """A cast may skip this many metres, or this share of the thickness."""
 
 
-class Unfitted(Exception):
+class NoVortexFit(Exception):
     """The track cannot fix the vortex. The message is the reason, as the table gives it."""
 
 
@@ -54,7 +54,7 @@ class Passage:
     """1 for an anticyclone and -1 for a cyclone."""
 
 
-class Drift:
+class TrackArrays:
     """A Track as plain arrays, made once for all of its crossings."""
 
     def __init__(self, track: xr.Dataset) -> None:
@@ -66,7 +66,7 @@ class Drift:
         self.placed = np.isfinite(self.place_km).all(1)
         # Water passes a stalled buoy too.
         drifted_km = np.nan_to_num(along_track_km(track))
-        self.passed_km = drifted_km + EDDY_KM_PER_DAY * (self.days - self.days[0])
+        self.passed_km = drifted_km + EDDY_DRIFT_KM_PER_DAY * (self.days - self.days[0])
 
     def sampled(self, casts: np.ndarray) -> np.ndarray:
         """On (cast, level): whether there is both a temperature and a salinity."""
@@ -111,7 +111,9 @@ class LensCasts:
     """The share of the background's that is missing from the core, in the strongest casts."""
 
 
-def lens_casts(drift: Drift, passage: Passage, elsewhere: np.ndarray, least: int) -> LensCasts:
+def lens_casts(
+    drift: TrackArrays, passage: Passage, elsewhere: np.ndarray, least: int
+) -> LensCasts:
     """Leaves out the casts that are `elsewhere`, in other eddies. `least` must lie inside."""
     casts, inside, far, depth_m, salinity, temperature = _choose_casts(
         drift, passage, elsewhere, least
@@ -119,7 +121,7 @@ def lens_casts(drift: Drift, passage: Passage, elsewhere: np.ndarray, least: int
     sigma = gsw.sigma0(salinity, temperature)
     usual_sigma = np.maximum.accumulate(np.median(sigma[far], 0))
     if usual_sigma[-1] <= usual_sigma[0]:
-        raise Unfitted("weak signal")
+        raise NoVortexFit("weak signal")
     density = gsw.rho(salinity, temperature, depth_m / M_PER_DBAR)
     excess = (density - np.median(density[far], 0)) / DENSITY_KG_M3
     bell = fit_bell(
@@ -139,12 +141,12 @@ def lens_casts(drift: Drift, passage: Passage, elsewhere: np.ndarray, least: int
         anomaly = values - np.interp(sigma, usual_sigma, np.median(values[far], 0))
         return np.trapezoid(anomaly[:, layer], depth_m[layer])
 
-    heart_m = bell.core_m + np.array([-bell.upper_m, bell.lower_m]) / 2
+    core_edges_m = bell.core_m + np.array([-bell.upper_m, bell.lower_m]) / 2
     strongest = inside & (
         bell.geopotential >= np.quantile(bell.geopotential[inside], _STRONG_QUANTILE)
     )
     step, usual_step = (
-        np.diff(np.interp(heart_m, depth_m, profile))[0]
+        np.diff(np.interp(core_edges_m, depth_m, profile))[0]
         for profile in (sigma[strongest].mean(0), usual_sigma)
     )
     gradient = np.ptp(usual_sigma) / np.ptp(depth_m)
@@ -172,12 +174,12 @@ class _ChosenCasts(NamedTuple):
 
 
 def _choose_casts(
-    drift: Drift, passage: Passage, elsewhere: np.ndarray, least: int
+    drift: TrackArrays, passage: Passage, elsewhere: np.ndarray, least: int
 ) -> _ChosenCasts:
     """The casts inside and on each flank that span the lens, with their water on its levels."""
     inside = (drift.days >= passage.start) & (drift.days <= passage.end)
     if inside.sum() < least:
-        raise Unfitted("few casts")
+        raise NoVortexFit("few casts")
     # Without positions there is no vortex to fit, but the core can still be found.
     usable = drift.placed if (inside & drift.placed).sum() >= least else np.ones_like(inside)
     inside &= usable
@@ -200,15 +202,15 @@ def _choose_casts(
     casts, salinity, temperature = casts[whole], salinity[whole], temperature[whole]
     inside, before = inside[casts], before[casts]
     if inside.sum() < least:
-        raise Unfitted("few casts")
+        raise NoVortexFit("few casts")
     if min((~inside & before).sum(), (~inside & ~before).sum()) < 2:
-        raise Unfitted("one side unseen")
+        raise NoVortexFit("one side unseen")
 
     far = ~inside & (beyond_km[casts] >= np.quantile(beyond_km[casts][~inside], _NEAR_FLANK_SHARE))
     return _ChosenCasts(casts, inside, far, depth_m, salinity, temperature)
 
 
-def _levels(drift: Drift, inside: np.ndarray, passage: Passage, least: int) -> np.ndarray:
+def _levels(drift: TrackArrays, inside: np.ndarray, passage: Passage, least: int) -> np.ndarray:
     """Depths from above the lens to below it, as far as the casts inside it go."""
     sampled = drift.sampled(inside)
     tops_m = np.where(sampled, drift.depth_m, np.inf).min(1)
@@ -218,15 +220,15 @@ def _levels(drift: Drift, inside: np.ndarray, passage: Passage, least: int) -> n
     high = tops_m <= max(core_m - _LEAST_REACH * thickness_m, wanted_top_m)
     low = bottoms_m >= core_m + _LEAST_REACH * thickness_m
     if high.sum() < least:
-        raise Unfitted("top unsampled" if sampled.any(1).sum() >= least else "few casts")
+        raise NoVortexFit("top unsampled" if sampled.any(1).sum() >= least else "few casts")
     if (high & low).sum() < least:
-        raise Unfitted("bottom unsampled")
+        raise NoVortexFit("bottom unsampled")
     top_m = max(wanted_top_m, tops_m[high & low].max())
     bottom_m = min(core_m + _REACH * thickness_m, bottoms_m[high & low].min())
     return np.linspace(top_m, bottom_m, _LEVELS)
 
 
-def _spanning(drift: Drift, among: np.ndarray, depth_m: np.ndarray, most: int) -> np.ndarray:
+def _spanning(drift: TrackArrays, among: np.ndarray, depth_m: np.ndarray, most: int) -> np.ndarray:
     """At most `most` casts that reach both ends of `depth_m`, spread evenly along the track."""
     casts = np.flatnonzero(among)
     sampled = drift.sampled(casts)

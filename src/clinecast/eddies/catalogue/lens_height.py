@@ -50,9 +50,9 @@ def fit_bell(
     power = (bells**2).sum(1)
     explained = np.maximum(bells @ mean, 0) ** 2 / power
     misfit = np.maximum(mean @ mean - explained, 1e-30)
-    oddness = (shift / _SHIFT_SPREAD) ** 2
-    oddness += (np.log(2 * upper) ** 2 + np.log(2 * lower) ** 2) / _LOG_HEIGHT_SPREAD**2
-    best = (_INDEPENDENT_LEVELS * np.log(misfit) + oddness[:, 0]).argmin()
+    prior_penalty = (shift / _SHIFT_SPREAD) ** 2
+    prior_penalty += (np.log(2 * upper) ** 2 + np.log(2 * lower) ** 2) / _LOG_HEIGHT_SPREAD**2
+    best = (_INDEPENDENT_LEVELS * np.log(misfit) + prior_penalty[:, 0]).argmin()
     return Bell(
         core_m=core_m + thickness_m * shift[best, 0],
         upper_m=thickness_m * upper[best, 0],

@@ -7,7 +7,7 @@ import numpy as np
 from clinecast.eddies.catalogue.cast_runs import CastRun
 from clinecast.eddies.catalogue.layer_changes import LayerChanges
 
-_HEART_SHARE = 0.8
+_CENTRAL_SHARE = 0.8
 """Casts with this share of the peak signal are averaged."""
 _LOBE_SHARES = np.array([0.03, 0.97])
 """The lobes are flat-topped, so their depths are taken a little way in from their extremes."""
@@ -35,8 +35,8 @@ class LensProfile:
 def lens_profile(layers: LayerChanges, run: CastRun, layer: int, sign: int) -> LensProfile:
     """Widen the layer in which a run was found out to its lobes, and measure it."""
     level_m = layers.section.level_m
-    heart = run.casts[run.signal_m >= _HEART_SHARE * run.peak_m]
-    spread_m = sign * _mean(layers.shift_m[heart])
+    central_casts = run.casts[run.signal_m >= _CENTRAL_SHARE * run.peak_m]
+    spread_m = sign * _mean(layers.shift_m[central_casts])
     top, bottom = _lobes(spread_m, layers.top[layer], layers.bottom[layer])
     depth_m, seen = level_m[top : bottom + 1], np.isfinite(spread_m)
     shape_m = np.interp(depth_m, level_m[seen], spread_m[seen])
@@ -48,14 +48,14 @@ def lens_profile(layers: LayerChanges, run: CastRun, layer: int, sign: int) -> L
     return LensProfile(
         sign=sign,
         spread_m=spread_m,
-        density=_mean(layers.section.density[heart]),
+        density=_mean(layers.section.density[central_casts]),
         top=top,
         core=int(np.abs(level_m - core_m).argmin()),
         bottom=bottom,
         core_m=float(core_m),
         thickness_m=float(lower_m - upper_m),
         thickening_m=float(np.fmax.reduce(change_m, initial=run.peak_m)),
-        warmth_degc=float(_mean(layers.warmth_degc[heart][:, in_core].ravel())),
+        warmth_degc=float(_mean(layers.warmth_degc[central_casts][:, in_core].ravel())),
     )
 
 

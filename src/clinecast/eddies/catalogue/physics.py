@@ -11,14 +11,14 @@ from scipy.special import ndtri
 from clinecast.core.track import days_since_1970
 from clinecast.eddies.catalogue.crossings import crossing_days, within
 from clinecast.eddies.catalogue.lens_casts import (
-    EDDY_KM_PER_DAY,
-    Drift,
+    EDDY_DRIFT_KM_PER_DAY,
     LensCasts,
+    NoVortexFit,
     Passage,
-    Unfitted,
+    TrackArrays,
     lens_casts,
 )
-from clinecast.eddies.catalogue.track_regression import AlongTrack, check_signal
+from clinecast.eddies.catalogue.track_regression import TrackRegression, check_signal
 from clinecast.eddies.catalogue.vortex_fit import Vortices, fit_vortices
 
 FITTED = "fitted"
@@ -69,7 +69,7 @@ def with_physics(track: xr.Dataset, crossings: pd.DataFrame) -> pd.DataFrame:
 
     It reads `start`, `centre`, `end`, `core_depth`, `thickness` and `polarity`.
     """
-    drift = Drift(track)
+    drift = TrackArrays(track)
     start, centre, end = crossing_days(crossings)
     core_m, thickness_m = crossings.core_depth.to_numpy(), crossings.thickness.to_numpy()
     signs = np.where(crossings.polarity == "cyclone", -1, 1)
@@ -85,7 +85,7 @@ def with_physics(track: xr.Dataset, crossings: pd.DataFrame) -> pd.DataFrame:
     return crossings.assign(**physics)
 
 
-def _row(drift: Drift, passage: Passage, elsewhere: np.ndarray) -> dict[str, Any]:
+def _row(drift: TrackArrays, passage: Passage, elsewhere: np.ndarray) -> dict[str, Any]:
     if not (passage.thickness_m > 0 and passage.core_m > 0):
         return {"vortex_fit": "no thickness"}
     row: dict[str, Any] = {}
@@ -96,12 +96,14 @@ def _row(drift: Drift, passage: Passage, elsewhere: np.ndarray) -> dict[str, Any
         core_m, error_m = casts.bell.core_m, _FITTED_CORE_ERROR * passage.thickness_m
         row["swirl_depth"] = round(core_m, 1)
         row |= _vortex_columns(casts, passage.sign)
-    except Unfitted as reason:
+    except NoVortexFit as reason:
         row["vortex_fit"] = str(reason)
     return row | _core_water(drift, passage, core_m, error_m)
 
 
-def _core_water(drift: Drift, passage: Passage, core_m: float, error_m: float) -> dict[str, Any]:
+def _core_water(
+    drift: TrackArrays, passage: Passage, core_m: float, error_m: float
+) -> dict[str, Any]:
     """Practical salinity and potential density in the middle casts. They need no positions."""
     inside = np.flatnonzero((drift.days >= passage.start) & (drift.days <= passage.end))
     inside = inside[np.argsort(np.abs(drift.days[inside] - passage.centre), kind="stable")]
@@ -125,16 +127,16 @@ def _core_water(drift: Drift, passage: Passage, core_m: float, error_m: float) -
 
 def _vortex_columns(casts: LensCasts, sign: int) -> dict[str, Any]:
     if not np.isfinite(casts.place_km).all():
-        raise Unfitted("no positions")
+        raise NoVortexFit("no positions")
     plane = _TrackPlane(casts)
     crossed_km, days = plane.track_km[casts.inside], casts.days[casts.inside]
     span_km = np.abs(crossed_km[:, None] - crossed_km).max()
-    if span_km <= max(EDDY_KM_PER_DAY * np.ptp(days), _WATCH_CIRCLE_KM):
+    if span_km <= max(EDDY_DRIFT_KM_PER_DAY * np.ptp(days), _WATCH_CIRCLE_KM):
         # The eddy came to the platform, at a speed that nothing here measures.
-        raise Unfitted("platform at rest")
+        raise NoVortexFit("platform at rest")
     latitude = plane.degrees(0j)[1]
     if abs(latitude) < _LEAST_LATITUDE_DEG:
-        raise Unfitted("near the equator")
+        raise NoVortexFit("near the equator")
     coriolis = float(gsw.f(latitude))
     fit = fit_vortices(
         casts,
@@ -147,12 +149,12 @@ def _vortex_columns(casts: LensCasts, sign: int) -> dict[str, Any]:
     swirl = fit.swirl_m_s * np.exp(_SWIRL_ERROR * fit.errors[1])
     _, least_m, most_m = _quantiles(fit, radius_m)
     if most_m > _WIDEST_INTERVAL * least_m:
-        raise Unfitted("size not fixed")
-    if span_km > _WIDEST_CROSSING * most_m / 1000 + EDDY_KM_PER_DAY * np.ptp(days):
-        raise Unfitted("not one vortex")
+        raise NoVortexFit("size not fixed")
+    if span_km > _WIDEST_CROSSING * most_m / 1000 + EDDY_DRIFT_KM_PER_DAY * np.ptp(days):
+        raise NoVortexFit("not one vortex")
 
     def content(per_m2: np.ndarray) -> np.ndarray:
-        axis, error, _ = AlongTrack(casts, per_m2).fit(fit.strength)
+        axis, error, _ = TrackRegression(casts, per_m2).fit(fit.strength)
         area_m2 = np.pi * radius_m**2 * np.exp(_CONTENT_ERROR * fit.errors[3])
         return (axis + error * fit.errors[2]) * fit.mean_strength * area_m2
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clinecast.eddies.catalogue.lens_casts import LensCasts, Unfitted
+from clinecast.eddies.catalogue.lens_casts import LensCasts, NoVortexFit
 
 _SHAPE_ERROR = 0.06
 """The share of its anomaly by which a cast may depart from any circular vortex."""
@@ -14,7 +14,7 @@ _LEAST_SIGNAL_TO_NOISE = 2.0
 _SD_PER_MAD = 1.4826
 
 
-class AlongTrack:
+class TrackRegression:
     """Generalised least squares of one value a cast on a vortex's strength, over a background."""
 
     def __init__(self, casts: LensCasts, values: np.ndarray) -> None:
@@ -23,15 +23,15 @@ class AlongTrack:
         anomaly = values - trend @ np.linalg.lstsq(trend[casts.far], values[casts.far])[0]
         calm = anomaly[casts.far]
         least = 0.01 * np.abs(anomaly).max() + 1e-12
-        waves = max(_SD_PER_MAD * np.median(np.abs(np.diff(calm))) / np.sqrt(2), least)
-        self.noise = max(_SD_PER_MAD * np.median(np.abs(calm)), waves)
+        wave_noise = max(_SD_PER_MAD * np.median(np.abs(np.diff(calm))) / np.sqrt(2), least)
+        self.noise = max(_SD_PER_MAD * np.median(np.abs(calm)), wave_noise)
         self.anomaly = anomaly
 
         apart_km = np.abs(km[:, None] - km)
         lens = np.where(casts.far, 0, np.abs(anomaly))
         lens_km = max(np.ptp(km[casts.inside]) / 2, 1.0)
         covariance = (
-            waves**2 * np.eye(len(km))
+            wave_noise**2 * np.eye(len(km))
             + self.noise**2 * np.exp(-apart_km / _BACKGROUND_KM)
             + _SHAPE_ERROR**2 * np.outer(lens, lens) * np.exp(-apart_km / lens_km)
         )
@@ -54,6 +54,6 @@ class AlongTrack:
 
 def check_signal(casts: LensCasts, sign: int) -> None:
     """Refuse a lens whose pressure anomaly does not stand out of the background."""
-    regression = AlongTrack(casts, sign * casts.bell.geopotential)
+    regression = TrackRegression(casts, sign * casts.bell.geopotential)
     if regression.anomaly[casts.inside].max() < _LEAST_SIGNAL_TO_NOISE * regression.noise:
-        raise Unfitted("weak signal")
+        raise NoVortexFit("weak signal")

@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import log_ndtr, ndtr, ndtri, softmax
 
-from clinecast.eddies.catalogue.lens_casts import EDDY_KM_PER_DAY, LensCasts
-from clinecast.eddies.catalogue.track_regression import AlongTrack
+from clinecast.eddies.catalogue.lens_casts import EDDY_DRIFT_KM_PER_DAY, LensCasts
+from clinecast.eddies.catalogue.track_regression import TrackRegression
 from clinecast.eddies.catalogue.vortex import VortexShapes
 
 _SAMPLES, _ROUNDS = 1536, 4
@@ -72,16 +72,16 @@ def fit_vortices(
     coriolis: float,
 ) -> Vortices:
     """Adaptive importance sampling. `track_km` is each cast's place, from the crossing's centre."""
-    regression = AlongTrack(casts, sign * casts.bell.geopotential)
+    regression = TrackRegression(casts, sign * casts.bell.geopotential)
     height_m = _HEIGHT_SHARE * (casts.bell.upper_m + casts.bell.lower_m)
     deformation_km = casts.buoyancy_frequency * height_m / abs(coriolis) / 1000
     normal, shapes = _normal_numbers(), _shapes()
 
-    def weigh(unknowns: np.ndarray, luck: np.ndarray) -> _Samples:
+    def weigh(unknowns: np.ndarray, standard_errors: np.ndarray) -> _Samples:
         """`unknowns` are scaled to about 1. Each strength is off by so many standard errors."""
         radius_km = chord_km / 2 * np.exp(0.6 * unknowns[:, 0])
         centre_km = radius_km * (0.5 * unknowns[:, 1] + 1j * unknowns[:, 2])
-        velocity = EDDY_KM_PER_DAY * (unknowns[:, 3] + 1j * unknowns[:, 4])
+        velocity = EDDY_DRIFT_KM_PER_DAY * (unknowns[:, 3] + 1j * unknowns[:, 4])
         steps = np.minimum(ndtr(unknowns[:, 5:]) * _SHAPE_STEPS, _SHAPE_STEPS - 1).astype(int)
         shape = steps @ [_SHAPE_STEPS, 1]
         apart_km = track_km - centre_km[:, None] - velocity[:, None] * casts.days
@@ -92,24 +92,24 @@ def fit_vortices(
         rossby = np.zeros(len(unknowns))
         for _ in range(2):
             strength = shapes.strength(shape, rossby, radii)
-            best, error, belief = regression.fit(strength)
-            axis_m2_s2 = np.maximum(best + error * luck, 1e-9)
+            best, error, log_posterior = regression.fit(strength)
+            axis_m2_s2 = np.maximum(best + error * standard_errors, 1e-9)
             rossby, slope = shapes.rossby(shape, sign * axis_m2_s2 / rim_m_s**2)
 
         # Any offset is as likely as another. A step along the track is worth a radius.
-        belief += np.log(radius_km) - (unknowns[:, 3:] ** 2).sum(1) / 2
-        belief -= (np.log(radius_km / deformation_km) / _RADIUS_SPREAD) ** 2 / 2
+        log_posterior += np.log(radius_km) - (unknowns[:, 3:] ** 2).sum(1) / 2
+        log_posterior -= (np.log(radius_km / deformation_km) / _RADIUS_SPREAD) ** 2 / 2
         swirl_m_s = np.maximum(np.abs(rossby) * rim_m_s, 1e-9)
-        belief -= (np.log(swirl_m_s / _USUAL_SWIRL_M_S) / _SWIRL_SPREAD) ** 2 / 2
+        log_posterior -= (np.log(swirl_m_s / _USUAL_SWIRL_M_S) / _SWIRL_SPREAD) ** 2 / 2
         # That prior is on the swirl's logarithm, but it is the pressure that was drawn.
-        belief += np.log(slope / (rim_m_s * swirl_m_s))
+        log_posterior += np.log(slope / (rim_m_s * swirl_m_s))
         if sign > 0:
             # An anticyclone's axis keeps some of its absolute vorticity, and of its stratification.
             seen = np.maximum(strength[:, casts.inside].max(1), 1e-3)
             stratification = 1 - min(casts.stratification_lost, 1) / seen
             for kept_share in (shapes.stability(shape, rossby), stratification):
-                belief += log_ndtr(kept_share / _LIMIT_SOFTNESS)
-        return _Samples(belief, centre_km, radius_km, swirl_m_s, strength, shape, rossby)
+                log_posterior += log_ndtr(kept_share / _LIMIT_SOFTNESS)
+        return _Samples(log_posterior, centre_km, radius_km, swirl_m_s, strength, shape, rossby)
 
     mean, root = np.zeros(_UNKNOWNS), np.eye(_UNKNOWNS)
     proposals, drawn, weighed = [], [], []

@@ -15,13 +15,13 @@ from clinecast.core.errors import InputError
 from clinecast.core.track import DEEPEST_DBAR
 from clinecast.core.version import __version__
 from clinecast.eddies.catalogue.isopycnals import COLUMNS
-from clinecast.eddies.onboard.history import EMPTY_SLOT, SLOTS
+from clinecast.eddies.onboard.cast_history import EMPTY_SLOT, SLOTS
 from clinecast.eddies.onboard.ledger import Health, first_ledger, lost_ledger
 from clinecast.eddies.onboard.mission_rules import mission_rules
 from clinecast.eddies.onboard.step import EMPTY_CAST, Update, step
 from clinecast.eddies.sampling.mission import DEFAULT_RESOLVE, WAKE_METRES
+from clinecast.eddies.sampling.mission_plan import Plan
 from clinecast.eddies.sampling.orders import Mode, Reason
-from clinecast.eddies.sampling.plan import Plan
 from clinecast.eddies.warning.classifier import EddyModel
 from clinecast.eddies.warning.model_choice import answer_of
 from clinecast.nets.to_c.functions import stack

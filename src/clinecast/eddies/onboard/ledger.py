@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clinecast.eddies.onboard.clocks import NOT_YET_RUNNING, Clocks
+from clinecast.eddies.onboard.buoy_clocks import NOT_YET_RUNNING, Clocks
+from clinecast.eddies.sampling.mission_plan import Plan, most_debt
 from clinecast.eddies.sampling.orders import Order
-from clinecast.eddies.sampling.plan import Plan, most_debt
 from clinecast.eddies.sampling.policy import NO_MEMORY, Memory, opening_order
 from clinecast.nets.arrays import Array, namespace
 

@@ -1,6 +1,6 @@
 """What a mission must keep to, in a form that the buoy can check for itself."""
 
-from clinecast.eddies.sampling.plan import (
+from clinecast.eddies.sampling.mission_plan import (
     LARGEST_SETTING,
     LEAST_RANGE_DBAR,
     ROUNDING_ALLOWANCE,
@@ -25,8 +25,9 @@ def mission_rules(plan: Plan) -> dict[str, Array]:
             plan.bottom_dbar >= plan.top_dbar + LEAST_RANGE_DBAR
         ),
         "metre_cost or wake_cost must be above 0": plan.full_cast > 0,
-        "per_day times mission_days must pay for a cast": plan.total * ROUNDING_ALLOWANCE
-        >= plan.full_cast,
+        "per_day times mission_days must pay for a cast": (
+            plan.total * ROUNDING_ALLOWANCE >= plan.full_cast
+        ),
         "per_day must not ask for casts faster than they climb": plan.fixed_hours >= full_hours,
         "shortest_hours must leave time for a shallow cast": plan.shortest_hours >= shallow_hours,
         "longest_hours must be at least shortest_hours, and the spacing that per_day pays for": (

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from clinecast.eddies.catalogue.isopycnals import COLUMNS
-from clinecast.eddies.onboard.clocks import ticked
-from clinecast.eddies.onboard.history import Slot, recall
+from clinecast.eddies.onboard.buoy_clocks import advance_clocks
+from clinecast.eddies.onboard.cast_history import Slot, choose_window
 from clinecast.eddies.onboard.ledger import Health, Ledger, Reply, repaying_order
+from clinecast.eddies.sampling.mission_plan import Plan, next_stop_dbar
 from clinecast.eddies.sampling.orders import Order, Reason, either
-from clinecast.eddies.sampling.plan import Plan, next_stop_dbar
-from clinecast.eddies.sampling.policy import Look, decide, even_order
+from clinecast.eddies.sampling.policy import Observation, decide, even_order
 from clinecast.eddies.warning.alarm import alarm_score
 from clinecast.eddies.warning.cast_features import has_signal
 from clinecast.eddies.warning.cast_screen import screened_levels, usable_casts
@@ -49,15 +49,17 @@ def step(
 ) -> Update:
     """`is_whole` is false if damaged casts have just been dropped from the history."""
     xp, last = namespace(cast.day), ledger.reply
-    clocks, is_timed = ticked(ledger.clocks, cast.day, last.order, plan, is_first=last.casts == 0)
+    clocks, is_timed = advance_clocks(
+        ledger.clocks, cast.day, last.order, plan, is_first=last.casts == 0
+    )
     usable = usable_casts(cast.salinity)
     levels = screened_levels(cast.temperature_degc[None], cast.salinity[None])[:, 0]
     number = xp.where(usable, last.casts + 1, 0)
     slot = Slot(clocks.warning_day, cast.lon_deg, cast.lat_deg, levels, number)
-    window, row = recall(history, slot)
-    said = answer_of(model)(window)[0]
+    window, row = choose_window(history, slot)
+    predicted = answer_of(model)(window)[0]
 
-    look = Look(
+    observed = Observation(
         day=clocks.mission_day,
         spent=last.spent + _cost(plan, ledger, cast),
         # With no time there is no speed, and the policy then keeps to its timer.
@@ -67,15 +69,15 @@ def step(
         bottom_dbar=cast.bottom_dbar,
         usable=usable,
         comparable=has_signal(window)[0] & is_whole,
-        chance=xp.astype(alarm_score(said), xp.float64),
+        chance=xp.astype(alarm_score(predicted), xp.float64),
     )
     # Speeds and silences go by the reported step, of which the mission may have counted less.
     step_days = clocks.warning_day - ledger.clocks.warning_day
-    drift = ledger.memory.drift._replace(day=look.day - step_days)
-    memory, order = decide(plan, ledger.memory._replace(drift=drift), look)
+    drift = ledger.memory.drift._replace(day=observed.day - step_days)
+    memory, order = decide(plan, ledger.memory._replace(drift=drift), observed)
 
     is_lost = last.health == int(Health.LEDGER_LOST)
-    order = either(is_lost, _blind_order(plan, look), order)
+    order = either(is_lost, _order_without_ledger(plan, observed), order)
     health = xp.where(is_whole, int(Health.SOUND), int(Health.HISTORY_DAMAGED))
     reply = Reply(
         order=order,
@@ -83,12 +85,12 @@ def step(
         last_day=clocks.reported_day,
         last_lon_deg=cast.lon_deg,
         last_lat_deg=cast.lat_deg,
-        **dict(zip(OUTPUTS, xp.unstack(said), strict=True)),
-        alarm=model.alarm(said),
+        **dict(zip(OUTPUTS, xp.unstack(predicted), strict=True)),
+        alarm=model.alarm(predicted),
         health=xp.where(is_lost, last.health, health),
         casts=last.casts + 1,
-        mission_day=look.day,
-        spent=look.spent,
+        mission_day=observed.day,
+        spent=observed.spent,
     )
     return Update(Ledger(reply, last.to_dbar, clocks, memory), slot, row)
 
@@ -101,7 +103,7 @@ def _cost(plan: Plan, ledger: Ledger, cast: BinnedCast) -> Array:
     return xp.where(seen > ordered, seen, ordered)
 
 
-def _blind_order(plan: Plan, look: Look) -> Order:
+def _order_without_ledger(plan: Plan, observed: Observation) -> Order:
     """With the ledger lost, only a whole mission's length can show that the mission is over."""
-    going = repaying_order(plan, look.day, look.spent)
-    return either(look.day < plan.mission_days, going, even_order(plan, look, Reason.OVER))
+    going = repaying_order(plan, observed.day, observed.spent)
+    return either(observed.day < plan.mission_days, going, even_order(plan, observed, Reason.OVER))

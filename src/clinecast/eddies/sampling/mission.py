@@ -12,7 +12,7 @@ from clinecast.eddies.sampling.mission_checks import (
     check_on_wire,
     check_options,
 )
-from clinecast.eddies.sampling.plan import Plan
+from clinecast.eddies.sampling.mission_plan import Plan
 from clinecast.eddies.sampling.stalls import real_casts
 from clinecast.read.reading import Reading
 from clinecast.read.tracks.screen import cast_limits_dbar, find_stubs

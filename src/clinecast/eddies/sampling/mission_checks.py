@@ -6,7 +6,7 @@ import numpy as np
 import xarray as xr
 
 from clinecast.core.errors import InputError
-from clinecast.eddies.sampling.plan import (
+from clinecast.eddies.sampling.mission_plan import (
     CLIMB_DBAR_PER_S,
     LARGEST_SETTING,
     LEAST_RANGE_DBAR,

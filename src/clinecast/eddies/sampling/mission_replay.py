@@ -10,7 +10,7 @@ import xarray as xr
 from clinecast.eddies.catalogue.crossings import Buoy
 from clinecast.eddies.sampling.comparison import compare_schedules
 from clinecast.eddies.sampling.mission import Mission, made_casts, plan_for
-from clinecast.eddies.sampling.plan import Plan
+from clinecast.eddies.sampling.mission_plan import Plan
 from clinecast.eddies.sampling.replay import run_policy
 from clinecast.eddies.warning.classifier import Answer
 from clinecast.eddies.warning.screened_casts import ScreenedCasts
@@ -39,7 +39,9 @@ class MissionReplay:
         """The comparison of schedules, and then one for each of some other budgets."""
         per_day, longest_hours = self.plan.per_day, self.plan.longest_hours
         return [self.comparison] + [
-            self._but(per_day=per_day * factor, longest_hours=longest_hours / min(factor, 1))
+            self._compared_with(
+                per_day=per_day * factor, longest_hours=longest_hours / min(factor, 1)
+            )
             for factor in _OTHER_BUDGETS
         ]
 
@@ -47,11 +49,13 @@ class MissionReplay:
         """The comparison of schedules from "miss none" to "resolve most"."""
         own = float(self.plan.resolve)
         return {
-            resolve: self.comparison if resolve == own else self._but(resolve=np.float64(resolve))
+            resolve: self.comparison
+            if resolve == own
+            else self._compared_with(resolve=np.float64(resolve))
             for resolve in sorted({own, *_OTHER_RESOLVES})
         }
 
-    def _but(self, **changes: Any) -> pd.DataFrame:
+    def _compared_with(self, **changes: Any) -> pd.DataFrame:
         plan = self.plan._replace(**changes)
         taken = run_policy(self.casts, self.answer, plan, timer_only=self.timer_only)
         return compare_schedules(self.track, self.crossings, taken, estimates=False)

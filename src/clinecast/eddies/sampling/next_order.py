@@ -8,17 +8,17 @@ import numpy as np
 import xarray as xr
 
 from clinecast.core.track import days_since_1970, time_from_days
-from clinecast.eddies.sampling.drift import drifted
-from clinecast.eddies.sampling.looks import latest_looks
+from clinecast.eddies.sampling.drift_memory import update_drift
 from clinecast.eddies.sampling.mission import (
     Mission,
     made_casts,
     plan_for,
 )
 from clinecast.eddies.sampling.mission_checks import check_on_wire
+from clinecast.eddies.sampling.mission_plan import Plan, budget_unit, next_stop_dbar, travel_hours
+from clinecast.eddies.sampling.observations import latest_observations
 from clinecast.eddies.sampling.orders import Mode, Order, Reason
-from clinecast.eddies.sampling.plan import Plan, budget_unit, next_stop_dbar, travel_hours
-from clinecast.eddies.sampling.policy import NO_MEMORY, Look, decide, even_order
+from clinecast.eddies.sampling.policy import NO_MEMORY, Observation, decide, even_order
 from clinecast.eddies.warning.classifier import Answer
 from clinecast.eddies.warning.screened_casts import ScreenedCasts
 from clinecast.eddies.warning.targets import OUTPUTS
@@ -31,8 +31,8 @@ _RECALLED_CASTS = 200
 
 _SO_FIXED = ", so the fixed schedule applies."
 _REASONS = {
-    Reason.UNLIKELY: "The chance of an eddy is {chance:.0%}, below {bar:.0%}.",
-    Reason.LIKELY: "The chance of an eddy is {chance:.0%}, at or above {bar:.0%}.",
+    Reason.UNLIKELY: "The chance of an eddy is {chance:.0%}, below {threshold:.0%}.",
+    Reason.LIKELY: "The chance of an eddy is {chance:.0%}, at or above {threshold:.0%}.",
     Reason.JUST_BEGUN: "The burst has just begun.",
     Reason.STALLED: "The profiler stalled at {top:.0f} dbar, as it does in an eddy.",
     Reason.NOTHING_TO_SPARE: "An eddy is likely, but the budget has nothing to spare for a burst.",
@@ -62,8 +62,10 @@ def next_order(
     spent = np.cumsum(moved * plan.cost(np.nan_to_num(tops), np.nan_to_num(bottoms)))
     if "mission_days" not in mission:
         plan = _long_enough_to_repay(plan, days[-1], spent[-1])
-    looks, said = latest_looks(casts, answer, days[-_RECALLED_CASTS:], spent[-_RECALLED_CASTS:])
-    order, look = _order_after(casts, looks, plan), looks[-1]
+    observations, predicted = latest_observations(
+        casts, answer, days[-_RECALLED_CASTS:], spent[-_RECALLED_CASTS:]
+    )
+    order, observed = _order_after(casts, observations, plan), observations[-1]
 
     silence = f"the {24 * np.ptp(days[-2:]):.0f} h before the latest"
     silent_hours = 0.0
@@ -72,7 +74,9 @@ def next_order(
     if silent_hours > order.latest_hours + plan.delay_hours + _OVERDUE_HOURS:
         # A buoy that is not heard may still be casting, so the silence is charged for.
         unheard = plan.per_day * silent_hours / 24
-        later = look._replace(day=look.day + silent_hours / 24, spent=look.spent + unheard)
+        later = observed._replace(
+            day=observed.day + silent_hours / 24, spent=observed.spent + unheard
+        )
         order = even_order(plan, later, Reason.CASTS_MISSING)
         silence = f"the {silent_hours:.0f} h since the latest"
     if at_dbar is None:
@@ -94,9 +98,9 @@ def next_order(
         "to_dbar": float(to_dbar) if going else None,
         "top_dbar": float(plan.top_dbar),
         "bottom_dbar": float(order.turn_dbar),
-        "reason": _in_words(order, look, plan, silence),
+        "reason": _in_words(order, observed, plan, silence),
         "last_cast": _iso(casts.days[-1]),
-        **{name: round(float(p), 4) for name, p in zip(OUTPUTS, said[-1], strict=True)},
+        **{name: round(float(p), 4) for name, p in zip(OUTPUTS, predicted[-1], strict=True)},
         "budget": {
             "unit": budget_unit(plan),
             "per_day": _rounded(plan.per_day, 3),
@@ -129,22 +133,22 @@ def _parked_at_dbar(track: xr.Dataset, casts: ScreenedCasts, last: int, plan: Pl
     return float(np.nan_to_num(end_dbar, nan=plan.top_dbar))
 
 
-def _order_after(casts: ScreenedCasts, looks: list[Look], plan: Plan) -> Order:
+def _order_after(casts: ScreenedCasts, observations: list[Observation], plan: Plan) -> Order:
     """The policy's memory is rebuilt from the casts, so the shore need keep no state."""
-    earlier, drift = casts.only(slice(-len(looks))), NO_MEMORY.drift
+    earlier, drift = casts.only(slice(-len(observations))), NO_MEMORY.drift
     for day, lon, lat in zip(earlier.days, earlier.lon_deg, earlier.lat_deg, strict=True):
-        drift = drifted(drift, day - casts.days[0], lon, lat, in_eddy=False)
+        drift = update_drift(drift, day - casts.days[0], lon, lat, in_eddy=False)
     memory = NO_MEMORY._replace(drift=drift)
-    for look in looks:
-        memory, order = decide(plan, memory, look)
+    for observed in observations:
+        memory, order = decide(plan, memory, observed)
     return order
 
 
-def _in_words(order: Order, look: Look, plan: Plan, silence: str) -> str:
+def _in_words(order: Order, observed: Observation, plan: Plan, silence: str) -> str:
     return _REASONS[Reason(order.reason)].format(
-        chance=look.chance,
-        bar=float(order.bar),
-        top=look.top_dbar,
+        chance=observed.chance,
+        threshold=float(order.threshold),
+        top=observed.top_dbar,
         silence=silence,
         total=plan.total,
         unit=budget_unit(plan),

@@ -43,7 +43,7 @@ class Order(NamedTuple):
     latest_hours: Array
     turn_dbar: Array
     reason: Array
-    bar: Array
+    threshold: Array
     """The chance that a burst needed."""
 
 

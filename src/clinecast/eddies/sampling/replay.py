@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from clinecast.core.track import position_km, time_from_days
-from clinecast.eddies.sampling.looks import latest_looks
+from clinecast.eddies.sampling.mission_plan import Plan, next_stop_dbar, travel_hours
+from clinecast.eddies.sampling.observations import latest_observations
 from clinecast.eddies.sampling.orders import Mode, Order
-from clinecast.eddies.sampling.plan import Plan, next_stop_dbar, travel_hours
 from clinecast.eddies.sampling.policy import NO_MEMORY, decide, opening_order
 from clinecast.eddies.warning.cast_choice import HISTORY_DAYS
 from clinecast.eddies.warning.classifier import Answer
@@ -43,11 +43,15 @@ def run_policy(
         while days[cast] - days[taken[oldest]] > HISTORY_DAYS:
             oldest += 1
         known = casts.only(taken[oldest:])
-        (look,), (said,) = latest_looks(known, answer, days[[cast]], np.array([spent]))
+        (observed,), (predicted,) = latest_observations(
+            known, answer, days[[cast]], np.array([spent])
+        )
         # How deep the cast on offer went is no part of what the policy paid for.
-        look = look._replace(bottom_dbar=np.minimum(look.bottom_dbar, max(at_dbar, to_dbar)))
-        memory, newest = decide(plan, memory, look)
-        rows.append((Mode(standing.mode).name.lower(), at_dbar, to_dbar, *said))
+        observed = observed._replace(
+            bottom_dbar=np.minimum(observed.bottom_dbar, max(at_dbar, to_dbar))
+        )
+        memory, newest = decide(plan, memory, observed)
+        rows.append((Mode(standing.mode).name.lower(), at_dbar, to_dbar, *predicted))
         cast_ends = days[cast] + travel_hours(at_dbar, to_dbar) / 24 + _SLACK_DAYS
         at_dbar = np.float64(to_dbar)
 

@@ -17,7 +17,7 @@ _FAST_ICE_KM_PER_DAY = 17.0
 """Faster ice drags the wire through the water, which stops the profiler with no eddy."""
 
 
-class Climbing(NamedTuple):
+class ClimbMemory(NamedTuple):
     """How the profiler has fared, as of the latest cast."""
 
     has_climbed: Array
@@ -28,12 +28,16 @@ class Climbing(NamedTuple):
     """Whether the cast before still climbed, and this one tried to under slow ice."""
 
 
-NOT_YET_CLIMBED = Climbing(np.False_, np.False_, np.float64(np.nan), np.False_)
+NO_CLIMB_MEMORY = ClimbMemory(np.False_, np.False_, np.float64(np.nan), np.False_)
 
 
-def climbed(
-    last: Climbing, day: Array, range_dbar: tuple[Array, Array], aim_dbar: Array, km_per_day: Array
-) -> Climbing:
+def update_climbs(
+    last: ClimbMemory,
+    day: Array,
+    range_dbar: tuple[Array, Array],
+    aim_dbar: Array,
+    km_per_day: Array,
+) -> ClimbMemory:
     """After a cast that was to reach `aim_dbar`. The top and bottom of an empty cast are NaN."""
     xp, (top_dbar, bottom_dbar) = namespace(day), range_dbar
     short = _stalled(top_dbar, aim_dbar)
@@ -43,7 +47,7 @@ def climbed(
     since_day = xp.where(reached, xp.nan, xp.where(is_new, day, last.stalled_since_day))
     tried = bottom_dbar - top_dbar >= _PARKED_DBAR
     unexplained = is_new & tried & (km_per_day < _FAST_ICE_KM_PER_DAY)
-    return Climbing(last.has_climbed | reached, stalled, since_day, unexplained)
+    return ClimbMemory(last.has_climbed | reached, stalled, since_day, unexplained)
 
 
 def real_casts(track: xr.Dataset, top_dbar: float) -> np.ndarray:

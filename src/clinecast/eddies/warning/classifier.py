@@ -84,9 +84,9 @@ def fit_model(
 ) -> EddyModel:
     """Fit a classifier, then set its alarm on the same buoys."""
     classifier = new_classifier(name, **settings)
-    said = classifier.fit(buoys, seed, device)
-    said = said or [classifier.predict(buoy.track, device) for buoy in buoys]
-    level = choose_alarm_level(buoys, said)
+    predicted = classifier.fit(buoys, seed, device)
+    predicted = predicted or [classifier.predict(buoy.track, device) for buoy in buoys]
+    level = choose_alarm_level(buoys, predicted)
     return EddyModel(name, classifier, level, [buoy.name for buoy in buoys])
 
 

@@ -96,9 +96,12 @@ def _weighted_scores(
     with np.errstate(invalid="ignore", divide="ignore"):
         for output in OUTPUTS:
             asked = cast[cast[f"{output}_label"].notna()].sort_values(output, ascending=False)
-            said, truth = asked[output].to_numpy(float), asked[f"{output}_label"].to_numpy(float)
+            predicted, truth = (
+                asked[output].to_numpy(float),
+                asked[f"{output}_label"].to_numpy(float),
+            )
             owner = asked.stretch.to_numpy()
-            table = pd.DataFrame([cast_scores(said, truth, row[owner]) for row in weights])
+            table = pd.DataFrame([cast_scores(predicted, truth, row[owner]) for row in weights])
             scores |= {(output, str(name)): table[name].to_numpy() for name in table}
         for name, values in _alarm_scores(stretch, weights).items():
             scores["alarm", name] = values
@@ -134,12 +137,12 @@ def _tally(warned: Warned) -> tuple[pd.DataFrame, pd.DataFrame]:
     return by_cast, pd.DataFrame(by_stretch)
 
 
-def cast_scores(said: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> dict[str, float]:
-    """The paper's scores, with a cut at one half. `said` is in falling order."""
-    total, true_weight, yes = weight.sum(), weight * truth, said >= 0.5
+def cast_scores(predicted: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> dict[str, float]:
+    """The paper's scores, with a cut at one half. `predicted` is in falling order."""
+    total, true_weight, yes = weight.sum(), weight * truth, predicted >= 0.5
     true, called, hits = true_weight.sum(), weight[yes].sum(), true_weight[yes].sum()
-    base_rate, mse = true / total, weight @ (said - truth) ** 2 / total
-    last_of_tie = np.diff(said, append=-1) != 0
+    base_rate, mse = true / total, weight @ (predicted - truth) ** 2 / total
+    last_of_tie = np.diff(predicted, append=-1) != 0
     found, tried = np.cumsum(true_weight)[last_of_tie], np.cumsum(weight)[last_of_tie]
     return {
         "base_rate": base_rate,
@@ -150,7 +153,7 @@ def cast_scores(said: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> dict
         "f1": 2 * hits / (true + called),
         "mse": mse,
         "r2": 1 - mse / (base_rate * (1 - base_rate)) if true else np.nan,
-        "mean_probability": weight @ said / total,
+        "mean_probability": weight @ predicted / total,
     }
 
 

@@ -91,7 +91,7 @@ def fit_to_buoys(
         for buoy in watched(buoys, "Varying buoys")
     }
     # Simulations keep alive the spacings and faults that these buoys happen to lack.
-    rehearsal = [
+    simulated = [
         simulated_examples(2 * _FIRST_SEED + n, features)
         for n in range(4 + 4 * min(len(buoys), 20))
     ]
@@ -100,7 +100,7 @@ def fit_to_buoys(
     tuned: list[Arrays] = []
     tuned_without: dict[str, Arrays] = {}
     for training, left_out in splits:
-        examples = joined([*(varied[buoy.name] for buoy in training), *rehearsal])
+        examples = joined([*(varied[buoy.name] for buoy in training), *simulated])
         tuned.append(_trained(with_weights(_network(sizes, examples), start), examples, schedule))
         tuned_without |= {buoy.name: tuned[-1] for buoy in left_out}
 
@@ -124,12 +124,14 @@ def fit_to_buoys(
     unseen = left_out_logits(share)
     signals = [at_every_cast(buoy.track, SIGNALS[signal]) for buoy in buoys]
     scores = [np.concatenate(unseen), np.concatenate(signals)]
-    slope, trust, offset = fit_calibration(scores, labels, _CALIBRATION_PRIOR)
+    slope, signal_slope, offset = fit_calibration(scores, labels, _CALIBRATION_PRIOR)
     weights = _part_way(start, tuned, share)
     weights["head.weight"] *= slope[:, None]
     weights["head.bias"] = weights["head.bias"] * slope + offset
-    said = [sigmoid(slope * a + trust * b + offset) for a, b in zip(unseen, signals, strict=True)]
-    return weights | {"signal": trust}, said
+    predicted = [
+        sigmoid(slope * a + signal_slope * b + offset) for a, b in zip(unseen, signals, strict=True)
+    ]
+    return weights | {"signal": signal_slope}, predicted
 
 
 def _part_way(start: Arrays, tuned: Sequence[Arrays], share: float) -> Arrays:

@@ -41,8 +41,8 @@ class _Warning(nn.Module):
         # Only the chosen casts are screened, so the time hardly grows with the history given.
         rows = choice.cast[0]
         levels = screened_levels(temperature.index_select(0, rows), salinity.index_select(0, rows))
-        said = self.small.answer(CastWindow.of(levels[:, None], choice))
-        return (*said.unbind(1), alarm_score(said) >= self.alarm_level)
+        predicted = self.small.answer(CastWindow.of(levels[:, None], choice))
+        return (*predicted.unbind(1), alarm_score(predicted) >= self.alarm_level)
 
 
 def export_onnx(model: EddyModel) -> bytes:

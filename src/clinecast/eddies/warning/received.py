@@ -22,7 +22,7 @@ def predict_as_received(
     Dates are put right in hindsight. Where the casts so far would have been dated otherwise, the
     answer is worked out again from those alone.
     """
-    said = classifier.predict(track, device)
+    predicted = classifier.predict(track, device)
     given = without_repeats(given)
     stamps = Stamps.of(given)
     hindsight = true_days(stamps)
@@ -39,5 +39,5 @@ def predict_as_received(
         known = given.isel(profile=stamps.row[: cast + 1][read])
         known = known.assign_coords(time=("profile", time_from_days(days[read]))).sortby("time")
         row = np.abs(days_since_1970(track.time) - hindsight[cast]) < _SECOND_DAYS
-        said[row] = classifier.predict(known, device)[-1]
-    return said
+        predicted[row] = classifier.predict(known, device)[-1]
+    return predicted

@@ -30,7 +30,7 @@ class SmallMixer:
     def fit(self, buoys: Sequence[Buoy], seed: int, device: str = CPU) -> list[np.ndarray]:
         from clinecast.eddies.warning.mixer_training import fit_to_buoys
 
-        self.arrays, said = fit_to_buoys(
+        self.arrays, predicted = fit_to_buoys(
             buoys,
             self.sizes,
             self.features,
@@ -39,7 +39,7 @@ class SmallMixer:
             seed=seed,
             device=device,
         )
-        return said
+        return predicted
 
     def predict(self, track: xr.Dataset, device: str = CPU) -> np.ndarray:
         return at_every_cast(track, self.answer)

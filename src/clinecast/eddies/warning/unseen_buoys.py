@@ -14,7 +14,7 @@ from clinecast.nets.registry import DEFAULT_CLASSIFIER
 _BASELINE = "threshold"
 
 
-class Trial(NamedTuple):
+class HeldOutRun(NamedTuple):
     """What each model said of each buoy."""
 
     warned: dict[str, list[Warned]]
@@ -35,7 +35,7 @@ def cross_validate(
     folds: int,
     seed: int,
     device: str,
-) -> Trial:
+) -> HeldOutRun:
     """Train the model called `name` afresh for each fold of whole buoys left out."""
     settings_of = {name: settings} if name == _BASELINE else {name: settings, _BASELINE: {}}
     warned: dict[str, list[Warned]] = {one: [] for one in settings_of}
@@ -45,10 +45,12 @@ def cross_validate(
             fitted = fit_model(one, training, seed=seed, device=device, **own_settings)
             warned[one] += [warn_buoy(fitted, buoy, device) for buoy in test]
     method = f"{name} was trained afresh for each of {len(splits)} folds of whole buoys."
-    return Trial(warned, method)
+    return HeldOutRun(warned, method)
 
 
-def try_as_it_is(model: EddyModel, buoys: Sequence[Buoy], *, called: object, device: str) -> Trial:
+def run_fitted_model(
+    model: EddyModel, buoys: Sequence[Buoy], *, called: object, device: str
+) -> HeldOutRun:
     """Run a fitted model. Should it have seen a buoy, the error gives what it is `called`."""
     if seen := seen_buoys(model, buoys):
         raise InputError(
@@ -62,4 +64,4 @@ def try_as_it_is(model: EddyModel, buoys: Sequence[Buoy], *, called: object, dev
         f"The model, trained on {', '.join(model.trained_on)}, was scored as it is. "
         "The threshold was fitted to the scored buoys, which favours it."
     )
-    return Trial(warned, method)
+    return HeldOutRun(warned, method)

@@ -32,11 +32,11 @@ def warning_table(
             "temperature and salinity in the top 300 dbar, found none. Give finer casts."
         )
     note_limits(model, track)
-    said = predict_as_received(model.classifier, given, track, device)
+    predicted = predict_as_received(model.classifier, given, track, device)
     return pd.DataFrame(
         {"time": track.time.values}
-        | {name: said[:, OUTPUTS.index(name)] for name in ("p_inside", "p_soon", "p_near")}
-        | {"alarm": model.alarm(said).astype(int), "usable": usable.astype(int)}
+        | {name: predicted[:, OUTPUTS.index(name)] for name in ("p_inside", "p_soon", "p_near")}
+        | {"alarm": model.alarm(predicted).astype(int), "usable": usable.astype(int)}
         | {"profile": track.profile.values, "buoy": track.platform}
     )
 

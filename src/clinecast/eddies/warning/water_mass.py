@@ -19,12 +19,12 @@ _LEAST_CHANGE_M = 1.0
 def lens_likeness(displacement_m: Array, warming_degc: Array, scatter_m: Array) -> Array:
     """On (answer, step, level), as are the arguments: 0 in plain water, and 2 or so in a lens."""
     xp = namespace(displacement_m)
-    plainest_m = xp.zeros_like(displacement_m)
+    strongest_m = xp.zeros_like(displacement_m)
     for up, down in _REACHES:
-        plainest_m = xp.maximum(plainest_m, _lens_like_m(displacement_m, up, down))
+        strongest_m = xp.maximum(strongest_m, _lens_like_m(displacement_m, up, down))
     anomaly = xp.where(xp.isnan(warming_degc), 0.0, xp.abs(warming_degc)) / _MARKED_DEGC
     noise_m = _NOISE_PER_SCATTER * scatter_m + _LEAST_NOISE_M
-    return xp.log(1 + plainest_m / noise_m * (1 + anomaly) ** _ANOMALY_POWER)
+    return xp.log(1 + strongest_m / noise_m * (1 + anomaly) ** _ANOMALY_POWER)
 
 
 def _lens_like_m(displacement_m: Array, up: int, down: int) -> Array:
@@ -35,7 +35,7 @@ def _lens_like_m(displacement_m: Array, up: int, down: int) -> Array:
     stretch = xp.clip(change_m / like(DEPTH_M[span:] - DEPTH_M[:-span], change_m), None, 1.0)
     lesser_share = xp.minimum(raised_m, lowered_m) / xp.clip(change_m, _LEAST_CHANGE_M, None)
     balance = xp.exp(_BALANCE_WEIGHT * xp.clip(lesser_share, -0.5, 0.5))
-    worth_m = change_m * xp.sqrt(stretch) * balance
+    weighted_m = change_m * xp.sqrt(stretch) * balance
     edge = xp.zeros_like(displacement_m)
-    seen_m = xp.where(xp.isnan(raised_m + lowered_m), 0.0, worth_m)
+    seen_m = xp.where(xp.isnan(raised_m + lowered_m), 0.0, weighted_m)
     return xp.concat([edge[..., :up], seen_m, edge[..., :down]], axis=-1)

@@ -15,7 +15,7 @@ _PRIOR_DAYS = 5.0
 _EDDY_REACH_KM = 7.0
 
 
-class Headway(NamedTuple):
+class DriftMemory(NamedTuple):
     """As of the latest cast. Places are `position_km`, and what is not known is NaN."""
 
     day: Array
@@ -26,7 +26,7 @@ class Headway(NamedTuple):
     eddy_place_km: Array
 
 
-NOT_YET_ADRIFT = Headway(
+NO_DRIFT_MEMORY = DriftMemory(
     day=np.float64(np.nan),
     place_km=np.full(3, np.nan),
     km_per_day=np.float64(np.nan),
@@ -36,7 +36,9 @@ NOT_YET_ADRIFT = Headway(
 )
 
 
-def drifted(last: Headway, day: Array, lon_deg: Array, lat_deg: Array, in_eddy: Array) -> Headway:
+def update_drift(
+    last: DriftMemory, day: Array, lon_deg: Array, lat_deg: Array, in_eddy: Array
+) -> DriftMemory:
     """After one more cast. A position that is missing, at 0, 0 or out of reach gives no speed."""
     xp = namespace(day)
     place_km = xp.where(xp.abs(lat_deg) > 0, position_km(lon_deg, lat_deg, xp), xp.nan)
@@ -48,7 +50,7 @@ def drifted(last: Headway, day: Array, lon_deg: Array, lat_deg: Array, in_eddy: 
         return speed + (xp.where(xp.isnan(mean), speed, mean) - speed) * xp.exp(-days / memory_days)
 
     usual = faded(last.usual_km_per_day, xp.minimum(day + _PRIOR_DAYS, _USUAL_DAYS))
-    return Headway(
+    return DriftMemory(
         day=day,
         place_km=place_km,
         km_per_day=xp.where(measured, faded(last.km_per_day, _RECENT_DAYS), xp.nan),
@@ -58,7 +60,7 @@ def drifted(last: Headway, day: Array, lon_deg: Array, lat_deg: Array, in_eddy: 
     )
 
 
-def chance_of_meeting_again(drift: Headway) -> Array:
+def chance_of_meeting_again(drift: DriftMemory) -> Array:
     """From 1 where the last eddy was just seen, down to 0. Its place grows less sure by the day."""
     xp = namespace(drift.day)
     spread_km = _EDDY_REACH_KM + EDDY_KM_PER_DAY * (drift.day - drift.eddy_day)

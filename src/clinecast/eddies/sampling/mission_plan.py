@@ -68,7 +68,7 @@ class Plan(NamedTuple):
 
     @property
     def cruise_share(self) -> Array:
-        """The share of the budget that goes on looking for eddies."""
+        """The share of the budget that goes on the cruise."""
         share = 1 - _MOST_BURST_SHARE * self.resolve
         return namespace(share).maximum(share, self.slowest_share)
 

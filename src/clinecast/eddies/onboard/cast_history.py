@@ -30,7 +30,7 @@ class Slot(NamedTuple):
 EMPTY_SLOT = Slot._make([*np.zeros(3), np.zeros((2, len(DEPTH_M)), np.float32), np.int64(0)])
 
 
-def recall(history: Slot, latest: Slot) -> tuple[CastWindow, Array]:
+def choose_window(history: Slot, latest: Slot) -> tuple[CastWindow, Array]:
     """What the warning reads at `latest`, and which slot can best be spared for that cast."""
     xp, slots = namespace(history.day), len(history.day)
     order = xp.argsort(history.number, stable=True)
@@ -46,10 +46,10 @@ def recall(history: Slot, latest: Slot) -> tuple[CastWindow, Array]:
     remembered = history.levels[order[xp.minimum(choice.cast, slots - 1)]]
     levels = xp.where((choice.cast == slots)[..., None, None], latest.levels, remembered)
     window = CastWindow.of(xp.moveaxis(levels, 2, 0), choice)
-    return window, order[_least_missed(xp.astype(latest.day - days, xp.float32))]
+    return window, order[_slot_to_replace(xp.astype(latest.day - days, xp.float32))]
 
 
-def _least_missed(age_days: Array) -> Array:
+def _slot_to_replace(age_days: Array) -> Array:
     """Of all casts but the last: one that will not be read again, or else the most crowded.
 
     The warning's lags widen with age, so the gap that a cast would leave is weighed by its age.

@@ -2,21 +2,24 @@
 
 import numpy as np
 
-from clinecast.eddies.sampling.policy import Look
+from clinecast.eddies.sampling.policy import Observation
 from clinecast.eddies.warning.alarm import alarm_score
 from clinecast.eddies.warning.cast_features import has_signal
 from clinecast.eddies.warning.classifier import Answer
 from clinecast.eddies.warning.screened_casts import ScreenedCasts
 
 
-def latest_looks(
+def latest_observations(
     casts: ScreenedCasts, answer: Answer, day: np.ndarray, spent: np.ndarray
-) -> tuple[list[Look], np.ndarray]:
-    """For as many of the last of `casts` as there are mission days: looks, and probabilities."""
+) -> tuple[list[Observation], np.ndarray]:
+    """For as many of the last of `casts` as there are mission days.
+
+    Gives what the policy is told of each, and the warning's probabilities.
+    """
     latest = casts.only(slice(-len(day), None))
     windows = list(casts.windows(latest.days))
-    said = np.concatenate([answer(block) for block in windows])
-    columns = Look(
+    predicted = np.concatenate([answer(block) for block in windows])
+    columns = Observation(
         day=day,
         spent=spent,
         lon_deg=latest.lon_deg,
@@ -25,6 +28,6 @@ def latest_looks(
         bottom_dbar=latest.bottom_dbar,
         usable=latest.usable,
         comparable=np.concatenate([has_signal(block) for block in windows]),
-        chance=alarm_score(said).astype(float),
+        chance=alarm_score(predicted).astype(float),
     )
-    return [Look(*row) for row in zip(*columns, strict=True)], said
+    return [Observation(*row) for row in zip(*columns, strict=True)], predicted

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clinecast.eddies.sampling.mission_plan import Plan, travel_hours
 from clinecast.eddies.sampling.orders import Order
-from clinecast.eddies.sampling.plan import Plan, travel_hours
 from clinecast.eddies.warning.cast_choice import HISTORY_DAYS
 from clinecast.nets.arrays import Array, namespace
 
@@ -28,7 +28,7 @@ class Clocks(NamedTuple):
 NOT_YET_RUNNING = Clocks(np.float64(np.nan), np.float64(0), np.float64(0))
 
 
-def ticked(
+def advance_clocks(
     last: Clocks, reported_day: Array, order: Order, plan: Plan, is_first: Array
 ) -> tuple[Clocks, Array]:
     """At the cast that followed `order`; and whether the reported time was of any use."""
