@@ -2,6 +2,7 @@ from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -12,7 +13,8 @@ from clinecast.eddies.sampling.mission import plan_for
 from clinecast.eddies.sampling.mission_plan import most_debt
 from clinecast.eddies.sampling.orders import Mode
 from clinecast.eddies.sampling.policy import HOLD_HOURS, NO_MEMORY, Observation, decide
-from clinecast.eddies.sampling.replay import run_policy
+from clinecast.eddies.sampling.replay import run_policies, run_policy
+from clinecast.eddies.warning.classifier import load_model
 from clinecast.eddies.warning.screened_casts import ScreenedCasts
 from clinecast.simulate.drift import synthetic_drift
 from clinecast.simulate.drift_lenses import Lens
@@ -137,6 +139,13 @@ def test_a_timer_alone_reads_no_position_between_casts():
     moved = replace(CASTS, lat_deg=np.where(np.isin(range(961), taken.index), CASTS.lat_deg, 60))
     assert run_policy(moved, saying([0] * 999), budget(), timer_only=True).equals(taken)
     assert not run_policy(CASTS, saying([0] * 999), budget()).equals(taken)
+
+
+def test_missions_run_side_by_side_take_the_casts_that_each_takes_alone():
+    answer = load_model().classifier.answer
+    plans = [budget(1, resolve=0), budget(2, resolve=1, delay=5), budget(1500, "metres", days=25)]
+    for plan, together in zip(plans, run_policies(CASTS, answer, plans), strict=True):
+        pd.testing.assert_frame_equal(together, run_policy(CASTS, answer, plan), atol=1e-5)
 
 
 def test_the_oracle_shares_its_casts_among_crossings():

@@ -1,7 +1,7 @@
 """A mission flown again over a past drift, and set beside other schedules."""
 
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from clinecast.eddies.catalogue.crossings import Buoy
 from clinecast.eddies.sampling.comparison import compare_schedules
 from clinecast.eddies.sampling.mission import Mission, made_casts, plan_for
 from clinecast.eddies.sampling.mission_plan import Plan
-from clinecast.eddies.sampling.replay import run_policy
+from clinecast.eddies.sampling.replay import run_policies, run_policy
 from clinecast.eddies.warning.classifier import Answer
 from clinecast.eddies.warning.screened_casts import ScreenedCasts
 
@@ -37,28 +37,33 @@ class MissionReplay:
 
     def by_budget(self) -> list[pd.DataFrame]:
         """The comparison of schedules, and then one for each of some other budgets."""
-        per_day, longest_hours = self.plan.per_day, self.plan.longest_hours
-        return [self.comparison] + [
-            self._compared_with(
-                per_day=per_day * factor, longest_hours=longest_hours / min(factor, 1)
-            )
-            for factor in _OTHER_BUDGETS
-        ]
+        return [self.comparison, *self._alternatives[: len(_OTHER_BUDGETS)]]
 
     def by_resolve(self) -> dict[float, pd.DataFrame]:
         """The comparison of schedules from "miss none" to "resolve most"."""
-        own = float(self.plan.resolve)
-        return {
-            resolve: self.comparison
-            if resolve == own
-            else self._compared_with(resolve=np.float64(resolve))
-            for resolve in sorted({own, *_OTHER_RESOLVES})
-        }
+        others = zip(self._other_resolves, self._alternatives[len(_OTHER_BUDGETS) :], strict=True)
+        comparisons = {float(self.plan.resolve): self.comparison, **dict(others)}
+        return {resolve: comparisons[resolve] for resolve in sorted(comparisons)}
 
-    def _compared_with(self, **changes: Any) -> pd.DataFrame:
-        plan = self.plan._replace(**changes)
-        taken = run_policy(self.casts, self.answer, plan, timer_only=self.timer_only)
-        return compare_schedules(self.track, self.crossings, taken, estimates=False)
+    @property
+    def _other_resolves(self) -> list[float]:
+        return [resolve for resolve in _OTHER_RESOLVES if resolve != self.plan.resolve]
+
+    @cached_property
+    def _alternatives(self) -> list[pd.DataFrame]:
+        """A comparison for each other budget, and then for each other `resolve`."""
+        plan = self.plan
+        plans = [
+            plan._replace(
+                per_day=plan.per_day * factor, longest_hours=plan.longest_hours / min(factor, 1)
+            )
+            for factor in _OTHER_BUDGETS
+        ]
+        plans += [plan._replace(resolve=np.float64(resolve)) for resolve in self._other_resolves]
+        return [
+            compare_schedules(self.track, self.crossings, taken, estimates=False)
+            for taken in run_policies(self.casts, self.answer, plans, timer_only=self.timer_only)
+        ]
 
 
 def replay_mission(buoy: Buoy, answer: Answer, mission: Mission, timer_only: bool) -> MissionReplay:

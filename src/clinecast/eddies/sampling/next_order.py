@@ -16,7 +16,7 @@ from clinecast.eddies.sampling.mission import (
 )
 from clinecast.eddies.sampling.mission_checks import check_on_wire
 from clinecast.eddies.sampling.mission_plan import Plan, budget_unit, next_stop_dbar, travel_hours
-from clinecast.eddies.sampling.observations import latest_observations
+from clinecast.eddies.sampling.observations import observe
 from clinecast.eddies.sampling.orders import Mode, Order, Reason
 from clinecast.eddies.sampling.policy import NO_MEMORY, Observation, decide, even_order
 from clinecast.eddies.warning.classifier import Answer
@@ -62,8 +62,10 @@ def next_order(
     spent = np.cumsum(moved * plan.cost(np.nan_to_num(tops), np.nan_to_num(bottoms)))
     if "mission_days" not in mission:
         plan = _long_enough_to_repay(plan, days[-1], spent[-1])
-    observations, predicted = latest_observations(
-        casts, answer, days[-_RECALLED_CASTS:], spent[-_RECALLED_CASTS:]
+    recent = slice(-_RECALLED_CASTS, None)
+    windows = list(casts.windows(casts.days[recent]))
+    observations, predicted = observe(
+        casts.only(recent), windows, answer, days[recent], spent[recent]
     )
     order, observed = _order_after(casts, observations, plan), observations[-1]
 

@@ -1,23 +1,28 @@
 """Casts as the policy is told of them."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from clinecast.eddies.sampling.policy import Observation
 from clinecast.eddies.warning.alarm import alarm_score
 from clinecast.eddies.warning.cast_features import has_signal
+from clinecast.eddies.warning.cast_window import CastWindow
 from clinecast.eddies.warning.classifier import Answer
 from clinecast.eddies.warning.screened_casts import ScreenedCasts
 
 
-def latest_observations(
-    casts: ScreenedCasts, answer: Answer, day: np.ndarray, spent: np.ndarray
+def observe(
+    latest: ScreenedCasts,
+    windows: Sequence[CastWindow],
+    answer: Answer,
+    day: np.ndarray,
+    spent: np.ndarray,
 ) -> tuple[list[Observation], np.ndarray]:
-    """For as many of the last of `casts` as there are mission days.
+    """What the policy is told of each of the casts `latest`, and the warning's probabilities.
 
-    Gives what the policy is told of each, and the warning's probabilities.
+    Between them, `windows` hold an answer for each of those casts, in order.
     """
-    latest = casts.only(slice(-len(day), None))
-    windows = list(casts.windows(latest.days))
     predicted = np.concatenate([answer(block) for block in windows])
     columns = Observation(
         day=day,

@@ -1,6 +1,6 @@
 """A Track as the warning meets it: raw arrays, from which any subset of casts can be taken."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
@@ -9,7 +9,7 @@ import xarray as xr
 
 from clinecast.core.track import days_since_1970
 from clinecast.eddies.catalogue.isopycnals import on_whole_dbar
-from clinecast.eddies.warning.cast_choice import choose_casts
+from clinecast.eddies.warning.cast_choice import Choice, choose_casts
 from clinecast.eddies.warning.cast_screen import screened_levels, usable_casts
 from clinecast.eddies.warning.cast_window import CastWindow
 from clinecast.read.tracks.screen import cast_limits_dbar
@@ -54,6 +54,17 @@ class ScreenedCasts:
                 choice = choose_casts(times, self.days, self.lon_deg, self.lat_deg, self.usable)
                 block = CastWindow.of(self.levels[:, choice.cast], choice)
             yield block
+
+    def window_after_each(self, subsets: Sequence[np.ndarray]) -> CastWindow:
+        """An answer for each subset of casts: what the warning reads at its last, from it alone."""
+        choices = []
+        with np.errstate(invalid="ignore", divide="ignore"):
+            for known in subsets:
+                days, lon, lat = self.days[known], self.lon_deg[known], self.lat_deg[known]
+                own = choose_casts(days[-1:], days, lon, lat, self.usable[known])
+                choices.append(own._replace(cast=known[own.cast]))
+            choice = Choice(*map(np.concatenate, zip(*choices, strict=True)))
+            return CastWindow.of(self.levels[:, choice.cast], choice)
 
 
 def at_every_cast(track: xr.Dataset, measure: Callable[[CastWindow], np.ndarray]) -> np.ndarray:
