@@ -25,7 +25,7 @@ from clinecast.eddies.onboard.c_export import EXAMPLE_MISSION, STATE
 from clinecast.eddies.onboard.cast_history import SLOTS
 from clinecast.eddies.onboard.ledger import Health
 from clinecast.eddies.sampling.mission import plan_for
-from clinecast.eddies.sampling.observations import latest_observations
+from clinecast.eddies.sampling.observations import observe
 from clinecast.eddies.sampling.orders import Mode, Reason
 from clinecast.eddies.sampling.policy import NO_MEMORY, decide
 from clinecast.eddies.warning.cast_choice import LONGEST_LAG_DAYS
@@ -97,9 +97,8 @@ def test_a_buoy_that_obeys_gets_the_orders_that_the_shore_would_give(library, se
     plan = PLAN._replace(mission_days=np.float64(60))
     flight = missions.fly(library, plan, sea, np.random.default_rng(0), faults={})
     casts = ScreenedCasts.of(as_track(flight.casts))
-    looks, _ = latest_observations(
-        casts, MODEL.classifier.answer, flight.days, np.cumsum(flight.costs)
-    )
+    windows, spent = list(casts.windows()), np.cumsum(flight.costs)
+    looks, _ = observe(casts, windows, MODEL.classifier.answer, flight.days, spent)
     memory, from_shore = NO_MEMORY, flight.replies.copy()
     for reply, look in zip(from_shore, looks, strict=True):
         memory, reply["order"] = decide(plan, memory, look)
