@@ -34,7 +34,8 @@ class Classifier(Protocol):
     def fit(self, buoys: Sequence[Buoy], seed: int, device: str = CPU) -> list[np.ndarray] | None:
         """Learn from labelled buoys, and from no other real data.
 
-        It may return what it said of each buoy while that one was left out, to set the alarm by.
+        It may return each buoy's probabilities to set the alarm by, such as those of networks that
+        left it out. Otherwise `predict` gives them.
         """
 
     def predict(self, track: xr.Dataset, device: str = CPU) -> np.ndarray:
@@ -83,9 +84,9 @@ def fit_model(
 ) -> EddyModel:
     """Fit a classifier, then set its alarm on the same buoys."""
     classifier = new_classifier(name, **settings)
-    said = classifier.fit(buoys, seed, device)
-    said = said or [classifier.predict(buoy.track, device) for buoy in buoys]
-    level = choose_alarm_level(buoys, said)
+    predicted = classifier.fit(buoys, seed, device)
+    predicted = predicted or [classifier.predict(buoy.track, device) for buoy in buoys]
+    level = choose_alarm_level(buoys, predicted)
     return EddyModel(name, classifier, level, [buoy.name for buoy in buoys])
 
 

@@ -10,7 +10,7 @@ from clinecast.eddies.catalogue.crossings import Buoy
 from clinecast.eddies.warning.cast_features import DEFAULT_SIGNAL, FEATURES, SIGNALS, network_inputs
 from clinecast.eddies.warning.cast_window import CastWindow
 from clinecast.eddies.warning.logistic import sigmoid
-from clinecast.eddies.warning.screened_casts import ScreenedCasts
+from clinecast.eddies.warning.screened_casts import at_every_cast
 from clinecast.nets.arrays import CPU, Array, like
 from clinecast.nets.tsmixer import tsmixer_logits
 
@@ -30,7 +30,7 @@ class SmallMixer:
     def fit(self, buoys: Sequence[Buoy], seed: int, device: str = CPU) -> list[np.ndarray]:
         from clinecast.eddies.warning.mixer_training import fit_to_buoys
 
-        self.arrays, said = fit_to_buoys(
+        self.arrays, predicted = fit_to_buoys(
             buoys,
             self.sizes,
             self.features,
@@ -39,10 +39,10 @@ class SmallMixer:
             seed=seed,
             device=device,
         )
-        return said
+        return predicted
 
     def predict(self, track: xr.Dataset, device: str = CPU) -> np.ndarray:
-        return np.concatenate([self.answer(block) for block in ScreenedCasts.of(track).windows()])
+        return at_every_cast(track, self.answer)
 
     def answer(self, window: CastWindow) -> Array:
         """Probabilities on (answer, `OUTPUTS`): the network's, weighed with the plain signal."""

@@ -11,7 +11,7 @@ from clinecast.eddies.catalogue.caveats import note_spacing
 from clinecast.eddies.warning.cast_screen import LEAST_SAMPLES
 from clinecast.eddies.warning.classifier import EddyModel
 from clinecast.eddies.warning.received import predict_as_received
-from clinecast.eddies.warning.screened_casts import ScreenedCasts
+from clinecast.eddies.warning.screened_casts import find_usable
 from clinecast.eddies.warning.targets import OUTPUTS
 from clinecast.read.tracks.positions import mend_positions
 
@@ -25,18 +25,18 @@ def warning_table(
     model: EddyModel, given: xr.Dataset, track: xr.Dataset, device: str
 ) -> pd.DataFrame:
     """A row for each cast of `track`, which is `given` at its true times."""
-    usable = ScreenedCasts.of(track).usable
+    usable = find_usable(track)
     if not usable.any():
         raise InputError(
             f"{track.platform}: expected casts with at least {LEAST_SAMPLES} samples of "
             "temperature and salinity in the top 300 dbar, found none. Give finer casts."
         )
     note_limits(model, track)
-    said = predict_as_received(model.classifier, given, track, device)
+    predicted = predict_as_received(model.classifier, given, track, device)
     return pd.DataFrame(
         {"time": track.time.values}
-        | {name: said[:, OUTPUTS.index(name)] for name in ("p_inside", "p_soon", "p_near")}
-        | {"alarm": model.alarm(said).astype(int), "usable": usable.astype(int)}
+        | {name: predicted[:, OUTPUTS.index(name)] for name in ("p_inside", "p_soon", "p_near")}
+        | {"alarm": model.alarm(predicted).astype(int), "usable": usable.astype(int)}
         | {"profile": track.profile.values, "buoy": track.platform}
     )
 
