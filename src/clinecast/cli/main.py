@@ -2,7 +2,6 @@
 
 import gc
 import logging
-import os
 import signal
 import sys
 from typing import Annotated
@@ -12,6 +11,7 @@ import typer
 from clinecast.cli import demo, eddies, files, forecast, links, outlook, verify, water
 from clinecast.cli.bars import progress_bars
 from clinecast.cli.command_line import CommandLine
+from clinecast.cli.process_settings import tune_process
 from clinecast.cli.quick_start import with_quick_start
 from clinecast.core.errors import InputError
 from clinecast.core.version import __version__
@@ -80,11 +80,7 @@ def main() -> None:
         # Under nohup a hang-up is ignored, and must stay so.
         if signal.getsignal(stop) != signal.SIG_IGN:
             signal.signal(stop, _unwind)
-    # PyTorch's threads spin between operations by default. Training's are so many and so small
-    # that one other busy program would slow it many times over. PyTorch reads this as it loads.
-    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-    # Sweeping the millions of objects that the libraries make takes a fifth of a short command.
-    gc.set_threshold(100_000)
+    tune_process()
     try:
         with progress_bars():
             app(prog_name="clinecast")
