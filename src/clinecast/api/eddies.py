@@ -10,14 +10,12 @@ from clinecast.core.errors import InputError
 from clinecast.core.extras import require_extra
 from clinecast.eddies.buoy_files import check_outputs
 from clinecast.eddies.buoy_track import at_true_times
-from clinecast.eddies.catalogue.buoy_search import all_crossings, search_buoys
-from clinecast.eddies.catalogue.census import census_table
 from clinecast.eddies.catalogue.labelled_buoys import Labels, open_buoys
 from clinecast.eddies.fleet import open_fleet
 from clinecast.eddies.warning.classifier import EddyModel, fit_model
 from clinecast.eddies.warning.evaluation import score_table
 from clinecast.eddies.warning.model_choice import Model, open_model, training_settings
-from clinecast.eddies.warning.unseen_buoys import cross_validate, seen_buoys, try_as_it_is
+from clinecast.eddies.warning.unseen_buoys import cross_validate, run_fitted_model, seen_buoys
 from clinecast.eddies.warning.warning_table import note_doubtful_positions, warning_table
 from clinecast.nets.arrays import check_device
 from clinecast.nets.registry import CLASSIFIERS, DEFAULT_CLASSIFIER
@@ -49,6 +47,10 @@ def find_eddies(
     `source` holds one buoy or many. Repeat crossings of one eddy share their number in `eddy`.
     `pd.DataFrame(result.attrs["census"])` says how much was searchable, and how often eddies came.
     """
+    # These bring in SciPy, which the other commands need not wait for.
+    from clinecast.eddies.catalogue.buoy_search import all_crossings, search_buoys
+    from clinecast.eddies.catalogue.census import census_table
+
     path, page = output_paths(output, TABLES, report)
     tracks = open_fleet(source, **reading)
     check_outputs([path, page], tracks)
@@ -166,15 +168,11 @@ def evaluate_eddy_model(
     fitted = None if name else open_model(model)
     buoys = open_buoys(sources, labels, **reading)
     check_outputs([path, page], [buoy.track for buoy in buoys], labels, model)
-    if (
-        fitted
-        and model is None
-        and len(buoys) > 1
-        and (epochs or size or seen_buoys(fitted, buoys))
-    ):
+    may_retrain = model is None and len(buoys) > 1
+    if fitted and may_retrain and (epochs or size or seen_buoys(fitted, buoys)):
         fitted, settings = None, training_settings(DEFAULT_CLASSIFIER, epochs, size)
     if fitted:
-        trial = try_as_it_is(fitted, buoys, called=model or "the shipped model", device=device)
+        trial = run_fitted_model(fitted, buoys, called=model or "the shipped model", device=device)
     else:
         name = name or DEFAULT_CLASSIFIER
         trial = cross_validate(name, settings, buoys, folds=folds, seed=seed, device=device)

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from clinecast.core.resampling import bootstrap_interval
+from clinecast.core.track import days_since_1970
 from clinecast.eddies.catalogue.crossings import Buoy, crossing_days, within
 from clinecast.eddies.warning.alarm import worst_by_quiet_day
 from clinecast.eddies.warning.classifier import EddyModel
-from clinecast.eddies.warning.screened_casts import ScreenedCasts
+from clinecast.eddies.warning.screened_casts import find_usable
 from clinecast.eddies.warning.targets import OUTPUTS, SOON_DAYS, sure_labels
 from clinecast.nets.arrays import CPU
 
@@ -95,9 +96,12 @@ def _weighted_scores(
     with np.errstate(invalid="ignore", divide="ignore"):
         for output in OUTPUTS:
             asked = cast[cast[f"{output}_label"].notna()].sort_values(output, ascending=False)
-            said, truth = asked[output].to_numpy(float), asked[f"{output}_label"].to_numpy(float)
+            predicted, truth = (
+                asked[output].to_numpy(float),
+                asked[f"{output}_label"].to_numpy(float),
+            )
             owner = asked.stretch.to_numpy()
-            table = pd.DataFrame([cast_scores(said, truth, row[owner]) for row in weights])
+            table = pd.DataFrame([cast_scores(predicted, truth, row[owner]) for row in weights])
             scores |= {(output, str(name)): table[name].to_numpy() for name in table}
         for name, values in _alarm_scores(stretch, weights).items():
             scores["alarm", name] = values
@@ -106,14 +110,12 @@ def _weighted_scores(
 
 def _tally(warned: Warned) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A row for each scored cast, and one for each stretch of the drift."""
-    buoy, casts = warned.buoy, ScreenedCasts.of(warned.buoy.track)
-    days, alarm = casts.days[casts.usable], warned.alarm[casts.usable]
+    buoy, usable = warned.buoy, find_usable(warned.buoy.track)
+    days, alarm = days_since_1970(buoy.track.time)[usable], warned.alarm[usable]
     start, centre, _ = crossing_days(buoy.crossings.sort_values("centre"))
     borders = (centre[1:] + centre[:-1]) / 2
     owner = np.searchsorted(borders, days)
-    by_cast = pd.DataFrame(warned.probabilities[casts.usable], columns=OUTPUTS).assign(
-        stretch=owner
-    )
+    by_cast = pd.DataFrame(warned.probabilities[usable], columns=OUTPUTS).assign(stretch=owner)
     by_cast[[f"{output}_label" for output in OUTPUTS]] = sure_labels(days, buoy)
 
     def summed(values: np.ndarray, owner: np.ndarray = owner) -> np.ndarray:
@@ -135,12 +137,12 @@ def _tally(warned: Warned) -> tuple[pd.DataFrame, pd.DataFrame]:
     return by_cast, pd.DataFrame(by_stretch)
 
 
-def cast_scores(said: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> dict[str, float]:
-    """The paper's scores, with a cut at one half. `said` is in falling order."""
-    total, true_weight, yes = weight.sum(), weight * truth, said >= 0.5
+def cast_scores(predicted: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> dict[str, float]:
+    """The paper's scores, with a cut at one half. `predicted` is in falling order."""
+    total, true_weight, yes = weight.sum(), weight * truth, predicted >= 0.5
     true, called, hits = true_weight.sum(), weight[yes].sum(), true_weight[yes].sum()
-    base_rate, mse = true / total, weight @ (said - truth) ** 2 / total
-    last_of_tie = np.diff(said, append=-1) != 0
+    base_rate, mse = true / total, weight @ (predicted - truth) ** 2 / total
+    last_of_tie = np.diff(predicted, append=-1) != 0
     found, tried = np.cumsum(true_weight)[last_of_tie], np.cumsum(weight)[last_of_tie]
     return {
         "base_rate": base_rate,
@@ -151,7 +153,7 @@ def cast_scores(said: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> dict
         "f1": 2 * hits / (true + called),
         "mse": mse,
         "r2": 1 - mse / (base_rate * (1 - base_rate)) if true else np.nan,
-        "mean_probability": weight @ said / total,
+        "mean_probability": weight @ predicted / total,
     }
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from clinecast.core.errors import Choices, InputError
 from clinecast.core.record import MEASURED
-from clinecast.read.vocabulary import units
+from clinecast.read.depths import depth_from_pressure, practical_salinity
 
 LABELS = ("platform", "station", "cast")
 OTHER = "other:"
@@ -20,10 +20,19 @@ _MOST_WAYS = 3
 _TEXTS = (*LABELS, "table")
 
 
+class NotCasts(InputError):
+    """The file holds no casts, as a folder's notes and station lists are not."""
+
+
 def table_name(file: str, sheet: str = "") -> str:
     """A file's path without its ending, and then any sheet's name, with slashes between."""
     path = re.sub(r"\.[A-Za-z]+(\.[a-z2]+)?$", "", file.replace("\\", "/"))
     return f"{path}/{sheet}" if sheet else path
+
+
+def other_columns(rows: pd.DataFrame) -> list[str]:
+    """The names that start with `OTHER`."""
+    return [title for title in rows.columns if title.startswith(OTHER)]
 
 
 def station_or_cast(title: str) -> Choices:
@@ -73,10 +82,10 @@ class Casts:
         columns = {**blank, "time": np.datetime64("NaT", "s"), "scanned": False, **columns}
         arrays = {role: np.broadcast_to(values, count) for role, values in columns.items()}
         if "depth" not in arrays:
-            arrays["depth"] = units.depth_from_pressure(arrays["pressure"], arrays["lat"])
+            arrays["depth"] = depth_from_pressure(arrays["pressure"], arrays["lat"])
         if absolute:
             where = (arrays[role] for role in ("salinity", "depth", "lon", "lat"))
-            arrays["salinity"] = units.practical_salinity(*where)
+            arrays["salinity"] = practical_salinity(*where)
             rest["notes"] = [*rest.get("notes", ()), "Converted Absolute Salinity to practical."]
         arrays.setdefault("pressure", np.full(count, np.nan))
         texts = [role for role in arrays if role in _TEXTS or role.startswith(OTHER)]
@@ -92,7 +101,7 @@ class Casts:
                 f"{' and '.join(kinds)}. Give the files of one kind."
             )
         rows = pd.concat([part.rows for part in parts], ignore_index=True)
-        rows = rows.fillna({title: "" for title in rows if str(title).startswith(OTHER)})
+        rows = rows.fillna(dict.fromkeys(other_columns(rows), ""))
         features = {part.feature for part in parts}
         feature = features.pop() if len(features) == 1 else ""
         notes = merged_notes(note for part in parts for note in part.notes)

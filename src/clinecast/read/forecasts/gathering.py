@@ -10,18 +10,18 @@ import xarray as xr
 from clinecast.core.errors import InputError
 from clinecast.core.progress import watched
 from clinecast.core.saved_forecast import SavedForecast
+from clinecast.core.wording import first_few
 from clinecast.read.forecasts.forecast_arrays import HindcastReader
 from clinecast.read.forecasts.forecast_tables import read_forecast_table
 from clinecast.read.formats.known import ARRAYS, TABLE, format_of
+from clinecast.read.grids.netcdf_zarr import open_arrays
 from clinecast.read.grids.stored import Stored
-from clinecast.read.load import opened_arrays
 from clinecast.read.opening import opened_from
 from clinecast.read.reading import ReadOptions
 from clinecast.read.sources import Paths, Source, find_sources
 from clinecast.read.tables.own_tables import is_own_table
 
 Forecasts = Paths | xr.Dataset | xr.DataArray | Iterable[Paths | xr.Dataset | xr.DataArray]
-_MOST_NAMED = 6
 _LOG = logging.getLogger("clinecast")
 
 
@@ -43,15 +43,16 @@ def read_forecasts(
             paths += opened_from(item)
             continue
         for source in watched(find_sources(item), "Opening forecasts"):
-            if (source.path, Path(source.name).name) in seen:
+            # An archive's members share its path, and those in different folders may share a name.
+            identity = source.path, Path(source.name).name, source.content
+            if identity in seen:
                 continue
-            seen.add((source.path, Path(source.name).name))
+            seen.add(identity)
             in_file = _in_file(source, reader, options)
             found += in_file
             skipped += [] if in_file else [Path(source.name).name]
             paths += [source.path] if in_file else []
-    more = f" and {len(skipped) - _MOST_NAMED:,} more" * (len(skipped) > _MOST_NAMED)
-    listed = ", ".join(skipped[:_MOST_NAMED]) + more
+    listed = first_few(skipped)
     if not found:
         raise InputError(
             f"expected saved forecasts, or a hindcast on init and lead, found {listed or 'nothing'}"
@@ -67,7 +68,7 @@ def _in_file(source: Source, reader: HindcastReader, options: ReadOptions) -> li
     """In a folder, one damaged file does not stop the scoring of all the others."""
     try:
         kind = format_of(source)
-        stored = opened_arrays(source) if kind is ARRAYS else None
+        stored = open_arrays(source) if kind is ARRAYS else None
         if kind is TABLE:
             return read_forecast_table(source, options)
     except InputError as fault:

@@ -4,7 +4,6 @@ import numpy as np
 
 from clinecast.core.errors import InputError
 from clinecast.read.casts.samples import Casts
-from clinecast.read.grids.decoding import numbers
 from clinecast.read.grids.roles import Roles
 from clinecast.read.grids.stored import Stored
 from clinecast.read.grids.times import read_times
@@ -50,7 +49,7 @@ def read_argo(stored: Stored, options: ReadOptions) -> Casts:
         _bad(stored, "JULD_QC", options), np.datetime64("NaT"), per_cast["time"]
     )
     for role, name in (("lat", "LATITUDE"), ("lon", "LONGITUDE")):
-        degrees = numbers(stored, name).values if name in variables else np.nan
+        degrees = stored.numbers(name).values if name in variables else np.nan
         per_cast[role] = np.where(_bad(stored, "POSITION_QC", options), np.nan, degrees)
     for role, name in (("platform", "PLATFORM_NUMBER"), ("cast", "CYCLE_NUMBER")):
         if name in variables:
@@ -77,11 +76,10 @@ def read_argo(stored: Stored, options: ReadOptions) -> Casts:
 def _letters(stored: Stored, name: str) -> np.ndarray:
     values = stored.variables[name].values
     # xarray joins the letters of a row into one string when it opens the file.
-    letters = (
-        np.array([v if isinstance(v, bytes | str) else "" for v in values.flat], "S")
-        if values.dtype == object
-        else values.astype("S")
-    )
+    if values.dtype == object:
+        letters = np.array([v if isinstance(v, bytes | str) else "" for v in values.flat], "S")
+    else:
+        letters = values.astype("S")
     return letters.view("S1").reshape(-1) if not values.ndim else letters.reshape(values.shape)
 
 
@@ -97,7 +95,7 @@ def _parameter(stored: Stored, name: str, options: ReadOptions) -> np.ndarray:
             return np.array(np.nan)
         bad = _bad(stored, f"{variable}_QC", options)
         bad = bad | _bad(stored, f"PROFILE_{name}_QC", options)[..., np.newaxis]
-        return np.where(bad, np.nan, numbers(stored, variable).values)
+        return np.where(bad, np.nan, stored.numbers(variable).values)
 
     if "DATA_MODE" in stored.variables:
         modes = _letters(stored, "DATA_MODE")

@@ -4,10 +4,11 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 
+from clinecast.core.dates import DATE_PARTS
 from clinecast.core.zones import ZONE_MINUTES
-from clinecast.read.tables.date_columns import plain_days
+from clinecast.read.dates.date_texts import plain_days
 from clinecast.read.tables.rows import is_number, split_line
-from clinecast.read.vocabulary.titles import Title, meaning
+from clinecast.read.vocabulary.titles import column_meaning
 from clinecast.read.vocabulary.words import words_of
 
 SURFACE_DEPTH, BOTTOM_DEPTH = "depth of the surface values", "depth of the bottom values"
@@ -32,7 +33,6 @@ _SPACED_POSITION = {
     "longitude": re.compile(rf"{_SPACED_ANGLE}[EW])\b"),
 }
 _NOT_SOUNDED = re.compile(r"-1(?:\.0*)?")
-_DATE_PARTS = ("year", "month", "day", "hour", "minute", "second")
 _ANY_DATE = re.compile(r"(?<![\d.])\d\d?([-/.])\d\d?\1(?:19|20)\d\d(?!\d)")
 _ISO_TIME = re.compile(r"(?<!\d)\d{4}-\d\d-\d\d[ T]\d\d:\d\d(?::\d\d(?:\.\d+)?)?")
 _MINUTES = r" +[0-5]?\d\.\d+"
@@ -41,10 +41,10 @@ _POSITION_AND_TIME = re.compile(
 )
 """Signed degrees and minutes with no label, as on the header line of DFO Newfoundland's casts."""
 _ZONE_OR_HALF = re.compile(
-    rf"(?i)(?: ?[ap]m\b)?(?: ?(?:z|utc|gmt|{'|'.join(ZONE_MINUTES)})\b)?"
+    rf"(?i)(?: ?[ap]m\b)?(?: ?(?:z|{'|'.join(ZONE_MINUTES)})\b)?"
     r"(?:[-+]\d\d?(?::?\d\d)?\b| [-+]\d\d:?\d\d\b)?"
 )
-_PAPERWORK = re.compile(
+_NOT_OF_SAMPLES = re.compile(
     r"(?i)(?<![a-z])(cal(?![a-z])|caldate|calib|file|export|print|download|upload|firmware"
     r"|manufactur|history|creat|generat|process|modif)"
 )
@@ -64,18 +64,18 @@ def stated_above(lines: Sequence[str], separator: str, given: Collection[object]
     heading, cast_times = "", []
     for line in (line[:300].strip("#%*/! \t") for line in lines):
         heading = line if _HEADING.fullmatch(line) else heading
-        if (dated := _DATED_CAST.match(line)) and not _PAPERWORK.search(dated[0]):
+        if (dated := _DATED_CAST.match(line)) and not _NOT_OF_SAMPLES.search(dated[0]):
             cast_times.append(dated[1])
         cast_times += [time for *_, time in _POSITION_AND_TIME.findall(line)]
         for key, value in _pairs(line, separator):
             if (
-                key.lower() in _DATE_PARTS
+                key.lower() in DATE_PARTS
                 and value.isdecimal()
-                and not _is_paperwork("date", heading)
+                and not _dates_something_else("date", heading)
             ):
                 parts.setdefault(key.lower(), value.zfill(2))
             role = _role(key)
-            if role == "time" and _is_paperwork(key, heading):
+            if role == "time" and _dates_something_else(key, heading):
                 continue
             if role == "floor" and _NOT_SOUNDED.fullmatch(value):
                 continue
@@ -100,7 +100,11 @@ def dated_lines(lines: Sequence[str]) -> list[str]:
     for line in (line[:300].strip("#%*/! \t") for line in lines):
         heading = line if _HEADING.fullmatch(line) else heading
         has_date = _ANY_DATE.search(line) or plain_days(line)
-        if has_date and not _PAPERWORK.search(line) and not _is_paperwork("date", heading):
+        if (
+            has_date
+            and not _NOT_OF_SAMPLES.search(line)
+            and not _dates_something_else("date", heading)
+        ):
             dated.append(line)
     return dated
 
@@ -120,18 +124,18 @@ def _unlabelled_time(lines: Sequence[str]) -> list[str]:
 
 def _from_parts(parts: Mapping[str, str]) -> list[str]:
     """The time that lines such as "Year: 2017" and "Month: 1" give together."""
-    year, month, day, hour, minute, second = (parts.get(part) for part in _DATE_PARTS)
+    year, month, day, hour, minute, second = (parts.get(part) for part in DATE_PARTS)
     if not (year and len(year) == 4 and month and day):
         return []
     return [f"{year}-{month}-{day} {hour or '00'}:{minute or '00'}:{second or '00'}"]
 
 
-def _is_paperwork(key: str, heading: str) -> bool:
+def _dates_something_else(key: str, heading: str) -> bool:
     """As "CalDate" is, and a bare "Date" under "[Calibration]". "[File]" may head anything."""
     words = words_of(key)
     is_bare = set(words) <= {"date", "time"}
     about_sensor = re.search("(?i)calib|firmware", heading)
-    return bool(_PAPERWORK.search(" ".join(words)) or (is_bare and about_sensor))
+    return bool(_NOT_OF_SAMPLES.search(" ".join(words)) or (is_bare and about_sensor))
 
 
 def _in_prose(text: str) -> dict[str, str]:
@@ -148,7 +152,7 @@ def _in_prose(text: str) -> dict[str, str]:
 
 @lru_cache(maxsize=1024)
 def _role(key: str) -> str | None:
-    found = meaning(Title(key), in_table=True)
+    found = column_meaning(key)
     if not found or not found.sure or found.role not in (*_LABELS, *_NUMBERS):
         return None
     # A header's location is as often the whole sea, and its water depth is the floor's.

@@ -11,7 +11,7 @@ from clinecast.core.record import notes
 from clinecast.core.track import days_since_1970
 from clinecast.eddies.catalogue.detection import find_crossings
 from clinecast.eddies.sampling.comparison import RESOLVING_CASTS, comparison_table, gain_sentence
-from clinecast.eddies.sampling.mission import budget_unit
+from clinecast.eddies.sampling.mission_plan import budget_unit
 from clinecast.eddies.sampling.mission_replay import MissionReplay
 from clinecast.eddies.warning.classifier import EddyModel
 from clinecast.read.tracks.screen import screen_track

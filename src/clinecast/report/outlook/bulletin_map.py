@@ -6,8 +6,8 @@ import numpy as np
 import xarray as xr
 
 from clinecast.forecast.outlook.events import LIMITS
+from clinecast.forecast.outlook.findings import Finding, Outlook
 from clinecast.forecast.outlook.question import TEMPERATURE, Subject
-from clinecast.forecast.outlook.result import Finding, Outlook
 from clinecast.report.maps.field_map import MapLayer, can_map, field_map
 from clinecast.report.outlook.subject_words import SubjectWords, events_of
 from clinecast.report.shared.field_styles import map_layer

@@ -1,6 +1,6 @@
 """A Panel of weeks as flat series, in pieces of a few refits each."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -11,12 +11,6 @@ from clinecast.forecast.models.forecaster import FIXED_DRAW
 from clinecast.forecast.models.ocean_mixer.features.recipe import OF_ANCHORS, Quantities
 from clinecast.forecast.models.ocean_mixer.inputs import FeatureNames, Region, by_input
 from clinecast.forecast.models.ocean_mixer.series import Piece, Series
-from clinecast.forecast.models.ocean_mixer.weeks.catalogue import (
-    BY_LEAD,
-    BY_SERIES,
-    BY_STEP,
-    RECIPES,
-)
 from clinecast.forecast.models.ocean_mixer.weeks.cycle import LARGEST_ANOMALY, Split, split_cycle
 from clinecast.forecast.models.ocean_mixer.weeks.refits import (
     DAILY_WEEKS,
@@ -27,16 +21,19 @@ from clinecast.forecast.models.ocean_mixer.weeks.refits import (
     refit_steps,
     weeks_held,
 )
+from clinecast.forecast.models.ocean_mixer.weeks.week_features import (
+    BY_LEAD,
+    BY_SERIES,
+    BY_STEP,
+    RECIPES,
+)
 from clinecast.forecast.panel import DAILY_YEARS
 from clinecast.nets.arrays import Array, namespace, on_device
 
 ANCHORS = 64
 """Fewer than for months, as each has four times the steps."""
 _SERIES_OF_MONTHS = 20
-"""A series at a refit takes about the memory of so many at a start of months.
-
-It leaves an even number of them in a piece, which so never parts the variables of a point.
-"""
+"""A series at a refit takes about the memory of so many at a start of months."""
 
 
 class WeekSeries(Series):
@@ -47,6 +44,7 @@ class WeekSeries(Series):
     """The last year of days is for the forecasts that are looked back on."""
     calibrates_seasons = False
     """One week of the year has too few errors to go by."""
+    memory_each = _SERIES_OF_MONTHS
 
     def summarised_at(self, starts: np.ndarray) -> np.ndarray:
         return refit_steps(self.panel.axis, starts)
@@ -64,23 +62,20 @@ class WeekSeries(Series):
             for name in parts[0]
         }
 
-    def pieces(self, starts: np.ndarray, region: Region) -> Iterator[Piece]:
+    def _piece(self, starts: np.ndarray, region: Region, some: slice, columns: slice) -> Piece:
         own_refits = self.summarised_at(starts)
         refits, position = np.unique(own_refits, return_inverse=True)
-        for columns in self._slices(self.count, _SERIES_OF_MONTHS):
-            numbers = np.arange(self.count)[columns]
-            for some in self._slices(len(refits), _SERIES_OF_MONTHS * len(numbers)):
-                theirs = slice(*np.searchsorted(position, [some.start, some.stop]))
-                chosen = np.tile(numbers, (len(refits[some]), 1))
-                split = self._split(refits[some], chosen, starts[-1])
-                where = position[theirs] - some.start, (starts - own_refits)[theirs]
-                known = week_quantities(
-                    Split(*self._moved(split)),
-                    Starts(*self._moved(where)),
-                    self.variables,
-                    {name: part[..., some, :] for name, part in region.items()},
-                )
-                yield Piece(theirs, columns, known)
+        theirs = slice(*np.searchsorted(position, [some.start, some.stop]))
+        chosen = np.tile(np.arange(self.count)[columns], (len(refits[some]), 1))
+        split = self._split(refits[some], chosen, starts[-1])
+        where = position[theirs] - some.start, (starts - own_refits)[theirs]
+        known = week_quantities(
+            Split(*self._on_device(split)),
+            Starts(*self._on_device(where)),
+            self.variables,
+            {name: part[..., some, :] for name, part in region.items()},
+        )
+        return Piece(theirs, columns, known)
 
     @staticmethod
     def standardised(future: Array, known: Quantities) -> Array:
@@ -95,7 +90,7 @@ class WeekSeries(Series):
         mean = normal[: anomaly.shape[0]] + xp.reshape(anomaly, shape) * spread
         return xp.stack([mean, xp.reshape(xp.exp(log_width), shape) * spread])
 
-    def _moved(self, arrays: Any) -> list[Array]:
+    def _on_device(self, arrays: Any) -> list[Array]:
         return [on_device(array, self.device) for array in arrays]
 
     def _split(self, refits: np.ndarray, columns: np.ndarray, last_start: int) -> Split:
