@@ -23,7 +23,7 @@ from clinecast.api.table_columns import described_columns
 from clinecast.core.dates import Date
 from clinecast.core.record import with_note
 from clinecast.core.wording import for_caller
-from clinecast.forecast.engine.request import Looking
+from clinecast.forecast.engine.request import ModelChoice
 from clinecast.forecast.engine.rows import about_table, labelled_synthetic
 from clinecast.read.nodes import NodeSource, read_nodes
 from clinecast.read.opening import Input, input_paths
@@ -36,7 +36,7 @@ from clinecast.write.provenance import stamp
 from clinecast.write.table import write_table
 
 
-class LinksOptions(Looking, Reading, total=False):
+class LinksOptions(ModelChoice, Reading, total=False):
     """The further keywords of `plan_links`."""
 
     members: int

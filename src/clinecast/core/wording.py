@@ -15,8 +15,9 @@ def for_caller(text: str) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    """As in "1 cast" and "1,200 casts"."""
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+    """As in "1 cast", "1,200 casts" and "2 eddies"."""
+    plural = noun[:-1] + "ies" if noun.endswith("ddy") else noun + "s"
+    return f"{count:,} {noun if count == 1 else plural}"
 
 
 def first_few(names: Sequence[str]) -> str:

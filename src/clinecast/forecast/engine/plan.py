@@ -1,12 +1,10 @@
 """The protocol: how far to forecast, from which steps, and which places to learn from."""
 
-import calendar
-
 import numpy as np
 
 from clinecast.core.dates import Date, date_span
 from clinecast.core.errors import InputError
-from clinecast.core.months import month_of_year
+from clinecast.core.months import MONTH_NAMES, month_of_year
 from clinecast.core.time_axis import TimeAxis
 from clinecast.forecast.models.forecaster import FIXED_DRAW
 from clinecast.forecast.panel import Panel
@@ -102,7 +100,7 @@ def unseen_months(panel: Panel, leads: int) -> list[str]:
     ahead = len(panel.values) + np.arange(leads)
     _sums, counts = seasonal_sums(panel.axis, np.fmax.reduce(panel.values, (1, 2, 3)))
     months = month_of_year(panel.axis.stamps(ahead[counts[panel.axis.season(ahead)] == 0]))
-    return [calendar.month_name[month + 1] for month in dict.fromkeys(months)]
+    return [MONTH_NAMES[month] for month in dict.fromkeys(months)]
 
 
 def observed_steps(panel: Panel) -> np.ndarray:

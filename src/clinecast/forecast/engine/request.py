@@ -45,7 +45,7 @@ class Predicting(Fitting, total=False):
     critical_gradient: float | None
 
 
-class Looking(TypedDict, total=False):
+class ModelChoice(TypedDict, total=False):
     """Of a job that makes a forecast only on its way to something else."""
 
     model: Model

@@ -4,14 +4,9 @@ import re
 from typing import NamedTuple, Self
 
 from clinecast.core.errors import InputError
-from clinecast.core.months import MONTHS_IN_YEAR
+from clinecast.core.months import MONTH_NAMES, MONTHS_IN_YEAR
 
-# The calendar module's names would change with the locale.
-_MONTHS = (
-    *("January", "February", "March", "April", "May", "June", "July"),
-    *("August", "September", "October", "November", "December"),
-)
-_INITIALS = "".join(month[0] for month in _MONTHS)
+_INITIALS = "".join(month[0] for month in MONTH_NAMES)
 _SHORTEST_NAME = 3
 
 
@@ -41,11 +36,11 @@ class NamedSeason(NamedTuple):
     def name(self) -> str:
         """As in "August" or "June to August"."""
         last = (self.first_month + self.months - 1) % MONTHS_IN_YEAR
-        return " to ".join(dict.fromkeys([_MONTHS[self.first_month], _MONTHS[last]]))
+        return " to ".join(dict.fromkeys([MONTH_NAMES[self.first_month], MONTH_NAMES[last]]))
 
 
 def _month_named(text: str) -> int | None:
-    for number, month in enumerate(_MONTHS):
+    for number, month in enumerate(MONTH_NAMES):
         if len(text) >= _SHORTEST_NAME and month.casefold().startswith(text.casefold()):
             return number
     return None

@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from clinecast.core.record import notes
+from clinecast.core.wording import counted
 from clinecast.eddies.catalogue.buoy_search import BuoySearch
 from clinecast.report.eddies.buoy_section import BuoySection
 from clinecast.report.eddies.buoy_text import crossing_caption, track_facts
@@ -14,7 +15,6 @@ from clinecast.report.eddies.census_text import census_sentences, shown_census
 from clinecast.report.eddies.drift_plots import crossing_chart
 from clinecast.report.eddies.section_viewer import section_viewer
 from clinecast.report.shared.page import Section, paragraphs, render_page
-from clinecast.report.words.phrases import counted
 
 _MOST_DRAWN_CROSSINGS = 6
 """The viewer shows every crossing."""

@@ -8,6 +8,7 @@ import xarray as xr
 
 from clinecast.core.months import month_of_year
 from clinecast.core.record import variables
+from clinecast.core.wording import counted
 from clinecast.forecast.engine.place_past import PlacePasts
 from clinecast.report.charts.chart import Chart, ChartAxis, Plot
 from clinecast.report.charts.colours import BLUE, RED
@@ -24,7 +25,7 @@ from clinecast.report.shared.page import Section, paragraphs
 from clinecast.report.shared.result_page import render_result
 from clinecast.report.shared.shown_levels import shows_layers
 from clinecast.report.shared.shown_place import evenly, shown_place
-from clinecast.report.words.phrases import counted, metres
+from clinecast.report.words.phrases import metres
 from clinecast.report.words.step_text import month_name, start_labels
 from clinecast.water.layers import layers
 from clinecast.water.locate import Sites, Where

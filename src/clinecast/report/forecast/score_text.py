@@ -5,9 +5,10 @@ import math
 import numpy as np
 import xarray as xr
 
+from clinecast.core.wording import counted
 from clinecast.report.forecast.verdict import model_names
 from clinecast.report.shared.shown_levels import has_few_levels
-from clinecast.report.words.phrases import counted, span
+from clinecast.report.words.phrases import span
 from clinecast.report.words.step_text import lead_lengths, unit_of
 
 _COLUMNS = {"skill": "skill", "mae": "MAE", "rmse": "RMSE", "acc": "ACC", "coverage": "coverage"}

@@ -3,7 +3,7 @@
 import numpy as np
 import xarray as xr
 
-from clinecast.report.words.phrases import counted
+from clinecast.core.wording import counted
 from clinecast.report.words.step_text import lead_lengths, leads_in_words, unit_of
 
 _RULES = {

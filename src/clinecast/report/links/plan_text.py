@@ -12,7 +12,8 @@ from clinecast.acoustics.network.network_plan import NetworkPlan
 from clinecast.acoustics.network.relay import LEAST_GAIN, Relay
 from clinecast.core.dates import Date, date_span
 from clinecast.core.months import mid_month, month_numbers
-from clinecast.report.words.phrases import counted, listed, percent, position_text, span
+from clinecast.core.wording import counted
+from clinecast.report.words.phrases import listed, percent, position_text, span
 from clinecast.report.words.step_text import day_label, month_label
 
 _SURE = 0.995

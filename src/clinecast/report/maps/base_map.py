@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import shapely
 
-from clinecast.core.track import distance_km
+from clinecast.core.track import KM_PER_DEG
 from clinecast.report.charts.chart import ChartAxis, Plot
 from clinecast.report.charts.colours import GREY
 from clinecast.report.charts.marks import AreaMark, LineMark, Mark, TextMark
@@ -12,7 +12,6 @@ from clinecast.report.charts.ticks import round_step
 from clinecast.report.maps.map_frame import MapFrame, outline_points
 
 _SEA, _LAND, _COAST, _GRATICULE = "#e9eff3", "#d9d3c5", "#645f55", "#c5ccd3"
-_KM_PER_DEG = float(distance_km(0, 0, 0, 1))
 _WIDTH_FOR_ALL_NAMES_PX = 450
 # These are all shares of the map's width.
 _FINEST_COAST = 1 / 2000
@@ -60,9 +59,9 @@ class BaseMap:
 
     def scale_bar(self) -> list[Mark]:
         """True at the middle of the map."""
-        km = round_step(_SHORTEST_SCALE * self._width * _KM_PER_DEG)
+        km = round_step(_SHORTEST_SCALE * self._width * KM_PER_DEG)
         inset = _SCALE_INSET * self._width
         right, y = self.frame.right - inset, self.frame.bottom + inset
-        left = right - km / _KM_PER_DEG
+        left = right - km / KM_PER_DEG
         name = TextMark((left + right) / 2, y, text=f"{km:,g} km", shift=(0, -11))
         return [LineMark((left, right), y, width=2), name]

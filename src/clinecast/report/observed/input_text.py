@@ -16,8 +16,9 @@ from clinecast.core.record import (
     variables,
 )
 from clinecast.core.track import is_track
+from clinecast.core.wording import counted
 from clinecast.read.grids.stored import first_values
-from clinecast.report.words.phrases import counted, span
+from clinecast.report.words.phrases import span
 
 _SAMPLE_VALUES = 20_000_000
 

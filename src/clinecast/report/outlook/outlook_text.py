@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from clinecast.report.words.phrases import counted
+from clinecast.core.wording import counted
 
 _REFERENCES = {"fixed": "against fixed odds", "recent": "against the last ten years"}
 

@@ -1,4 +1,4 @@
-"""Depths, positions, counts and chances as a sentence gives them: no finer than is of use."""
+"""Depths, positions and chances as a sentence gives them: no finer than is of use."""
 
 from collections.abc import Sequence
 from typing import SupportsFloat
@@ -39,12 +39,6 @@ def degrees_north(lat_deg: float) -> str:
 def _degrees(angle: float, sides: str) -> str:
     side = "" if round(angle, 3) in (0, -180) else sides[int(angle < 0)]
     return f"{abs(round(angle, 3)):g}°{side}"
-
-
-def counted(count: int, noun: str) -> str:
-    """As in "1 eddy" and "2 eddies"."""
-    plural = noun[:-1] + "ies" if noun.endswith("ddy") else noun + "s"
-    return f"{count:,} {noun if count == 1 else plural}"
 
 
 def percent(chance: SupportsFloat, *, in_table: bool = False) -> str:

@@ -3,15 +3,15 @@
 import numpy as np
 import xarray as xr
 
-from clinecast.report.words.phrases import counted, span
-
-_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+from clinecast.core.months import MONTH_ABBREVIATIONS
+from clinecast.core.wording import counted
+from clinecast.report.words.phrases import span
 
 
 def month_label(time: np.datetime64) -> str:
     """As in "Feb 2024"."""
     year, month = str(time.astype("datetime64[M]")).rsplit("-", 1)
-    return f"{_MONTHS[int(month) - 1]} {year}"
+    return f"{MONTH_ABBREVIATIONS[int(month) - 1]} {year}"
 
 
 def day_label(time: np.datetime64) -> str:
@@ -79,4 +79,4 @@ def leads_in_words(wins: np.ndarray, lengths: np.ndarray, unit: str) -> str:
 
 def month_name(month_of_year: int) -> str:
     """As in "Feb", counting January as 0."""
-    return _MONTHS[month_of_year]
+    return MONTH_ABBREVIATIONS[month_of_year]
