@@ -7,7 +7,6 @@ from contextlib import AbstractContextManager
 from typing import Any, TypeVar
 
 from dask.system import CPU_COUNT
-from threadpoolctl import threadpool_limits
 
 Item = TypeVar("Item")
 Done = TypeVar("Done")
@@ -32,4 +31,7 @@ def one_thread_a_product() -> AbstractContextManager[Any]:
     BLAS's own threads gain little on those, and spin while they wait for each other. With one
     other busy program on two cores, that makes a hindcast six times slower.
     """
+    # Importing it sets an environment variable, which importing clinecast must not.
+    from threadpoolctl import threadpool_limits
+
     return threadpool_limits(1, user_api="blas")

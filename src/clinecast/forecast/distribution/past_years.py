@@ -84,10 +84,12 @@ class PastYears:
 def _blended(shapes: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """From (year, place, depth, variable) to the reverse order, with members for years.
 
-    `weights` are on (member, year). A matrix product also moves that axis quickest.
+    `weights` are on (member, year). A matrix product also moves that axis quickest. In double
+    precision each term is exact, so no result depends on how BLAS cuts up a block of this size.
     """
     turned = without_gaps(shapes.transpose(0, 3, 2, 1))
-    return (turned.reshape(len(shapes), -1).T @ weights.T).reshape(*turned.shape[1:], -1)
+    blends = turned.reshape(len(shapes), -1).astype("f8").T @ weights.astype("f8").T
+    return blends.astype("f4").reshape(*turned.shape[1:], -1)
 
 
 def _mixed_water(block: Panel) -> np.ndarray:
