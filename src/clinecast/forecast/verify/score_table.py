@@ -1,6 +1,5 @@
 """Scores as a tidy table."""
 
-import numpy as np
 import pandas as pd
 import xarray as xr
 
@@ -33,9 +32,6 @@ def _rows(scores: xr.Dataset, subject: str, scope: str) -> pd.DataFrame:
         metric = str(name).removeprefix(f"{subject}_").removesuffix(ending)
         is_score = set(score.dims) <= set(dims) and "_by_" not in metric
         if name == f"{subject}_{metric}{ending}" and is_score:
-            if metric == "best_baseline":
-                names = np.array(scores["model_name"].values[score.values], object)
-                score = score.copy(data=names)
             # A gain is the first model's alone.
             of_all = "model" in score.dims or metric == "count"
             columns[metric] = score if of_all else score.where(scores["model"] == 0)
@@ -44,5 +40,8 @@ def _rows(scores: xr.Dataset, subject: str, scope: str) -> pd.DataFrame:
     labels = {"model_name", scope, *(_LEAD_LENGTHS if scope == "lead" else ())}
     table = xr.Dataset(columns).to_dataframe(dims).reset_index()
     table = table[[name for name in table if name in labels or name in columns]]
+    if "best_baseline" in table:
+        names = dict(enumerate(scores["model_name"].values))
+        table["best_baseline"] = table["best_baseline"].map(names)
     table = table.rename(columns={"model_name": "model"}).assign(variable=subject, over=scope)
     return table[table["count"] > 0]
