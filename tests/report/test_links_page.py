@@ -28,13 +28,23 @@ def test_the_page_draws_each_month_and_the_thermocline(sea, page):
     table, sections, text = page(plan_links, sea, time="2000", gateway=NODES.name[0], **REQUEST)
     assert all(sentence in text for sentence in table.attrs["summary"])
     months = sections["The network over time"].chart.plots
-    assert len(months) == 12 and texts_of(months[0]) == list(NODES.name)
+    assert len(months) == 12
     (hardest,) = next(iter(sections.values())).chart.plots
     assert {"122°E", "122.04°E", "34°N", "2 km"} <= set(texts_of(hardest))
+    assert {"1", "<b>$G$</b>, 10 m", "3", "C, 60 m"} <= set(texts_of(hardest))
+    assert "2: B, at 60 m." in text
     summer, winter = sections["Loss by depth and range"].chart.plots
     top_m, bottom_m = (mark.y[0] for mark in summer.marks if mark.label == "thermocline")
     assert 5 < top_m < bottom_m < 60 and "no thermocline" in winter.title
     assert len(sections["The weakest link that the network needs"].table) == 12
+
+
+def test_long_names_stay_apart_on_the_map(sea, page):
+    nodes = NODES.assign(name=[f"Hydrophone mooring on the outer bank, {end}" for end in "ABC"])
+    _table, sections, _text = page(plan_links, sea, time="2000-08", **REQUEST | {"nodes": nodes})
+    labels = texts_of(next(iter(sections.values())).chart.plots[0])
+    ends = [label.split(", ")[1] for label in labels if label.startswith("Hydrophone")]
+    assert ends == ["A", "B", "C"]
 
 
 def test_the_page_fits_a_phone_and_keeps_names_as_text(sea, browse, tmp_path):

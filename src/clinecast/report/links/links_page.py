@@ -36,6 +36,7 @@ def write_links_page(
             "This is its hardest time. " * several
             + "Thick lines are the surest links that join all nodes.",
             maps.one_time(order[0]),
+            footnote=maps.key,
         )
     ]
     if several:
@@ -59,7 +60,11 @@ def _loss(plan: NetworkPlan, worst: int, best: int) -> list[Section]:
                 + ". Where the loss passes the modem's limit, it misses more signals than it hears."
             )
             chart = loss_chart(plan, (a, b), drawn)
-            return [Section("Loss by depth and range", text, chart)]
+            footnote = (
+                "The thermocline is judged by the depth of the sea floor at the nodes, so it may "
+                "differ from that in a forecast's report."
+            )
+            return [Section("Loss by depth and range", text, chart, footnote=footnote)]
     return []
 
 

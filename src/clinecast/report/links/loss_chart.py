@@ -8,7 +8,6 @@ from clinecast.acoustics.network.network_plan import NetworkPlan
 from clinecast.report.charts.chart import Chart, ChartAxis, Plot, depth_axis
 from clinecast.report.charts.colours import INK, RED, WHITE, ColourScale, shades
 from clinecast.report.charts.marks import DASHED, AreaMark, LineMark, Mark, PointMark, band, parted
-from clinecast.report.links.network_map import LONGEST_NAME
 from clinecast.report.links.plan_text import time_names
 
 _DB_BELOW_BEARABLE, _DB_PAST_BEARABLE, _DB_A_SHADE, _ROUND_DB = 27.5, 17.5, 2.5, 5
@@ -25,7 +24,7 @@ def loss_chart(plan: NetworkPlan, pair: tuple[int, int], by_time: dict[int, Loss
         "Loss (dB)", "deep", low_db, high_db, round((high_db - low_db) / _DB_A_SHADE)
     )
     length_km = max(section.range_km[-1] for section in by_time.values())
-    across = ChartAxis(f"Range from {plan.names[pair[0]][:LONGEST_NAME]} (km)", 0, length_km)
+    across = ChartAxis(f"Range from {plan.names[pair[0]]} (km)", 0, length_km)
 
     plots = []
     for time, section in by_time.items():
