@@ -17,6 +17,7 @@ from clinecast.report.words.phrases import percent
 from clinecast.simulate.sea import synthetic_sea
 
 BASELINE = {"model": "damped-persistence"}
+TESTED = {"first_year": 2001, "last_year": 2020, "baseline": "1971-2000"}
 HOSTILE = '</script><img src=x onerror="window.ran=1"> $\\frac{$'
 
 
@@ -102,6 +103,26 @@ def test_a_test_on_the_past_shows_what_came_and_the_scores(page, sea):
     shown = sections["The scores of all the outlooks"].table.set_index("Event")
     cases = table[table.p_above_normal.notna() & (pd.to_datetime(table.time).dt.year < 2020)]
     assert shown.loc["Warmest third", "Cases"] == str(len(cases))
+    drawn = {mark.label: mark.y for mark in sections["The track record"].chart.plots[0].marks}
+    from_december = table[table.lead == 8]
+    np.testing.assert_allclose(drawn["forecast"], from_december["mean"])
+    np.testing.assert_allclose(drawn["observed"], from_december["observed"])
+
+
+def test_an_area_that_went_unobserved_says_why_it_has_no_scores(page, sea):
+    abandoned = sea[["temperature"]].where((sea.time.dt.year < 2011) | (sea.lon == sea.lon[0]))
+    area = polygons({"all": (100, 140, 20, 50)})
+    _table, _sections, text = page(
+        make_outlook, abandoned, area=area, train_until="2011-12", season="JJA", **BASELINE
+    )
+    assert "No outlook could be scored: over half of each area went unobserved" in text
+
+
+def test_a_level_between_sensors_is_called_an_estimate(page, sea):
+    column, (upper_m, lower_m) = sea.isel(lat=[1], lon=[1]), sea.depth.values[:2]
+    for level_m, is_estimate in (lower_m, False), ((upper_m + lower_m) / 2, True):
+        _table, _sections, text = page(make_outlook, column, level=float(level_m), **BASELINE)
+        assert ("estimates from the levels above and below" in text) == is_estimate
 
 
 def test_a_pool_opens_on_the_map_of_where_it_lies(page, sea):
@@ -115,11 +136,11 @@ def test_a_pool_opens_on_the_map_of_where_it_lies(page, sea):
 @pytest.mark.parametrize(
     ("lows", "claim"),
     [
-        ((0.1, 0.01), "beat both"),
-        ((0.1, -0.01), "are shown to beat only the usual odds"),
-        ((-0.1, 0.01), "are shown to beat only the last ten years"),
-        ((-0.1, -0.1), "are not shown to beat either rival"),
-        ((0.1, -0.5), "do worse than the last ten years"),
+        ((0.1, 0.01), "beat both guesses"),
+        ((0.1, -0.01), "beat the first guess, but are not shown to beat the second"),
+        ((-0.1, 0.01), "beat the second guess, but are not shown to beat the first"),
+        ((-0.1, -0.1), "are not shown to beat either guess"),
+        ((0.1, -0.5), "do worse than the second guess"),
     ],
 )
 def test_odds_are_praised_only_where_their_interval_excludes_zero(lows, claim):
@@ -129,18 +150,19 @@ def test_odds_are_praised_only_where_their_interval_excludes_zero(lows, claim):
     scores = {"skill_low": -0.1, "skill_high": 0.3, "coverage": 0.6, "count": 500}
     scores |= {"cases": 500, "frequency": 0.2}
     scores |= {"brier_skill_low": by_reference, "brier_skill_high": by_reference + 0.3}
-    proof = xr.Dataset(scores, attrs={"first_year": 2001, "last_year": 2020})
+    proof = xr.Dataset(scores, attrs=TESTED)
     text = proof_paragraph(words_for(Subject(TEMPERATURE, "surface")), proof, [SPELLS[0]], "")
     assert f"The odds of a marine heatwave {claim}." in text and "too narrow" in text
-    assert text.startswith("Treat this outlook with care") == (claim != "beat both")
+    assert text.startswith("Treat this outlook with care") == (claim != "beat both guesses")
 
 
 def test_leads_without_skill_are_named_beside_a_win():
     scores = {"skill_low": 0.1, "skill_high": 0.3, "coverage": 0.8, "count": 500}
     scores["skill_by_lead"] = "lead", [0.6, 0.2, 0, -0.1]
-    proof = xr.Dataset(scores, {"lead": [1, 2, 3, 4]}, {"first_year": 2001, "last_year": 2020})
+    proof = xr.Dataset(scores, {"lead": [1, 2, 3, 4]}, TESTED)
     text = proof_paragraph(words_for(Subject(TEMPERATURE, "surface")), proof, [], "")
     assert "beat the seasonal average, though not at 3 to 4 months" in text
+    assert text.endswith("it took 1971-2000 as normal, not 1991-2020.")
 
 
 def test_subjects_and_amounts_in_words():

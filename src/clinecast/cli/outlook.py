@@ -9,7 +9,9 @@ from clinecast.cli.shared_options import Inputs, TableOutput, option, with_optio
 
 app = typer.Typer()
 
-_LIMIT = "Give the odds of being {0} X. For area and volume: the water {0} X degC."
+_LIMIT = (
+    "Give the odds of being {0} X; temperatures are in degC. For area and volume: the water {0} X."
+)
 _QUESTION = {
     "quantity": option(
         str,

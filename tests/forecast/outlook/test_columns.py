@@ -16,7 +16,7 @@ GJ_M3_K = 1026 * 3991.868 / 1e9
 
 def measured(profile=DEGC, usual=DEGC, **question):
     (subject,) = Question(**question).subjects(["temperature"])
-    columns = SubjectColumns(subject, usual[None, None], DEPTH_M)
+    columns = SubjectColumns(subject, usual[None, None], DEPTH_M, steps_a_year=12)
     return columns.measure(profile[None], usual[None]).item()
 
 
@@ -98,3 +98,24 @@ def test_seasons_as_users_type_them(typed, name):
 def test_a_bad_question_is_refused(question, cause):
     with pytest.raises(InputError, match=cause):
         Question(**question)
+
+
+@pytest.mark.parametrize(
+    ("level_m", "alive", "expected"),
+    [(30, slice(12), 12), (30, slice(-12, None), 15), (100, slice(12), 7)],
+    ids=["dead between others", "new", "dead with none below"],
+)
+def test_a_short_lived_sensor_gives_way_only_when_dead_and_between_others(level_m, alive, expected):
+    level = list(DEPTH_M).index(level_m)
+    known, profile = np.tile(DEGC, (120, 1, 1)), DEGC.copy()
+    known[:, :, level], profile[level] = np.nan, DEGC[level] + 3
+    known[alive, :, level] = profile[level]
+    (subject,) = Question(level=level_m).subjects(["temperature"])
+    columns = SubjectColumns(subject, known, DEPTH_M, steps_a_year=12)
+    assert columns.measure(profile[None], profile[None]).item() == expected
+
+
+def test_a_limit_in_fahrenheit_is_refused_with_its_celsius():
+    with pytest.raises(InputError, match=r"above=12\.8"):
+        Question(above=55)
+    assert Question(quantity="thermocline-depth", above=55).above == 55

@@ -43,17 +43,19 @@ def weak_series_notes(sample: Panel, *, whole: bool) -> list[str]:
             for part in (standing.years, standing.last_step, standing.stale)
         )
         out_of = f"of {np.count_nonzero(years):,} {name} series{'' if whole else ' sampled'}"
+        see_dates = f"The result of clinecast forecast dates each, as {name}_last_observed."
         if stale.any():
             notes.append(
                 f"Silent for over {STALE_AFTER_YEARS} years: {stale.sum():,} {out_of}, at "
                 f"{_depths(sample.depth_m[stale.any(0)])}; one of them since "
-                f"{sample.axis.date(last_step[stale].min())}. See {name}_last_observed."
+                f"{sample.axis.date(last_step[stale].min())}. {see_dates}"
             )
         silent = (years > 0) & ~stale & (last_step < len(sample.values) - _SILENT_WEEKS)
         if isinstance(sample.axis, WeekAxis) and silent.any():
             notes.append(
-                f"Silent for {_SILENT_WEEKS} weeks or more, so less sure: {silent.sum():,} "
-                f"{out_of}, at {_depths(sample.depth_m[silent.any(0)])}. See {name}_last_observed."
+                f"Too few days for a mean in the last {_SILENT_WEEKS} weeks, so less sure: "
+                f"{silent.sum():,} {out_of}, at {_depths(sample.depth_m[silent.any(0)])}. "
+                f"{see_dates}"
             )
         if short_lived := np.count_nonzero(sample.pick(name, weak[0]) & ~stale):
             notes.append(

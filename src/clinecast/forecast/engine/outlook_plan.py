@@ -63,9 +63,11 @@ def check_answered(run: Run, subject: Subject, rows: xr.Dataset) -> None:
     """Refuse to write a table with no rows."""
     if rows["mean"].isnull().all():
         levels = ", ".join(f"{depth_m:.4g}" for depth_m in run.depth_m)
+        is_other_level = len(run.depth_m) == 1 and not isinstance(subject.level, str)
+        advice = " To use that one, leave out `level`." * is_other_level
         raise InputError(
             f"{run.source}: expected a forecast of {subject.title}, found none at any place or "
-            f"time. The record's levels are at {levels} m."
+            f"time. The record's levels are at {levels} m.{advice}"
         )
 
 

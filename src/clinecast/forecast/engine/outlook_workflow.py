@@ -28,7 +28,7 @@ from clinecast.forecast.outlook.baseline import BaselineYears
 from clinecast.forecast.outlook.findings import Finding, Outlook
 from clinecast.forecast.outlook.labels import labelled
 from clinecast.forecast.outlook.odds import RowMaker
-from clinecast.forecast.outlook.outlook_notes import outlook_notes
+from clinecast.forecast.outlook.outlook_notes import outlook_notes, unscored_note
 from clinecast.forecast.outlook.periods import Periods
 from clinecast.forecast.outlook.proof import prove, skill_by_place
 from clinecast.forecast.outlook.question import Question
@@ -93,13 +93,17 @@ class OutlookWorkflow:
                 untested = RowMaker(first_start, baseline, tested=False)
                 rows += self._rows(model, untested, maps, places)
         check_answered(run, self._subjects[0], rows[0])
-        for text in outlook_notes(self._question, baseline, self._subjects[0], rows[0]):
+        for text in outlook_notes(
+            self._question, baseline, self._subjects[0], rows[0], run.depth_m
+        ):
             run.note(text)
 
         proofs: list[xr.Dataset | None] = [None] * len(rows)
         if tested:
             proofs = [prove(each) for each in tested[: len(asked)]]
             proofs += map(skill_by_place, tested[len(asked) :], rows[len(asked) :])
+            if proofs[0] is None:
+                run.note(unscored_note(of_areas=bool(self._areas)))
         findings = list(map(Finding, [*self._subjects, *mapped], rows, proofs))
         options = {**self._question.given, "horizon": self._leads, "baseline": baseline.name}
         return Outlook(
@@ -171,7 +175,8 @@ class OutlookWorkflow:
         labelled_rows = []
         for request, rows in zip(requests, work.joined(blocks), strict=True):
             areas = [each.area for each in request.areas or ()]
-            labelled_rows.append(labelled(rows, row_maker, self._sites, areas))
+            named = labelled(rows, row_maker, self._sites, areas)
+            labelled_rows.append(named.assign_attrs(baseline=row_maker.baseline.name))
         return labelled_rows
 
     def _tested(self, requests: list[RowRequest], places: np.ndarray) -> list[xr.Dataset] | None:

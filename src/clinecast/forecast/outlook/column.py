@@ -14,6 +14,7 @@ from clinecast.forecast.outlook.question import (
     Subject,
     water_top_m,
 )
+from clinecast.forecast.standing import STALE_AFTER_YEARS
 
 USUAL_SHARE = 1 / 3
 """A level counts if it was observed this often, beside its place's best observed one."""
@@ -41,13 +42,19 @@ class _LevelGroup(NamedTuple):
 class SubjectColumns:
     """One subject in a block of places, whose levels are fixed by what was `known` of them."""
 
-    def __init__(self, subject: Subject, known: np.ndarray, depth_m: np.ndarray) -> None:
+    def __init__(
+        self, subject: Subject, known: np.ndarray, depth_m: np.ndarray, steps_a_year: int
+    ) -> None:
         """`known` is on (step, place, depth)."""
         self._subject, self._count = subject, known.shape[1]
         counts = (~np.isnan(known)).sum(0)
         usual = counts > USUAL_SHARE * counts.max(1, keepdims=True)
         if not isinstance(subject.level, str):
-            usual |= (counts > 0) & (abs(depth_m - subject.level) < _SAME_LEVEL_M)
+            asked = (counts > 0) & (abs(depth_m - subject.level) < _SAME_LEVEL_M)
+            # A short-lived sensor that died long ago knows less than those above and below it.
+            stale = np.isnan(known[-STALE_AFTER_YEARS * steps_a_year :]).all(0)
+            between = (usual.cumsum(1) > 0) & (usual[:, ::-1].cumsum(1)[:, ::-1] > 0)
+            usual |= asked & ~(stale & between)
         self._groups = list(_groups(subject, usual, depth_m))
 
     @property

@@ -20,7 +20,7 @@ def prove(rows: xr.Dataset) -> xr.Dataset | None:
     normal. On `event`: `cases`, `frequency` and `brier`. On (`event`, `reference`):
     `reference_brier` and `brier_skill`. Each skill has `_low` and `_high`, a 95% interval from
     resampling years, and `_by_lead`. On (`event`, `bin`): `bin_cases`, `bin_probability` and
-    `bin_frequency`. Places count alike. The attributes name the years scored.
+    `bin_frequency`. Places count alike. The attributes name the years scored and the baseline.
     """
     cases = _Cases(rows)
     scored = (rows["mean"] + rows["observed"]).notnull().values
@@ -37,6 +37,7 @@ def prove(rows: xr.Dataset) -> xr.Dataset | None:
         proof.assign(of_events.data_vars)
         .assign_coords(event=events, reference=list(REFERENCES), lead=cases.leads)
         .assign_attrs(first_year=int(years[0]), last_year=int(years[-1]), years=len(years))
+        .assign_attrs(baseline=rows.attrs["baseline"])
     )
 
 

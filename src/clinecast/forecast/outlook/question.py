@@ -13,6 +13,8 @@ Level = str | float
 """`SURFACE`, `BOTTOM` or metres."""
 _DEEPEST_M = 11_000
 _NEAR_SURFACE_M = 10.0
+_HOTTEST_LIMIT_DEGC = 40
+"""No sea is as warm, so a higher limit is most likely in Fahrenheit."""
 
 
 class Quantity(NamedTuple):
@@ -109,6 +111,9 @@ class Question:
         self.season = None if season is None else NamedSeason.parse(season)
         if self.quantity and self.quantity.is_extent:
             self._check_threshold(self.quantity)
+        if self.quantity in (None, TEMPERATURE, AREA, VOLUME):
+            _check_celsius(self.above, "above")
+            _check_celsius(self.below, "below")
 
     def subjects(self, variables: list[str], top_level_m: float = 0.0) -> list[Subject]:
         """For a Record of these `variables`. The limits are for the first subject alone."""
@@ -167,6 +172,14 @@ def _limit(given: float | None, keyword: str) -> float | None:
     if given is not None and not math.isfinite(_number(given)):
         raise InputError(f"`{keyword}`: expected a number, found {given!r}.")
     return None if given is None else float(given)
+
+
+def _check_celsius(limit: float | None, keyword: str) -> None:
+    if limit is not None and limit > _HOTTEST_LIMIT_DEGC:
+        raise InputError(
+            f"`{keyword}`: expected a sea's temperature in degC, whatever the file's unit; found "
+            f"{limit:g}. If that is in degF, give `{keyword}={(limit - 32) / 1.8:.1f}`."
+        )
 
 
 def _years(given: tuple[int, int]) -> tuple[int, int]:

@@ -68,7 +68,8 @@ class BlockTimelines:
             past_m = self._layers.thermocline_of(past)[0].depth.reshape(past.shape[:2])
             return Timeline(past_m, None, self._layers.thermocline_members_m()), past_m[0] * np.nan
 
-        columns = SubjectColumns(subject, past[: water.starts[0] + 1], panel.depth_m)
+        known = past[: water.starts[0] + 1]
+        columns = SubjectColumns(subject, known, panel.depth_m, panel.axis.per_year)
         usual = SeasonalMeans(past, panel.axis, water.starts, water.leads)
 
         def measure(values: np.ndarray, normal: np.ndarray) -> np.ndarray:

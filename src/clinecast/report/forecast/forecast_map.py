@@ -46,6 +46,11 @@ def map_sections(
             f"seasonal average so many {unit}s ahead, or if they did no better than it at that "
             "depth. Those scores pool all places, so they cannot tell one from another."
         )
+        if scores["temperature_skill_low_by_lead"].isnull().all():
+            footnote = (
+                "Temperature and salinity are hatched where the test found them no better than the "
+                "seasonal average. It had too few years to prove anything of the rest."
+            )
     return [Section("Map", text, map=drawn, footnote=footnote)]
 
 

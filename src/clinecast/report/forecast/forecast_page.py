@@ -46,5 +46,7 @@ def write_forecast_page(
     }
     if scores is not None:
         folds["Skill in detail"] = [*paragraphs(verdicts(scores)), skill_by_lead(scores)]
-        result = result.assign_attrs({**scores.attrs, **result.attrs})
+        # The test's baseline ends with its training years.
+        baseline = result["temperature_anomaly"].attrs["baseline"]
+        result = result.assign_attrs({**scores.attrs, **result.attrs, "baseline": baseline})
     render_result(path, "Forecast", without_unshown_notes(result, record), summary, sections, folds)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import xarray as xr
 
@@ -18,6 +19,7 @@ from clinecast.report.forecast.time_series import LevelSeries, has_day_range
 from clinecast.report.shared.depth_time import depth_time_chart
 from clinecast.report.shared.page import Folds, Section
 from clinecast.report.shared.shown_levels import is_profile, levels_with_values, shows_layers
+from clinecast.report.words.phrases import percent
 from clinecast.report.words.step_text import step_labels, unit_of
 from clinecast.water.criteria import Criteria
 from clinecast.water.layers import layers, limits
@@ -143,6 +145,9 @@ def column_at(forecast: xr.Dataset, sites: Sites, place: int) -> xr.Dataset:
 
 def _table(column: xr.Dataset) -> pd.DataFrame:
     table = {title: column[name].values for name, title in _TABLE.items() if name in column}
-    table[_TABLE["thermocline_probability"]] = table[_TABLE["thermocline_probability"]].round(2)
+    chance = _TABLE["thermocline_probability"]
+    table[chance] = np.array(
+        [None if np.isnan(p) else percent(p, in_table=True) for p in table[chance]], object
+    )
     steps = {unit_of(column).capitalize(): step_labels(column)}
     return pd.DataFrame(steps | table).dropna(axis=1, how="all")

@@ -7,9 +7,10 @@ import numpy as np
 import shapely
 import xarray as xr
 
+from clinecast.core.wording import counted
 from clinecast.forecast.outlook.findings import Finding, Outlook
 from clinecast.report.outlook.bulletin_map import bulletin_map, laid_out
-from clinecast.report.outlook.bulletin_numbers import places_section, series_sections
+from clinecast.report.outlook.bulletin_numbers import places_section, series_sections, track_record
 from clinecast.report.outlook.bulletin_opening import (
     all_places_paragraphs,
     expectation_paragraph,
@@ -80,11 +81,17 @@ class _Bulletin:
         if self.main.proof is not None and self.main.proof.sizes["lead"] > 1:
             pooled.append("all times ahead")
         over = f", over {' and '.join(pooled)} together" * bool(pooled)
+        if self.main.proof is not None and self.main.proof.sizes["lead"] == 1:
+            axis, lead = self.outlook.axis, int(self.main.proof["lead"][0])
+            over += f", {counted(lead * axis.step_units, axis.unit)} ahead"
         return [*paragraphs, proof_paragraph(words, self.main.proof, opening_events(series), over)]
 
     def parts(self) -> tuple[list[Section], dict[str, list[Section]]]:
         """The open sections, and the folded ones."""
         sections, folds = self._drawn(self.main, self.number), {}
+        if self.is_replay:
+            every_start = self.main.rows.set_index(place="number").reindex(place=[self.number])
+            sections += track_record(self.words, every_start.isel(place=0))
         places = self.rows.sizes["place"]
         if 1 < places <= _MOST_OPEN_PLACES:
             sections.append(places_section(self.words, self.rows, self.noun))

@@ -1,9 +1,12 @@
 """A bulletin's fan, and its tables of values and odds."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import xarray as xr
 
+from clinecast.core.wording import counted
 from clinecast.forecast.distribution import COVERAGE
 from clinecast.forecast.outlook.events import LIMITS, SPELLS, TERCILES
 from clinecast.forecast.outlook.question import THERMOCLINE_DEPTH
@@ -13,6 +16,7 @@ from clinecast.report.shared.page import Section
 from clinecast.report.words.phrases import capitalised, percent
 
 _INTERVAL = f"{COVERAGE:.0%} interval"
+_MOST_DRAWN_OUTLOOKS = 120
 
 
 def series_sections(words: SubjectWords, series: xr.Dataset, where: str) -> list[Section]:
@@ -35,17 +39,37 @@ def series_sections(words: SubjectWords, series: xr.Dataset, where: str) -> list
     return [values, Section("The odds", table=table, footnote=_definitions(words, series))]
 
 
+def track_record(words: SubjectWords, rows: xr.Dataset) -> list[Section]:
+    """One place's outlooks from every start that looked as far ahead as the first one did."""
+    lead = int(rows["lead"][0, 0])
+    alike = rows["lead"].values == lead
+    times, observed, normal, mean, lower, upper = (
+        rows[name].values[alike][-_MOST_DRAWN_OUTLOOKS:]
+        for name in ("time", "observed", "normal", "mean", "lower", "upper")
+    )
+    if np.isfinite(mean + observed).sum() < 2:
+        return []
+    bands, label = {_INTERVAL: (lower, upper)}, _axis_label(words)
+    fan = Fan(times, observed, normal, mean, bands, label, words.average)
+    text = (
+        f"The latest {len(times):,} outlooks that were made "
+        f"{counted(lead * words.axis.step_units, words.axis.unit)} ahead, beside what came."
+    )
+    chart = fan_chart(replace(fan, is_unbroken=words.period != "season"))
+    return [Section("The track record", text, chart)]
+
+
 def places_section(words: SubjectWords, rows: xr.Dataset, noun: str) -> Section:
     """A line for each place, in the first period that has an outlook."""
     period = int(rows["mean"].notnull().any("place").values.argmax())
     first = rows.isel(period=period)
-    table = {noun.capitalize(): first["name"].values} | _values(words, first)
+    table = {noun.capitalize(): first["name"].values} | _odds(words, first)
     for spell in SPELLS:
         if f"{spell.name}_days" in rows and (days := first[f"{spell.name}_days"]).max() > 0:
             table[f"Days of {words.event(spell)} so far"] = [
                 None if np.isnan(length) else f"{length:.0f}" for length in days.values
             ]
-    table |= _odds(words, first)
+    table |= _values(words, first)
     text = f"{words.title} {words.during(words.periods(rows)[period])}."
     return Section(f"Every {noun}", text, table=pd.DataFrame(table))
 
@@ -69,7 +93,7 @@ def _fan(words: SubjectWords, series: xr.Dataset) -> Fan:
         normal=joined("past_normal", "normal"),
         mean=ahead("mean"),
         bands={_INTERVAL: (ahead("lower"), ahead("upper"))},
-        label=words.with_unit(words.subject.quantity.name.replace("_", " ").capitalize()),
+        label=_axis_label(words),
         normal_name=words.average,
         limits={
             f"limit: {words.event(event)}": limit
@@ -78,6 +102,10 @@ def _fan(words: SubjectWords, series: xr.Dataset) -> Fan:
         },
         is_unbroken=not is_seasonal,
     )
+
+
+def _axis_label(words: SubjectWords) -> str:
+    return words.with_unit(words.subject.quantity.name.replace("_", " ").capitalize())
 
 
 def _cells(words: SubjectWords, *ends: xr.DataArray) -> list[str | None]:
@@ -119,7 +147,7 @@ def _odds(words: SubjectWords, rows: xr.Dataset) -> dict[str, list[str | None]]:
 
 
 def _definitions(words: SubjectWords, series: xr.Dataset) -> str:
-    events, years = events_of(series), words.average.removesuffix(" average")
+    events, years = events_of(series), words.baseline
     sentences = []
     if TERCILES[0] in events:
         sentences.append(f"The thirds are those of {years} at the same time of year.")

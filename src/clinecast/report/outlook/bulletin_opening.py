@@ -21,10 +21,10 @@ _NOTABLE_RISE = 0.05
 _COVERAGE_SLACK, _CASES_TO_JUDGE_COVERAGE = 0.1, 100
 """Further than this from its promise, over so many cases, an interval is too narrow or wide."""
 _ODDS_VERDICTS = {
-    (True, True): "beat both",
-    (True, False): "are shown to beat only the usual odds",
-    (False, True): "are shown to beat only the last ten years",
-    (False, False): "are not shown to beat either rival",
+    (True, True): "beat both guesses",
+    (True, False): "beat the first guess, but are not shown to beat the second",
+    (False, True): "beat the second guess, but are not shown to beat the first",
+    (False, False): "are not shown to beat either guess",
 }
 """By whether the interval of Brier skill lies above zero, against each reference."""
 
@@ -131,10 +131,15 @@ def proof_paragraph(
     ]
     if events:
         sentences.append(
-            "Its odds had two rivals: the usual odds, and how often the same came in the last ten "
-            "years."
+            "Its odds were set against two simple guesses: how often the event usually comes, and "
+            "how often it came in the last ten years."
         )
     sentences += [f"The odds of {listed(names)} {how}." for how, names in by_verdict.items()]
+    if (tested_baseline := proof.attrs["baseline"]) != words.baseline:
+        sentences.append(
+            f"The test could not look ahead, so it took {tested_baseline} as normal, "
+            f"not {words.baseline}."
+        )
     return " ".join(sentences)
 
 
@@ -212,7 +217,7 @@ def _odds_verdict(scores: xr.Dataset) -> str:
     low, high = (scores[f"brier_skill_{end}"] for end in ("low", "high"))
     if low.isnull().any():
         return "have too few years to be judged"
-    for reference, name in ("recent", "last ten years"), ("fixed", "usual odds"):
+    for reference, name in ("recent", "second guess"), ("fixed", "first guess"):
         if high.sel(reference=reference) < 0:
             return f"do worse than the {name}"
     wins = low > 0

@@ -30,8 +30,10 @@ def proof_sections(
         f"Over {int(proof['count']):,} cases, the expected value has a skill of "
         f"{_with_interval(proof, 'skill')}: that is the share of the seasonal average's squared "
         f"error that it removes. The {COVERAGE:.0%} interval held {float(proof['coverage']):.0%}. "
-        "Brackets give 95% intervals, from resampling whole years."
+        f"The average and all thresholds are those of {proof.attrs['baseline']}."
     )
+    if not np.isnan(proof["skill_low"]):
+        text += " Brackets give 95% intervals, from resampling whole years."
     scores = {capitalised(words.event(event)): proof.sel(event=event.name) for event in events}
     scores = {name: own for name, own in scores.items() if own["cases"]}
     if not scores:

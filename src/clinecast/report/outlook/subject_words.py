@@ -42,6 +42,7 @@ class SubjectWords:
     def __init__(self, outlook: Outlook, subject: Subject) -> None:
         self.subject, self._wording = subject, _WORDINGS[subject.quantity.name]
         self.unit, self.average = self._wording.unit, f"{outlook.baseline} average"
+        self.baseline = outlook.baseline
         self.axis, self.is_of_areas = outlook.axis, bool(outlook.areas)
         self.period = "season" if outlook.question.season else outlook.axis.unit
         """What one row is for."""

@@ -58,7 +58,7 @@ def fan_chart(fan: Fan) -> Chart:
     has_cycle = len(np.unique(fan.normal[np.isfinite(fan.normal)])) > 1
     if has_cycle:
         departures = _marks(fan, fan.normal)
-        plots.append(Plot(across, ChartAxis("Less the average"), departures, height_px=170))
+        plots.append(Plot(across, ChartAxis("Anomaly"), departures, height_px=170))
     return Chart(plots)
 
 
