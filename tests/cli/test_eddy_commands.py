@@ -113,6 +113,15 @@ def test_keywords_are_the_flags_names(command, function):
     assert {one.name for one in own} == keywords
 
 
+def test_a_warning_says_when_the_latest_cast_could_not_be_judged(cli, tmp_path):
+    track = drift(3)
+    track.salinity[-2:] = float("nan")
+    track.to_netcdf(tmp_path / "buoy.nc")
+    done = cli("eddies", "warn", tmp_path / "buoy.nc", "-o", tmp_path / "warned.csv")
+    last_usable = pd.Timestamp(track.time.values[-3])
+    assert f"The answer rests on casts up to {last_usable:%Y-%m-%d %H:%M} UTC." in done.stdout
+
+
 def test_a_missions_flags_reach_the_order(cli, inbox):
     done = cli("eddies", "next", inbox, "--top", 20, "--bottom", 350, "--at", 30)
     order = json.loads(done.stdout)

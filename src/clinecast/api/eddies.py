@@ -8,6 +8,7 @@ import pandas as pd
 from clinecast.api.files import open_track
 from clinecast.core.errors import InputError
 from clinecast.core.extras import require_extra
+from clinecast.core.wording import first_few
 from clinecast.eddies.buoy_files import check_outputs
 from clinecast.eddies.buoy_track import at_true_times
 from clinecast.eddies.catalogue.labelled_buoys import Labels, open_buoys
@@ -169,7 +170,11 @@ def evaluate_eddy_model(
     buoys = open_buoys(sources, labels, **reading)
     check_outputs([path, page], [buoy.track for buoy in buoys], labels, model)
     may_retrain = model is None and len(buoys) > 1
-    if fitted and may_retrain and (epochs or size or seen_buoys(fitted, buoys)):
+    seen = seen_buoys(fitted, buoys) if fitted and may_retrain else []
+    if seen:
+        reason = f"The shipped model has seen {first_few(seen)}, so a fair score must retrain it."
+        require_extra("torch", f"{reason} That")
+    if fitted and may_retrain and (epochs or size or seen):
         fitted, settings = None, training_settings(DEFAULT_CLASSIFIER, epochs, size)
     if fitted:
         trial = run_fitted_model(fitted, buoys, called=model or "the shipped model", device=device)

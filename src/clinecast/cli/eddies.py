@@ -74,6 +74,7 @@ def warn(
 ) -> None:
     """Give each cast's chance of being in, near or about to enter an eddy."""
     from clinecast.api.eddies import warn_eddies
+    from clinecast.report.eddies.buoy_text import unusable_cast_sentences
 
     table = warn_eddies(inputs, model=model, device=device, output=output, report=report, **reading)
     last = table.iloc[-1]
@@ -82,7 +83,8 @@ def warn(
     )
     print(
         f"Latest cast, {last.time:%Y-%m-%d %H:%M} UTC: {'ALARM' if last.alarm else 'no alarm'}, "
-        f"p_inside {last.p_inside:.2f}, p_soon {last.p_soon:.2f}."
+        f"p_inside {last.p_inside:.2f}, p_soon {last.p_soon:.2f}.",
+        *unusable_cast_sentences(table),
     )
 
 

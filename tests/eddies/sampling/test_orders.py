@@ -77,7 +77,7 @@ def test_a_stall_in_an_eddy_keeps_the_burst(top, bottom):
     whole = order_after(TRACK, CENTRE)
     order = order_after(cut(TRACK, [CENTRE], top, bottom), CENTRE)
     assert order["mode"] == whole["mode"] == "burst"
-    assert f"stalled at {top} dbar" in order["reason"]
+    assert f"no water above {top} dbar, as if an eddy had stalled it" in order["reason"]
     assert (order["next_time"], order["budget"]) == (whole["next_time"], whole["budget"])
 
 

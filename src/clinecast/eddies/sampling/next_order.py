@@ -34,7 +34,7 @@ _REASONS = {
     Reason.UNLIKELY: "The chance of an eddy is {chance:.0%}, below {threshold:.0%}.",
     Reason.LIKELY: "The chance of an eddy is {chance:.0%}, at or above {threshold:.0%}.",
     Reason.JUST_BEGUN: "The burst has just begun.",
-    Reason.STALLED: "The profiler stalled at {top:.0f} dbar, as it does in an eddy.",
+    Reason.STALLED: "The cast has no water above {top:.0f} dbar, as if an eddy had stalled it.",
     Reason.NOTHING_TO_SPARE: "An eddy is likely, but the budget has nothing to spare for a burst.",
     Reason.CASTS_MISSING: "Casts are missing from {silence}" + _SO_FIXED,
     Reason.CANNOT_CLIMB: "The profiler got no higher than {top:.0f} dbar" + _SO_FIXED,

@@ -14,6 +14,17 @@ def track_facts(track: xr.Dataset) -> dict[str, object]:
     return facts | {"Input": track.attrs.get("input_files", "a dataset in memory")}
 
 
+def unusable_cast_sentences(warnings: pd.DataFrame) -> list[str]:
+    """One if the latest row of `warn_eddies` rests on earlier casts alone, or else none."""
+    if warnings.usable.iloc[-1]:
+        return []
+    cause = "That cast has too few salinities in the upper water to be judged."
+    times = warnings.time[warnings.usable == 1]
+    if times.empty:
+        return [f"{cause} So have all before it."]
+    return [f"{cause} The answer rests on casts up to {times.iloc[-1]:%Y-%m-%d %H:%M} UTC."]
+
+
 def crossing_caption(row: pd.Series) -> str:
     """A sentence on what a crossing is, and one on its physics."""
     what = (

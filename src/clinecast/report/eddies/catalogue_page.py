@@ -96,7 +96,10 @@ def _opening(who: str, found: pd.DataFrame) -> str:
         eddies = counted(clear.eddy.nunique(), "eddy")
         text = f"{who} made {counted(len(clear), 'clear crossing')} of {eddies}."
     if others := len(found) - len(clear):
-        text += f" Less sure, and not counted: {counted(others, 'candidate')}."
+        text += (
+            f" Less sure, and not counted: {counted(others, 'candidate')}. Many candidates are "
+            "real eddies, so the rate below is an undercount."
+        )
     return text
 
 

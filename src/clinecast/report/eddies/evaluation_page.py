@@ -47,7 +47,9 @@ def write_scores_page(
         sections=[
             Section(
                 "Scores",
-                "In brackets: 95% intervals from resampling crossings.",
+                "p_inside is the chance of being inside an eddy, p_soon of entering one within a "
+                "day, and p_near of being within five days of a centre. In brackets: 95% intervals "
+                "from resampling crossings.",
                 table=summary_table(scores),
             ),
             Section("Precision and calibration", "", _curves(warned)),

@@ -9,6 +9,7 @@ import xarray as xr
 
 from clinecast.core.record import notes
 from clinecast.core.track import days_since_1970
+from clinecast.core.wording import counted
 from clinecast.eddies.catalogue.detection import find_crossings
 from clinecast.eddies.sampling.comparison import RESOLVING_CASTS, comparison_table, gain_sentence
 from clinecast.eddies.sampling.mission_plan import budget_unit
@@ -40,7 +41,8 @@ def write_replay_page(path: Path, replay: MissionReplay, model: EddyModel) -> No
         path,
         title=f"Sampling replay for {track.attrs['platform']}",
         summary=[
-            f"The policy took {len(taken):,} of {on_offer:,} casts.",
+            f"The policy took {len(taken):,} of {on_offer:,} casts, on a drift with "
+            f"{counted(len(crossings), 'crossing')}.",
             gain_sentence(comparison),
         ],
         sections=[
@@ -54,7 +56,8 @@ def write_replay_page(path: Path, replay: MissionReplay, model: EddyModel) -> No
                 "Against a fixed schedule and an oracle",
                 f"A crossing is resolved by {RESOLVING_CASTS} or more casts, missed with none, and "
                 "recovered if the catalogue still finds it in the casts taken. Errors are means "
-                "over those recovered. The fixed schedule is the mean of several phases.",
+                "over those recovered, which differ from one schedule to the next. The fixed "
+                "schedule is the mean of several phases.",
                 table=comparison_table(comparison),
             ),
             Section(

@@ -46,6 +46,7 @@ def _buoy(name: str, whole: BuoySection, crossings: pd.DataFrame, thinning: int)
         np.clip(getattr(section, name) / scale.high, -1, 1) * _SHADES_EACH_WAY
         for name, scale in SECTION_FIELDS.items()
     ]
+    periods = _periods(whole, crossings)
     return {
         "name": name,
         "days": _rounded(section.days),
@@ -53,7 +54,8 @@ def _buoy(name: str, whole: BuoySection, crossings: pd.DataFrame, thinning: int)
         "depthEdges": section.depth_edges_m().round(1).tolist(),
         "shades": [packed(values + _SHADES_EACH_WAY) for values in from_middle],
         "surfaces": packed(section.surface_depths_m()),
-        "periods": _periods(whole, crossings),
+        "periods": periods,
+        "opening": max(range(1, len(periods)), key=lambda month: periods[month]["fullness"]),
         "crossings": [_crossing(whole, row) for _, row in crossings.iterrows()],
     }
 
@@ -68,7 +70,10 @@ def _periods(section: BuoySection, crossings: pd.DataFrame) -> list[dict[str, An
         own = crossings[crossings.centre.dt.to_period("M") == month]
         days = days_since_1970([month.start_time, (month + 1).start_time]).tolist()
         label = month.strftime("%B %Y") + (f" ({len(own)})" if len(own) else "")
-        periods.append({"label": label, "days": days, "bottom": section.bottom_m(own)})
+        casts = int(np.diff(np.searchsorted(section.days, days))[0])
+        fullness = int((own.grade == "clear").sum()), casts
+        period = {"label": label, "days": days, "bottom": section.bottom_m(own)}
+        periods.append(period | {"fullness": fullness})
     return periods
 
 
@@ -84,7 +89,7 @@ def _crossing(section: BuoySection, row: pd.Series) -> dict[str, Any]:
         "core": float(row.core_depth),
         "thickness": float(np.nan_to_num(row.thickness)),
         "clear": row.grade == "clear",
-        "text": crossing_caption(row),
+        "text": f"Crossing {row.name}. {crossing_caption(row)}",
     }
 
 

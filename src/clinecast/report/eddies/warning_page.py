@@ -10,9 +10,9 @@ from clinecast.eddies.catalogue.detection import find_crossings
 from clinecast.eddies.warning.classifier import EddyModel
 from clinecast.read.tracks.screen import screen_track
 from clinecast.report.charts.chart import Chart, Plot
-from clinecast.report.charts.colours import BLUE, GREY
+from clinecast.report.charts.colours import BLUE, ORANGE
 from clinecast.report.eddies.buoy_section import DISPLACEMENT, SECTION_FIELDS, BuoySection
-from clinecast.report.eddies.buoy_text import track_facts
+from clinecast.report.eddies.buoy_text import track_facts, unusable_cast_sentences
 from clinecast.report.eddies.drift_plots import (
     chance_axis,
     chance_line,
@@ -29,6 +29,7 @@ def write_warning_page(
 ) -> None:
     """The probabilities, under the section as it looks in hindsight."""
     last = table.iloc[-1]
+    screened = screen_track(track)
     seen = track.attrs["platform"] in model.trained_on
     render_page(
         path,
@@ -37,6 +38,7 @@ def write_warning_page(
             f"At the latest cast, {last.time:%Y-%m-%d %H:%M} UTC, the alarm is "
             f"{'on' if last.alarm else 'off'}: the chance of being inside an eddy is "
             f"{last.p_inside:.0%}, and otherwise of entering one within a day, {last.p_soon:.0%}.",
+            *unusable_cast_sentences(table),
             f"The alarm was on at {table.alarm.sum():,} of {len(table):,} casts.",
         ],
         sections=[
@@ -44,19 +46,19 @@ def write_warning_page(
                 "The warning, cast by cast",
                 "Each probability uses that cast and earlier ones alone. The section and the clear "
                 "crossings, in green, use later casts too. An anticyclone is orange over purple.",
-                _warning_chart(track, table),
+                _warning_chart(screened, table),
             )
         ],
         facts=track_facts(track) | {"Model": model.name, "Trained on": ", ".join(model.trained_on)},
-        notes=["The model was trained on this buoy, which flatters it."] * seen + notes(track),
+        notes=["The model was trained on this buoy, which flatters it."] * seen + notes(screened),
         synthetic=is_synthetic(track.attrs),
     )
 
 
-def _warning_chart(track: xr.Dataset, table: pd.DataFrame) -> Chart:
-    catalogue, across = find_crossings(screen_track(track)), drift_axis(track)
+def _warning_chart(screened: xr.Dataset, table: pd.DataFrame) -> Chart:
+    catalogue, across = find_crossings(screened), drift_axis(screened)
     others = [
-        chance_line(table.time, table.p_near, GREY, "p_near"),
+        chance_line(table.time, table.p_near, ORANGE, "p_near"),
         chance_line(table.time, table.p_soon, BLUE, "p_soon"),
     ]
     plots = [

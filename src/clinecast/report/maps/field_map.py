@@ -146,12 +146,9 @@ class _PagePlane:
         return svg_path(*self._unrounded(np.transpose(outline_points(simple))).T)
 
     def named(self, name: str, geometry: shapely.Geometry) -> dict[str, Any]:
-        """A line is labelled at its start, and an area at its highest point."""
-        points = self.units(shapely.get_coordinates(geometry))
-        label_at = points[0]
-        if geometry.area:
-            highest = points[points[:, 1] == points[:, 1].min()]
-            label_at = (highest.min(0) + highest.max(0)) // 2
+        """A line is labelled at its start, and an area at a point well inside it."""
+        labelled = geometry.representative_point() if geometry.area else geometry
+        label_at = self.units(shapely.get_coordinates(labelled))[0]
         return {"name": name, "path": self.path(geometry), "at": label_at.tolist()}
 
 

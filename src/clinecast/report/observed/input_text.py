@@ -45,6 +45,8 @@ def describe(dataset: xr.Dataset) -> str:
     text += [f"  {key:<12} {value}" for key, value in lines.items() if value]
     remarks = [f"  {note}" for note in notes(dataset)]
     text += ["Assumed and dropped:", *(remarks or ["  Nothing."])]
+    if not track:
+        text.append("A forecast also screens out wild values, and names them.")
     if track and (screening := _eddy_screening(dataset)):
         text += ["For the eddy commands only:", *(f"  {line}" for line in screening)]
     return "\n".join(text)

@@ -2,7 +2,7 @@
 "use strict";
 
 const INK = "#1f2933", FAINT = "#66727f", SEA = "#f4f7f9", LAND = "#d9d3c5", COAST = "#645f55";
-const FONT_PX = 12, MOST_NAMED_STATIONS = 20, LONGEST_LABEL = 24, REACH_OF_POINTER_PX = 24;
+const FONT_PX = 12, MOST_NAMED_STATIONS = 20, LONGEST_LABEL = 40, REACH_OF_POINTER_PX = 24;
 
 // Dark lines edged with light ones, which show on any colour.
 function hatching(pen, sharpness) {
@@ -165,6 +165,8 @@ class FieldMap {
       const w = pen.measureText(text).width, h = FONT_PX;
       const [x, y] = Array.from(point, (units) => units * this.scale);
       const sides = [[-w / 2, -gap - h], [gap, -h / 2], [-gap - w, -h / 2], [-w / 2, gap]];
+      // An area is named on its own middle, as any side may lie in its neighbour.
+      if (!gap) sides.unshift([-w / 2, -h / 2]);
       const free = sides.map(([dx, dy]) => [x + dx, y + dy]).find(([left, top]) =>
         left >= 0 && top >= 0 && left + w <= this.width && top + h <= this.height &&
         !taken.some(([a, b, c, d]) => left < a + c && a < left + w && top < b + d && b < top + h));
@@ -175,7 +177,7 @@ class FieldMap {
       pen.fillStyle = colour;
       pen.fillText(text, ...free);
     };
-    for (const area of map.areas) label(area.name, area.at, 4, INK, "bold");
+    for (const area of map.areas) label(area.name, area.at, 0, INK, "bold");
     if (map.names && this.count <= MOST_NAMED_STATIONS) {
       stations.forEach((point, place) => label(map.names[place], point, radius + 6, INK, "normal"));
     }

@@ -1,7 +1,7 @@
 // Draws the sections that eddies/section_viewer.py describes. Users' text only ever becomes text nodes.
 "use strict";
 
-const DAY_MS = 86400000, LONGEST_LINE_DAYS = 2.5, MOST_CASTS_FOR_LABELS = 400;
+const DAY_MS = 86400000, LONGEST_LINE_DAYS = 2.5, MOST_CASTS_FOR_BOLD_LINES = 400;
 const MARGIN = { left: 34, right: 8, top: 6, bottom: 22 };
 const TEXT = "#1f2933", UNSAMPLED = "#d9d9d9", MARK = "#007a45";
 
@@ -37,7 +37,7 @@ class SectionViewer {
     };
     this.part("view").replaceChildren(
       group("Months (crossings in each)", buoy.periods), group("Crossings", buoy.crossings));
-    this.part("view").selectedIndex = 1;
+    this.part("view").selectedIndex = buoy.opening;
     this.draw();
   }
 
@@ -72,7 +72,7 @@ class SectionViewer {
     pen.fill();
     this.drawCells(pen, x, y, casts, field);
     this.drawSurfaces(pen, x, y, casts);
-    this.drawCrossings(pen, x, y, casts.length <= MOST_CASTS_FOR_LABELS);
+    this.drawCrossings(pen, x, y, width - MARGIN.right);
   }
 
   drawAxes(pen, x, y, view, across) {
@@ -117,11 +117,13 @@ class SectionViewer {
         previous = days[cast];
       }
     }
-    const lineWidth = casts.length > MOST_CASTS_FOR_LABELS ? 0.25 : 0.7;
+    const lineWidth = casts.length > MOST_CASTS_FOR_BOLD_LINES ? 0.25 : 0.7;
     Object.assign(pen, { strokeStyle: "#000000b0", lineWidth }).stroke();
   }
 
-  drawCrossings(pen, x, y, labelled) {
+  // A number stands right of its box, or left of it at the edge. It gives way to an earlier one.
+  drawCrossings(pen, x, y, rightEdge) {
+    const taken = [];
     Object.assign(pen, { fillStyle: MARK, textAlign: "left", textBaseline: "bottom" });
     pen.font = "bold 13px system-ui, sans-serif";
     for (const { inside: [start, , end], core, thickness, clear, number } of this.buoy.crossings) {
@@ -129,8 +131,13 @@ class SectionViewer {
       box.rect(x(start), top, x(end) - x(start), y(core + thickness / 2) - top);
       pen.setLineDash([]);
       Object.assign(pen, { strokeStyle: "#ffffffc0", lineWidth: 3.5 }).stroke(box);
-      if (labelled) pen.strokeText(number, x(end) + 3, top + 4);
-      if (labelled) pen.fillText(number, x(end) + 3, top + 4);
+      const width = pen.measureText(number).width + 3;
+      const left = x(end) + 3 + width > rightEdge ? x(start) - width : x(end) + 3;
+      if (!taken.some(([a, b, c]) => left < a + c && a < left + width && Math.abs(b - top) < 13)) {
+        taken.push([left, top, width]);
+        pen.strokeText(number, left, top + 4);
+        pen.fillText(number, left, top + 4);
+      }
       pen.setLineDash(clear ? [] : [4, 3]);
       Object.assign(pen, { strokeStyle: MARK, lineWidth: 1.8 }).stroke(box);
     }
