@@ -127,6 +127,11 @@ def time_from_days(days: Any) -> np.ndarray:
     return np.round(np.asarray(days, float) * DAY_S).astype("datetime64[s]")
 
 
+def within_half_turn(angle_deg: Any) -> Any:
+    """The same longitude, or difference of longitudes, from -180 up to 180."""
+    return (angle_deg + 180) % 360 - 180
+
+
 def position_km(lon_deg: Any, lat_deg: Any, xp: ModuleType = np) -> Any:
     """Earth-centred x, y and z on a last axis: they have no seam at the date line or the pole."""
     lon, lat = lon_deg * (np.pi / 180), lat_deg * (np.pi / 180)

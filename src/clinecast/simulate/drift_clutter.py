@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from clinecast.core.runs import runs
 from clinecast.core.track import along_track_km, days_since_1970, position_km, time_from_days
 from clinecast.simulate.drift import add_faults, synthetic_drift
 from clinecast.simulate.drift_lenses import Lens, Shape, lay_lenses, random_lenses
@@ -211,7 +212,7 @@ def _periods(track: xr.Dataset, marks: list[tuple[str, np.ndarray]]) -> pd.DataF
     rows = [
         (days[first], (days[first] + days[stop - 1]) / 2, days[stop - 1], kind)
         for kind, casts in marks
-        for first, stop in np.flatnonzero(np.diff(casts, prepend=0, append=0)).reshape(-1, 2)
+        for first, stop in runs(casts)
     ]
     table = pd.DataFrame(rows, columns=["start", "centre", "end", "kind"])
     for name in ("start", "centre", "end"):

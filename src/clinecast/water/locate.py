@@ -8,7 +8,7 @@ import xarray as xr
 
 from clinecast.core.errors import InputError
 from clinecast.core.record import label, place_dims, station_key
-from clinecast.core.track import distance_km, position_km
+from clinecast.core.track import distance_km, position_km, within_half_turn
 
 Where = str | int | tuple[float, float]
 """A station's name or number, or longitude and latitude in degrees, as a pair or as "LON,LAT"."""
@@ -70,7 +70,7 @@ class Sites:
         return [self._position_name(place, decimals) for place in places.tolist()]
 
     def _position_name(self, place: int, decimals: int) -> str:
-        lon, lat = (self.lon.item(place) + 180) % 360 - 180, self.lat.item(place)
+        lon, lat = within_half_turn(self.lon.item(place)), self.lat.item(place)
         if math.isnan(lon + lat):
             return "the one column" if self.count == 1 else f"place {place + 1}"
         return f"{abs(lat):.{decimals}f}{'NS'[lat < 0]} {abs(lon):.{decimals}f}{'EW'[lon < 0]}"

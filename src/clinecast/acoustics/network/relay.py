@@ -14,7 +14,7 @@ from clinecast.acoustics.network.sea_paths import PlacedNode, range_km
 from clinecast.acoustics.propagation.waveguide import NO_PATH_DB
 from clinecast.core.node import Node
 from clinecast.core.progress import watched
-from clinecast.core.track import position_km
+from clinecast.core.track import position_km, within_half_turn
 
 _WEAKEST_LINKS, _NEIGHBOURS = 3, 5
 LEAST_GAIN = 0.015
@@ -84,7 +84,7 @@ def _node_amid(nodes: list[PlacedNode]) -> Node:
     """At their centre, with its depth to be chosen."""
     lon, lat = np.array([(each.node.lon, each.node.lat) for each in nodes]).T
     x, y, z = position_km(lon, lat).mean(0)
-    east_deg = (math.degrees(math.atan2(y, x)) - lon[0] + 180) % 360 - 180
+    east_deg = within_half_turn(math.degrees(math.atan2(y, x)) - lon[0])
     north_deg = math.degrees(math.atan2(z, math.hypot(x, y)))
     is_given = any(each.floor_is_given for each in nodes)
     floor_m = float(np.mean([each.floor_m for each in nodes])) if is_given else math.nan

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clinecast.core.track import distance_km
+from clinecast.core.track import distance_km, within_half_turn
 from clinecast.forecast.panel import NO_CELL
 
 _LEAST_CELLS_APART = 3
@@ -72,7 +72,7 @@ def _cells_apart(lat_deg: np.ndarray, lon_deg: np.ndarray, axis: int) -> int:
 
 def _circles_the_globe(lon_deg: np.ndarray, axis: int) -> bool:
     """Whether one more step would come back to the first cell."""
-    steps_deg, size = (np.diff(lon_deg, axis=axis) + 180) % 360 - 180, lon_deg.shape[axis]
+    steps_deg, size = within_half_turn(np.diff(lon_deg, axis=axis)), lon_deg.shape[axis]
     known_deg = steps_deg[np.isfinite(steps_deg)]
     step_deg = abs(np.median(known_deg)) if known_deg.size else 0
     return bool(abs(step_deg * size - 360) < step_deg / 2)

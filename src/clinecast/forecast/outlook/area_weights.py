@@ -8,7 +8,7 @@ import shapely
 
 from clinecast.core.area import Area
 from clinecast.core.errors import InputError
-from clinecast.core.track import EARTH_RADIUS_KM, position_km
+from clinecast.core.track import EARTH_RADIUS_KM, position_km, within_half_turn
 from clinecast.water.coast import land
 from clinecast.water.locate import Sites
 
@@ -94,7 +94,7 @@ def _voronoi_cells(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
     """Of each station: its share of the water within the outline of them all, in degrees."""
     known = ~np.isnan(lon + lat)
     middle = lon[known][:1].sum()
-    lon = middle + (lon - middle + _TURN_DEG / 2) % _TURN_DEG - _TURN_DEG / 2
+    lon = middle + within_half_turn(lon - middle)
     outline = shapely.multipoints(np.column_stack([lon, lat])[known]).convex_hull
     if not outline.area:
         raise InputError(

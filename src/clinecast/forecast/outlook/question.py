@@ -7,14 +7,13 @@ from typing import NamedTuple
 from clinecast.core.errors import InputError
 from clinecast.core.record import MEASURED
 from clinecast.forecast.outlook.named_season import NamedSeason
+from clinecast.read.vocabulary.units import PLAUSIBLE, conversion
 
 SURFACE, BOTTOM = "surface", "bottom"
 Level = str | float
 """`SURFACE`, `BOTTOM` or metres."""
 _DEEPEST_M = 11_000
 _NEAR_SURFACE_M = 10.0
-_HOTTEST_LIMIT_DEGC = 40
-"""No sea is as warm, so a higher limit is most likely in Fahrenheit."""
 
 
 class Quantity(NamedTuple):
@@ -175,10 +174,13 @@ def _limit(given: float | None, keyword: str) -> float | None:
 
 
 def _check_celsius(limit: float | None, keyword: str) -> None:
-    if limit is not None and limit > _HOTTEST_LIMIT_DEGC:
+    """A limit that no sea reaches is most likely in Fahrenheit."""
+    _coldest_degc, warmest_degc = PLAUSIBLE["temperature"]
+    if limit is not None and limit > warmest_degc:
+        scale, offset = conversion("temperature", "degF", keyword)
         raise InputError(
             f"`{keyword}`: expected a sea's temperature in degC, whatever the file's unit; found "
-            f"{limit:g}. If that is in degF, give `{keyword}={(limit - 32) / 1.8:.1f}`."
+            f"{limit:g}. If that is in degF, give `{keyword}={limit * scale + offset:.1f}`."
         )
 
 

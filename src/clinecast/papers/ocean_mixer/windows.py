@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clinecast.core.nan_math import ratio, without_gaps
+from clinecast.core.track import within_half_turn
 from clinecast.forecast.models.baselines import Climatology
 from clinecast.forecast.models.forecaster import Arrays
 from clinecast.forecast.panel import Panel
@@ -35,13 +36,9 @@ def place_bounds(panel: Panel) -> np.ndarray:
     for axis, values in enumerate((panel.lat_deg, panel.lon_deg, panel.depth_m)):
         if len(known := values[np.isfinite(values)]):
             if axis == 1:
-                known = known[0] + _east_of(known, known[0])
+                known = known[0] + within_half_turn(known - known[0])
             bounds[:, axis] = (known.min() + known.max()) / 2, np.ptp(known) / 2
     return bounds
-
-
-def _east_of(lon_deg: np.ndarray, origin_deg: float) -> np.ndarray:
-    return (lon_deg - origin_deg + 180) % 360 - 180
 
 
 class Windows:
@@ -75,7 +72,7 @@ class Windows:
 
         place, level = np.divmod(self.points, depths)
         (lat, lon, depth), half_range = bounds
-        offsets = [panel.lat_deg[place] - lat, _east_of(panel.lon_deg[place], lon)]
+        offsets = [panel.lat_deg[place] - lat, within_half_turn(panel.lon_deg[place] - lon)]
         offsets.append(panel.depth_m[level] - depth)
         self._places = without_gaps(ratio(np.stack(offsets, 1), half_range)).clip(-1, 1)
 

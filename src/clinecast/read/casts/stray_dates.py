@@ -10,6 +10,7 @@ import numpy as np
 from clinecast.core.dates import YEAR
 from clinecast.core.errors import InputError
 from clinecast.core.months import DAY
+from clinecast.core.runs import runs
 from clinecast.read.reading import ReadOptions
 
 KEPT_NOTE = "Kept, as `period` asks,"
@@ -183,8 +184,8 @@ def _usual_gap(days: np.ndarray) -> np.timedelta64:
 
 def _interrupts(dates: np.ndarray, own_rows: np.ndarray) -> bool:
     """Whether these rows stand between others that follow on from each other in time."""
-    edges = np.flatnonzero(np.diff(own_rows, prepend=False, append=False))
-    before, after = edges[::2] - 1, edges[1::2]
+    first, after = runs(own_rows).T
+    before = first - 1
     inside = (before >= 0) & (after < len(dates))
     follow_on = abs(dates[after[inside]] - dates[before[inside]]) < _SHORTEST_GAP
     return bool(follow_on.sum() > len(before) / 2)

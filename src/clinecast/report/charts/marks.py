@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from clinecast.core.runs import runs
 from clinecast.report.charts.colours import GREY, INK, ColourScale
 
 DASHED, DOTTED = "6 4", "2 3"
@@ -118,11 +119,6 @@ def uprights(x: Any, bottom: Any, top: Any) -> tuple[np.ndarray, np.ndarray]:
 def diagonal(end: float) -> LineMark:
     """Where reliable odds lie."""
     return LineMark((0, end), (0, end), GREY, width=1)
-
-
-def runs(holds: np.ndarray) -> np.ndarray:
-    """On (run, the first position and the one after the last), for each stretch of True."""
-    return np.flatnonzero(np.diff(holds, prepend=False, append=False)).reshape(-1, 2)
 
 
 def extremes(x: np.ndarray, y: Any) -> tuple[np.ndarray, np.ndarray]:

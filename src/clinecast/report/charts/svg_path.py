@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clinecast.report.charts.marks import runs
+from clinecast.core.runs import runs
 
 
 def svg_path(x: np.ndarray, y: np.ndarray) -> str:

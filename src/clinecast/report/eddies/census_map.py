@@ -6,10 +6,11 @@ from itertools import cycle
 import numpy as np
 import pandas as pd
 
+from clinecast.core.runs import runs
 from clinecast.eddies.catalogue.buoy_search import BuoySearch
 from clinecast.report.charts.chart import Chart
 from clinecast.report.charts.colours import BLUE, GREY, RED, WHITE
-from clinecast.report.charts.marks import LineMark, Mark, PointMark, TextMark, parted, runs
+from clinecast.report.charts.marks import LineMark, Mark, PointMark, TextMark, parted
 from clinecast.report.maps.base_map import BaseMap
 from clinecast.report.maps.map_frame import MapFrame
 

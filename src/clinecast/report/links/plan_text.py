@@ -137,14 +137,13 @@ def _relay(plan: NetworkPlan, worst: int) -> str:
     before, relay, names = plan.chance_connected(), plan.relay, time_names(plan.times)
     if relay and relay.chance_connected.min() > before.min() + LEAST_GAIN:
         chance = "lowest chance" if len(names) > 1 else "chance"
-        is_chosen = any(math.isnan(placed.node.depth_m) for placed in plan.nodes)
-        again = " Add it to the nodes and plan again: other depths may then do better still."
-        return (
+        advice = (
             f"One more relay would help most at {_place(plan, relay)}. It would raise the {chance} "
             f"from {percent(before.min())} to {percent(relay.chance_connected.min())}."
-            + again
-            * is_chosen
         )
+        if any(math.isnan(placed.node.depth_m) for placed in plan.nodes):
+            advice += " Add it to the nodes and plan again: other depths may then do better still."
+        return advice
     if before.min() > 1 - LEAST_GAIN:
         return "No relay is needed."
     text = f"No place was found where one relay would help in {names[worst]}."

@@ -14,6 +14,7 @@ import shapely
 import xarray as xr
 from shapely.affinity import translate
 
+from clinecast.core.track import within_half_turn
 from clinecast.report.charts.colours import shades
 from clinecast.report.charts.packing import packed
 from clinecast.report.charts.svg_path import svg_path
@@ -109,7 +110,7 @@ def field_map(
         "areas": [page.named(name, area) for name, area in areas.items()],
         "centres": packed(centres(shown)),
         "cells": packed(page.units(frame.cells(lon, lat)[wet])) if is_mesh else None,
-        "positions": packed(100 * np.c_[(lon.flat[wet] + 180) % 360 - 180, lat.flat[wet]]),
+        "positions": packed(100 * np.c_[within_half_turn(lon.flat[wet]), lat.flat[wet]]),
         "names": [sites.stations[place] for place in shown] if sites.stations else None,
         "marked": centres(np.array([marked]))[0].tolist() if is_marked else None,
         "thinning": max(cut.step for cut in kept.values()),

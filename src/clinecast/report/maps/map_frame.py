@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import shapely
 
+from clinecast.core.track import within_half_turn
 from clinecast.report.charts.marks import parted
 from clinecast.report.charts.ticks import multiples, round_step
 from clinecast.report.words.phrases import degrees_east, degrees_north
@@ -167,5 +168,5 @@ def _cell_corners(centres: np.ndarray) -> np.ndarray:
 
 def _unbroken(lon_deg: np.ndarray) -> np.ndarray:
     """Longitudes that do not jump at the date line or at Greenwich, whichever they cross."""
-    ways = lon_deg, lon_deg % 360, (lon_deg + 180) % 360 - 180
+    ways = lon_deg, lon_deg % 360, within_half_turn(lon_deg)
     return min(ways, key=lambda lon: round((np.nanmax(lon) - np.nanmin(lon)) / 20))

@@ -7,7 +7,6 @@ import numpy as np
 import shapely
 import xarray as xr
 
-from clinecast.core.wording import counted
 from clinecast.forecast.outlook.findings import Finding, Outlook
 from clinecast.report.outlook.bulletin_map import bulletin_map, laid_out
 from clinecast.report.outlook.bulletin_numbers import places_section, series_sections, track_record
@@ -82,8 +81,7 @@ class _Bulletin:
             pooled.append("all times ahead")
         over = f", over {' and '.join(pooled)} together" * bool(pooled)
         if self.main.proof is not None and self.main.proof.sizes["lead"] == 1:
-            axis, lead = self.outlook.axis, int(self.main.proof["lead"][0])
-            over += f", {counted(lead * axis.step_units, axis.unit)} ahead"
+            over += f", {words.ahead(int(self.main.proof['lead'][0]))}"
         return [*paragraphs, proof_paragraph(words, self.main.proof, opening_events(series), over)]
 
     def parts(self) -> tuple[list[Section], dict[str, list[Section]]]:

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from clinecast.core.wording import counted
 from clinecast.forecast.distribution import COVERAGE
 from clinecast.forecast.outlook.events import LIMITS, SPELLS, TERCILES
 from clinecast.forecast.outlook.question import THERMOCLINE_DEPTH
@@ -51,10 +50,8 @@ def track_record(words: SubjectWords, rows: xr.Dataset) -> list[Section]:
         return []
     bands, label = {_INTERVAL: (lower, upper)}, _axis_label(words)
     fan = Fan(times, observed, normal, mean, bands, label, words.average)
-    text = (
-        f"The latest {len(times):,} outlooks that were made "
-        f"{counted(lead * words.axis.step_units, words.axis.unit)} ahead, beside what came."
-    )
+    made = f"made {words.ahead(lead)}"
+    text = f"The latest {len(times):,} outlooks that were {made}, beside what came."
     chart = fan_chart(replace(fan, is_unbroken=words.period != "season"))
     return [Section("The track record", text, chart)]
 

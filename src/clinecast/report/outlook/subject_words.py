@@ -6,6 +6,7 @@ from typing import NamedTuple, SupportsFloat
 import numpy as np
 import xarray as xr
 
+from clinecast.core.wording import counted
 from clinecast.forecast.outlook.events import DAY_LIMITS, LIMITS, SPELLS, TERCILES, Event
 from clinecast.forecast.outlook.findings import Outlook
 from clinecast.forecast.outlook.question import BOTTOM, SURFACE, Subject
@@ -41,11 +42,15 @@ class SubjectWords:
 
     def __init__(self, outlook: Outlook, subject: Subject) -> None:
         self.subject, self._wording = subject, _WORDINGS[subject.quantity.name]
-        self.unit, self.average = self._wording.unit, f"{outlook.baseline} average"
-        self.baseline = outlook.baseline
+        self.unit, self.baseline = self._wording.unit, outlook.baseline
+        self.average = f"{self.baseline} average"
         self.axis, self.is_of_areas = outlook.axis, bool(outlook.areas)
         self.period = "season" if outlook.question.season else outlook.axis.unit
         """What one row is for."""
+
+    def ahead(self, lead: int) -> str:
+        """As in "8 months ahead", for a `lead` in steps."""
+        return f"{counted(lead * self.axis.step_units, self.axis.unit)} ahead"
 
     @property
     def name(self) -> str:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import SupportsFloat
 
+from clinecast.core.track import within_half_turn
+
 _WHOLE_METRES_FROM_M = 10
 _MOST_DECIMALS = 3
 
@@ -29,7 +31,7 @@ def position_text(lon_deg: float, lat_deg: float) -> str:
 
 
 def degrees_east(lon_deg: float) -> str:
-    return _degrees((lon_deg + 180) % 360 - 180, "EW")
+    return _degrees(within_half_turn(lon_deg), "EW")
 
 
 def degrees_north(lat_deg: float) -> str:

@@ -4,6 +4,7 @@ import numpy as np
 import xarray as xr
 
 from clinecast.core.months import MONTH_ABBREVIATIONS
+from clinecast.core.runs import runs
 from clinecast.core.wording import counted
 from clinecast.report.words.phrases import span
 
@@ -68,9 +69,8 @@ def start_labels(hindcast: xr.Dataset) -> list[str]:
 
 def leads_in_words(wins: np.ndarray, lengths: np.ndarray, unit: str) -> str:
     """Only an unbroken run from the first lead is a horizon, and gets "up to"."""
-    runs = np.flatnonzero(np.diff(wins, prepend=False, append=False)).reshape(-1, 2)
     parts = []
-    for first, after in runs:
+    for first, after in runs(wins):
         last = counted(lengths[after - 1], unit)
         since = f"{lengths[first]} to " * int(after - first > 1)
         parts.append(f"up to {last} ahead" if first == 0 else f"at {since}{last}")
