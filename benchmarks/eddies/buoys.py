@@ -12,6 +12,8 @@ from clinecast.eddies.warning.folds import split_buoys
 DEVELOPMENT_BUOYS, HELD_OUT_BUOYS = [1, 48, 49, 92, 110], [6, 86, 91]
 """Designs are chosen on the first, and on simulations."""
 FOLDS = 4
+FINDER_FOLDS = [[1], [48, 49], [92], [110]]
+"""The development buoys that are left out together when the core finder is tuned."""
 LEAST_THICKENING_M = 18
 """Fainter lenses of `synthetic_drift` are not asked of a warning or a schedule."""
 # Several times as fast as float32 on a CPU that has it.
@@ -20,6 +22,10 @@ SETTINGS = {"tsmixer-paper": {"bfloat16": True}}
 
 def itp_folder():
     return Path(os.environ["CLINECAST_DATA"], "itp")
+
+
+def finder_file(keep, fold):
+    return keep / f"core-finder-{fold}.safetensors"
 
 
 def real_buoys():

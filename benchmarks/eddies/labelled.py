@@ -31,17 +31,21 @@ def real_drift(itp):
 
 
 def simulated_drift(seed, **settings):
-    """A screened Track, and its true crossings as labels.
+    """A screened Track, and its true crossings as labels."""
+    track, truth, _ = cluttered_drift(seed=seed, days=SIMULATED_DAYS, **settings)
+    return screen_track(track), as_labels(truth)
+
+
+def as_labels(truth):
+    """Synthetic crossings with a `certainty`.
 
     `sure` ones have two casts inside, which both show a layer changed by a quarter and by 8 m.
     `doubtful` ones change it by under a fifth, or under 8 m, even between the casts.
     """
-    track, truth, _ = cluttered_drift(seed=seed, days=SIMULATED_DAYS, **settings)
     seen_m = np.minimum(truth.thickening, truth.thickening_over_two_casts)
     sure = (truth.casts >= 2) & (seen_m >= np.maximum(8, truth.thickness / 4))
     probable = truth.thickening >= np.maximum(8, truth.thickness / 5)
-    certainty = np.select([sure, probable], ["sure", "probable"], "doubtful")
-    return screen_track(track), truth.assign(certainty=certainty)
+    return truth.assign(certainty=np.select([sure, probable], ["sure", "probable"], "doubtful"))
 
 
 def likely(labels):

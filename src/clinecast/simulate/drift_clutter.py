@@ -12,6 +12,7 @@ from clinecast.core.runs import runs
 from clinecast.core.track import along_track_km, days_since_1970, position_km, time_from_days
 from clinecast.simulate.drift import add_faults, synthetic_drift
 from clinecast.simulate.drift_lenses import Lens, Shape, lay_lenses, random_lenses
+from clinecast.simulate.drift_roughness import with_fine_structure
 from clinecast.simulate.track_edits import displaced, with_water
 
 _KIND_SHARES = {"halocline": 0.35, "thin": 0.3, "warm": 0.13, "deep": 0.1, "stalling": 0.12}
@@ -51,15 +52,18 @@ def cluttered_drift(
     shape: Shape = "gaussian",
     unedited: bool = False,
     bottom_dbar: int = 760,
+    rough: bool = False,
 ) -> ClutteredDrift:
     """The sea and path of `synthetic_drift`, with decoys and `varied_lenses` laid in.
 
-    `unedited` adds the faults of real-time casts, and days of fouling.
+    `unedited` adds the faults of real-time casts, and days of fouling. `rough` adds fine structure.
     """
     track, _ = synthetic_drift(
         seed=seed, days=days, hours_apart=hours_apart, lenses=[], bottom_dbar=bottom_dbar
     )
-    decoy_rng, lens_rng, sensor_rng = np.random.default_rng([seed, 2]).spawn(3)
+    decoy_rng, lens_rng, sensor_rng, rough_rng = np.random.default_rng([seed, 2]).spawn(4)
+    if rough:
+        track = with_fine_structure(track, rough_rng)
     track, decoys = lay_decoys(track, decoy_rng)
     lenses = varied_lenses(track, lens_rng, every_km=lens_every_km, shape=shape)
     track, crossings = lay_lenses(track, lenses)

@@ -39,12 +39,17 @@ class CastRun:
 
 
 def grow_run(
-    section: DensitySection, signal_m: np.ndarray, seed: int, edge_share: float
+    section: DensitySection,
+    signal_m: np.ndarray,
+    seed: int,
+    edge_share: float,
+    within_days: tuple[float, float],
 ) -> CastRun:
-    """Grow from the cast `seed` out to the edges. Casts whose signal is NaN are passed over."""
+    """Grow from the cast `seed` to the edges, or to `within_days`. A NaN signal is passed over."""
     casts = np.flatnonzero(np.isfinite(signal_m))
     days, km, signal_m = section.days[casts], section.passed_km[casts], signal_m[casts]
-    first, crest, last = _extent(days, signal_m, int(np.searchsorted(casts, seed)), edge_share)
+    allowed_m = np.where((days > within_days[0]) & (days < within_days[1]), signal_m, 0)
+    first, crest, last = _extent(days, allowed_m, int(np.searchsorted(casts, seed)), edge_share)
     inside, peak_m = slice(first, last + 1), float(signal_m[crest])
 
     def edge_day(within: int, without: int) -> float:

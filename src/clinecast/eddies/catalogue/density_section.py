@@ -39,6 +39,7 @@ _DEEP_LEVEL_DBAR = np.arange(18.0, 750, _DEEP_STEP_DBAR)
 """Coarse levels, as far down as an ITP goes."""
 _DEEP_CAST_DBAR = 450
 """A cast must reach this to show the underside of a deep core."""
+_SHALLOWEST_DEEP_CORE_M = 200
 _STEADY_DBAR = 550
 _STEADY_SALINITY, _STEADY_SALINITY_PER_DEGC = 0.02, 0.15
 """How far salinity below `_STEADY_DBAR` may truly stray: by itself, and with temperature."""
@@ -71,6 +72,8 @@ class DensitySection:
     """Whether the platform stays in one place, so that the water must come to it."""
     level_m: np.ndarray = field(default_factory=LEVEL_M.copy)
     mixed_kg_m3: float = MIXED_LAYER_KG_M3
+    shallowest_core_m: float = 0.0
+    """Cores above this are left to a section with finer levels."""
 
     @property
     def step_m(self) -> float:
@@ -157,10 +160,8 @@ def make_sections(track: xr.Dataset) -> list[DensitySection]:
         return [upper]
     # A cast that stalled has no mixed layer to leave out: its lightest water is wanted too.
     level_m = (_DEEP_LEVEL_DBAR * M_PER_DBAR).astype(np.float32)
-    return [
-        upper,
-        replace(section_of(deep, density, temperature), level_m=level_m, mixed_kg_m3=0.0),
-    ]
+    coarse = replace(section_of(deep, density, temperature), level_m=level_m, mixed_kg_m3=0.0)
+    return [upper, replace(coarse, shallowest_core_m=_SHALLOWEST_DEEP_CORE_M)]
 
 
 def _seawater(

@@ -13,23 +13,18 @@ import pandas as pd
 import xarray as xr
 
 from clinecast.eddies.catalogue.cast_runs import when_and_where
+from clinecast.eddies.catalogue.core_finder import shipped_finder
 from clinecast.eddies.catalogue.density_section import DensitySection, make_sections
 from clinecast.eddies.catalogue.eddy_odds import WEIGHTS, confidence
 from clinecast.eddies.catalogue.layer_changes import LayerChanges, measure_layers
+from clinecast.eddies.catalogue.marked_cores import ANTICYCLONE, CYCLONE, mark_cores
 from clinecast.eddies.catalogue.search_coverage import TYPICAL_WIDTH_KM
-from clinecast.eddies.catalogue.sightings import (
-    ANTICYCLONE,
-    CYCLONE,
-    Sighting,
-    sight_lenses,
-    sight_undersides,
-)
+from clinecast.eddies.catalogue.sightings import Sighting, sight_cores
+from clinecast.nets.arrays import Weights
 
 CLEAR_CONFIDENCE = 0.65
 """About nine in ten of the rows above this were real on the buoys that set it."""
 LEAST_CONFIDENCE = 0.2
-_UPPER_MIDDLES_M, _DEEP_MIDDLES_M = (0, 235), (200, 600)
-"""Where a layer's middle may lie, in the upper section and in the deep one."""
 _STACKED_M = 140
 """Anticyclones that share casts are two eddies if their cores are further apart than this."""
 _POLARITY = {ANTICYCLONE: "anticyclone", CYCLONE: "cyclone"}
@@ -98,16 +93,15 @@ def find_crossings(track: xr.Dataset) -> Catalogue:
     return Catalogue(crossings, upper.section, upper.shift_m, upper.warmth_degc, searchable, deep)
 
 
-def sight_eddies(track: xr.Dataset) -> tuple[list[LayerChanges], list[Sighting]]:
+def sight_eddies(
+    track: xr.Dataset, finder: Weights | None = None
+) -> tuple[list[LayerChanges], list[Sighting]]:
     """Each section against its background, upper first, and all that might be an eddy in them."""
     measured = [measure_layers(section) for section in make_sections(track)]
-    upper = _sightings(measured[0], _UPPER_MIDDLES_M)
-    deep = _sightings(measured[1], _DEEP_MIDDLES_M) if len(measured) > 1 else []
+    finder = finder or shipped_finder()
+    upper, *deeper = (list(sight_cores(each, mark_cores(each, finder))) for each in measured)
+    deep = deeper[0] if deeper else []
     return measured, [*(_seen_whole(each, deep) for each in upper), *deep]
-
-
-def _sightings(layers: LayerChanges, middle_m: tuple[float, float]) -> list[Sighting]:
-    return [*sight_lenses(layers, middle_m), *sight_undersides(layers)]
 
 
 def _seen_whole(upper: Sighting, deep: Sequence[Sighting]) -> Sighting:

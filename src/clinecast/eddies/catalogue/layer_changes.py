@@ -7,7 +7,7 @@ import numpy as np
 
 from clinecast.eddies.catalogue.background import anomalies, group_medians, nearest_casts
 from clinecast.eddies.catalogue.density_section import DensitySection
-from clinecast.eddies.catalogue.isopycnals import LEAST_KG_M4, median
+from clinecast.eddies.catalogue.isopycnals import LEAST_KG_M4
 
 _SPANS = (2, 3, 4, 6, 8, 11, 15, 20, 26, 34)
 """Levels from a layer's top to its bottom: 8 to 135 m in the upper section."""
@@ -56,11 +56,12 @@ class LayerChanges:
         beside = (span == span[layer]) & (np.abs(self.top - self.top[layer]) <= 1)
         return np.fmax.reduce(sign * self.change_m[:, beside], axis=1)
 
-    def scatter_degc(self, cast: int, level: int) -> float:
-        """The usual size of the temperature anomaly about one place."""
-        casts = _casts_about(self.section, self.section.passed_km[[cast]])[0]
-        usual = _SCATTER_PER_MEDIAN * median(np.abs(self.warmth_degc[casts, level]))
-        return float(np.fmax(usual, _LEAST_SCATTER_DEGC))
+    @cached_property
+    def scatter_degc(self) -> np.ndarray:
+        """On (cast, level): the usual size of the temperature anomaly hereabouts."""
+        stretches = _Stretches(self.section)
+        usual_degc = stretches.usual_size(self.warmth_degc)
+        return stretches.at_each_cast(np.fmax(usual_degc, _LEAST_SCATTER_DEGC))
 
 
 class _Stretches:
@@ -77,11 +78,13 @@ class _Stretches:
         """On (stretch, level)."""
         return group_medians(self._section.density, self._casts_about)
 
+    def usual_size(self, values: np.ndarray) -> np.ndarray:
+        """From values on (cast, any) to their standard deviation on (stretch, any), by medians."""
+        return _SCATTER_PER_MEDIAN * group_medians(np.abs(values), self._casts_about)
+
     def scatter_m(self, values_m: np.ndarray) -> np.ndarray:
-        """From values on (cast, any) to their usual size on (stretch, any)."""
-        median_m = group_medians(np.abs(values_m), self._casts_about)
-        least_m = _LEAST_SCATTER_LEVELS * self._section.step_m
-        return np.hypot(_SCATTER_PER_MEDIAN * median_m, least_m)
+        """`usual_size`, but never less than the levels can resolve."""
+        return np.hypot(self.usual_size(values_m), _LEAST_SCATTER_LEVELS * self._section.step_m)
 
     def at_each_cast(self, by_stretch: np.ndarray) -> np.ndarray:
         """On (cast, any), with casts adjacent in memory as they are in `change_m`."""
@@ -103,7 +106,7 @@ def _measured(
     levels = len(section.level_m)
     top = np.concatenate([np.arange(levels - span) for span in _SPANS])
     bottom = np.concatenate([np.arange(span, levels) for span in _SPANS])
-    steady_m = _averaged(section.days, shift_m)
+    steady_m = time_averaged(section.days, shift_m)
     change_m = steady_m[:, bottom] - steady_m[:, top]
 
     usual = stretches.usual_density
@@ -133,7 +136,7 @@ def _casts_about(section: DensitySection, at_km: np.ndarray) -> np.ndarray:
     return nearest_casts(section.passed_km, at_km[:, None] + _SCATTER_KM)
 
 
-def _averaged(days: np.ndarray, values: np.ndarray) -> np.ndarray:
+def time_averaged(days: np.ndarray, values: np.ndarray) -> np.ndarray:
     """Means over casts within two hours, so that little depends on how often a platform casts."""
     since, until = np.searchsorted(days, [days - _SAME_WATER_DAYS, days + _SAME_WATER_DAYS])
     if (until - since).max() == 1:

@@ -12,6 +12,7 @@ from clinecast.eddies.catalogue.density_section import DensitySection
 from clinecast.eddies.catalogue.isopycnals import LEAST_KG_M4
 from clinecast.eddies.catalogue.layer_changes import LayerChanges
 from clinecast.eddies.catalogue.lens_profile import LensProfile
+from clinecast.eddies.catalogue.marked_cores import MarkedCore
 
 _PLAIN_LOG_RATIO = 2.0
 """A sevenfold signal is plain. Only faults go far beyond it."""
@@ -21,18 +22,19 @@ _MARKED_DEGC = 0.1
 _MARKED_KG_M3 = 0.03
 _MARKED_SALINITY = 0.03
 _MARKED_KG_M2 = 0.1
-_MARKED_LOWERING_M = 10
+_MARKED_LOBE_M = 10
 _LENS_WIGGLE = 1.5
 """Through a lone lens, displacement travels about this many times its range."""
 _WEAKEST_SHARE = 0.1
 """Stratification under this share of the usual counts as none."""
 _USUAL_STRAIGHTNESS = 0.7
-_DEEPEST_STALLING_CORE_M = 300
+_STALLED_PER_CORE_DEPTH = 0.6
+_PLAIN_LOG_ODDS = 8.0
 _NEIGHBOURS = 2
 
 
 def lens_evidence(
-    layers: LayerChanges, run: CastRun, lens: LensProfile, layer: int
+    layers: LayerChanges, run: CastRun, core: MarkedCore, lens: LensProfile, layer: int
 ) -> dict[str, float]:
     """For a layer that was seen from above and below. `run` was found in `layer`."""
     section = layers.section
@@ -45,12 +47,11 @@ def lens_evidence(
     # The weight of the water that the upper lobe lifts: what a swirl has to balance.
     lifted_kg_m2 = raised_m @ (usual_kg_m4 + LEAST_KG_M4)[around.start : lens.core + 1]
     warmth_degc = float(np.nan_to_num(lens.warmth_degc))
-    warmth_to_noise = warmth_degc / layers.scatter_degc(run.crest, lens.core)
+    warmth_to_noise = warmth_degc / layers.scatter_degc[run.crest, lens.core]
     atlantic = lens.core_m > _ATLANTIC_M
     wiggle_m = np.nansum(np.abs(np.diff(layers.shift_m[run.crest, around])))
-    inverted_kg_m3 = np.nansum(np.maximum(-np.diff(section.density[run.crest]), 0))
     cover = lens.core - int(np.isfinite(lens.spread_m).argmax())
-    return {
+    return _of_either(section, run, core) | {
         "lens": 1.0,
         "signal_to_noise": min(log(run.peak_m / noise_m), _PLAIN_LOG_RATIO),
         "held_signal_to_noise": log1p(run.held_m / noise_m),
@@ -67,25 +68,30 @@ def lens_evidence(
         "atlantic": float(atlantic),
         "atlantic_anomaly": atlantic * log1p(abs(warmth_degc) / _MARKED_DEGC),
         "lone_deep_cast": 0.0 if run.held_m else log(max(lens.core_m / _USUAL_CORE_M, 1)),
-        "cyclone": float(lens.sign < 0),
         "straight_track": _straightness(section, run),
         "lasting_change": _lasting_change(layers, run, lens, layer),
         "one_side": float(len(run.flanks) < 2),
         "interleaving": log(max(wiggle_m / total_m / _LENS_WIGGLE, 1)),
-        "inversions": log1p(inverted_kg_m3 / _MARKED_KG_M3),
-        "sensor_offset": _sensor_offset(section, run),
     }
 
 
-def underside_evidence(
-    section: DensitySection, run: CastRun, core_m: float, stalled_casts: int
-) -> dict[str, float]:
-    """For lowered surfaces under casts that stalled."""
+def lone_lobe_evidence(section: DensitySection, run: CastRun, core: MarkedCore) -> dict[str, float]:
+    """For surfaces that were seen on one side of the core alone."""
+    sampled = np.isfinite(section.density[run.casts])
+    stalled = section.level_m[sampled.argmax(1)] > _STALLED_PER_CORE_DEPTH * core.depth_m
+    return _of_either(section, run, core) | {
+        "lone_lobe": 1.0,
+        "lobe_height": log1p(run.peak_m / _MARKED_LOBE_M),
+        "stalled_casts": log1p(stalled.sum()),
+    }
+
+
+def _of_either(section: DensitySection, run: CastRun, core: MarkedCore) -> dict[str, float]:
+    inverted_kg_m3 = np.nansum(np.maximum(-np.diff(section.density[run.crest]), 0))
     return {
-        "underside": 1.0,
-        "lowering": log(run.peak_m / _MARKED_LOWERING_M),
-        "stalled_casts": log(stalled_casts),
-        "deep_stall": float(core_m > _DEEPEST_STALLING_CORE_M),
+        "core_finder": min(core.log_odds, _PLAIN_LOG_ODDS),
+        "cyclone": float(core.sign < 0),
+        "inversions": log1p(inverted_kg_m3 / _MARKED_KG_M3),
         "sensor_offset": _sensor_offset(section, run),
     }
 
