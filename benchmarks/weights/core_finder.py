@@ -122,6 +122,7 @@ def main():
     with seeded(0):
         net = CoreFinder(channels=simulated[0][0].shape[-1])
     start = train(net, [(simulated, CROPS_ALONE)], strips(unseen), PRETRAINING)
+    save(start, keep / "core_finder_simulated.safetensors", [])
     tuned = []
     for number, left_out in enumerate(FINDER_FOLDS):
         used = [itp for itp in buoys if itp not in left_out]
