@@ -1,13 +1,14 @@
 """Fits the weights of the catalogue's `confidence`, and checks them on buoys left out.
 
-Needs CLINECAST_DATA. Takes about two minutes. The weights go in eddies/catalogue/eddy_odds.py.
+Needs CLINECAST_DATA, and the --keep of `benchmarks.weights.core_finder`. Takes about a minute. The
+weights go in eddies/catalogue/eddy_odds.py.
 """
 
 import numpy as np
 import pandas as pd
 from sklearn.linear_model import LogisticRegression
 
-from benchmarks.eddies.buoys import DEVELOPMENT_BUOYS, parser
+from benchmarks.eddies.buoys import FINDER_FOLDS, finder_file, parser
 from benchmarks.eddies.labelled import (
     likely,
     matches,
@@ -23,10 +24,13 @@ from clinecast.eddies.catalogue.detection import (
     sight_eddies,
 )
 from clinecast.eddies.catalogue.eddy_odds import WEIGHTS
+from clinecast.nets.model_file import load_model_file
 
 SEEDS = range(70)
 HOURS_APART = [(6, 18), 6, (6, 18), 6, 3, (6, 18), 24]
-KINDS = ["lens", "underside"]
+KINDS = ["lens", "lone_lobe"]
+SIMULATED_WEIGHT = 0.2
+"""Synthetic sightings outnumber real ones six to one."""
 
 
 def examples(sightings, labels):
@@ -52,30 +56,42 @@ def fit(real, simulated):
         [table[list(WEIGHTS)], table[KINDS].to_numpy() * table[["simulated"]].values]
     )
     # Larger inputs need smaller weights, which all but frees the intercepts from the penalty.
-    scale = np.array([10 if name in KINDS else 1 for name in WEIGHTS] + [1] * len(KINDS))
-    model = LogisticRegression(C=3, fit_intercept=False, solver="newton-cholesky")
-    model.fit(inputs * scale, table.real)
+    scale = np.array([10 if name in KINDS else 1 for name in WEIGHTS] + [3] * len(KINDS))
+    model = LogisticRegression(C=1, fit_intercept=False, solver="newton-cholesky")
+    model.fit(inputs * scale, table.real, np.where(table.simulated, SIMULATED_WEIGHT, 1))
     return dict(zip(WEIGHTS, (model.coef_[0] * scale).round(2).tolist(), strict=False))
 
 
 def main():
-    parser(__doc__).parse_args()
+    options = parser(__doc__)
+    keep = options.parse_args().keep or options.error("Give --keep, for the folds' finders.")
+    files = (finder_file(keep, fold) for fold in range(len(FINDER_FOLDS)))
+    finders = [load_model_file(file, "eddies").arrays for file in files]
     simulated = []
     for seed in SEEDS:
-        hours = HOURS_APART[seed % len(HOURS_APART)]
-        track, truth = simulated_drift(seed, hours_apart=hours, unedited=seed % 2, lens_every_km=90)
-        simulated.append(examples(sight_eddies(track)[1], truth))
+        track, truth = simulated_drift(
+            seed,
+            hours_apart=HOURS_APART[seed % len(HOURS_APART)],
+            unedited=seed % 2,
+            lens_every_km=90,
+            rough=seed % 3 > 0,
+        )
+        simulated.append(examples(sight_eddies(track, finders[seed % len(finders)])[1], truth))
     simulated = pd.concat(simulated)
-    drifts = {itp: real_drift(itp) for itp in DEVELOPMENT_BUOYS}
-    sighted = {itp: (sight_eddies(track)[1], labels) for itp, (track, labels) in drifts.items()}
+    sighted = {}
+    # A finder is surer of the buoys that it was tuned on than it will be of the next.
+    for left_out, finder in zip(FINDER_FOLDS, finders, strict=True):
+        for itp in left_out:
+            track, labels = real_drift(itp)
+            sighted[itp] = sight_eddies(track, finder)[1], labels
     real = pd.concat({itp: examples(*pair) for itp, pair in sighted.items()})
     left_out = [
         (list_crossings(sightings, fit(real.drop(itp), simulated), least=0), labels)
         for itp, (sightings, labels) in sighted.items()
     ]
-    print("Each buoy with weights fitted without it:")
+    print("Each buoy, by a finder and weights fitted without it:")
     reliability(left_out)
-    for least in (0.1, 0.15, 0.2, 0.25, 0.3):
+    for least in (0.05, 0.06, 0.08, 0.1, 0.2):
         listed = [(rows[rows.confidence >= least], labels) for rows, labels in left_out]
         print(f"Listed from {least}:", scores(listed))
     weights = fit(real, simulated)

@@ -9,6 +9,7 @@ from clinecast.core.track import position_km, time_from_days
 from clinecast.eddies.catalogue.density_section import DensitySection
 
 EDGE_SHARE = 0.5
+USUAL_STRAIGHTNESS = 0.7
 _HELD_DAYS = 4 / 24
 """Casts this far apart see different internal waves."""
 _LONGEST_GAP_DAYS = 4.0
@@ -104,6 +105,19 @@ def _extent(
 def path_km(section: DensitySection, days: np.ndarray) -> np.ndarray:
     """Earth-centred positions at `days`, or NaN where they are not known."""
     return position_km(*section.position_deg(days))
+
+
+def straightness(section: DensitySection, days: np.ndarray) -> np.ndarray:
+    """Headway over distance drifted, through the times on the last axis; NaN if it is not known.
+
+    A buoy that doubles back may have crossed one front twice.
+    """
+    if section.moored:
+        return np.full(days.shape[:-1], np.nan)
+    path = path_km(section, days.ravel()).reshape(*days.shape, -1)
+    drifted_km = np.linalg.norm(np.diff(path, axis=-2), axis=-1).sum(-1)
+    with np.errstate(invalid="ignore"):
+        return np.linalg.norm(path[..., -1, :] - path[..., 0, :], axis=-1) / drifted_km
 
 
 def _chord_km(section: DensitySection, run: CastRun) -> float:

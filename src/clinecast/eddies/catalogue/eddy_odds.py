@@ -8,33 +8,18 @@ from math import tanh
 
 WEIGHTS = {
     # A layer seen from above and below.
-    "lens": -15.64,
-    "signal_to_noise": 0.98,  # of the change of thickness
-    "held_signal_to_noise": 0.21,  # as much of it as a second cast shows
-    "stretch": 3.1,  # the change, as a share of the layer
-    "weak_core": 1.7,
-    "temperature_anomaly": 1.25,  # on the core's density surfaces
-    "warm_core": -0.56,  # for the usual scatter there; warm patches with no swirl are common
-    "upper_lobe": 0.38,
-    "lower_lobe": 2.45,
-    "cover": 3.11,  # stratified water over the core; without it, this is a mixed layer
-    "depth": -0.87,
-    "atlantic": -0.8,
-    "atlantic_anomaly": 1.44,  # so weakly stratified a lens shows best in its temperature
-    "lone_deep_cast": -0.6,
-    "cyclone": -2.55,
-    "straight_track": 2.22,
-    "lasting_change": -0.1,  # the layer does not come back, as at a front
-    "one_side": -1.44,  # the casts begin or end inside
-    "interleaving": -0.58,
-    "inversions": -3.63,  # of density, which only a faulty sensor shows
-    # Lowered surfaces under casts that stalled.
-    "underside": -1.85,
-    "lowering": 1.04,
-    "stalled_casts": 0.99,
-    "deep_stall": -1.73,
+    "lens": -4.45,
+    "signal_to_noise": 0.78,  # of the change of thickness
+    "held_signal_to_noise": 0.26,  # as much of it as a second cast shows
+    "warm_core": -0.42,  # for the usual scatter there; warm patches with no swirl are common
+    "straight_track": 0.88,
+    "one_side": -0.85,  # the casts begin or end inside
+    # Surfaces seen on one side of the core alone.
+    "lone_lobe": -2.04,
     # Either.
-    "sensor_offset": -1.3,
+    "core_finder": 0.68,  # the network's log odds
+    "inversions": -0.34,  # of density, which only a faulty sensor shows
+    "sensor_offset": -0.57,
 }
 
 

@@ -16,16 +16,8 @@ _CORE_REACH_M = 6
 
 @dataclass(frozen=True)
 class LensProfile:
-    """Arrays are on the section's levels."""
-
-    sign: int
-    spread_m: np.ndarray
-    """Displacement, signed to grow downwards through the core for either polarity."""
-    density: np.ndarray
-    top: int
     core: int
-    bottom: int
-    """The levels of the upper lobe, the core and the lower lobe."""
+    """The section's level that is nearest to `core_m`."""
     core_m: float
     thickness_m: float
     thickening_m: float
@@ -46,12 +38,7 @@ def lens_profile(layers: LayerChanges, run: CastRun, layer: int, sign: int) -> L
     change_m = sign * (layers.shift_m[run.casts, bottom] - layers.shift_m[run.casts, top])
     in_core = np.abs(level_m - core_m) <= max(_CORE_REACH_M, layers.section.step_m)
     return LensProfile(
-        sign=sign,
-        spread_m=spread_m,
-        density=_mean(layers.section.density[central_casts]),
-        top=top,
         core=int(np.abs(level_m - core_m).argmin()),
-        bottom=bottom,
         core_m=float(core_m),
         thickness_m=float(lower_m - upper_m),
         thickening_m=float(np.fmax.reduce(change_m, initial=run.peak_m)),

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clinecast.eddies.catalogue.cast_runs import path_km
+from clinecast.eddies.catalogue.cast_runs import USUAL_STRAIGHTNESS, straightness
 from clinecast.eddies.catalogue.core_finder import LEVELS_PER_ROW
 from clinecast.eddies.catalogue.density_section import DensitySection
 from clinecast.eddies.catalogue.isopycnals import LEAST_KG_M4
@@ -17,14 +17,13 @@ from clinecast.eddies.catalogue.layer_changes import LayerChanges, scatter_m, ti
 _COLUMN_DAYS, _COLUMN_KM = 4 / 24, 4.0
 """Casts that are closer than this in both share a column."""
 _MARKED_DEGC = 0.1
-_MARKED_SALINITY = 0.03
-_MARKED_KG_M3 = 0.03
+MARKED_SALINITY = 0.03
+MARKED_KG_M3 = 0.03
 _USUAL_KG_M4 = 0.007
 _USUAL_DEPTH_M = 100
 _USUAL_STEP_DAYS, _USUAL_STEP_KM = 0.4, 3.0
 _TURN_DAYS = (1.0, 3.0)
 """Half-lengths of the stretches of track whose straightness is given."""
-_USUAL_STRAIGHTNESS = 0.7
 _LARGEST = 4.0
 
 
@@ -69,7 +68,7 @@ def _water(layers: LayerChanges, casts: np.ndarray) -> list[np.ndarray]:
         np.arcsinh(warmth_degc / _MARKED_DEGC),
         np.arcsinh(warmth_degc / noise_degc) / 2,
         np.log((own_kg_m4.clip(0) + LEAST_KG_M4) / usual_kg_m4),
-        np.arcsinh(inverted_kg_m3 / _MARKED_KG_M3),
+        np.arcsinh(inverted_kg_m3 / MARKED_KG_M3),
         np.log(usual_kg_m4 / _USUAL_KG_M4) / 2,
         np.log(noise_m / step_m),
         np.isnan(shift_m),
@@ -80,6 +79,7 @@ def _water(layers: LayerChanges, casts: np.ndarray) -> list[np.ndarray]:
 
 def _motion(section: DensitySection, casts: np.ndarray) -> list[np.ndarray]:
     days = section.days[casts]
+    stretches = [days[:, None] + np.linspace(-half, half, 7) for half in _TURN_DAYS]
 
     def spacing(along: np.ndarray, usual: float) -> np.ndarray:
         steps = np.diff(along, prepend=along[0] - usual, append=along[-1] + usual)
@@ -88,19 +88,8 @@ def _motion(section: DensitySection, casts: np.ndarray) -> list[np.ndarray]:
     return [
         spacing(days, _USUAL_STEP_DAYS),
         spacing(section.passed_km[casts], _USUAL_STEP_KM),
-        *(3 * (_straightness(section, days, half) - _USUAL_STRAIGHTNESS) for half in _TURN_DAYS),
-        np.arcsinh(np.abs(section.salinity_offset[casts]) / _MARKED_SALINITY),
+        *(3 * (straightness(section, when) - USUAL_STRAIGHTNESS) for when in stretches),
+        np.arcsinh(np.abs(section.salinity_offset[casts]) / MARKED_SALINITY),
         # Also tells a column from the zeros that pad the picture.
         np.full(len(casts), np.log(section.step_m) - 2),
     ]
-
-
-def _straightness(section: DensitySection, days: np.ndarray, half_days: float) -> np.ndarray:
-    """Headway over distance drifted. A buoy that doubles back may have crossed one front twice."""
-    if section.moored:
-        return np.full(len(days), np.nan)
-    when = days[:, None] + np.linspace(-half_days, half_days, 7)
-    path = path_km(section, when.ravel()).reshape(*when.shape, -1)
-    drifted_km = np.linalg.norm(np.diff(path, axis=1), axis=-1).sum(1)
-    with np.errstate(invalid="ignore"):
-        return np.linalg.norm(path[:, -1] - path[:, 0], axis=-1) / drifted_km
