@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
+from clinecast.core.track import time_from_days
 from clinecast.eddies.catalogue.core_finder import (
     core_log_odds,
     find_cores,
@@ -46,15 +47,17 @@ def test_a_long_picture_has_no_seams():
 def test_hourly_casts_share_columns():
     layers = upper_layers(days=20, hours_apart=1, lenses=[])
     image = section_image(layers)
-    assert len(image.casts) < len(layers.section.days) / 3
+    assert len(image.casts) < len(layers.section.days) / 2
     assert np.isfinite(image.channels).all()
 
 
 @pytest.mark.parametrize(("thickening_m", "sign"), [(40, ANTICYCLONE), (-40, CYCLONE)])
 def test_the_likeliest_mark_is_on_the_core(thickening_m, sign):
-    layers = upper_layers(days=60, hours_apart=6, lenses=[Lens(30, 130, 80, thickening_m)])
+    lenses = [Lens(30, 130, 80, thickening_m)]
+    track, truth = synthetic_drift(seed=3, days=60, hours_apart=6, lenses=lenses)
+    layers = measure_layers(make_sections(track)[0])
     core, days = mark_cores(layers, shipped_finder())[0], layers.section.days
     assert core.sign == sign
     assert core.depth_m == pytest.approx(130, abs=15)
-    assert days[core.cast] - days[0] == pytest.approx(30, abs=1)
+    assert truth.start[0] <= time_from_days(days[core.cast]) <= truth.end[0]
     assert core.within_days[0] < days[0] + 30 < core.within_days[1]

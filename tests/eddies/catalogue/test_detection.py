@@ -107,6 +107,13 @@ def test_what_is_not_an_eddy(calm, kind):
     assert set(find_crossings(track).crossings.grade) <= allowed
 
 
+@pytest.mark.parametrize("thickening_m", [-45, 50, 65])
+def test_no_front_is_so_strong_as_to_be_clear(calm, thickening_m):
+    past = np.arange(calm.sizes["profile"])[:, None] > 120
+    lobes = Lens(0, thickening_m=thickening_m).down(calm.pressure.values)[0]
+    assert find_crossings(moved(calm, past * lobes)).clear.empty
+
+
 def best(track):
     return next(find_crossings(track).crossings.nlargest(1, "confidence").itertuples())
 
@@ -175,7 +182,7 @@ def test_a_glider_with_an_up_and_down_bias_lists_a_lens_once():
 
 def test_a_thicker_layer_is_less_likely_where_the_buoy_turned_back(arctic):
     """Out over a front and back again, the casts are just those of a lens."""
-    straight, _ = lay_lenses(arctic, [Lens(30, 90, 70, 28)])
+    straight, _ = lay_lenses(arctic, [Lens(30, 90, 70, 20)])
     turned = straight.assign_coords(lon=0 * straight.lon)
     assert best(turned).confidence < best(straight).confidence - 0.1
 

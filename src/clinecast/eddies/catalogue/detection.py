@@ -22,7 +22,7 @@ from clinecast.eddies.catalogue.search_coverage import TYPICAL_WIDTH_KM
 from clinecast.eddies.catalogue.sightings import Sighting, sight_cores
 from clinecast.nets.arrays import Weights
 
-CLEAR_CONFIDENCE = 0.6
+CLEAR_CONFIDENCE = 0.65
 """About nine in ten of the rows above this were real on the buoys that set it."""
 LEAST_CONFIDENCE = 0.08
 """As low as kept their candidates to two for each clear row."""

@@ -94,6 +94,7 @@ def _lone_lobe_m(layers: LayerChanges, core: MarkedCore) -> np.ndarray:
 
 def _lens(layers: LayerChanges, run: CastRun, core: MarkedCore, layer: int) -> Sighting:
     lens = lens_profile(layers, run, layer, core.sign)
+    evidence = lens_evidence(layers, run, core, lens, layer)
     return Sighting(
         section=layers.section,
         run=run,
@@ -102,8 +103,8 @@ def _lens(layers: LayerChanges, run: CastRun, core: MarkedCore, layer: int) -> S
         thickness_m=lens.thickness_m,
         thickening_m=lens.thickening_m,
         warmth_degc=lens.warmth_degc,
-        whole=len(run.flanks) == 2 and run.held_m > 0,
-        evidence=lens_evidence(layers, run, core, lens, layer),
+        whole=not evidence["one_side"] and run.held_m > 0,
+        evidence=evidence,
     )
 
 
