@@ -1,4 +1,8 @@
-"""Rebuilds both eddy weight files in the package. Needs CLINECAST_DATA; eight minutes on a core."""
+"""Rebuilds both eddy weight files in the package. Needs CLINECAST_DATA; half an hour, two cores."""
+
+from multiprocessing import Pool
+
+from threadpoolctl import threadpool_limits
 
 from benchmarks.eddies.buoys import real_buoys
 from clinecast.eddies.warning.cast_features import FEATURES
@@ -7,10 +11,11 @@ from clinecast.eddies.warning.mixer_training import PRETRAINED, pretrain
 from clinecast.nets.model_file import ModelFile
 from clinecast.nets.registry import DEFAULT_CLASSIFIER
 
-PRETRAINING = {"features": list(FEATURES), "drifts": 1440, "epochs": 5}
+PRETRAINING = {"features": list(FEATURES), "drifts": 3600, "epochs": 5}
 
 if __name__ == "__main__":
-    weights = pretrain({}, **PRETRAINING)
+    with Pool(initializer=threadpool_limits, initargs=[1]) as pool:
+        weights = pretrain({}, **PRETRAINING, map_seeds=pool.imap)
     PRETRAINED.write_bytes(ModelFile("eddies", PRETRAINING, weights).to_bytes())
     model = fit_model(DEFAULT_CLASSIFIER, real_buoys())
     SHIPPED.write_bytes(model.to_bytes())

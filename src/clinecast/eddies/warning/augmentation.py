@@ -17,9 +17,12 @@ from clinecast.read.tracks.screen import screen_track
 from clinecast.simulate.drift import add_faults
 from clinecast.simulate.drift_clutter import cluttered_drift, varied_lenses
 from clinecast.simulate.drift_lenses import lay_lenses
+from clinecast.simulate.drift_roughness import with_failing_profiler
 from clinecast.simulate.track_edits import displaced, with_water
 
 _SPACINGS_HOURS = ((6, 18), (6, 18), (6, 18), 6, 6, (6, 6, 6, 18), 12, 3, 1)
+_DEEP_DBAR = 760
+_ROUGH_SHARE, _FAILING_SHARE = 0.6, 0.25
 _MOST_EXAMPLES = 900
 _BLOCK_DAYS, _BLOCKS_PER_HELD_BACK = 25, 6
 
@@ -45,9 +48,15 @@ def simulated_examples(seed: int, features: Sequence[str]) -> LabelledCasts:
         days=240 if np.mean(spacing) > 3 else 90,
         hours_apart=spacing,
         lens_every_km=float(np.exp(rng.uniform(np.log(35), np.log(250)))),
-        bottom_dbar=COLUMNS,
+        # Only deep casts let the catalogue name the deep lenses whose tops the warning sees.
+        bottom_dbar=_DEEP_DBAR if seed % 2 else COLUMNS,
+        rough=rng.random() < _ROUGH_SHARE,
+        shallow_cyclones=True,
     )
     crossings = _catalogued(track)
+    track = track.sel(pressure=slice(0, COLUMNS))
+    if rng.random() < _FAILING_SHARE:
+        track = with_failing_profiler(track, rng)
     casts = ScreenedCasts.of(add_faults(track, rng) if rng.random() < 0.5 else track)
     return _examples(casts, crossings, np.full(len(casts.days), seed % 12 == 0), features, rng)
 

@@ -1,7 +1,8 @@
 """Trains the default network: first on simulations alone, then on real buoys and variants."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -51,12 +52,12 @@ def pretrain(
     epochs: int,
     seed: int = 0,
     device: str = CPU,
+    map_seeds: Callable[..., Iterable[LabelledCasts]] = map,
 ) -> Arrays:
-    """Weights learnt from synthetic drifts with Gaussian lenses."""
+    """Weights learnt from synthetic drifts with Gaussian lenses. `map_seeds` may be a pool's."""
     seeds = range(_FIRST_SEED, _FIRST_SEED + drifts)
-    examples = joined(
-        simulated_examples(number, features) for number in watched(seeds, "Simulating")
-    )
+    simulate = partial(simulated_examples, features=features)
+    examples = joined(map_seeds(simulate, watched(seeds, "Simulating")))
     with seeded(seed):
         net = _network(sizes, examples)
     return _trained(net, examples, _schedule(epochs, _PRETRAINING_RATE, seed, device))
