@@ -65,6 +65,8 @@ def test_a_mooring_is_counted_by_time_and_apart():
         (TRACK.isel(profile=[0]), "only one cast"),
         (TRACK.drop_vars("salinity"), "no salinity"),
         (TRACK.isel(pressure=slice(None, None, 20)), "dbar apart"),
+        (TRACK.sel(pressure=slice(0, 120)), "do not span 90 to 150 dbar"),
+        (TRACK.where(TRACK.pressure > 110), "do not span 90 to 150 dbar"),
     ],
 )
 def test_what_cannot_be_searched_is_refused_alone_and_has_no_rate_among_others(track, reason):
@@ -79,7 +81,7 @@ def test_what_cannot_be_searched_is_refused_alone_and_has_no_rate_among_others(t
 def test_casts_two_days_apart_get_a_word(caplog):
     clinecast.find_eddies(TRACK.isel(profile=slice(None, None, 4)))
     assert "48 h" in caplog.text
-    assert "lower limit" in caplog.text
+    assert "likely to be too low" in caplog.text
 
 
 @pytest.mark.parametrize(

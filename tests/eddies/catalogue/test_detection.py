@@ -151,6 +151,21 @@ def test_a_lens_that_stalls_the_profiler_is_a_candidate(arctic):
     assert np.isnan(found.thickness)
 
 
+def test_a_lens_whose_rim_alone_was_seen_from_above_has_no_thickness(arctic):
+    track, _ = lay_lenses(arctic, [Lens(30, 150, 110, 60, radius_km=10)])
+    track.salinity[117:124, :81] = np.nan
+    found = best(track)
+    assert found.grade == "candidate"
+    assert np.isnan(found.thickness)
+
+
+@pytest.mark.parametrize("gap_days", [3, 15])
+def test_casts_beyond_a_gap_do_not_make_a_half_seen_lens_clear(arctic, gap_days):
+    track, _ = lay_lenses(arctic, [Lens(30, 90, 70, 40, radius_km=8)])
+    assert best(track).grade == "clear"
+    assert best(track.isel(profile=np.r_[:122, 122 + 4 * gap_days : 240])).grade == "candidate"
+
+
 def test_casts_two_days_apart_give_a_candidate_of_one_cast(arctic):
     track, _ = lay_lenses(arctic, [Lens(30, 90, 70, 40)])
     found = best(track.isel(profile=slice(0, None, 8)))

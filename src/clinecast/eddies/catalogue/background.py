@@ -6,6 +6,8 @@ from clinecast.eddies.catalogue.density_section import DensitySection
 from clinecast.eddies.catalogue.isopycnals import displacement
 
 _BACKGROUND_KM = np.linspace(-60, 60, 25)
+_LONGEST_STEP_KM = 20
+"""The cast beside a wider gap would fill half of its own background."""
 _BLOCK_CASTS = 64
 _BLOCK_VALUES = 150_000
 """Blocks of these sizes stay in a processor's cache."""
@@ -22,7 +24,7 @@ def anomalies(
     """
     pool = np.arange(len(section.days)) if calm is None else np.flatnonzero(calm)
     # Closing the gaps that crossings leave keeps the window balanced about each of them.
-    step_km = np.diff(section.passed_km, prepend=0)
+    step_km = np.diff(section.passed_km, prepend=0).clip(max=_LONGEST_STEP_KM)
     closed_km = np.cumsum(step_km if calm is None else step_km * calm)
     nearest = pool[nearest_casts(closed_km[pool], closed_km[:, None] + _BACKGROUND_KM)]
     usual_density = group_medians(section.density, nearest)

@@ -7,6 +7,7 @@ import numpy as np
 
 from clinecast.core.track import position_km, time_from_days
 from clinecast.eddies.catalogue.density_section import DensitySection
+from clinecast.eddies.catalogue.search_coverage import LONGEST_LEG_DAYS
 
 EDGE_SHARE = 0.5
 USUAL_STRAIGHTNESS = 0.7
@@ -34,7 +35,7 @@ class CastRun:
     """As much of the peak as two casts, hours apart, agree on. 0 for a single cast."""
     edge_days: tuple[float, float]
     flanks: list[np.ndarray]
-    """The casts within 20 km beyond each edge. A side with none is left out."""
+    """The casts within 20 km beyond each edge. A side with none, or past a gap, is left out."""
     width_km: float
     """How much water passed between the edges."""
 
@@ -65,6 +66,7 @@ def grow_run(
     since, until = np.searchsorted(km, [km[first] - _FLANK_KM, km[last] + _FLANK_KM])
     behind = casts[max(0, min(since, first - _FLANK_CASTS)) : first]
     ahead = casts[last + 1 : max(until, last + 1 + _FLANK_CASTS)]
+    sides = (behind, casts[first]), (ahead, casts[last])
     apart = np.abs(days[inside] - days[crest]) >= _HELD_DAYS
     # Copies, so that thousands of short runs do not each keep a whole drift's arrays in memory.
     return CastRun(
@@ -74,9 +76,13 @@ def grow_run(
         peak_m=peak_m,
         held_m=float(signal_m[inside][apart].max(initial=0)),
         edge_days=edge_days,
-        flanks=[side.copy() for side in (behind, ahead) if len(side)],
+        flanks=[side.copy() for side, edge in sides if _adjoins(section, side, edge)],
         width_km=float(abs(last_km - first_km)),
     )
+
+
+def _adjoins(section: DensitySection, casts: np.ndarray, cast: int) -> bool:
+    return bool((np.abs(section.days[casts] - section.days[cast]) <= LONGEST_LEG_DAYS).any())
 
 
 def _extent(

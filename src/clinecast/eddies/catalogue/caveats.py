@@ -14,6 +14,7 @@ from clinecast.eddies.catalogue.search_coverage import (
     LONGEST_LEG_DAYS,
     NO_SALINITY,
     TOO_LITTLE,
+    TOO_SHORT,
     TOO_WIDE,
     Coverage,
 )
@@ -30,7 +31,8 @@ _REMEDIES = {
     TOO_WIDE: "Give casts that are closer together.",
     NO_SALINITY: "Give casts with temperature and salinity.",
     COARSE: "Give finer casts: a few fixed levels cannot show a lens.",
-    TOO_LITTLE: "Give more casts, or deeper ones.",
+    TOO_SHORT: "Give casts that cover those depths.",
+    TOO_LITTLE: "Give at least 24 km of drift, or ten days at a mooring, in stratified water.",
 }
 
 
@@ -70,7 +72,7 @@ def search_caveats(coverage: Coverage) -> list[str]:
         apart += "" if coverage.moored else f" and {np.median(km):.0f} km"
         caveats.append(
             f"Casts are {apart} apart, so a usual eddy is seen once or not at all. Many will be "
-            "missed or only candidates, and the rate is a lower limit."
+            "missed or only candidates, and the rate is likely to be too low."
         )
     if coverage.moored and days.sum() < _SHORTEST_DAYS:
         caveats.append(f"Only {days.sum():.1f} days were searched, too few to expect an eddy.")

@@ -14,7 +14,7 @@ _EFFORTS = {PER_KM: ("km", 1000), PER_DAYS: ("days", 100)}
 _TOTALS = {PER_KM: "all drifting", PER_DAYS: "all moored"}
 _TAIL = 0.025
 """Intervals are of 95%."""
-_SUMMED = ["casts", "days", "searchable_days", "km", "searchable_km"]
+_SUMMED = ["casts", "deep_casts", "days", "searchable_days", "km", "searchable_km"]
 
 
 def census_table(searches: Sequence[BuoySearch], crossings: pd.DataFrame) -> pd.DataFrame:
@@ -35,10 +35,12 @@ def census_table(searches: Sequence[BuoySearch], crossings: pd.DataFrame) -> pd.
 
 def _effort(search: BuoySearch) -> dict[str, Any]:
     coverage = search.coverage
+    deep = search.catalogue and search.catalogue.deep
     km = coverage.leg_km * (np.nan if coverage.moored else 1)
     return {
         "buoy": search.name,
         "casts": search.track.sizes["profile"],
+        "deep_casts": len(deep.section.days) if deep else 0,
         "days": coverage.leg_days.sum(),
         "searchable_days": coverage.leg_days[coverage.searched].sum(),
         "km": km.sum(),

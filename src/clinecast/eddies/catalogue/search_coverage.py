@@ -12,6 +12,8 @@ from clinecast.core.track import along_track_km, days_since_1970, position_km
 LONGEST_LEG_DAYS = 2.1
 """An eddy passes in a day or two, so one may lie unseen between casts that are further apart."""
 TYPICAL_WIDTH_KM = 12
+HALOCLINE_DBAR = (90, 150)
+"""A cast that lacks any of this misses over half of the usual cores."""
 _COARSEST_DBAR = 8
 _WATCH_CIRCLE_KM = 3.0
 """A platform that mostly stays this close to one place is moored."""
@@ -20,7 +22,8 @@ FAR_APART = "casts are over two days apart"
 NO_SALINITY = "casts have no salinity, or that of a fouled sensor"
 COARSE = f"samples are over {_COARSEST_DBAR} dbar apart"
 TOO_WIDE = f"casts are over {TYPICAL_WIDTH_KM} km apart, the width of a usual eddy"
-TOO_LITTLE = "casts cover too little of the halocline, or the water is too restless"
+TOO_SHORT = f"casts do not span {HALOCLINE_DBAR[0]} to {HALOCLINE_DBAR[1]} dbar"
+TOO_LITTLE = "there are too few casts, or the water is too uniform or too restless"
 
 
 @dataclass(frozen=True)
@@ -72,8 +75,11 @@ def _cast_faults(track: xr.Dataset) -> np.ndarray:
     seen = np.isfinite(track.salinity.values + track.temperature.values)
     dbar = pd.DataFrame(np.where(seen, track.pressure.values.astype("f4"), np.nan).T)
     spacing_dbar = (dbar - dbar.ffill().shift()).median().to_numpy()
+    spans = (dbar.min() <= HALOCLINE_DBAR[0]) & (dbar.max() >= HALOCLINE_DBAR[1])
     return np.select(
-        [~seen.any(axis=1), ~(spacing_dbar <= _COARSEST_DBAR)], [NO_SALINITY, COARSE], TOO_LITTLE
+        [~seen.any(axis=1), ~(spacing_dbar <= _COARSEST_DBAR), ~spans.to_numpy()],
+        [NO_SALINITY, COARSE, TOO_SHORT],
+        TOO_LITTLE,
     )
 
 

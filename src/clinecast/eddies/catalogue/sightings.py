@@ -95,17 +95,25 @@ def _lone_lobe_m(layers: LayerChanges, core: MarkedCore) -> np.ndarray:
 def _lens(layers: LayerChanges, run: CastRun, core: MarkedCore, layer: int) -> Sighting:
     lens = lens_profile(layers, run, layer, core.sign)
     evidence = lens_evidence(layers, run, core, lens, layer)
+    # The casts at its rim would make a strong eddy out to be a thin one.
+    stalled = _mostly_stalled(layers.section, run, layers.top[layer])
     return Sighting(
         section=layers.section,
         run=run,
         sign=core.sign,
         core_m=lens.core_m,
-        thickness_m=lens.thickness_m,
+        thickness_m=np.nan if stalled else lens.thickness_m,
         thickening_m=lens.thickening_m,
         warmth_degc=lens.warmth_degc,
-        whole=not evidence["one_side"] and run.held_m > 0,
+        whole=not (stalled or evidence["one_side"]) and run.held_m > 0,
         evidence=evidence,
     )
+
+
+def _mostly_stalled(section: DensitySection, run: CastRun, level: int) -> bool:
+    """Whether half of the casts inside a crossing failed to rise to `level`."""
+    risen = np.isfinite(section.density[run.casts[0] : run.casts[-1] + 1, : level + 1]).any(1)
+    return bool(risen.mean() <= 0.5)
 
 
 def _half_seen(layers: LayerChanges, run: CastRun, core: MarkedCore) -> Sighting:

@@ -28,6 +28,8 @@ _TITLES = {
     "swirl_speed": "swirl (m/s)",
     "rossby_number": "Rossby number",
 }
+COLD_CORE_DEGC = -0.02
+"""A smaller anomaly is within the usual scatter."""
 _COLOURS = (
     "Temperature is set against the usual water of the same density. Orange water lies above its "
     "usual depth and purple below, so an anticyclone is orange over purple. Lines are density "
@@ -96,10 +98,9 @@ def _opening(who: str, found: pd.DataFrame) -> str:
         eddies = counted(clear.eddy.nunique(), "eddy")
         text = f"{who} made {counted(len(clear), 'clear crossing')} of {eddies}."
     if others := len(found) - len(clear):
-        text += (
-            f" Less sure, and not counted: {counted(others, 'candidate')}. Many candidates are "
-            "real eddies, so the rate below is an undercount."
-        )
+        text += f" Less sure, and not counted: {counted(others, 'candidate')}."
+    if likely := round(found.confidence[found.grade != "clear"].sum()):
+        text += f" Their confidence suggests about {counted(likely, 'more real crossing')}."
     return text
 
 
@@ -117,7 +118,10 @@ def _kinds(found: pd.DataFrame) -> list[str]:
     clear = found[found.grade == "clear"]
     if len(clear) < 2:
         return []
-    anticyclones, cold = clear.polarity == "anticyclone", clear.core_temperature_anomaly < 0
+    anticyclones, cold = (
+        clear.polarity == "anticyclone",
+        clear.core_temperature_anomaly < COLD_CORE_DEGC,
+    )
     text = (
         f"Of the clear crossings, {anticyclones.mean():.0%} are of anticyclones and "
         f"{cold.mean():.0%} have a cold core. Cores lie from {clear.core_depth.min():.0f} to "
