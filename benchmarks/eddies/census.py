@@ -7,6 +7,7 @@ import pandas as pd
 
 import clinecast
 from benchmarks.eddies.buoys import itp_folder, parser
+from clinecast.eddies.catalogue.census import COLD_CORE_DEGC
 from clinecast.eddies.catalogue.crossings import overlaps
 from clinecast.report.eddies.census_text import shown_census
 from clinecast.simulate.drift import synthetic_drift
@@ -36,7 +37,8 @@ def beside_the_published(found):
     """Each eddy counts once, by its surest clear crossing."""
     clear = found[found.grade == "clear"]
     eddies = clear.sort_values("confidence", kind="stable").drop_duplicates("eddy", keep="last")
-    anticyclone, cold = eddies.polarity == "anticyclone", eddies.core_temperature_anomaly < 0
+    anticyclone = eddies.polarity == "anticyclone"
+    cold = eddies.core_temperature_anomaly < COLD_CORE_DEGC
     shallow = eddies[anticyclone & cold & (eddies.core_depth < SHALLOW_M)]
     swirl, shallow_swirl = eddies.swirl_speed, shallow.swirl_speed
     rows = [

@@ -10,6 +10,8 @@ from scipy.special import gammaincinv
 from clinecast.eddies.catalogue.buoy_search import BuoySearch
 
 PER_KM, PER_DAYS = "1000 km", "100 days"
+COLD_CORE_DEGC = -0.02
+"""A smaller anomaly is within the usual scatter."""
 _EFFORTS = {PER_KM: ("km", 1000), PER_DAYS: ("days", 100)}
 _TOTALS = {PER_KM: "all drifting", PER_DAYS: "all moored"}
 _TAIL = 0.025

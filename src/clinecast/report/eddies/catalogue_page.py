@@ -8,6 +8,7 @@ import pandas as pd
 from clinecast.core.record import notes
 from clinecast.core.wording import counted
 from clinecast.eddies.catalogue.buoy_search import BuoySearch
+from clinecast.eddies.catalogue.census import COLD_CORE_DEGC
 from clinecast.report.eddies.buoy_section import BuoySection
 from clinecast.report.eddies.buoy_text import crossing_caption, track_facts
 from clinecast.report.eddies.census_map import census_map
@@ -28,8 +29,6 @@ _TITLES = {
     "swirl_speed": "swirl (m/s)",
     "rossby_number": "Rossby number",
 }
-COLD_CORE_DEGC = -0.02
-"""A smaller anomaly is within the usual scatter."""
 _COLOURS = (
     "Temperature is set against the usual water of the same density. Orange water lies above its "
     "usual depth and purple below, so an anticyclone is orange over purple. Lines are density "
