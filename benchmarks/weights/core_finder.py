@@ -1,4 +1,4 @@
-"""Rebuilds the core finder's weights. Needs CLINECAST_DATA; 25 minutes on two cores.
+"""Rebuilds the core finder's weights. Needs CLINECAST_DATA; half an hour on two cores.
 
 It learns from simulations, and is then tuned once for each fold of the development buoys, without
 that fold. The package gets the mean of those weights. `benchmarks.eddies.confidence` needs the
@@ -122,7 +122,6 @@ def main():
     with seeded(0):
         net = CoreFinder(channels=simulated[0][0].shape[-1])
     start = train(net, [(simulated, CROPS_ALONE)], strips(unseen), PRETRAINING)
-    save(start, keep / "core_finder_simulated.safetensors", [])
     tuned = []
     for number, left_out in enumerate(FINDER_FOLDS):
         used = [itp for itp in buoys if itp not in left_out]
