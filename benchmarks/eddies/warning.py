@@ -1,6 +1,6 @@
 """The eddy warning on unseen real buoys, and on synthetic lenses of a shape it never saw.
 
-Needs CLINECAST_DATA. Takes three minutes on a core, and the paper's recipe fifteen more.
+Needs CLINECAST_DATA. Takes four minutes on a core, and the paper's recipe up to forty more.
 """
 
 import numpy as np

@@ -8,7 +8,7 @@ from clinecast.simulate.drift import synthetic_drift
 from clinecast.simulate.drift_lenses import Lens
 
 LENSES = [Lens(day, thickening_m=45, radius_km=9) for day in (20, 60)]
-DRIFT = synthetic_drift(seed=3, days=80, lenses=LENSES)[0]
+DRIFT, CROSSINGS = synthetic_drift(seed=3, days=80, lenses=LENSES)
 TRACK = DRIFT.assign_coords(lon=DRIFT.lon - DRIFT.lon[0].item() - 120)
 FEW = [0, 39, 40, 41, 120, 160]
 
@@ -59,10 +59,10 @@ def test_ships_moorings_and_the_date_line_are_left_alone():
     "change", [lambda lon, lat: (np.nan, lat), lambda *at: (at[0][0], at[1][0])]
 )
 def test_crossings_with_no_position_are_listed_with_none(change, caplog, tmp_path):
-    whole = clinecast.find_eddies(TRACK).query("grade == 'clear'")
+    plain = CROSSINGS.query("thickening > 40")
     spoilt = moved(TRACK, slice(80, None), change)
     found = clinecast.find_eddies(spoilt, report=tmp_path / "page.html").query("grade == 'clear'")
-    np.testing.assert_array_equal(overlaps(whole, found), np.eye(2))
+    np.testing.assert_array_equal(overlaps(plain, found), np.eye(2))
     unknown = found[["longitude", "latitude", "chord_length"]].isna()
     assert unknown.to_numpy().tolist() == [[False] * 3, [True] * 3]
     assert "usual headway is assumed" in caplog.text

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -92,10 +92,7 @@ def fit_to_buoys(
         for buoy in watched(buoys, "Varying buoys")
     }
     # Simulations keep alive the spacings and faults that these buoys happen to lack.
-    simulated = [
-        simulated_examples(2 * _FIRST_SEED + n, features)
-        for n in range(4 + 4 * min(len(buoys), 20))
-    ]
+    simulated = [_tuning_drift(n, tuple(features)) for n in range(4 + 4 * min(len(buoys), 20))]
     schedule = _schedule(epochs, _TUNING_RATE, seed, device)
     splits = split_buoys(buoys, _INNER_FOLDS) if len(buoys) > 1 else [(buoys, buoys)]
     tuned: list[Arrays] = []
@@ -133,6 +130,12 @@ def fit_to_buoys(
         sigmoid(slope * a + signal_slope * b + offset) for a, b in zip(unseen, signals, strict=True)
     ]
     return weights | {"signal": signal_slope}, predicted
+
+
+@cache
+def _tuning_drift(number: int, features: tuple[str, ...]) -> LabelledCasts:
+    """Every fold of an evaluation asks for the same ones."""
+    return simulated_examples(2 * _FIRST_SEED + number, features)
 
 
 def _part_way(start: Arrays, tuned: Sequence[Arrays], share: float) -> Arrays:
