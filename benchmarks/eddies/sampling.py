@@ -1,6 +1,6 @@
 """The sampling policy on unseen real buoys and on synthetic drifts.
 
-Needs CLINECAST_DATA. Takes about ten minutes on a core.
+Needs CLINECAST_DATA. Takes about fifteen minutes on a core.
 """
 
 import pandas as pd
