@@ -13,14 +13,12 @@ from clinecast.core.track import along_track_km, days_since_1970, position_km, t
 from clinecast.simulate.drift import add_faults, synthetic_drift
 from clinecast.simulate.drift_lenses import Lens, Shape, lay_lenses, random_lenses
 from clinecast.simulate.drift_roughness import with_fine_structure
-from clinecast.simulate.track_edits import displaced, with_water
+from clinecast.simulate.track_edits import SALT_PER_DEGC, displaced, with_water
 
 _KIND_SHARES = {"halocline": 0.35, "thin": 0.3, "warm": 0.13, "deep": 0.1, "stalling": 0.12}
 _FRONT_EVERY_KM, _INTERLEAVING_EVERY_KM, _PATCH_EVERY_KM = 400, 500, 250
 _FOULING_EVERY_DAYS = 150
 _SHALLOW_CYCLONE_SHARE = 0.2
-_SALT_PER_DEGC = 0.05
-"""In cold water this much salt offsets a degree of warmth, and leaves density as it was."""
 _MIXED_SALINITY = 0.15
 """The mixed layer ends where the water is this much saltier than at the top."""
 _SENSOR_NOISE = 0.002
@@ -154,7 +152,7 @@ def lay_decoys(track: xr.Dataset, rng: np.random.Generator) -> tuple[xr.Dataset,
     temperature, salinity = displaced(track, sum((decoy.shift_m for decoy in decoys), none))
     warmth = sum((decoy.warmth_degc for decoy in decoys), none)
     warmth = np.maximum(warmth, np.minimum(-0.055 * salinity - temperature, 0)).astype(np.float32)
-    laid = with_water(track, temperature + warmth, salinity + _SALT_PER_DEGC * warmth)
+    laid = with_water(track, temperature + warmth, salinity + SALT_PER_DEGC * warmth)
     return laid, _periods(track, [(decoy.kind, decoy.casts) for decoy in decoys])
 
 

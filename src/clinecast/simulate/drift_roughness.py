@@ -4,11 +4,10 @@ import numpy as np
 import xarray as xr
 
 from clinecast.core.track import along_track_km, days_since_1970
-from clinecast.simulate.track_edits import displaced, with_water
+from clinecast.simulate.track_edits import SALT_PER_DEGC, displaced, with_water
 
 _LAYERS_PER_100_KM = 12
 _WAVES = 10
-_SALT_PER_DEGC = 0.05
 _FAULT_EVERY_DAYS = 25
 
 
@@ -33,7 +32,7 @@ def with_fine_structure(track: xr.Dataset, rng: np.random.Generator) -> xr.Datas
         shift_m[near] += strain * half_m * bump * (below + rng.normal(0, 0.7))
         warmth_degc[near] += roughness * rng.laplace(0, 0.06) * bump
     temperature, salinity = displaced(track, shift_m)
-    return with_water(track, temperature + warmth_degc, salinity + _SALT_PER_DEGC * warmth_degc)
+    return with_water(track, temperature + warmth_degc, salinity + SALT_PER_DEGC * warmth_degc)
 
 
 def with_failing_profiler(track: xr.Dataset, rng: np.random.Generator) -> xr.Dataset:

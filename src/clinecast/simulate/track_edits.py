@@ -3,6 +3,9 @@
 import numpy as np
 import xarray as xr
 
+SALT_PER_DEGC = 0.05
+"""In cold water this much salt offsets a degree of warmth, and leaves density as it was."""
+
 
 def displaced(track: xr.Dataset, shift_m: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Temperature and salinity once the water at each level has come down by `shift_m`."""

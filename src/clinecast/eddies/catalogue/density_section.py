@@ -160,8 +160,13 @@ def make_sections(track: xr.Dataset) -> list[DensitySection]:
         return [upper]
     # A cast that stalled has no mixed layer to leave out: its lightest water is wanted too.
     level_m = (_DEEP_LEVEL_DBAR * M_PER_DBAR).astype(np.float32)
-    coarse = replace(section_of(deep, density, temperature), level_m=level_m, mixed_kg_m3=0.0)
-    return [upper, replace(coarse, shallowest_core_m=_SHALLOWEST_DEEP_CORE_M)]
+    coarse = replace(
+        section_of(deep, density, temperature),
+        level_m=level_m,
+        mixed_kg_m3=0.0,
+        shallowest_core_m=_SHALLOWEST_DEEP_CORE_M,
+    )
+    return [upper, coarse]
 
 
 def _seawater(
