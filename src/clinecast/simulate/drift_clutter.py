@@ -12,13 +12,13 @@ from clinecast.core.runs import runs
 from clinecast.core.track import along_track_km, days_since_1970, position_km, time_from_days
 from clinecast.simulate.drift import add_faults, synthetic_drift
 from clinecast.simulate.drift_lenses import Lens, Shape, lay_lenses, random_lenses
+from clinecast.simulate.drift_rarities import perhaps_rare, perhaps_slow, with_strong_fronts
 from clinecast.simulate.drift_roughness import with_fine_structure
 from clinecast.simulate.track_edits import SALT_PER_DEGC, displaced, with_water
 
 _KIND_SHARES = {"halocline": 0.35, "thin": 0.3, "warm": 0.13, "deep": 0.1, "stalling": 0.12}
 _FRONT_EVERY_KM, _INTERLEAVING_EVERY_KM, _PATCH_EVERY_KM = 400, 500, 250
 _FOULING_EVERY_DAYS = 150
-_SHALLOW_CYCLONE_SHARE = 0.2
 _MIXED_SALINITY = 0.15
 """The mixed layer ends where the water is this much saltier than at the top."""
 _SENSOR_NOISE = 0.002
@@ -52,23 +52,25 @@ def cluttered_drift(
     unedited: bool = False,
     bottom_dbar: int = 760,
     rough: bool = False,
-    shallow_cyclones: bool = False,
+    rarities: bool = False,
 ) -> ClutteredDrift:
     """The sea and path of `synthetic_drift`, with decoys and `varied_lenses` laid in.
 
     `unedited` adds the faults of real-time casts, and days of fouling. `rough` adds fine structure.
-    `shallow_cyclones` turns a fifth of the thin and warm lenses into cyclones.
+    `rarities` adds shallow cyclones, very warm lenses, strong fronts and slow drifts.
     """
     track, _ = synthetic_drift(
         seed=seed, days=days, hours_apart=hours_apart, lenses=[], bottom_dbar=bottom_dbar
     )
     decoy_rng, lens_rng, sensor_rng, rough_rng = np.random.default_rng([seed, 2]).spawn(4)
+    if rarities:
+        track = with_strong_fronts(perhaps_slow(track, rough_rng), rough_rng)
     if rough:
         track = with_fine_structure(track, rough_rng)
     track, decoys = lay_decoys(track, decoy_rng)
     lenses = varied_lenses(track, lens_rng, every_km=lens_every_km, shape=shape)
-    if shallow_cyclones:
-        lenses = [_perhaps_cyclone(lens, lens_rng) for lens in lenses]
+    if rarities:
+        lenses = [perhaps_rare(lens, lens_rng) for lens in lenses]
     track, crossings = lay_lenses(track, lenses)
     # Stretching a cast smooths its noise, which would give a lens away.
     for name in ("temperature", "salinity"):
@@ -122,17 +124,6 @@ def _of_kind(lens: Lens, kind: str, mixed_m: float, rng: np.random.Generator) ->
         temperature_anomaly_degc=degc,
         radius_km=widening * lens.radius_km,
         offset_km=widening * lens.offset_km,
-    )
-
-
-def _perhaps_cyclone(lens: Lens, rng: np.random.Generator) -> Lens:
-    if lens.kind not in ("thin", "warm") or rng.random() > _SHALLOW_CYCLONE_SHARE:
-        return lens
-    return replace(
-        lens,
-        thickening_m=-1.2 * lens.thickening_m,
-        core_depth_m=lens.core_depth_m + rng.uniform(0, 30),
-        temperature_anomaly_degc=rng.normal(0, 0.2),
     )
 
 

@@ -51,7 +51,7 @@ def simulated_examples(seed: int, features: Sequence[str]) -> LabelledCasts:
         # Only deep casts let the catalogue name the deep lenses whose tops the warning sees.
         bottom_dbar=_DEEP_DBAR if seed % 2 else COLUMNS,
         rough=rng.random() < _ROUGH_SHARE,
-        shallow_cyclones=True,
+        rarities=True,
     )
     crossings = _catalogued(track)
     track = track.sel(pressure=slice(0, COLUMNS))
