@@ -1,5 +1,6 @@
 """One map of every buoy's track and crossings."""
 
+import math
 from collections.abc import Sequence
 from itertools import cycle
 
@@ -20,6 +21,10 @@ _MOST_NUMBERED_CROSSINGS, _MANY_CROSSINGS = 25, 1000
 _TALLNESS, _LEAST_HEIGHT_DEG = (0.7, 0.7), 0.7
 _MARGINS = (0.06, 0.3, 0.6, 1.2)
 """The map takes the first that brings in a coast, by which the reader can place it."""
+_CROWDED_SHARE = 0.03
+"""Of the map's width: about the width of a number."""
+
+Place = tuple[float, float]
 
 
 def census_map(searches: Sequence[BuoySearch], crossings: pd.DataFrame) -> Chart | None:
@@ -77,6 +82,15 @@ def _crossing_marks(frame: MapFrame, crossings: pd.DataFrame) -> list[Mark]:
     ):
         marks.append(PointMark(x[own], y[own], colour, label, shape=shape, size=size))
     if is_few:
-        for number, place in enumerate(zip(x, y, strict=True), 1):
-            marks.append(TextMark(*place, text=str(number), shift=(5, 9), anchor="start", size=11))
+        for place, text in shared_numbers(x, y, _CROWDED_SHARE * (frame.right - frame.left)):
+            marks.append(TextMark(*place, text=text, shift=(5, 9), anchor="start", size=11))
     return marks
+
+
+def shared_numbers(x: np.ndarray, y: np.ndarray, reach: float) -> list[tuple[Place, str]]:
+    """Labels that count from 1. Points within `reach` of an earlier label are named in it."""
+    numbers: dict[Place, list[str]] = {}
+    for number, place in enumerate(zip(x.tolist(), y.tolist(), strict=True), 1):
+        near = (other for other in numbers if math.dist(place, other) < reach)
+        numbers.setdefault(next(near, place), []).append(str(number))
+    return [(place, ", ".join(shared)) for place, shared in numbers.items()]
