@@ -21,6 +21,8 @@ FASTEST_KM_PER_DAY = 100.0
 """Over a metre a second, which drifting ice does not keep up."""
 USUAL_KM_PER_DAY = 6.0
 FIX_ERROR_KM = 2.0
+FOULED_SALINITY = "fouled_salinity"
+"""What the screen took out of `salinity`, if a sensor was fouled."""
 _UNCOUNTED = "The input did not number its casts."
 
 _ATTRIBUTES: dict[str, dict[str, str]] = {

@@ -3,6 +3,8 @@
 import numpy as np
 import xarray as xr
 
+from clinecast.core.track import FOULED_SALINITY
+
 SALT_PER_DEGC = 0.05
 """In cold water this much salt offsets a degree of warmth, and leaves density as it was."""
 
@@ -25,7 +27,7 @@ def displaced(track: xr.Dataset, shift_m: np.ndarray) -> tuple[np.ndarray, np.nd
 
 def with_water(track: xr.Dataset, temperature: np.ndarray, salinity: np.ndarray) -> xr.Dataset:
     """The Track with these values, on (cast, level), in place of its own."""
-    return track.assign(
+    return track.drop_vars(FOULED_SALINITY, errors="ignore").assign(
         temperature=track.temperature.copy(data=temperature),
         salinity=track.salinity.copy(data=salinity),
     )

@@ -132,9 +132,10 @@ def arctic(calm):
     [
         Lens(30, 62, 16, 10, radius_km=4, temperature_anomaly_degc=-0.5),
         Lens(30, 70, 40, 20, temperature_anomaly_degc=1.5),
+        Lens(30, 70, 50, 25, radius_km=9, temperature_anomaly_degc=4),
         Lens(30, 340, 240, 110, temperature_anomaly_degc=-0.3),
     ],
-    ids=["thin", "warm", "deep"],
+    ids=["thin", "warm", "very warm", "deep"],
 )
 def test_each_kind_of_lens_is_clear(arctic, lens):
     track, truth = lay_lenses(arctic, [lens])
@@ -166,6 +167,27 @@ def test_casts_beyond_a_gap_do_not_make_a_half_seen_lens_clear(arctic, gap_days)
     track, _ = lay_lenses(arctic, [Lens(30, 90, 70, 40, radius_km=8)])
     assert best(track).grade == "clear"
     assert best(track.isel(profile=np.r_[:122, 122 + 4 * gap_days : 240])).grade == "candidate"
+
+
+def test_a_lens_in_fouled_casts_is_a_candidate_in_water_that_counts_as_unsearched(arctic, caplog):
+    track, truth = lay_lenses(arctic, [Lens(30, 90, 70, 40)])
+    track.salinity[105:135] -= 0.6
+    screened = clinecast.open_track(track)
+    assert screened.salinity[105:135].isnull().all()
+    assert not find_crossings(screened).searchable[105:135].any()
+    (found,) = clinecast.find_eddies(screened).itertuples()
+    assert found.grade == "candidate"
+    assert abs(found.centre - truth.centre[0]) < pd.Timedelta(hours=6)
+    assert found.core_depth == pytest.approx(90, abs=10)
+    assert found.thickening == pytest.approx(40, rel=0.25)
+    assert np.isnan(found.core_salinity)
+    assert "Crossings that include such casts: 1." in caplog.text
+
+
+def test_fouled_casts_whose_offset_is_unknown_are_not_searched(arctic):
+    track, truth = lay_lenses(arctic.sel(pressure=slice(0, 500)), [Lens(30, 90, 70, 40)])
+    track.salinity[105:135] -= 0.6
+    assert not overlaps(clinecast.find_eddies(track), truth).any()
 
 
 def test_casts_two_days_apart_give_a_candidate_of_one_cast(arctic):

@@ -12,7 +12,12 @@ from clinecast.core.errors import InputError
 from clinecast.core.progress import watched
 from clinecast.core.record import with_note
 from clinecast.core.track import days_since_1970
-from clinecast.eddies.catalogue.caveats import search_caveats, unplaced_caveats, unsearchable
+from clinecast.eddies.catalogue.caveats import (
+    fouling_caveats,
+    search_caveats,
+    unplaced_caveats,
+    unsearchable,
+)
 from clinecast.eddies.catalogue.detection import Catalogue, find_crossings
 from clinecast.eddies.catalogue.physics import with_physics
 from clinecast.eddies.catalogue.repeat_crossings import core_temperature, number_eddies
@@ -68,7 +73,7 @@ def _search(track: xr.Dataset) -> BuoySearch:
     caveats = search_caveats(coverage)
     found = with_physics(track, catalogue.crossings)
     found = found.assign(core_temperature=core_temperature(track, found), buoy=track.platform)
-    track = with_note(track, *unplaced_caveats(catalogue), *caveats)
+    track = with_note(track, *unplaced_caveats(catalogue), *fouling_caveats(catalogue), *caveats)
     return BuoySearch(_without_values(track), coverage, " ".join(caveats), catalogue, found)
 
 

@@ -7,6 +7,7 @@ import xarray as xr
 
 from clinecast.core.errors import InputError
 from clinecast.core.track import days_since_1970
+from clinecast.eddies.catalogue.crossings import crossing_days, within
 from clinecast.eddies.catalogue.detection import Catalogue
 from clinecast.eddies.catalogue.search_coverage import (
     COARSE,
@@ -89,4 +90,17 @@ def unplaced_caveats(catalogue: Catalogue) -> list[str]:
         f"Where {(~catalogue.section.placed).sum():,} casts have no position near in time, the "
         "buoy's usual headway is assumed, and a marginal crossing may be missed. Crossings "
         f"listed with an empty place or chord: {catalogue.crossings.chord_length.isna().sum()}."
+    ]
+
+
+def fouling_caveats(catalogue: Catalogue) -> list[str]:
+    """A line on any crossings that rest on a fouled sensor."""
+    start, _, end = crossing_days(catalogue.crossings)
+    section = catalogue.section
+    count = within(section.days[section.fouled], start, end).any(0).sum()
+    if not count:
+        return []
+    return [
+        "Fouled casts were searched with their offset in deep water taken out, which leaves some "
+        f"error. Crossings that include such casts: {count}."
     ]

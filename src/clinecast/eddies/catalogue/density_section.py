@@ -11,6 +11,7 @@ import xarray as xr
 
 from clinecast.core.errors import InputError
 from clinecast.core.track import (
+    FOULED_SALINITY,
     USUAL_KM_PER_DAY,
     along_track_km,
     days_since_1970,
@@ -68,6 +69,8 @@ class DensitySection:
     """Where each cast stands among the Track's."""
     salinity_offset: np.ndarray
     """The sensor's error in salinity, which has been taken out of `density`."""
+    fouled: np.ndarray
+    """Whether the screen set the cast's salinity aside. Its offset is only part of its error."""
     moored: bool
     """Whether the platform stays in one place, so that the water must come to it."""
     level_m: np.ndarray = field(default_factory=LEVEL_M.copy)
@@ -111,8 +114,11 @@ def make_sections(track: xr.Dataset) -> list[DensitySection]:
     """Density by TEOS-10 on 4-dbar levels; then on coarse ones to 746 dbar, if casts go deep."""
     check_track(track)
     days = days_since_1970(track.time)
+    track, fouled = _with_fouled_casts(track)
     deep_salinity, deep_degc = (_coarse(track, name) for name in ("salinity", "temperature"))
     offset = _salinity_offset(track, deep_salinity, deep_degc)[:, None]
+    # A fouled cast is of no use unless deep water shows how far off it is.
+    offset[fouled & (offset[:, 0] == 0)] = np.nan
     density, temperature = _seawater(
         layer_means(on_whole_dbar(track, "salinity")) - offset,
         layer_means(on_whole_dbar(track, "temperature")),
@@ -150,6 +156,7 @@ def make_sections(track: xr.Dataset) -> list[DensitySection]:
             temperature=temperature[casts],
             cast=np.flatnonzero(casts),
             salinity_offset=offset[casts, 0],
+            fouled=fouled[casts],
             moored=moored,
         )
 
@@ -167,6 +174,15 @@ def make_sections(track: xr.Dataset) -> list[DensitySection]:
         shallowest_core_m=_SHALLOWEST_DEEP_CORE_M,
     )
     return [upper, coarse]
+
+
+def _with_fouled_casts(track: xr.Dataset) -> tuple[xr.Dataset, np.ndarray]:
+    """The Track with the salinity that its screen set aside, and marks on those casts."""
+    if FOULED_SALINITY not in track:
+        return track, np.zeros(track.sizes["profile"], bool)
+    aside = track[FOULED_SALINITY].variable
+    fouled = aside.notnull().any("pressure").values
+    return track.assign(salinity=track.salinity.variable.fillna(aside)), fouled
 
 
 def _seawater(

@@ -89,7 +89,7 @@ def find_crossings(track: xr.Dataset) -> Catalogue:
     if len(measured) > 1:
         deep = DeepSection(measured[1].section, measured[1].shift_m, measured[1].warmth_degc)
     searchable = np.zeros(track.sizes["profile"], bool)
-    searchable[upper.section.cast] = _searchable(upper)
+    searchable[upper.section.cast] = _searchable(upper) & ~upper.section.fouled
     crossings = list_crossings(sightings)
     return Catalogue(crossings, upper.section, upper.shift_m, upper.warmth_degc, searchable, deep)
 

@@ -39,7 +39,7 @@ def lens_evidence(
         "lens": 1.0,
         "signal_to_noise": min(log(run.peak_m / noise_m), _PLAIN_LOG_RATIO),
         "held_signal_to_noise": log1p(run.held_m / noise_m),
-        "warm_core": log1p(max(warmth_to_noise, 0)),
+        "warm_core": min(log1p(max(warmth_to_noise, 0)), _PLAIN_LOG_RATIO),
         "straight_track": _straight_track(layers.section, run),
         "one_side": float(one_side),
     }

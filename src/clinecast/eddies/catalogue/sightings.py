@@ -40,7 +40,7 @@ class Sighting:
     thickening_m: float
     warmth_degc: float
     whole: bool
-    """Seen above and below, on both sides, and in two casts or more."""
+    """Seen above and below, on both sides, and in two casts or more, of which none is fouled."""
     evidence: dict[str, float]
 
 
@@ -97,6 +97,7 @@ def _lens(layers: LayerChanges, run: CastRun, core: MarkedCore, layer: int) -> S
     evidence = lens_evidence(layers, run, core, lens, layer)
     # The casts at its rim would make a strong eddy out to be a thin one.
     stalled = _mostly_stalled(layers.section, run, layers.top[layer])
+    fouled = layers.section.fouled[run.casts].any()
     return Sighting(
         section=layers.section,
         run=run,
@@ -105,7 +106,7 @@ def _lens(layers: LayerChanges, run: CastRun, core: MarkedCore, layer: int) -> S
         thickness_m=np.nan if stalled else lens.thickness_m,
         thickening_m=lens.thickening_m,
         warmth_degc=lens.warmth_degc,
-        whole=not (stalled or evidence["one_side"]) and run.held_m > 0,
+        whole=not (stalled or fouled or evidence["one_side"]) and run.held_m > 0,
         evidence=evidence,
     )
 

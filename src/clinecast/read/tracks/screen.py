@@ -5,6 +5,7 @@ import pandas as pd
 import xarray as xr
 
 from clinecast.core.errors import InputError
+from clinecast.core.track import FOULED_SALINITY
 from clinecast.read.tracks.clocks import Stamps, mend_clocks
 from clinecast.read.tracks.fouling import find_fouled
 from clinecast.read.tracks.positions import mend_positions
@@ -53,7 +54,7 @@ def screen_track(track: xr.Dataset) -> xr.Dataset:
     # A ship crosses from one deep water to another between casts.
     if "salinity" in track and is_adrift(track):
         fouled = find_fouled(track)
-        track.salinity.values[fouled] = np.nan
+        track = _with_salinity_set_aside(track, fouled) if fouled.any() else track
         note(int(fouled.sum()), "the salinity of casts with a fouled sensor")
     track = keep(~find_stubs(track), "stubs (casts that hardly moved, or have no temperature)")
     if not track.sizes["profile"]:
@@ -62,6 +63,17 @@ def screen_track(track: xr.Dataset) -> xr.Dataset:
             f"none among {total} ({' '.join(notes)}). Check the files and their units."
         )
     return track.assign_attrs(dropped="\n".join(notes))
+
+
+def _with_salinity_set_aside(track: xr.Dataset, fouled: np.ndarray) -> xr.Dataset:
+    is_fouled = xr.DataArray(fouled, dims="profile")
+    aside = track.salinity.where(is_fouled).drop_attrs(deep=False)
+    return track.assign(
+        {
+            "salinity": track.salinity.where(~is_fouled),
+            FOULED_SALINITY: aside.assign_attrs(long_name="reading of a fouled sensor", units="1"),
+        }
+    )
 
 
 def is_adrift(track: xr.Dataset) -> bool:
