@@ -32,5 +32,5 @@ $(PLAIN): requirements.txt pyproject.toml
 
 $(DEVELOPMENT): requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --requirement requirements.txt --editable .
+	$(BIN)/pip install --quiet --no-compile --requirement requirements.txt --editable .
 	touch $@ $(PLAIN)
