@@ -1,5 +1,3 @@
-from functools import cache
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -256,30 +254,10 @@ def test_most_simulated_lenses_are_found_and_little_else():
     assert false_finds <= 12
 
 
-@cache
-def catalogued(file):
-    return clinecast.find_eddies(file)
-
-
-WARM_AND_SLOW = pytest.mark.xfail(
-    raises=ValueError,
-    strict=True,
-    reason="A warm lens, crossed in eight days, is missed. Its buoy is held out from tuning.",
-)
-
-
-@pytest.mark.xdist_group("plain real lenses")
-@pytest.mark.parametrize(
-    ("buoy", "rows"),
-    [
-        *((buoy, "profile > 0") for buoy in (1, 48, 91)),
-        (86, "profile != 368"),
-        pytest.param(86, "profile == 368", marks=WARM_AND_SLOW),
-    ],
-)
-def test_the_plain_real_lenses_are_found(real_data, buoy, rows):
-    found = catalogued(real_data / f"itp/itp{buoy}.tar.xz")
-    listed = pd.read_csv(real_data / "itp/clear_crossings.csv").query("itp == @buoy").query(rows)
+@pytest.mark.parametrize("buoy", [1, 48, 86, 91])
+def test_the_plain_real_lenses_are_found(real_data, buoy):
+    found = clinecast.find_eddies(real_data / f"itp/itp{buoy}.tar.xz")
+    listed = pd.read_csv(real_data / "itp/clear_crossings.csv").query("itp == @buoy")
     assert len(listed)
     for time, core_m in zip(listed.time.str[:-1], listed.core_depth, strict=True):
         (row,) = found[(found.start <= time) & (found.end >= time)].itertuples()

@@ -28,7 +28,9 @@ def test_each_fault_is_dropped_and_named(track):
     screened = screen_track(spoilt)
 
     track.salinity[5, 50] = track.temperature[6, 60] = track.salinity[20] = np.nan
-    assert screened.equals(track.drop_isel(profile=30))
+    assert screened.drop_vars("fouled_salinity").equals(track.drop_isel(profile=30))
+    aside = screened.fouled_salinity.dropna("profile")
+    assert aside.equals(spoilt.salinity[spoilt.profile == 21])
     for kind in ("duplicate", "impossible", "spikes", "fouled", "stubs"):
         assert sum(kind in line for line in screened.dropped.splitlines()) == 1
 
