@@ -91,7 +91,7 @@ def main():
     ]
     print("Each buoy, by a finder and weights fitted without it:")
     reliability(left_out)
-    for least in (0.05, 0.06, 0.08, 0.1, 0.2):
+    for least in (0.05, 0.08, 0.11, 0.15, 0.2):
         listed = [(rows[rows.confidence >= least], labels) for rows, labels in left_out]
         print(f"Listed from {least}:", scores(listed))
     weights = fit(real, simulated)

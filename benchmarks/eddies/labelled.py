@@ -13,7 +13,7 @@ from clinecast.read.tracks.screen import screen_track
 from clinecast.simulate.drift_clutter import cluttered_drift
 
 LABELS = Path(__file__).with_name("labels")
-BINS = [0, 0.075, 0.25, 0.645, 0.85, 1]
+BINS = [0, 0.105, 0.25, 0.645, 0.85, 1]
 SLACK_DAYS, CORE_SLACK_M = 0.5, 50
 SIMULATED_DAYS = 200
 

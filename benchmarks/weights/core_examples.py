@@ -45,6 +45,7 @@ def simulated_sections(seed):
         lens_every_km=float(np.exp(rng.uniform(np.log(35), np.log(120)))),
         unedited=rng.random() < 0.5,
         rough=rng.random() < 0.75,
+        rarities=rng.random() < 0.7,
     )
     if rng.random() < 0.35:
         track = with_failing_profiler(track, rng)

@@ -1,4 +1,4 @@
-"""Rebuilds the core finder's weights. Needs CLINECAST_DATA; half an hour on two cores.
+"""Rebuilds the core finder's weights. Needs CLINECAST_DATA; 40 minutes with bfloat16.
 
 It learns from simulations, and is then tuned once for each fold of the development buoys, without
 that fold. The package gets the mean of those weights. `benchmarks.eddies.confidence` needs the
@@ -24,12 +24,12 @@ from clinecast.eddies.catalogue.core_finder import (
 from clinecast.nets.model_file import ModelFile
 from clinecast.nets.training import Schedule, seeded, train_network, weights_of, with_weights
 
-SEEDS, VALIDATION_SEEDS = range(40_000, 41_600), range(42_000, 42_030)
+SEEDS, VALIDATION_SEEDS = range(40_000, 42_000), range(42_000, 42_030)
 COPIES = 24
-WIDTH = 24
+WIDTH = 32
 CROP_COLUMNS = 96
 STEPS_PER_EPOCH = 300
-PRETRAINING = {"epochs": 30, "learning_rate": 4e-3}
+PRETRAINING = {"epochs": 48, "learning_rate": 4e-3}
 TUNING = {"epochs": 4, "learning_rate": 1.5e-3}
 CROPS_ALONE, SIMULATED_CROPS, REAL_CROPS = (8, 3), (4, 2), (5, 2)
 """In each step, from upper sections and from deep ones."""
@@ -78,7 +78,9 @@ def crops(strip, count):
 
 def loss(net, channels, is_core, weight):
     entropy = nn.functional.binary_cross_entropy_with_logits
-    return entropy(net(channels.float()), is_core.float(), weight.float(), reduction="sum") / 1000
+    with torch.autocast("cpu", torch.bfloat16):
+        log_odds = net(channels.float())
+    return entropy(log_odds.float(), is_core.float(), weight.float(), reduction="sum") / 1000
 
 
 def train(net, sources, validation, settings):

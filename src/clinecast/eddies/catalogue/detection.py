@@ -24,7 +24,7 @@ from clinecast.nets.arrays import Weights
 
 CLEAR_CONFIDENCE = 0.65
 """About nine in ten of the rows above this were real on the buoys that set it."""
-LEAST_CONFIDENCE = 0.08
+LEAST_CONFIDENCE = 0.11
 """On those buoys, this gives about two candidates for each clear row."""
 _STACKED_M = 140
 """Anticyclones that share casts are two eddies if their cores are further apart than this."""
