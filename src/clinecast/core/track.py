@@ -44,6 +44,13 @@ def is_counted(track: xr.Dataset) -> bool:
     return track.profile.attrs.get("comment") != _UNCOUNTED
 
 
+def set_aside_casts(track: xr.Dataset) -> np.ndarray:
+    """Marks the casts of a screened Track that have `FOULED_SALINITY`."""
+    if FOULED_SALINITY not in track:
+        return np.zeros(track.sizes["profile"], bool)
+    return track[FOULED_SALINITY].notnull().any("pressure").values
+
+
 def mostly_rises(days: np.ndarray) -> bool:
     """Whether casts are in order of time, but for what a few bad clocks would explain."""
     backwards = np.diff(days) < 0

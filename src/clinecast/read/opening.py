@@ -69,6 +69,10 @@ def read_input(
         dataset = _from_files(cast(Paths, source), options, moving)
     origin, name = dataset.encoding, label(dataset)
     _check_hemispheres(dataset, options, name)
+    if moving and (options.depth or options.period or options.region):
+        from clinecast.read.tracks.screen import with_fouling_judged
+
+        dataset = with_fouling_judged(dataset)
     dataset = cut(dataset, options, name)
     if origin.get("remote") and dataset.nbytes > MOST_DOWNLOAD_BYTES:
         raise InputError(

@@ -179,7 +179,23 @@ def test_a_lens_in_fouled_casts_is_a_candidate_in_water_that_counts_as_unsearche
     assert found.core_depth == pytest.approx(90, abs=10)
     assert found.thickening == pytest.approx(40, rel=0.25)
     assert np.isnan(found.core_salinity)
-    assert "Crossings that include such casts: 1." in caplog.text
+    assert found.vortex_fit == "fouled sensor"
+    assert "'fouled sensor': 1." in caplog.text
+
+
+def test_a_cut_in_depth_does_not_hide_a_fault_from_the_screen(arctic):
+    track, _ = lay_lenses(arctic, [Lens(30, 90, 70, 40)])
+    assert "clear" in set(clinecast.find_eddies(track, depth=(0, 250)).grade)
+    track.salinity[105:135] -= 0.1
+    assert "clear" not in set(clinecast.find_eddies(track, depth=(0, 250)).grade)
+
+
+def test_eddies_at_two_depths_that_follow_one_another_are_both_listed(arctic):
+    lenses = [Lens(30, 140, 80, 40, radius_km=8), Lens(31.7, 60, 25, 15, radius_km=7)]
+    track, truth = lay_lenses(arctic, lenses)
+    assert truth.start[1] < truth.end[0]
+    found = find_crossings(track).clear
+    np.testing.assert_allclose(found.core_depth, [140, 60], atol=12)
 
 
 def test_fouled_casts_whose_offset_is_unknown_are_not_searched(arctic):

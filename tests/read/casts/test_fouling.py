@@ -32,13 +32,30 @@ def fault(first_day, held_days, size):
 
 @pytest.mark.parametrize(
     ("first_day", "held_days", "size"),
-    [(50, 0, -0.3), (50, 9, -0.5), (50, 25, -0.15), (50, 9, 0.3), (0, 9, -0.5), (112, 9, -0.5)],
+    [
+        (50, 0, -0.3),
+        (50, 9, -0.5),
+        (50, 25, -0.15),
+        (50, 9, 0.3),
+        (20, 25, 0.2),
+        (60, 45, -0.2),
+        (0, 9, -0.5),
+        (112, 9, -0.5),
+    ],
 )
 def test_a_fault_goes_with_its_tail_and_nothing_else(first_day, held_days, size):
     error = fault(first_day, held_days, size)
     fouled = find_fouled(casts(error))
     assert fouled[np.abs(error) > 0.06].all()
     assert not fouled[np.abs(error) < 0.005].any()
+
+
+@pytest.mark.parametrize("cut", [{"depth": (0, 250)}, {"period": ("2020-02-21", "2020-02-27")}])
+def test_a_fault_is_judged_before_the_casts_are_cut(cut):
+    track = casts(fault(50, 9, -0.5))
+    whole, part = clinecast.open_track(track), clinecast.open_track(track, **cut)
+    assert part.fouled_salinity.count()
+    assert part.equals(whole.sel(profile=part.profile, pressure=part.pressure))
 
 
 def test_real_water_is_kept():

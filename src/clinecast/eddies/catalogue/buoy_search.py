@@ -73,7 +73,7 @@ def _search(track: xr.Dataset) -> BuoySearch:
     caveats = search_caveats(coverage)
     found = with_physics(track, catalogue.crossings)
     found = found.assign(core_temperature=core_temperature(track, found), buoy=track.platform)
-    track = with_note(track, *unplaced_caveats(catalogue), *fouling_caveats(catalogue), *caveats)
+    track = with_note(track, *unplaced_caveats(catalogue), *fouling_caveats(found), *caveats)
     return BuoySearch(_without_values(track), coverage, " ".join(caveats), catalogue, found)
 
 

@@ -3,12 +3,13 @@
 import logging
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 from clinecast.core.errors import InputError
 from clinecast.core.track import days_since_1970
-from clinecast.eddies.catalogue.crossings import crossing_days, within
 from clinecast.eddies.catalogue.detection import Catalogue
+from clinecast.eddies.catalogue.physics import FOULED
 from clinecast.eddies.catalogue.search_coverage import (
     COARSE,
     FAR_APART,
@@ -93,14 +94,12 @@ def unplaced_caveats(catalogue: Catalogue) -> list[str]:
     ]
 
 
-def fouling_caveats(catalogue: Catalogue) -> list[str]:
-    """A line on any crossings that rest on a fouled sensor."""
-    start, _, end = crossing_days(catalogue.crossings)
-    section = catalogue.section
-    count = within(section.days[section.fouled], start, end).any(0).sum()
+def fouling_caveats(crossings: pd.DataFrame) -> list[str]:
+    """A line on any crossings that include casts of a fouled sensor."""
+    count = (crossings.vortex_fit == FOULED).sum()
     if not count:
         return []
     return [
-        "Fouled casts were searched with their offset in deep water taken out, which leaves some "
-        f"error. Crossings that include such casts: {count}."
+        f"Crossings with `vortex_fit` of {FOULED!r}: {count}. They include fouled casts, which can "
+        "still show an eddy's shape, but give no physics and add nothing to the searchable track."
     ]

@@ -16,6 +16,7 @@ from clinecast.core.track import (
     along_track_km,
     days_since_1970,
     position_km,
+    set_aside_casts,
 )
 from clinecast.eddies.buoy_track import check_track
 from clinecast.eddies.catalogue.isopycnals import (
@@ -114,7 +115,9 @@ def make_sections(track: xr.Dataset) -> list[DensitySection]:
     """Density by TEOS-10 on 4-dbar levels; then on coarse ones to 746 dbar, if casts go deep."""
     check_track(track)
     days = days_since_1970(track.time)
-    track, fouled = _with_fouled_casts(track)
+    fouled = set_aside_casts(track)
+    if fouled.any():
+        track = track.assign(salinity=track.salinity.fillna(track[FOULED_SALINITY]))
     deep_salinity, deep_degc = (_coarse(track, name) for name in ("salinity", "temperature"))
     offset = _salinity_offset(track, deep_salinity, deep_degc)[:, None]
     # A fouled cast is of no use unless deep water shows how far off it is.
@@ -174,15 +177,6 @@ def make_sections(track: xr.Dataset) -> list[DensitySection]:
         shallowest_core_m=_SHALLOWEST_DEEP_CORE_M,
     )
     return [upper, coarse]
-
-
-def _with_fouled_casts(track: xr.Dataset) -> tuple[xr.Dataset, np.ndarray]:
-    """The Track with the salinity that its screen set aside, and marks on those casts."""
-    if FOULED_SALINITY not in track:
-        return track, np.zeros(track.sizes["profile"], bool)
-    aside = track[FOULED_SALINITY].variable
-    fouled = aside.notnull().any("pressure").values
-    return track.assign(salinity=track.salinity.variable.fillna(aside)), fouled
 
 
 def _seawater(

@@ -28,6 +28,8 @@ LEAST_CONFIDENCE = 0.11
 """On those buoys, this gives about two candidates for each clear row."""
 _STACKED_M = 140
 """Anticyclones that share casts are two eddies if their cores are further apart than this."""
+_TOUCHING_SHARE, _OTHER_CORE_SHARE = 0.25, 0.3
+"""So are crossings that share less of their time, if their cores differ by more of their depth."""
 _POLARITY = {ANTICYCLONE: "anticyclone", CYCLONE: "cyclone"}
 
 # A typical lens, for judging where one could have been found.
@@ -162,7 +164,15 @@ def _same_eddy(one: Sighting, other: Sighting) -> bool:
     """A lens squeezes the layers above and below it, so a pinch there is no second eddy."""
     if not _at_once(one, other):
         return False
-    return CYCLONE in (one.sign, other.sign) or abs(one.core_m - other.core_m) < _STACKED_M
+    apart_m = abs(one.core_m - other.core_m)
+    if _only_touch(one, other) and apart_m > _OTHER_CORE_SHARE * max(one.core_m, other.core_m):
+        return False
+    return CYCLONE in (one.sign, other.sign) or apart_m < _STACKED_M
+
+
+def _only_touch(one: Sighting, other: Sighting) -> bool:
+    starts, ends = np.transpose([one.run.edge_days, other.run.edge_days])
+    return bool(ends.min() - starts.max() < _TOUCHING_SHARE * (ends - starts).min())
 
 
 def _at_once(one: Sighting, other: Sighting) -> bool:

@@ -8,7 +8,7 @@ import pandas as pd
 import xarray as xr
 from scipy.special import ndtri
 
-from clinecast.core.track import days_since_1970
+from clinecast.core.track import days_since_1970, set_aside_casts
 from clinecast.eddies.catalogue.crossings import crossing_days, within
 from clinecast.eddies.catalogue.lens_casts import (
     EDDY_DRIFT_KM_PER_DAY,
@@ -21,7 +21,7 @@ from clinecast.eddies.catalogue.lens_casts import (
 from clinecast.eddies.catalogue.track_regression import TrackRegression, check_signal
 from clinecast.eddies.catalogue.vortex_fit import Vortices, fit_vortices
 
-FITTED = "fitted"
+FITTED, FOULED = "fitted", "fouled sensor"
 _QUANTILES = {"": 0.5, "_lower": 0.1, "_upper": 0.9}
 _DECIMALS = {
     "radius": 1,
@@ -75,12 +75,17 @@ def with_physics(track: xr.Dataset, crossings: pd.DataFrame) -> pd.DataFrame:
     signs = np.where(crossings.polarity == "cyclone", -1, 1)
     margin = (end - start) / 4
     disturbed = within(days_since_1970(track.time), start - margin, end + margin)
+    fouled_casts = within(drift.days[set_aside_casts(track)], start, end).sum(0)
     passages = map(Passage, start, centre, end, core_m, thickness_m, signs)
     rows = []
     for number, passage in enumerate(passages):
         others = np.abs(core_m - passage.core_m) < thickness_m + passage.thickness_m
         others[number] = False
-        rows.append(_row(drift, passage, disturbed @ others))
+        # The sound casts of such a crossing may all lie at its rim.
+        if fouled_casts[number]:
+            rows.append({"vortex_fit": FOULED})
+        else:
+            rows.append(_row(drift, passage, disturbed @ others))
     physics = pd.DataFrame(rows, crossings.index, list(PHYSICS_COLUMNS)).astype(PHYSICS_COLUMNS)
     return crossings.assign(**physics)
 

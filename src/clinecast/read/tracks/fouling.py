@@ -35,6 +35,8 @@ _SEASON = pd.Timedelta(days=90)
 """Long enough to hold sound casts on a buoy that is fouled for weeks on end."""
 _SOUND_QUANTILE = 0.8
 """A fouled cell nearly always reads fresh, so sound casts are among a season's saltier ones."""
+_STEADY_SHARE = 2 / 3
+"""So many of a record's casts seldom share one error."""
 _NEARBY_CASTS = 15
 _REFINEMENTS = 2
 
@@ -68,7 +70,9 @@ def _fault_offsets(salinity: pd.DataFrame, temperature: pd.DataFrame) -> np.ndar
         salinity, temperature, salinity.ffill().shift(), temperature.ffill().shift()
     )
     usual = (
-        salinity.rolling(_SEASON, center=True).quantile(_SOUND_QUANTILE),
+        _without_salty_faults(salinity, temperature)
+        .rolling(_SEASON, center=True)
+        .quantile(_SOUND_QUANTILE),
         temperature.rolling(_SEASON, center=True).median(),
     )
     offset = _from_onsets(_unexplained(salinity, temperature, *usual), jump)
@@ -76,6 +80,18 @@ def _fault_offsets(salinity: pd.DataFrame, temperature: pd.DataFrame) -> np.ndar
         usual = _nearby(salinity, offset == 0), _nearby(temperature, offset == 0)
         offset = _from_onsets(_unexplained(salinity, temperature, *usual), jump)
     return offset
+
+
+def _without_salty_faults(salinity: pd.DataFrame, temperature: pd.DataFrame) -> pd.DataFrame:
+    """Casts that are saltier than a whole record's steady water must not set a season's level."""
+    offset = _unexplained(salinity, temperature, _typical(salinity), _typical(temperature))
+    if np.mean(np.abs(offset) <= _RECOVERED_SALINITY) < _STEADY_SHARE:
+        return salinity
+    return salinity.mask(np.broadcast_to(offset[:, None] > _ONSET_SALINITY, salinity.shape))
+
+
+def _typical(layers: pd.DataFrame) -> pd.DataFrame:
+    return layers.median().to_frame().T
 
 
 def _nearby(layers: pd.DataFrame, sound: np.ndarray) -> pd.DataFrame:

@@ -1,11 +1,13 @@
 """Takes duplicates, stubs, spikes, fouling and false times and places out of a Track."""
 
+from contextlib import suppress
+
 import numpy as np
 import pandas as pd
 import xarray as xr
 
 from clinecast.core.errors import InputError
-from clinecast.core.track import FOULED_SALINITY
+from clinecast.core.track import FOULED_SALINITY, set_aside_casts
 from clinecast.read.tracks.clocks import Stamps, mend_clocks
 from clinecast.read.tracks.fouling import find_fouled
 from clinecast.read.tracks.positions import mend_positions
@@ -16,6 +18,7 @@ _SPIKE = {"temperature": 2.0, "salinity": 0.3}
 _NEIGHBOUR_DBAR = 5
 _STUB_DBAR = 20
 _SHIP_KM_PER_DAY = 50.0
+_JUDGED_FOULED = "fouled"
 
 
 def screen_track(track: xr.Dataset) -> xr.Dataset:
@@ -51,11 +54,10 @@ def screen_track(track: xr.Dataset) -> xr.Dataset:
         values[spikes] = np.nan
         note(int(impossible.sum()), f"impossible {name} values")
         note(int(spikes.sum()), f"{name} spikes")
-    # A ship crosses from one deep water to another between casts.
-    if "salinity" in track and is_adrift(track):
-        fouled = find_fouled(track)
-        track = _with_salinity_set_aside(track, fouled) if fouled.any() else track
-        note(int(fouled.sum()), "the salinity of casts with a fouled sensor")
+    fouled = _fouled_casts(track)
+    track = track.drop_vars(_JUDGED_FOULED, errors="ignore")
+    track = _with_salinity_set_aside(track, fouled) if fouled.any() else track
+    note(int(fouled.sum()), "the salinity of casts with a fouled sensor")
     track = keep(~find_stubs(track), "stubs (casts that hardly moved, or have no temperature)")
     if not track.sizes["profile"]:
         raise InputError(
@@ -63,6 +65,30 @@ def screen_track(track: xr.Dataset) -> xr.Dataset:
             f"none among {total} ({' '.join(notes)}). Check the files and their units."
         )
     return track.assign_attrs(dropped="\n".join(notes))
+
+
+def with_fouling_judged(track: xr.Dataset) -> xr.Dataset:
+    """The Track with marks for its screen, as a cut may take away the water that shows a fault."""
+    if "dropped" in track.attrs or _JUDGED_FOULED in track.coords:
+        return track
+    fouled = np.zeros(track.sizes["profile"], bool)
+    numbered = track.assign_coords(place=("profile", np.arange(len(fouled))))
+    platforms = numbered.groupby("platform") if "platform" in track.coords else [("", numbered)]
+    for _, casts in platforms:
+        # A platform with no usable cast is refused later, by name.
+        with suppress(InputError):
+            screened = screen_track(casts)
+            fouled[screened.place.values] = set_aside_casts(screened)
+    return track.assign_coords({_JUDGED_FOULED: ("profile", fouled)})
+
+
+def _fouled_casts(track: xr.Dataset) -> np.ndarray:
+    if _JUDGED_FOULED in track.coords:
+        return track[_JUDGED_FOULED].values.astype(bool)
+    # A ship crosses from one deep water to another between casts.
+    if "salinity" in track and is_adrift(track):
+        return find_fouled(track)
+    return np.zeros(track.sizes["profile"], bool)
 
 
 def _with_salinity_set_aside(track: xr.Dataset, fouled: np.ndarray) -> xr.Dataset:

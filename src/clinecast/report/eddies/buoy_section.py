@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from clinecast.core.track import days_since_1970
+from clinecast.eddies.catalogue.crossings import crossing_days, within
 from clinecast.eddies.catalogue.detection import Catalogue
 from clinecast.eddies.catalogue.isopycnals import LEVEL_M
 from clinecast.report.charts.colours import ORANGE_TO_PURPLE, ColourScale
@@ -39,6 +40,13 @@ class BuoySection:
 
     @classmethod
     def of(cls, catalogue: Catalogue) -> Self:
+        """Fouled casts are left out but for those in a crossing: their errors look like signal."""
+        section, (start, _, end) = catalogue.section, crossing_days(catalogue.crossings)
+        shown = ~section.fouled | within(section.days, start, end).any(1)
+        return cls._of_every_cast(catalogue).only(shown)
+
+    @classmethod
+    def _of_every_cast(cls, catalogue: Catalogue) -> Self:
         section = catalogue.section
         fields = section.density, catalogue.displacement_m, catalogue.temperature_anomaly
         upper = cls(section.days, LEVEL_M.astype(float), *fields)
