@@ -85,15 +85,18 @@ def main():
             track, labels = real_drift(itp)
             sighted[itp] = sight_eddies(track, finder)[1], labels
     real = pd.concat({itp: examples(*pair) for itp, pair in sighted.items()})
-    left_out = [
-        (list_crossings(sightings, fit(real.drop(itp), simulated), least=0), labels)
-        for itp, (sightings, labels) in sighted.items()
-    ]
+    without = {itp: fit(real.drop(itp), simulated) for itp in sighted}
+
+    def listed(least):
+        return [
+            (list_crossings(sightings, without[itp], least), labels)
+            for itp, (sightings, labels) in sighted.items()
+        ]
+
     print("Each buoy, by a finder and weights fitted without it:")
-    reliability(left_out)
-    for least in (0.05, 0.08, 0.11, 0.15, 0.2):
-        listed = [(rows[rows.confidence >= least], labels) for rows, labels in left_out]
-        print(f"Listed from {least}:", scores(listed))
+    reliability(listed(0))
+    for least in (0.05, 0.08, 0.11, 0.12, 0.15, 0.2):
+        print(f"Listed from {least}:", scores(listed(least)))
     weights = fit(real, simulated)
     print("Weights:", weights)
     print(f"Furthest from those shipped: {max(abs(weights[n] - WEIGHTS[n]) for n in WEIGHTS):.2f}")

@@ -160,6 +160,13 @@ def test_a_lens_whose_rim_alone_was_seen_from_above_has_no_thickness(arctic):
     assert np.isnan(found.thickness)
 
 
+def test_a_real_eddy_that_held_the_profiler_under_200_m_has_no_thickness(real_data):
+    found = clinecast.find_eddies(real_data / "itp/itp110.tar.xz")
+    (row,) = found[(found.start < "2018-11-13") & (found.end > "2018-11-13")].itertuples()
+    assert row.grade == "candidate"
+    assert np.isnan(row.thickness)
+
+
 @pytest.mark.parametrize("gap_days", [3, 15])
 def test_casts_beyond_a_gap_do_not_make_a_half_seen_lens_clear(arctic, gap_days):
     track, _ = lay_lenses(arctic, [Lens(30, 90, 70, 40, radius_km=8)])

@@ -8,18 +8,18 @@ from math import tanh
 
 WEIGHTS = {
     # A layer seen from above and below.
-    "lens": -4.03,
-    "signal_to_noise": 0.57,  # of the change of thickness
-    "held_signal_to_noise": 0.38,  # as much of it as a second cast shows
+    "lens": -3.96,
+    "signal_to_noise": 0.59,  # of the change of thickness
+    "held_signal_to_noise": 0.34,  # as much of it as a second cast shows
     "warm_core": -0.60,  # for the usual scatter there; warm patches with no swirl are common
     "straight_track": 0.85,
-    "one_side": -0.03,  # the layer does not come back, or the casts end first
+    "one_side": -0.07,  # the layer does not come back, or the casts end first
     # Surfaces seen on one side of the core alone.
-    "lone_lobe": -2.02,
+    "lone_lobe": -2.03,
     # Either.
     "core_finder": 0.60,  # the network's log odds
-    "inversions": -0.35,  # of density, which only a faulty sensor shows
-    "sensor_offset": -0.15,
+    "inversions": -0.40,  # of density, which only a faulty sensor shows
+    "sensor_offset": -0.09,
 }
 
 

@@ -14,7 +14,7 @@ from clinecast.eddies.catalogue.cast_runs import EDGE_SHARE, CastRun, grow_run
 from clinecast.eddies.catalogue.density_section import DensitySection
 from clinecast.eddies.catalogue.layer_changes import LayerChanges
 from clinecast.eddies.catalogue.lens_evidence import lens_evidence, lone_lobe_evidence
-from clinecast.eddies.catalogue.lens_profile import lens_profile
+from clinecast.eddies.catalogue.lens_profile import LensProfile, lens_profile
 from clinecast.eddies.catalogue.marked_cores import ANTICYCLONE, CYCLONE, MarkedCore
 
 _MOST_OFF_CENTRE = 0.3
@@ -25,6 +25,9 @@ _WIDEST_KM = 80
 _LOBE_REACH_PER_DEPTH, _LOBE_REACH_M = 0.4, 15
 """How far from its core a lobe is sought. A deeper lens is thicker."""
 _SAME_CORE_PER_DEPTH = 0.15
+_TOP_SEEN_SHARE = 0.75
+"""A cast shows a lens's top if it rises this share of the thickness above the core."""
+_UNSTALLED_M = 50
 
 
 @dataclass(frozen=True)
@@ -97,6 +100,7 @@ def _lens(layers: LayerChanges, run: CastRun, core: MarkedCore, layer: int) -> S
     evidence = lens_evidence(layers, run, core, lens, layer)
     # The casts at its rim would make a strong eddy out to be a thin one.
     stalled = _mostly_stalled(layers.section, run, layers.top[layer])
+    stalled |= _crest_stalled(layers.section, run, lens)
     fouled = layers.section.fouled[run.casts].any()
     return Sighting(
         section=layers.section,
@@ -115,6 +119,12 @@ def _mostly_stalled(section: DensitySection, run: CastRun, level: int) -> bool:
     """Whether half of the casts inside a crossing failed to rise to `level`."""
     risen = np.isfinite(section.density[run.casts[0] : run.casts[-1] + 1, : level + 1]).any(1)
     return bool(risen.mean() <= 0.5)
+
+
+def _crest_stalled(section: DensitySection, run: CastRun, lens: LensProfile) -> bool:
+    """Whether the strongest cast stopped so near the lens's top that it may lie higher still."""
+    highest_m = section.level_m[np.isfinite(section.density[run.crest]).argmax()]
+    return bool(highest_m > max(lens.core_m - _TOP_SEEN_SHARE * lens.thickness_m, _UNSTALLED_M))
 
 
 def _half_seen(layers: LayerChanges, run: CastRun, core: MarkedCore) -> Sighting:
