@@ -95,7 +95,7 @@ def main():
 
     print("Each buoy, by a finder and weights fitted without it:")
     reliability(listed(0))
-    for least in (0.05, 0.08, 0.11, 0.12, 0.15, 0.2):
+    for least in (0.05, 0.08, 0.11, 0.15, 0.2):
         print(f"Listed from {least}:", scores(listed(least)))
     weights = fit(real, simulated)
     print("Weights:", weights)
