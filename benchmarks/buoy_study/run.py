@@ -1,6 +1,6 @@
 """Repeats the buoy paper's experiments, by its random split and on unseen buoys.
 
-Needs CLINECAST_DATA. The reduced preset takes ten minutes on a core, and the published one about
+Needs CLINECAST_DATA. The reduced preset takes 25 minutes on a core, and the published one about
 half a day. Finished cells are kept, so a stopped run goes on.
 """
 
@@ -76,7 +76,7 @@ def run_product(row, name, buoys, samples, cells):
 
 
 def kept_recipe_cell(buoys, samples, folder):
-    """The answers of the published-size models that eddy_warning.py keeps."""
+    """The answers of the published-size models that `benchmarks.eddies.warning` keeps."""
     said = {}
     for model, buoy in unseen("tsmixer-paper", buoys, folder):
         training = [seen for seen in buoys if seen.name in model.trained_on]
@@ -127,7 +127,7 @@ if __name__ == "__main__":
     options.add_argument("--redo", nargs="+", default=[], help="Models or splits to run again.")
     options.add_argument("--figures", type=Path, default=RESULTS, help="Where to draw.")
     options.add_argument(
-        "--keep", type=Path, help="Also score tsmixer-paper, from eddy_warning.py's --keep folder."
+        "--keep", type=Path, help="Also score tsmixer-paper, from the warning benchmark's --keep."
     )
     asked = options.parse_args()
     kept = Cells(RESULTS / f"buoy_study_{asked.preset}.json", asked.redo)

@@ -1,6 +1,6 @@
 """The sampling policy on unseen real buoys and on synthetic drifts.
 
-Needs CLINECAST_DATA. Takes about fifteen minutes on a core.
+Needs CLINECAST_DATA. Takes about twenty minutes on a core.
 """
 
 import pandas as pd
@@ -43,7 +43,7 @@ def hourly(model, seed, **mission):
 if __name__ == "__main__":
     keep, buoys = parser(__doc__).parse_args().keep, real_buoys()
     trials = {
-        "tsmixer": [{}, {"resolve": 0}, {"resolve": 0.75}, {"resolve": 1}, {"timer_only": True}],
+        "tsmixer": [{}, *({"resolve": each} for each in (0, 0.4, 0.75, 1)), {"timer_only": True}],
         "threshold": [{}],
     }
     for name, all_options in trials.items():

@@ -1,4 +1,4 @@
-"""Rebuilds both eddy weight files in the package. Needs CLINECAST_DATA; half an hour, two cores."""
+"""Rebuilds both eddy weight files in the package. Needs CLINECAST_DATA; 40 minutes, two cores."""
 
 from multiprocessing import Pool
 

@@ -26,7 +26,7 @@ from clinecast.nets.arrays import Array, namespace
 HOLD_HOURS = 5.5
 """A burst lasts at least this long, so that one odd cast cannot make the schedule chatter."""
 _EVEN_ODDS = 0.5
-_BURST_CHANCE = 0.35
+_BURST_CHANCE = 0.25
 _THRESHOLD_RANGE = (0.12, 0.9)
 _THRESHOLD_PER_SAVINGS = 0.7
 _DEEPEST_RELATIVE_DEBT = -2.0
