@@ -43,7 +43,7 @@ def hourly(model, seed, **mission):
 if __name__ == "__main__":
     keep, buoys = parser(__doc__).parse_args().keep, real_buoys()
     trials = {
-        "tsmixer": [{}, *({"resolve": each} for each in (0, 0.4, 0.75, 1)), {"timer_only": True}],
+        "tsmixer": [{}, *({"resolve": each} for each in (0, 0.3, 0.75, 1)), {"timer_only": True}],
         "threshold": [{}],
     }
     for name, all_options in trials.items():

@@ -45,7 +45,7 @@ _with_mission = with_options(
     shortest_hours=_number("H", "Least time between casts. Default: 1."),
     longest_hours=_number("H", "Default: three times the budget's even spacing."),
     delay_hours=_number("H", "Until an order reaches the buoy. Default: 1."),
-    resolve=_number("0..1", "0 misses the fewest eddies, 1 resolves the most. Default: 0.3."),
+    resolve=_number("0..1", "0 misses the fewest eddies, 1 resolves the most. Default: 0.4."),
 )
 
 

@@ -19,7 +19,7 @@ from clinecast.read.tracks.screen import cast_limits_dbar, find_stubs
 
 WAKE_METRES = 50.0
 """The cost of waking up for a cast, in metres of travel. An assumption, not a measurement."""
-DEFAULT_RESOLVE = 0.3
+DEFAULT_RESOLVE = 0.4
 """At 0.5, real buoys miss as many eddies as on an even schedule. This leaves a margin."""
 _LONGEST_IN_EVEN_SPACINGS = 3
 _USUAL_CASTS_PER_DAY = 2.0

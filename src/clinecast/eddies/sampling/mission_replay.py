@@ -19,7 +19,7 @@ _DEFAULT_SHARE = 1 / 3
 """Of the drift's casts, where the mission gives no budget."""
 _OTHER_BUDGETS = (0.6, 1.5)
 """As multiples of the one asked for."""
-_OTHER_RESOLVES = (0.0, 0.3, 0.7, 1.0)
+_OTHER_RESOLVES = (0.0, 0.4, 0.7, 1.0)
 
 
 @dataclass(frozen=True)
