@@ -44,7 +44,7 @@ def is_counted(track: xr.Dataset) -> bool:
     return track.profile.attrs.get("comment") != _UNCOUNTED
 
 
-def set_aside_casts(track: xr.Dataset) -> np.ndarray:
+def has_fouled_salinity(track: xr.Dataset) -> np.ndarray:
     """Marks the casts of a screened Track that have `FOULED_SALINITY`."""
     if FOULED_SALINITY not in track:
         return np.zeros(track.sizes["profile"], bool)

@@ -16,7 +16,7 @@ _STRONG_FRONT_EVERY_KM = 500
 
 
 def perhaps_rare(lens: Lens, rng: np.random.Generator) -> Lens:
-    """Some thin and warm lenses become cyclones, and some warm ones are fresh off the shelf."""
+    """Some thin and warm lenses become cyclones, and some warm ones as warm as shelf water."""
     if lens.kind in ("thin", "warm") and rng.random() < _SHALLOW_CYCLONE_SHARE:
         return replace(
             lens,

@@ -15,8 +15,8 @@ from clinecast.core.track import (
     USUAL_KM_PER_DAY,
     along_track_km,
     days_since_1970,
+    has_fouled_salinity,
     position_km,
-    set_aside_casts,
 )
 from clinecast.eddies.buoy_track import check_track
 from clinecast.eddies.catalogue.isopycnals import (
@@ -115,7 +115,7 @@ def make_sections(track: xr.Dataset) -> list[DensitySection]:
     """Density by TEOS-10 on 4-dbar levels; then on coarse ones to 746 dbar, if casts go deep."""
     check_track(track)
     days = days_since_1970(track.time)
-    fouled = set_aside_casts(track)
+    fouled = has_fouled_salinity(track)
     if fouled.any():
         track = track.assign(salinity=track.salinity.fillna(track[FOULED_SALINITY]))
     deep_salinity, deep_degc = (_coarse(track, name) for name in ("salinity", "temperature"))

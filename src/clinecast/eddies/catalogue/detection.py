@@ -28,8 +28,10 @@ LEAST_CONFIDENCE = 0.11
 """On those buoys, this gives about two candidates for each clear row."""
 _STACKED_M = 140
 """Anticyclones that share casts are two eddies if their cores are further apart than this."""
-_TOUCHING_SHARE, _OTHER_CORE_SHARE = 0.25, 0.3
-"""So are crossings that share less of their time, if their cores differ by more of their depth."""
+_TOUCHING_SHARE = 0.25
+"""Two crossings only touch if they overlap by less than this share of the shorter one."""
+_OTHER_CORE_SHARE = 0.3
+"""Crossings that only touch are two eddies if their cores differ by this share of the deeper."""
 _POLARITY = {ANTICYCLONE: "anticyclone", CYCLONE: "cyclone"}
 
 # A typical lens, for judging where one could have been found.

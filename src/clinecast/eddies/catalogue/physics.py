@@ -8,7 +8,7 @@ import pandas as pd
 import xarray as xr
 from scipy.special import ndtri
 
-from clinecast.core.track import days_since_1970, set_aside_casts
+from clinecast.core.track import has_fouled_salinity
 from clinecast.eddies.catalogue.crossings import crossing_days, within
 from clinecast.eddies.catalogue.lens_casts import (
     EDDY_DRIFT_KM_PER_DAY,
@@ -74,8 +74,8 @@ def with_physics(track: xr.Dataset, crossings: pd.DataFrame) -> pd.DataFrame:
     core_m, thickness_m = crossings.core_depth.to_numpy(), crossings.thickness.to_numpy()
     signs = np.where(crossings.polarity == "cyclone", -1, 1)
     margin = (end - start) / 4
-    disturbed = within(days_since_1970(track.time), start - margin, end + margin)
-    fouled_casts = within(drift.days[set_aside_casts(track)], start, end).sum(0)
+    disturbed = within(drift.days, start - margin, end + margin)
+    fouled_casts = within(drift.days[has_fouled_salinity(track)], start, end).sum(0)
     passages = map(Passage, start, centre, end, core_m, thickness_m, signs)
     rows = []
     for number, passage in enumerate(passages):

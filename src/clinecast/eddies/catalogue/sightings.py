@@ -28,6 +28,7 @@ _SAME_CORE_PER_DEPTH = 0.15
 _TOP_SEEN_SHARE = 0.75
 """A cast shows a lens's top if it rises this share of the thickness above the core."""
 _UNSTALLED_M = 50
+"""A cast that rises above this depth has not stalled, however shallow the lens."""
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,7 @@ _SEASON = pd.Timedelta(days=90)
 _SOUND_QUANTILE = 0.8
 """A fouled cell nearly always reads fresh, so sound casts are among a season's saltier ones."""
 _STEADY_SHARE = 2 / 3
-"""So many of a record's casts seldom share one error."""
+"""If this share of a record's casts agree in deep water, they are taken to be sound."""
 _NEARBY_CASTS = 15
 _REFINEMENTS = 2
 

@@ -7,7 +7,7 @@ import pandas as pd
 import xarray as xr
 
 from clinecast.core.errors import InputError
-from clinecast.core.track import FOULED_SALINITY, set_aside_casts
+from clinecast.core.track import FOULED_SALINITY, has_fouled_salinity
 from clinecast.read.tracks.clocks import Stamps, mend_clocks
 from clinecast.read.tracks.fouling import find_fouled
 from clinecast.read.tracks.positions import mend_positions
@@ -19,6 +19,7 @@ _NEIGHBOUR_DBAR = 5
 _STUB_DBAR = 20
 _SHIP_KM_PER_DAY = 50.0
 _JUDGED_FOULED = "fouled"
+"""The coordinate that carries a verdict on each cast from before a cut to the screen."""
 
 
 def screen_track(track: xr.Dataset) -> xr.Dataset:
@@ -78,7 +79,7 @@ def with_fouling_judged(track: xr.Dataset) -> xr.Dataset:
         # A platform with no usable cast is refused later, by name.
         with suppress(InputError):
             screened = screen_track(casts)
-            fouled[screened.place.values] = set_aside_casts(screened)
+            fouled[screened.place.values] = has_fouled_salinity(screened)
     return track.assign_coords({_JUDGED_FOULED: ("profile", fouled)})
 
 
